@@ -1,0 +1,164 @@
+// Package store is the physical form of a loaded trace. Readers fill a
+// Builder; package model reads the Store that it makes.
+//
+// An event is 16 bytes in four columns: its time, type, stream and record. A
+// record is the event's pid and its payload as the file had it, so fields are
+// decoded on demand. Traces repeat themselves (the same two threads switch,
+// the same call returns the same value), and equal records are stored once.
+// Keeping payloads compressed in the file was turned down: every new filter
+// would inflate them all again, and a file can change while it is open.
+package store
+
+import "encoding/binary"
+
+// Limits of the store. Each is refused or reported where it is reached.
+const (
+	MaxEvents  = 1<<31 - 1
+	MaxTypes   = 1 << 16
+	MaxStreams = 1 << 16
+	MaxCPUs    = 1 << 14
+	MaxPayload = 1<<16 - 1
+)
+
+// NoPID and NoCPU stand for a thread or CPU that the file does not give.
+const (
+	NoPID = -1
+	NoCPU = -1
+)
+
+// PageBits sets the number of events in a Page.
+const (
+	PageBits = 12
+	PageRows = 1 << PageBits
+)
+
+// A Page holds consecutive events, column by column. It has no pointers, so
+// the collector skips it, and its fixed size lets the merge reuse it.
+type Page struct {
+	Time   [PageRows]int64
+	Record [PageRows]RecordID
+	Type   [PageRows]TypeID
+	Stream [PageRows]StreamID
+}
+
+// A Stream is one CPU of one buffer.
+type Stream struct {
+	Buffer string // the ftrace instance; empty for the top one
+	CPU    int
+}
+
+// StreamID indexes Store.Streams.
+type StreamID uint16
+
+// Info is what a file says of itself. Readers fill in what they know.
+type Info struct {
+	Format  string // for scripts: "trace.dat", "perf.data", "ftrace text", "htdump", "dtrace flow"
+	Variant string // for people: "v7, zstd"
+	Kernel  string // release: "6.12.0"
+	Arch    string // as uname -m prints it
+	Host    string
+	Command string // what made the recording
+	CPUs    int    // raised to cover every stream
+	// LongSize is the kernel's sizeof(long), or 0.
+	LongSize  int
+	BigEndian bool
+	Clock     string // "local", "x86-tsc"
+	Ticks     bool   // timestamps are not nanoseconds
+	IdleName  string // the name of pid 0; "<idle>" unless set
+	// Lost counts the lost events that no Gap counts.
+	Lost int64
+	// SymbolWarnings says which names cannot be given, and why. It may open files, so it is called late.
+	SymbolWarnings func() []string
+}
+
+// A Gap marks where a stream lost events.
+type Gap struct {
+	Stream StreamID
+	Time   int64 // of the first event after the loss
+	Lost   int64 // 0 when the count is unknown
+}
+
+// A TaskNote is what a file says of a thread outside its events.
+// The model also learns from scheduler and task events by itself.
+type TaskNote struct {
+	Kind   NoteKind
+	Time   int64
+	PID    int32
+	TGID   int32  // 0 when unknown
+	Parent int32  // for Forked: the thread whose name the new one takes
+	Name   string // may be empty, to give only the TGID
+}
+
+// NoteKind says how far a TaskNote holds.
+type NoteKind uint8
+
+const (
+	// Cached has no time. Its name is used if nothing else names the thread.
+	Cached NoteKind = iota
+	// Named holds from Time on. For a thread that has such notes, names in event fields are passed over.
+	Named
+	// Forked starts a new thread at Time.
+	Forked
+)
+
+// A Store is a loaded trace, with events in time order. It does not change.
+type Store struct {
+	Info       Info
+	Rows       int
+	Start, End int64 // the least and greatest time
+	Pages      []*Page
+	Types      []*Type
+	Counts     []int // of events, by TypeID
+	Streams    []Stream
+	Gaps       []Gap      // by time
+	Notes      []TaskNote // by time
+	Warnings   []string
+	slabs      [][]byte
+}
+
+// A RecordID names a pid, a type and a payload: a slab, and a place in it.
+type RecordID uint32
+
+// A record is {pid int32, type uint16, size uint16, payload}, aligned to recordUnit.
+const (
+	recordHeader = 8
+	recordUnit   = 8
+	slabBits     = 17
+	slabSize     = recordUnit << slabBits
+	maxSlabs     = 1 << (32 - slabBits)
+)
+
+func recordAt(slabs [][]byte, id RecordID) []byte {
+	return slabs[id>>slabBits][id&(1<<slabBits-1)*recordUnit:]
+}
+
+func recordHead(pid int32, typ TypeID, size int) uint64 {
+	return uint64(uint32(pid)) | uint64(typ)<<32 | uint64(size)<<48
+}
+
+func recordSize(payload int) int {
+	return (recordHeader + payload + recordUnit - 1) &^ (recordUnit - 1)
+}
+
+// PID returns the thread that was current when a record was written.
+func (s *Store) PID(id RecordID) int32 {
+	return int32(binary.LittleEndian.Uint32(recordAt(s.slabs, id)))
+}
+
+// Payload returns a record's bytes, which must not be changed.
+func (s *Store) Payload(id RecordID) []byte {
+	record := recordAt(s.slabs, id)
+	return record[recordHeader : recordHeader+int(binary.LittleEndian.Uint16(record[6:]))]
+}
+
+// EachRecord visits what is stored, in no order. It is much quicker than visiting every event.
+func (s *Store) EachRecord(visit func(typ TypeID, pid int32, payload []byte)) {
+	for _, slab := range s.slabs {
+		for len(slab) > 0 {
+			head := binary.LittleEndian.Uint64(slab)
+			size := int(head >> 48)
+			visit(TypeID(head>>32), int32(head), slab[recordHeader:recordHeader+size])
+			slab = slab[recordSize(size):]
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package store
+
+// TypeID indexes Store.Types.
+type TypeID uint16
+
+// A Type describes one kind of event. Its functions depend on the payload
+// alone, may be given a short or damaged one, and, Stack aside, are called
+// from many goroutines at once.
+type Type struct {
+	System, Name string
+	Fields       []Field
+	// Bases names the classes that this one descends from.
+	Bases []string
+	// Prepare, if set, is called once at the end of loading, and only if the type
+	// has events. It is the place for costly work, such as setting Print and labels.
+	Prepare func(*Type)
+	// Print appends the event's text, with no final newline. When it is nil or
+	// fails, the model prints name=value pairs.
+	Print func(dst, payload []byte) (text []byte, ok bool)
+	// Stack appends the event's call stack, innermost frame first. Calls never overlap.
+	Stack func(dst []Frame, payload []byte) []Frame
+	// StackKey, if set, is equal for payloads of this type whose Stack is equal.
+	// It spares the model resolving a stack again for records that differ elsewhere.
+	StackKey func(payload []byte) uint64
+	// Trails is set when Stack describes the event before this one on its stream.
+	Trails bool
+	// Weight names the field that holds a perf sample's period. It is empty for all other events.
+	Weight string
+}
+
+// A Frame is one level of a call stack.
+type Frame struct {
+	Symbol string // a function, or where there is no name "object+0x1f0" or "0x7f00"
+	Object string // the file's base name, "[kernel.kallsyms]" or "[unknown]"
+}

@@ -1,0 +1,65 @@
+// Package suggest words the error for a name that does not exist.
+package suggest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// listed is the most names that an error spells out when none is near.
+const listed = 12
+
+// Unknown returns an error that says there is no such thing, and offers the
+// nearest known name or else a few of them.
+func Unknown(thing, name string, known []string) error {
+	if near, ok := Nearest(name, known); ok {
+		return fmt.Errorf("unknown %s %q: did you mean %s?", thing, name, near)
+	}
+	switch {
+	case len(known) == 0:
+		return fmt.Errorf("unknown %s %q: there are none", thing, name)
+	case len(known) > listed:
+		known = append(slices.Clone(known[:listed]), "...")
+	}
+	return fmt.Errorf("unknown %s %q: choose from %s", thing, name, strings.Join(known, ", "))
+}
+
+// Nearest returns the known name that is fewest edits from name, if a slip could explain the difference.
+func Nearest(name string, known []string) (string, bool) {
+	const longestName = 200
+	name = strings.ToLower(name[:min(len(name), longestName)])
+	best, fewest := "", len(name)/3+2
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate[:min(len(candidate), longestName)])
+		n := edits(name, lower)
+		if len(name) > 2 && strings.Contains(lower, name) {
+			n = min(n, 2)
+		}
+		if n < fewest {
+			best, fewest = candidate, n
+		}
+	}
+	return best, best != ""
+}
+
+// edits is the Levenshtein distance.
+func edits(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			replace := diagonal
+			if a[i] != b[j] {
+				replace++
+			}
+			diagonal = row[j+1]
+			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,64 @@
+package model
+
+import "tracetui/internal/store"
+
+// An Event is one row of a Trace.
+type Event struct {
+	trace *Trace
+	page  *store.Page
+	row   int
+}
+
+const inPage = store.PageRows - 1
+
+// Row is the event's number in its trace.
+func (e Event) Row() int { return e.row }
+
+// Time is in nanoseconds, or in ticks if the trace's Info says so.
+func (e Event) Time() int64 { return e.page.Time[e.row&inPage] }
+
+// Type is the kind of event.
+func (e Event) Type() *Type { return e.trace.types[e.page.Type[e.row&inPage]] }
+
+// CPU is where the event happened, or -1 if the file does not say.
+func (e Event) CPU() int { return e.trace.store.Streams[e.stream()].CPU }
+
+// Buffer is the ftrace instance that recorded the event; the top one has no name.
+func (e Event) Buffer() string { return e.trace.store.Streams[e.stream()].Buffer }
+
+// PID is the id of the thread that was current, or -1 if the file does not say.
+func (e Event) PID() int { return int(e.trace.store.PID(e.record())) }
+
+// Thread is the thread that was current.
+func (e Event) Thread() Thread { return e.trace.ThreadAt(e.PID(), e) }
+
+// Comm is the name that the current thread had at the time.
+func (e Event) Comm() string { return e.trace.Name(e.Thread(), e.row) }
+
+// AppendText appends what the event says, as its print fmt words it or else as name=value pairs.
+func (e Event) AppendText(dst []byte) []byte {
+	typ := e.Type()
+	if print := typ.described.Print; print != nil {
+		if text, ok := print(dst, e.payload()); ok {
+			return text
+		}
+	}
+	start := len(dst)
+	for _, field := range typ.listed {
+		if text, ok := field.Text(e); ok {
+			if len(dst) > start {
+				dst = append(dst, ' ')
+			}
+			dst = append(append(append(dst, field.Name()...), '='), text...)
+		}
+	}
+	return dst
+}
+
+// Fingerprint helps to cache work on events: within a trace, those with the
+// same one have the same type, pid and fields. Equal events mostly share one.
+func (e Event) Fingerprint() uint32 { return uint32(e.record()) }
+
+func (e Event) stream() store.StreamID { return e.page.Stream[e.row&inPage] }
+func (e Event) record() store.RecordID { return e.page.Record[e.row&inPage] }
+func (e Event) payload() []byte        { return e.trace.store.Payload(e.record()) }

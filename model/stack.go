@@ -1,0 +1,146 @@
+package model
+
+import (
+	"slices"
+	"sync"
+
+	"tracetui/internal/store"
+)
+
+// A Frame is one level of a call stack.
+type Frame struct {
+	Symbol string // a function, or where there is no name, an object and offset or an address
+	Object string // the binary that it is in
+}
+
+// A Stack names a call stack: within a trace, equal stacks have equal numbers.
+type Stack int32
+
+// NoStack is the stack of an event that has none.
+const NoStack Stack = 0
+
+// stackTable interns stacks as chains from the outermost frame in.
+type stackTable struct {
+	mu       sync.Mutex
+	links    []stackLink // by Stack - 1
+	ids      map[stackLink]Stack
+	resolved map[stackOrigin]Stack
+	scratch  []store.Frame
+}
+
+type stackLink struct {
+	caller Stack
+	frame  Frame
+}
+
+type stackOrigin struct {
+	outer Stack
+	typ   store.TypeID
+	key   uint64
+}
+
+// A trailer is a stack record, and the earlier event that it describes.
+type trailer struct{ event, record int32 }
+
+// HasStacks reports whether any event has a stack.
+func (t *Trace) HasStacks() bool {
+	return slices.ContainsFunc(t.types, func(typ *Type) bool { return typ.count > 0 && typ.described.Stack != nil })
+}
+
+// Stack returns the event's call stack: its own, or that of the stack records
+// which follow it. The first call may have to read symbols.
+func (e Event) Stack() Stack {
+	t := e.trace
+	if e.Type().described.Stack != nil {
+		return t.stacks.extend(NoStack, e)
+	}
+	trailers := t.trailers()
+	from, _ := slices.BinarySearchFunc(trailers, int32(e.row), func(tr trailer, row int32) int { return int(tr.event - row) })
+	to := from
+	for to < len(trailers) && int(trailers[to].event) == e.row {
+		to++
+	}
+	// The kernel's stack is recorded first, and lies inside the user's.
+	stack := NoStack
+	for _, tr := range slices.Backward(trailers[from:to]) {
+		stack = t.stacks.extend(stack, t.Event(int(tr.record)))
+	}
+	return stack
+}
+
+// Frames lists a stack, innermost frame first.
+func (t *Trace) Frames(stack Stack) []Frame {
+	t.stacks.mu.Lock()
+	defer t.stacks.mu.Unlock()
+	var frames []Frame
+	for ; stack != NoStack; stack = t.stacks.links[stack-1].caller {
+		frames = append(frames, t.stacks.links[stack-1].frame)
+	}
+	return frames
+}
+
+// extend returns outer with the frames of e inside it.
+func (s *stackTable) extend(outer Stack, e Event) Stack {
+	typ := e.Type()
+	origin := stackOrigin{outer, typ.id, uint64(e.record())}
+	if typ.described.StackKey != nil {
+		origin.key = typ.described.StackKey(e.payload())
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if stack, known := s.resolved[origin]; known {
+		return stack
+	}
+	if s.ids == nil {
+		s.ids, s.resolved = map[stackLink]Stack{}, map[stackOrigin]Stack{}
+	}
+	stack := outer
+	s.scratch = typ.described.Stack(s.scratch[:0], e.payload())
+	for _, frame := range slices.Backward(s.scratch) {
+		link := stackLink{stack, Frame(frame)}
+		if stack = s.ids[link]; stack == NoStack {
+			s.links = append(s.links, link)
+			stack = Stack(len(s.links))
+			s.ids[link] = stack
+		}
+	}
+	s.resolved[origin] = stack
+	return stack
+}
+
+// findTrailers gives each stack record to the event before it on its CPU. An
+// interrupt can come between the two, so each context remembers its own event.
+func (t *Trace) findTrailers() []trailer {
+	const contextFlags = 0x08 | 0x10 | 0x40 // hardirq, softirq, NMI
+	if !slices.ContainsFunc(t.types, func(typ *Type) bool { return typ.count > 0 && typ.described.Trails }) {
+		return nil
+	}
+	flagsOf := make([]*Field, len(t.types))
+	for _, typ := range t.Types() {
+		flagsOf[typ.id] = typ.Field("common_flags")
+	}
+	type place struct {
+		stream  store.StreamID
+		context int64
+	}
+	var trailers []trailer
+	previous, gaps := map[place]int32{}, t.gaps
+	for e := range t.Events() {
+		for ; len(gaps) > 0 && gaps[0].Row <= e.row; gaps = gaps[1:] {
+			for p := range previous {
+				if t.store.Streams[p.stream].CPU == gaps[0].CPU {
+					delete(previous, p)
+				}
+			}
+		}
+		flags, _ := flagsOf[e.Type().id].Int(e)
+		here := place{e.stream(), flags & contextFlags}
+		if !e.Type().described.Trails {
+			previous[here] = int32(e.row)
+		} else if row, found := previous[here]; found {
+			trailers = append(trailers, trailer{row, int32(e.row)})
+		}
+	}
+	slices.SortStableFunc(trailers, func(x, y trailer) int { return int(x.event - y.event) })
+	return trailers
+}

@@ -1,0 +1,23 @@
+package model
+
+import (
+	"sync/atomic"
+
+	"tracetui/internal/store"
+)
+
+// verdicts remembers what a test made of recent records. Goroutines share it without a lock.
+type verdicts [1 << 16]atomic.Uint64
+
+func (v *verdicts) of(record store.RecordID, test func() bool) bool {
+	const passed, filled = 1, 2
+	slot, key := &v[uint32(record)*0x9e3779b1>>16], uint64(record)<<2|filled
+	known := slot.Load()
+	if known&^passed != key {
+		if known = key; test() {
+			known |= passed
+		}
+		slot.Store(known)
+	}
+	return known&passed != 0
+}
