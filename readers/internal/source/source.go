@@ -19,6 +19,8 @@ type Input struct {
 	Parts []File
 	// SymFS is a folder to look under for the recorded machine's binaries, and Kallsyms a copy of its /proc/kallsyms.
 	SymFS, Kallsyms string
+	// Warnings tells of faults in a wrapper.
+	Warnings []string
 }
 
 // HeadSize is the most bytes that are looked at to tell a format.
