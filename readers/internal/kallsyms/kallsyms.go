@@ -1,0 +1,108 @@
+// Package kallsyms names kernel addresses from the text of /proc/kallsyms.
+package kallsyms
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+// maxOffset is how far past its start a symbol is believed to reach. The table gives no sizes.
+const maxOffset = 1 << 20
+
+// A Table is a parsed symbol list. It is safe for concurrent use, and a nil Table resolves nothing.
+type Table struct {
+	symbols []symbol // by address; aliases in the order of the file
+}
+
+type symbol struct {
+	addr     uint64
+	name     string
+	variable bool // data of the kernel image, and not code or part of a module
+}
+
+// Parse reads lines of the form "address type name [module]", and passes over any others.
+func Parse(text []byte) *Table {
+	var symbols []symbol
+	for line := range strings.Lines(string(text)) {
+		if s, ok := parseLine(line); ok {
+			symbols = append(symbols, s)
+		}
+	}
+	byAddress := func(x, y symbol) int { return cmp.Compare(x.addr, y.addr) }
+	if !slices.IsSortedFunc(symbols, byAddress) {
+		slices.SortStableFunc(symbols, byAddress)
+	}
+	// Beside a kernel in the upper half, low numbers are offsets of per-CPU variables and not addresses.
+	if upper := sort.Search(len(symbols), func(i int) bool { return symbols[i].addr >= 1<<63 }); upper < len(symbols) {
+		symbols = symbols[upper:]
+	}
+	return &Table{symbols}
+}
+
+func parseLine(line string) (symbol, bool) {
+	hex, rest, _ := strings.Cut(strings.TrimRight(line, "\r\n\x00"), " ")
+	addr, err := strconv.ParseUint(hex, 16, 64)
+	if err != nil || addr == 0 || len(rest) < 3 || rest[1] != ' ' {
+		return symbol{}, false
+	}
+	kind, name, inModule := rest[0]|0x20, rest[2:], false
+	if end := strings.IndexAny(name, "\t "); end >= 0 {
+		name, inModule = name[:end], true
+	}
+	// Absolute symbols are no addresses, and ARM's $a, $d and $x only mark what kind of bytes follow.
+	if kind == 'a' || name == "" || name[0] == '$' {
+		return symbol{}, false
+	}
+	return symbol{addr, name, !inModule && kind != 't' && kind != 'w'}, true
+}
+
+// Lookup returns the symbol that holds an address, and how far into it the address lies.
+func (t *Table) Lookup(addr uint64) (name string, offset uint64, ok bool) {
+	s, ok := t.holder(addr)
+	if !ok {
+		return "", 0, false
+	}
+	return s.name, addr - s.addr, true
+}
+
+// LookupVariable is Lookup among the static data of the kernel image.
+func (t *Table) LookupVariable(addr uint64) (name string, offset uint64, ok bool) {
+	s, ok := t.holder(addr)
+	if !ok || !s.variable {
+		return "", 0, false
+	}
+	return s.name, addr - s.addr, true
+}
+
+// Address returns where the symbol of that name starts. It searches the whole table.
+func (t *Table) Address(name string) (uint64, bool) {
+	if t != nil {
+		for _, s := range t.symbols {
+			if s.name == name {
+				return s.addr, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// holder picks the first of several names for one address, as the kernel does.
+func (t *Table) holder(addr uint64) (found symbol, ok bool) {
+	if t == nil {
+		return symbol{}, false
+	}
+	after := sort.Search(len(t.symbols), func(i int) bool { return t.symbols[i].addr > addr })
+	for i := after - 1; i >= 0 && t.symbols[i].addr == t.symbols[after-1].addr; i-- {
+		switch s := t.symbols[i]; s.name {
+		case "_end":
+			return symbol{}, false
+		case "_etext", "_einittext", "_edata", "__bss_stop", "__init_end": // these close a section
+		default:
+			found, ok = s, true
+		}
+	}
+	return found, ok && addr-found.addr < maxOffset
+}
