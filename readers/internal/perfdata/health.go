@@ -1,0 +1,89 @@
+package perfdata
+
+import (
+	"fmt"
+	"strings"
+
+	"tracetui/internal/store"
+	"tracetui/internal/units"
+	"tracetui/readers/internal/perffile"
+)
+
+// A tally counts the records that could not be decoded, and describes the first.
+type tally struct {
+	count  int
+	offset int64
+	kind   perffile.Type
+	cause  error
+}
+
+func (t *tally) add(record *perffile.Record, cause error) {
+	t.merge(tally{1, record.Offset, record.Type, cause})
+}
+
+func (t *tally) merge(other tally) {
+	count := t.count + other.count
+	if t.count == 0 || other.count > 0 && other.offset < t.offset {
+		*t = other
+	}
+	t.count = count
+}
+
+// reportHealth tells of whatever the events do not show in full.
+func (r *reader) reportHealth() error {
+	skipped, dumps, placedAtEnd := r.side.skipped, 0, 0
+	for _, d := range r.workers() {
+		skipped.merge(d.skipped)
+		dumps, placedAtEnd = dumps+d.dumps, placedAtEnd+d.placedAtEnd
+	}
+	warnIf := func(condition bool, format string, args ...any) {
+		if condition {
+			r.b.Warn(fmt.Sprintf(format, args...))
+		}
+	}
+	warnIf(skipped.count > 0, "skipped %s; the first is a %s at byte %s: %v",
+		units.Plural(skipped.count, "damaged record"), skipped.kind, units.Count(skipped.offset), skipped.cause)
+	warnIf(r.side.throttles > 0, "the kernel throttled sampling %s, so samples are missing: record at a lower rate",
+		units.Plural(r.side.throttles, "time"))
+	warnIf(dumps > 0, "the DWARF stack dumps of %s are not unwound, so user callers are missing: record with --call-graph fp or lbr",
+		units.Plural(dumps, "sample"))
+	warnIf(placedAtEnd > 0, "%s without a time of their own are placed at the end", units.Plural(placedAtEnd, "event"))
+	warnIf(r.side.hardwareTraced, "the hardware trace is not decoded: perf inject --itrace turns it into samples")
+	warnIf(r.file.HasCountsOnly(), "perf stat wrote this file: it has counts, and no samples")
+	missing := r.missingFormats()
+	warnIf(len(missing) > 0, "the file has no format for %s, whose fields stay raw bytes", strings.Join(missing, ", "))
+	return r.reportLosses()
+}
+
+func (r *reader) missingFormats() (names []string) {
+	const listed = 4
+	for _, a := range r.file.Attrs {
+		if a.IsTracepoint() && r.types[a.Index].noFormat {
+			names = append(names, a.Name)
+		}
+	}
+	if len(names) > listed {
+		return append(names[:listed], fmt.Sprintf("and %d more", len(names)-listed))
+	}
+	return names
+}
+
+func (r *reader) reportLosses() error {
+	for _, l := range r.side.losses {
+		cpu := int(l.cpu)
+		if cpu < 0 || cpu >= store.MaxCPUs {
+			cpu = store.NoCPU
+		}
+		stream, err := r.b.Stream("", cpu)
+		if err != nil {
+			return err
+		}
+		r.b.AddGap(store.Gap{Stream: stream, Time: l.time, Lost: l.count})
+	}
+	// Where there are LOST records, perf's closing LOST_SAMPLES count the same drops again.
+	if len(r.side.losses) == 0 && r.side.lostSamples > 0 {
+		r.b.Info.Lost = r.side.lostSamples
+		r.b.Warn(fmt.Sprintf("lost %s, at times that the file does not give", units.Plural(r.side.lostSamples, "sample")))
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package perfdata
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"tracetui/internal/store"
+)
+
+// A sighting is a thread as an event showed it: its ids in the recorder's PID namespace, and the pid that the event was given.
+type sighting struct{ tid, tgid, global int32 }
+
+// A threadSet collects sightings. Most events repeat a recent one, and never reach the map.
+type threadSet struct {
+	recent [4096]sighting
+	all    map[sighting]bool
+	held   int64 // bytes that the budget has yet to hear of
+}
+
+func (t *threadSet) meet(s sighting) {
+	if slot := &t.recent[uint32(s.global)%uint32(len(t.recent))]; *slot != s {
+		*slot = s
+		t.add(s)
+	}
+}
+
+func (t *threadSet) add(s sighting) {
+	const entryBytes = 128 // with the note that it may become
+	if t.all == nil {
+		t.all = map[sighting]bool{}
+	}
+	if s.tid != -1 && !t.all[s] {
+		t.all[s] = true
+		t.held += entryBytes
+	}
+}
+
+// noteTasks tells the store of names, forks and processes.
+func (r *reader) noteTasks() {
+	var seen []sighting
+	for _, d := range r.workers() {
+		seen = slices.AppendSeq(seen, maps.Keys(d.threads.all))
+	}
+	slices.SortFunc(seen, func(x, y sighting) int {
+		return cmp.Or(cmp.Compare(x.global, y.global), cmp.Compare(x.tid, y.tid), cmp.Compare(x.tgid, y.tgid))
+	})
+	seen = slices.Compact(seen)
+	notes, names := r.followTasks()
+	if slices.ContainsFunc(seen, func(s sighting) bool { return s.global != s.tid }) {
+		r.b.Warn("perf ran in a PID namespace: tracepoints show the kernel's own pids, and any other events those of the namespace")
+		notes = namespaceNotes(seen, names)
+	} else {
+		for _, s := range seen {
+			if _, noted := names[s.tid]; !noted {
+				notes = append(notes, store.TaskNote{Kind: store.Cached, PID: s.tid, TGID: s.tgid})
+			}
+		}
+	}
+	for _, note := range notes {
+		r.b.NoteTask(note)
+	}
+}
+
+// followTasks turns COMM and FORK records into notes, and returns the last name of each thread that they tell of.
+func (r *reader) followTasks() (notes []store.TaskNote, names map[int32]string) {
+	names = map[int32]string{}
+	for _, c := range r.side.changes {
+		note := store.TaskNote{Kind: store.Named, Time: c.time}
+		switch {
+		case c.comm != nil:
+			note.PID, note.TGID, note.Name = c.comm.TID, c.comm.PID, c.comm.Name
+		case c.fork != nil:
+			note.PID, note.TGID, note.Parent, note.Name = c.fork.TID, c.fork.PID, c.fork.ParentTID, names[c.fork.ParentTID]
+			if !c.fork.fromProc {
+				note.Kind = store.Forked
+			}
+		default:
+			continue
+		}
+		notes, names[note.PID] = append(notes, note), note.Name
+	}
+	return notes, names
+}
+
+// namespaceNotes gives each thread the last name that the namespace knew it by. A tracepoint's word comes first.
+func namespaceNotes(seen []sighting, names map[int32]string) (notes []store.TaskNote) {
+	global := map[int32]int32{}
+	for _, s := range seen {
+		if s.tid > 0 && (s.global != s.tid || global[s.tid] == 0) {
+			global[s.tid] = s.global
+		}
+	}
+	for _, translated := range []bool{true, false} {
+		for _, s := range seen {
+			if s.tid > 0 && translated == (s.global != s.tid) {
+				note := store.TaskNote{Kind: store.Cached, PID: s.global, TGID: s.tgid, Name: names[s.tid]}
+				if translated {
+					note.TGID = global[s.tgid]
+				}
+				notes = append(notes, note)
+			}
+		}
+	}
+	return notes
+}

@@ -1,0 +1,156 @@
+package perffile
+
+import (
+	"encoding/binary"
+	"iter"
+	"strings"
+)
+
+func (f *File) readSimpleperfMeta(c *cursor) {
+	const mostEntries = 1000
+	for f.meta = nil; c.more() && len(f.meta) < mostEntries; {
+		entry := Field{c.name(), c.name()}
+		if f.meta = append(f.meta, entry); entry.Name != "event_type_info" {
+			continue
+		}
+		f.names.byIndex = nil
+		for line := range strings.Lines(entry.Value) {
+			name, _, _ := strings.Cut(line, ",")
+			f.names.byIndex = append(f.names.byIndex, name)
+		}
+	}
+}
+
+// A SymbolFile is the symbols of one binary that simpleperf put in the recording.
+type SymbolFile struct {
+	Path    string
+	Symbols []Symbol
+
+	kind uint64
+	// The lowest address of code, and if hasOffset, where that is in the file.
+	lowest, lowestOffset uint64
+	hasOffset            bool
+}
+
+// A Symbol is a function of a SymbolFile.
+type Symbol struct {
+	Address, Size uint64
+	Name          string
+}
+
+// Kinds of SymbolFile.
+const (
+	fileModule = 1
+	fileELF    = 2
+	fileDex    = 3
+)
+
+// Bias is what turns an address in a mapping of the file into the address that its symbols have.
+func (s *SymbolFile) Bias(m *Mmap) uint64 {
+	switch {
+	case s.kind == fileDex:
+		return m.Offset - m.Start
+	case s.kind == fileELF && s.hasOffset:
+		return m.Offset - m.Start + s.lowest - s.lowestOffset
+	case s.kind == fileELF || s.kind == fileModule:
+		return s.lowest - s.lowestOffset - m.Start
+	}
+	return 0
+}
+
+// SymbolFiles decodes the symbol tables that the recording holds, leaving out damaged ones.
+func (f *File) SymbolFiles() (files []SymbolFile) {
+	add := func(data []byte, decode func(cursor) (SymbolFile, bool)) {
+		for c := f.order.cursor(data); c.more(); {
+			if file, ok := decode(f.order.cursor(c.take(uint64(c.u32())))); ok && len(file.Symbols) > 0 {
+				files = append(files, file)
+			}
+		}
+	}
+	add(f.packedFiles, packedSymbolFile)
+	add(f.protoFiles, protoSymbolFile)
+	return files
+}
+
+func packedSymbolFile(c cursor) (SymbolFile, bool) {
+	file := SymbolFile{Path: c.name(), kind: uint64(c.u32()), lowest: c.u64()}
+	for n := c.u32(); n > 0 && !c.short; n-- {
+		file.Symbols = append(file.Symbols, Symbol{c.u64(), uint64(c.u32()), c.name()})
+	}
+	if (file.kind == fileELF || file.kind == fileModule) && c.more() {
+		file.setOffset(c.u64())
+	}
+	return file, !c.short
+}
+
+func (s *SymbolFile) setOffset(offset uint64) {
+	if unknown := ^uint64(0); offset != unknown {
+		s.lowestOffset, s.hasOffset = offset, true
+	}
+}
+
+func protoSymbolFile(c cursor) (file SymbolFile, ok bool) {
+	for field := range protoFields(c.data) {
+		switch field.number {
+		case 1:
+			file.Path = string(field.data)
+		case 2:
+			file.kind = field.value
+		case 3:
+			file.lowest = field.value
+		case 4:
+			file.Symbols = append(file.Symbols, protoSymbol(field.data))
+		case 6, 7: // about an ELF file or a module: one number, which is left out if it is zero
+			var offset uint64
+			for inner := range protoFields(field.data) {
+				if inner.number == 1 {
+					offset = inner.value
+				}
+			}
+			file.setOffset(offset)
+		}
+	}
+	return file, file.Path != ""
+}
+
+func protoSymbol(message []byte) (symbol Symbol) {
+	for field := range protoFields(message) {
+		switch field.number {
+		case 1:
+			symbol.Address = field.value
+		case 2:
+			symbol.Size = field.value
+		case 3:
+			symbol.Name = string(field.data)
+		}
+	}
+	return symbol
+}
+
+type protoField struct {
+	number, value uint64
+	data          []byte
+}
+
+// protoFields yields the fields of a protocol buffer, as far as they are varints or have a length.
+func protoFields(message []byte) iter.Seq[protoField] {
+	const varint, delimited = 0, 2
+	return func(yield func(protoField) bool) {
+		for rest := message; len(rest) > 0; {
+			tag, n := binary.Uvarint(rest)
+			value, m := binary.Uvarint(rest[max(n, 0):])
+			if n <= 0 || m <= 0 {
+				return
+			}
+			field := protoField{number: tag >> 3, value: value}
+			if rest = rest[n+m:]; tag&7 == delimited && value <= uint64(len(rest)) {
+				field.data, rest = rest[:value], rest[value:]
+			} else if tag&7 != varint {
+				return
+			}
+			if !yield(field) {
+				return
+			}
+		}
+	}
+}

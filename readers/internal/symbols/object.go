@@ -1,0 +1,83 @@
+// Package symbols finds names for the addresses in a recording: in binaries,
+// debug files, perf's build-id cache, kallsyms and the maps of JIT compilers.
+// Nothing is opened until a name is asked for, and a file that is not the one
+// recorded gives no names, since wrong ones are worse than none.
+package symbols
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Machine says where a recording was made, and where to look for its files.
+type Machine struct {
+	Host, Release string
+	// SymFS is a copy of the machine's files, and Kallsyms of its /proc/kallsyms.
+	SymFS, Kallsyms string
+	// Folder is the recording's, if it has one: perf record --kcore leaves kallsyms there.
+	Folder string
+}
+
+// An Object is a binary, a kernel or a process's generated code. It is safe for concurrent use.
+type Object struct {
+	name string
+	load func() (lookup, problem)
+}
+
+type lookup func(at uint64) (name string, offset uint64, ok bool)
+
+// A problem is why an object has no names, and what would help.
+type problem string
+
+const (
+	notFound     problem = "binary not found (--symfs DIR says where a copy of the recorded machine's files is)"
+	otherBuild   problem = "the binary here has another build id (--symfs DIR says where the recorded one is)"
+	unverified   problem = "no build id was recorded, and the binary here may be another (--symfs / trusts it)"
+	unreadable   problem = "not a readable ELF file"
+	stripped     problem = "the binary is stripped (install its debug symbols)"
+	noJITMap     problem = "generated code has no map file (the runtime must write it to /tmp, or put it under --symfs DIR)"
+	noKernel     problem = "no symbols of the recorded kernel are here (--kallsyms FILE takes a copy of its /proc/kallsyms)"
+	otherKernel  problem = "kallsyms is that of another kernel"
+	hiddenKernel problem = "kallsyms has no addresses (copy it as root)"
+	movedModules problem = "the kernel's symbols are not from the recorded boot, and modules move (--kallsyms FILE)"
+)
+
+func newObject(name string, load func() (lookup, problem)) *Object {
+	return &Object{name, sync.OnceValues(load)}
+}
+
+// Name is what people call the object.
+func (o *Object) Name() string { return o.name }
+
+// Lookup returns the function at a place, and how far into it that is. The
+// place is an offset in the file for a binary, and otherwise an address.
+func (o *Object) Lookup(at uint64) (name string, offset uint64, ok bool) {
+	if find, _ := o.load(); find != nil {
+		return find(at)
+	}
+	return "", 0, false
+}
+
+// Warnings says which of the objects give no names, in one line for each reason.
+func Warnings(objects []*Object) (lines []string) {
+	const listed = 4
+	names := map[problem][]string{}
+	for _, o := range objects {
+		if _, why := o.load(); why != "" {
+			names[why] = append(names[why], o.name)
+		}
+	}
+	for why, list := range names {
+		slices.Sort(list)
+		list = slices.Compact(list)
+		text := strings.Join(list[:min(len(list), listed)], ", ")
+		if len(list) > listed {
+			text += fmt.Sprintf(" and %d more", len(list)-listed)
+		}
+		lines = append(lines, fmt.Sprintf("no symbols for %s: %s", text, why))
+	}
+	slices.Sort(lines)
+	return lines
+}
