@@ -4,15 +4,11 @@
 package tracefmt
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-	"sync"
-
-	"tracetui/readers/internal/kallsyms"
 )
 
 // Magic starts a trace.dat, and perf's tracing data.
@@ -34,7 +30,9 @@ type Kernel struct {
 	byID        map[int]*Format
 	prehistoric bool
 	strings     func() map[uint64]string // the printk formats
-	symbols     symbols
+	symbol      Lookup
+	variable    Lookup // among the static data alone
+	quirks      quirks
 	userObject  func(pid int32, addr uint64) (object string, offset uint64, ok bool)
 }
 
@@ -180,44 +178,4 @@ func (k *Kernel) readTasks(text []byte) {
 			k.Tasks = append(k.Tasks, Task{int32(pid), name})
 		}
 	}
-}
-
-var printkEscapes = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\"`, `"`)
-
-func (k *Kernel) setPrintkFormats(text []byte) {
-	k.strings = sync.OnceValue(func() map[uint64]string {
-		table := map[uint64]string{}
-		for line := range bytes.Lines(text) {
-			key, quoted, found := strings.Cut(string(line), " : ")
-			if addr, err := strconv.ParseUint(key, 0, 64); found && err == nil {
-				quoted = strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(quoted, "\n"), `"`), `"`)
-				table[addr] = printkEscapes.Replace(quoted)
-			}
-		}
-		return table
-	})
-}
-
-// SetKallsyms gives the text of the kernel's symbol list. It is asked for when a name is first needed.
-func (k *Kernel) SetKallsyms(text func() []byte) {
-	table := sync.OnceValue(func() *kallsyms.Table { return kallsyms.Parse(text()) })
-	k.symbols = symbols{
-		code:     func(addr uint64) (string, uint64, bool) { return table().Lookup(addr) },
-		variable: func(addr uint64) (string, uint64, bool) { return table().LookupVariable(addr) },
-	}
-}
-
-// SetSymbols gives another source of names than kallsyms. It is set before
-// loading ends, and lookup is called from many goroutines at once.
-func (k *Kernel) SetSymbols(lookup func(addr uint64) (name string, offset uint64, ok bool)) {
-	k.symbols = symbols{code: lookup, variable: lookup}
-}
-
-// SetUserObjects tells which file a process had mapped at an address, for the frames of user stacks.
-func (k *Kernel) SetUserObjects(lookup func(pid int32, addr uint64) (object string, offset uint64, ok bool)) {
-	k.userObject = lookup
-}
-
-type symbols struct {
-	code, variable func(addr uint64) (name string, offset uint64, ok bool)
 }

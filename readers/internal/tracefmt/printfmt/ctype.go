@@ -9,7 +9,9 @@ type Type struct {
 	Pointer bool
 	Char    bool // plain char, whose arrays are text
 	Bool    bool
-	Target  int // the size of what a Pointer points to, or 0 when unknown
+	// Target is the size of what a Pointer points to, or 0 when unknown.
+	Target       int
+	SignedTarget bool
 }
 
 var cInt = Type{Size: 4, Signed: true}
@@ -37,7 +39,7 @@ func ParseType(text string, longSize int) (t Type, known bool) {
 		if strings.Contains(text[:star], "*") {
 			t.Target = longSize
 		} else if target, known := ParseType(text[:star], longSize); known {
-			t.Target, t.Signed = target.Size, false
+			t.Target, t.SignedTarget = target.Size, target.Signed
 		}
 		return t, true
 	}
@@ -71,4 +73,29 @@ func ParseType(text string, longSize int) (t Type, known bool) {
 	}
 	t.Signed, t.Char = !unsigned, t.Char && !unsigned
 	return t, known
+}
+
+// wrap converts a value to the type. Values are kept extended to 64 bits, by their sign if they have one.
+func (t Type) wrap(v uint64) uint64 {
+	spare := uint(64-8*t.Size) & 63
+	if t.Signed {
+		return uint64(int64(v<<spare) >> spare)
+	}
+	return v << spare >> spare
+}
+
+// promoted is the type in which C computes with t.
+func (t Type) promoted() Type {
+	if t.Size < cInt.Size {
+		return cInt
+	}
+	return Type{Size: t.Size, Signed: t.Signed}
+}
+
+// common is the type in which C combines two values.
+func common(x, y Type) Type {
+	if x, y = x.promoted(), y.promoted(); x.Size > y.Size || x.Size == y.Size && !x.Signed {
+		return x
+	}
+	return y
 }

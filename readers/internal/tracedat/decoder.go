@@ -1,0 +1,170 @@
+package tracedat
+
+import (
+	"fmt"
+
+	"tracetui/internal/store"
+	"tracetui/internal/units"
+	"tracetui/readers/internal/tracefmt"
+)
+
+// An eventKind is what decoding needs to know of an event id.
+type eventKind struct {
+	typ     store.TypeID
+	pidAt   uint16 // 0 when the format has no common_pid
+	known   bool
+	wanted  bool
+	inspect bool // the kernel wants to see records of it
+}
+
+type eventKinds [1 << 16]eventKind
+
+// A job is consecutive chunks of one CPU, and what decoding them found.
+type job struct {
+	data   *cpuData
+	chunks []chunk
+	size   int64
+
+	events      int
+	first, last int64 // the times of its first and last event
+	// Losses before the first event and after the last are left to be joined with the neighbouring jobs'.
+	leading, pending loss
+	marked           loss
+	unknown          int // events whose id has no format
+	unknownID        int
+}
+
+// A decoder is one worker's state.
+type decoder struct {
+	*chunkReader
+	layout layout
+	kinds  eventKinds // its own copy, in which inspect is cleared
+	writer *store.Writer
+
+	job      *job
+	clock    cpuClock
+	lastPage uint64 // the time of the page before, or 0
+}
+
+func (d *decoder) run(j *job, section int) {
+	d.job, d.clock, d.lastPage = j, d.file.timing.clockOf(j.data), 0
+	d.writer.Section(int64(section))
+	for _, ch := range j.chunks {
+		pages, err := d.read(j.data, ch)
+		if err != nil || ch.afterHole {
+			j.pending.add(unknownLoss)
+		}
+		if err != nil {
+			d.file.warnOfChunk(j.data, ch, err)
+			continue
+		}
+		d.decodeChunk(ch, pages)
+	}
+}
+
+func (d *decoder) decodeChunk(ch chunk, pages []byte) {
+	j, size := d.job, d.job.data.buffer.pageSize
+	for at := 0; at < len(pages); at += size {
+		end := min(at+size, len(pages))
+		p := d.layout.openPage(pages[at:end], size)
+		if len(p.rest) > 0 && d.isStray(p.time, d.layout.openPage(pages[end:], size)) {
+			p = page{err: errPageTime}
+		} else if len(p.rest) > 0 {
+			d.lastPage = p.time
+		}
+		j.marked.add(p.before)
+		j.pending.add(p.before)
+		d.decodePage(&p)
+		// A page that the file's end cuts is reported with its CPU.
+		if p.err != nil && (end-at == size || !j.data.cut) {
+			where := "at byte " + units.Count(ch.offset+int64(at))
+			if j.data.buffer.compressed {
+				where = fmt.Sprintf("number %d of the chunk at byte %s", at/size+1, units.Count(ch.offset))
+			}
+			d.file.b.WarnOf("damaged pages", fmt.Sprintf("%s: the page %s is damaged (%v); events of it are missing", j.data, where, p.err))
+			j.pending.add(unknownLoss)
+		}
+	}
+}
+
+// isStray reports a page whose time is far off while the pages on both sides
+// agree. Kept, it would hold back all the later events of its CPU.
+func (d *decoder) isStray(time uint64, next page) bool {
+	const far = 1 << 32
+	if len(next.rest) == 0 || next.time < d.lastPage {
+		return false
+	}
+	return time > next.time && time-next.time > far || time < d.lastPage && d.lastPage-time > far
+}
+
+func (d *decoder) decodePage(p *page) {
+	j, stream := d.job, d.job.data.stream
+	for payload := p.next(); payload != nil; payload = p.next() {
+		ts := d.clock.correct(p.time)
+		if j.pending.happened || j.events == 0 {
+			d.endLoss(ts)
+		}
+		j.events++
+		j.last = ts
+		id := uint16(p.u32(payload))
+		if p.bigEndian {
+			id = uint16(p.u32(payload) >> 16)
+		}
+		kind := &d.kinds[id]
+		if kind.inspect {
+			kind.inspect = d.file.kernel.Inspect(int(id), payload)
+		}
+		if !kind.wanted {
+			if !kind.known {
+				j.unknown, j.unknownID = j.unknown+1, int(id)
+			}
+			continue
+		}
+		pid := int32(store.NoPID)
+		if at := int(kind.pidAt); at != 0 && at+4 <= len(payload) {
+			pid = int32(p.u32(payload[at:]))
+		}
+		d.writer.Add(ts, stream, kind.typ, pid, payload)
+	}
+}
+
+// endLoss is called for a job's first event, and for the first after a loss.
+func (d *decoder) endLoss(ts int64) {
+	j := d.job
+	if j.events == 0 {
+		j.first, j.leading = ts, j.pending
+	} else {
+		d.file.addGap(j.data, ts, j.pending)
+	}
+	j.pending = loss{}
+}
+
+func (f *file) addGap(data *cpuData, ts int64, l loss) {
+	if l.happened {
+		f.b.AddGap(store.Gap{Stream: data.stream, Time: ts, Lost: l.lost})
+	}
+}
+
+// addTypes registers every format of the file.
+func (f *file) addTypes() (*eventKinds, error) {
+	kinds := new(eventKinds)
+	for _, format := range f.kernel.Formats {
+		t, _ := f.kernel.Type(format.ID, 0)
+		typ, err := f.b.AddType(t)
+		if err != nil {
+			return nil, err
+		}
+		kinds[format.ID] = eventKind{typ: typ, pidAt: pidOffset(format), known: true, wanted: f.b.Wants(typ), inspect: true}
+	}
+	if n := f.kernel.Unreadable; n > 0 {
+		f.b.Warn(units.Plural(n, "event format") + " cannot be read")
+	}
+	return kinds, nil
+}
+
+func pidOffset(format *tracefmt.Format) uint16 {
+	if pid := format.Field("common_pid"); pid != nil && pid.Size == 4 && pid.Offset <= store.MaxPayload {
+		return uint16(pid.Offset)
+	}
+	return 0
+}

@@ -1,0 +1,75 @@
+package tracefmt
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"sync"
+
+	"tracetui/readers/internal/kallsyms"
+)
+
+// symbolMemoBits makes room for the call sites of a function trace.
+const symbolMemoBits = 16
+
+// A Lookup finds the name that covers an address, and how far into it the address lies.
+type Lookup = func(addr uint64) (name string, offset uint64, ok bool)
+
+// SetKallsyms gives the text of the kernel's symbol list. It is asked for when a name is first needed.
+func (k *Kernel) SetKallsyms(text func() []byte) {
+	table := sync.OnceValue(func() *kallsyms.Table { return kallsyms.Parse(text()) })
+	k.SetSymbols(func(addr uint64) (string, uint64, bool) { return table().Lookup(addr) })
+	k.variable = func(addr uint64) (string, uint64, bool) { return table().LookupVariable(addr) }
+}
+
+// SetSymbols gives another source of names than kallsyms. It is set before
+// loading ends, and lookup is called from many goroutines at once.
+func (k *Kernel) SetSymbols(lookup Lookup) {
+	type result struct {
+		name   string
+		offset uint64
+		ok     bool
+	}
+	remembered := sync.OnceValue(func() func(uint64) result {
+		return memoize(symbolMemoBits, func(addr uint64) (r result) {
+			r.name, r.offset, r.ok = lookup(addr)
+			return r
+		})
+	})
+	k.symbol = func(addr uint64) (string, uint64, bool) {
+		r := remembered()(addr)
+		return r.name, r.offset, r.ok
+	}
+	k.variable = k.symbol
+}
+
+// SetUserObjects tells which file a process had mapped at an address, for the frames of user stacks.
+func (k *Kernel) SetUserObjects(lookup func(pid int32, addr uint64) (object string, offset uint64, ok bool)) {
+	k.userObject = lookup
+}
+
+var printkEscapes = strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\"`, `"`)
+
+func (k *Kernel) setPrintkFormats(text []byte) {
+	k.strings = sync.OnceValue(func() map[uint64]string {
+		table := map[uint64]string{}
+		for line := range bytes.Lines(text) {
+			key, quoted, found := strings.Cut(string(line), " : ")
+			if addr, err := strconv.ParseUint(key, 0, 64); found && err == nil {
+				quoted = strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(quoted, "\n"), `"`), `"`)
+				table[addr] = printkEscapes.Replace(quoted)
+			}
+		}
+		return table
+	})
+}
+
+func appendHex(dst []byte, v uint64) []byte { return strconv.AppendUint(append(dst, "0x"...), v, 16) }
+
+// appendSymbol writes an address as %ps does.
+func (k *Kernel) appendSymbol(dst []byte, addr uint64) []byte {
+	if name, _, ok := k.symbol(addr); ok {
+		return append(dst, name...)
+	}
+	return appendHex(dst, addr)
+}
