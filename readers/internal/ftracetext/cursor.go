@@ -1,0 +1,88 @@
+package ftracetext
+
+import "math"
+
+// A cursor reads one line from left to right.
+type cursor struct {
+	text []byte
+	at   int
+}
+
+func isDigit(c byte) bool  { return c-'0' <= 9 }
+func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
+func isWord(c byte) bool   { return isLetter(c) || isDigit(c) || c == '_' }
+func isHex(c byte) bool    { return isDigit(c) || c-'a' < 6 }
+func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
+
+func trimLeft(text []byte) []byte {
+	c := cursor{text: text}
+	c.blanks()
+	return c.rest()
+}
+
+func trimRight(text []byte) []byte {
+	for len(text) > 0 && isBlank(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+func (c *cursor) rest() []byte { return c.text[c.at:] }
+func (c *cursor) done() bool   { return c.at == len(c.text) }
+
+// peek returns 0 at the end.
+func (c *cursor) peek() byte {
+	if c.at < len(c.text) {
+		return c.text[c.at]
+	}
+	return 0
+}
+
+func (c *cursor) accept(literal string) bool {
+	ok := hasPrefix(c.rest(), literal)
+	if ok {
+		c.at += len(literal)
+	}
+	return ok
+}
+
+// while passes over the bytes of a class, and returns them.
+func (c *cursor) while(class func(byte) bool) []byte {
+	rest, n := c.rest(), 0
+	for n < len(rest) && class(rest[n]) {
+		n++
+	}
+	c.at += n
+	return rest[:n]
+}
+
+func (c *cursor) blanks() int { return len(c.while(isBlank)) }
+
+// number reads decimal digits, and fails if there are none or they are beyond limit.
+func (c *cursor) number(limit int64) (int64, bool) {
+	const maxDigits = 19
+	rest, n, v := c.rest(), 0, uint64(0)
+	for ; n < len(rest) && isDigit(rest[n]); n++ {
+		v = v*10 + uint64(rest[n]-'0')
+	}
+	c.at += n
+	return int64(v), n > 0 && n <= maxDigits && v <= uint64(limit)
+}
+
+// fraction reads the digits after a decimal point, and returns whole.digits times unit, a power of ten.
+func (c *cursor) fraction(whole, unit int64) (int64, bool) {
+	if whole >= math.MaxInt64/unit {
+		return 0, false
+	}
+	digits := c.while(isDigit)
+	for _, digit := range digits {
+		if unit > 1 {
+			whole, unit = whole*10+int64(digit-'0'), unit/10
+		}
+	}
+	return whole * unit, len(digits) > 0
+}

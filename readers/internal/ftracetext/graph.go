@@ -1,0 +1,213 @@
+package ftracetext
+
+import (
+	"bytes"
+	"math"
+
+	"tracetui/internal/store"
+)
+
+// maxHeld bounds the lines that wait for a banner to name their thread.
+const (
+	maxHeld       = 64 << 20
+	heldLineBytes = 128
+)
+
+// graphState is what function_graph leaves for later on one CPU.
+type graphState struct {
+	// Without funcgraph-proc only the banner of a context switch names threads,
+	// so the lines before a CPU's first banner are held until it comes.
+	pid     int32
+	settled bool
+	held    []heldLine
+	leaf    leafExit
+}
+
+type heldLine struct {
+	at   place
+	text []byte
+}
+
+// A leafExit is the second event of a line such as "f();". It waits for the
+// CPU's next event, which it must not pass: times are coarser than durations.
+type leafExit struct {
+	t        *eventType // nil when none waits
+	at       place
+	returned int64
+	payload  []byte
+}
+
+// An openCall is a level of a thread's stack. Idle and unknown threads are told apart by their stream.
+type openCall struct {
+	stream *stream
+	pid    int32
+	depth  int
+}
+
+func (r *reader) graphLine(h *head, rest []byte) error {
+	var g graphColumns
+	g.parse(rest)
+	h.comm, h.pid, h.flags = g.comm, g.pid, g.flags
+	at, err := r.locate(h)
+	s := at.stream
+	if r.variant == "" {
+		r.variant = "function_graph"
+	}
+	switch {
+	case s == nil || g.isInterruptMark():
+		return err
+	case at.pid != store.NoPID:
+	case !s.settled && r.heldBytes < maxHeld && !r.in.Unfinished && g.isWhole():
+		s.held = append(s.held, heldLine{at, bytes.Clone(rest)})
+		r.heldBytes += len(rest) + heldLineBytes
+		return r.b.Reserve(int64(len(rest) + heldLineBytes))
+	default:
+		if len(g.call) > 0 {
+			r.release(s, store.NoPID)
+		}
+		at.pid = s.pid
+	}
+	if !r.graphEvent(at, &g) {
+		r.lose(at)
+	}
+	return err
+}
+
+// isWhole reports whether the line is a complete event by itself.
+func (g *graphColumns) isWhole() bool {
+	_, _, ok := splitCall(g.call)
+	return ok || hasPrefix(g.call, "/*") && bytes.HasSuffix(g.call, []byte("*/"))
+}
+
+// switchThreads takes the banner of a context switch.
+func (r *reader) switchThreads(cpu int, prevComm []byte, prev int32, nextComm []byte, next int32) error {
+	if s := r.stream(nil, cpu); s != nil {
+		r.release(s, prev)
+		s.pid, s.settled = next, true
+	}
+	if err := r.noteTask(prev, 0, prevComm); err != nil {
+		return err
+	}
+	return r.noteTask(next, 0, nextComm)
+}
+
+// release adds the lines that were held, as events of a thread.
+func (r *reader) release(s *stream, pid int32) {
+	unfinished := r.in.Unfinished
+	r.in.Unfinished = false
+	for _, line := range s.held {
+		var g graphColumns
+		g.parse(line.text)
+		if line.at.pid = pid; !r.graphEvent(line.at, &g) {
+			r.lose(line.at)
+		}
+		r.endStack()
+	}
+	s.held, r.in.Unfinished = nil, unfinished
+}
+
+// graphEvent adds a call, or another event that stands among calls as a comment.
+func (r *reader) graphEvent(at place, g *graphColumns) bool {
+	comment, isComment := bytes.CutPrefix(g.call, []byte("/* "))
+	if !isComment {
+		return r.call(at, g)
+	}
+	comment = bytes.TrimSuffix(comment, []byte(" */"))
+	// A marker is printed bare, so "word: text" is an event only if it is known or has fields.
+	if name, body := r.identify(comment); name != nil && string(name) != "function" {
+		if r.types[string(name)] != nil || bytes.IndexByte(body, '=') >= 0 || familyOf(string(name)).system != "" {
+			return r.add(at, name, body)
+		}
+	}
+	t := r.typeOf([]byte("print"))
+	if t == nil || r.in.Unfinished {
+		return false
+	}
+	rec := r.record.begin(r, t, comment)
+	rec.mark(t.field([]byte("buf"), 0), span{0, len(comment)})
+	r.emit(at, t, rec.payload(at.flags))
+	return true
+}
+
+type callPart uint8
+
+const (
+	enters callPart = 1 << iota
+	returns
+)
+
+// splitCall reads "f() {", "f();", "}" or "} /* f */". The name may be empty for a return.
+func splitCall(call []byte) (name []byte, parts callPart, ok bool) {
+	c := cursor{text: call}
+	if c.accept("}") {
+		if c.accept(" /* ") && bytes.Contains(c.rest(), []byte("*/")) {
+			if name = c.while(isSymbol); c.peek() == '=' {
+				name = nil
+			}
+		}
+		return name, returns, true
+	}
+	name = c.while(isSymbol)
+	call, _, _ = bytes.Cut(call, []byte("/*"))
+	switch {
+	case len(name) == 0:
+	case bytes.Contains(call, []byte(") {")):
+		return name, enters, true
+	case bytes.Contains(call, []byte(");")):
+		return name, enters | returns, true
+	}
+	return nil, 0, false
+}
+
+func (r *reader) call(at place, g *graphColumns) bool {
+	name, parts, ok := splitCall(g.call)
+	entry, exit := r.typeOf([]byte("funcgraph_entry")), r.typeOf([]byte("funcgraph_exit"))
+	if !ok || entry == nil || exit == nil || g.duration > math.MaxInt64-at.time {
+		return false
+	}
+	level := openCall{pid: at.pid, depth: g.depth}
+	if at.pid <= 0 {
+		level.stream = at.stream
+	}
+	if parts == returns && len(name) == 0 {
+		name = []byte(r.open[level])
+	}
+	if parts == enters {
+		r.open[level] = string(name)
+	} else {
+		delete(r.open, level)
+	}
+	if parts == returns {
+		r.emit(at, exit, r.callPayload(exit, at, g, name, at.time))
+		return true
+	}
+	duration := g.duration
+	g.duration = noDuration
+	r.emit(at, entry, r.callPayload(entry, at, g, name, 0))
+	if g.duration = duration; parts&returns != 0 {
+		leaf, returned := &at.stream.leaf, at.time+max(duration, 0)
+		*leaf = leafExit{exit, at, returned, append(leaf.payload[:0], r.callPayload(exit, at, g, name, returned)...)}
+	}
+	return true
+}
+
+func (r *reader) callPayload(t *eventType, at place, g *graphColumns, name []byte, returned int64) []byte {
+	rec := r.record.begin(r, t, g.body)
+	if len(name) > 0 {
+		rec.setNamed("func", name)
+	}
+	rec.setNamed("depth", rec.decimal(int64(g.depth)))
+	if g.duration != noDuration {
+		rec.setNamed("calltime", rec.decimal(returned-g.duration))
+		rec.setNamed("rettime", rec.decimal(returned))
+	}
+	return rec.payload(at.flags)
+}
+
+// endLeaf adds the exit that waits on a stream, no later than next.
+func (r *reader) endLeaf(s *stream, next int64) {
+	if leaf := &s.leaf; leaf.t != nil {
+		r.w.Add(max(leaf.at.time, min(leaf.returned, next)), s.id, leaf.t.id, leaf.at.pid, leaf.payload)
+		leaf.t = nil
+	}
+}

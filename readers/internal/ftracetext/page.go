@@ -1,0 +1,86 @@
+package ftracetext
+
+import (
+	"bytes"
+	"errors"
+)
+
+// A page picks the trace's lines out of systrace's HTML, most of which is a viewer.
+type page struct {
+	r       *reader
+	block   block
+	hadText bool
+}
+
+type block uint8
+
+const (
+	outside   block = iota
+	opening         // a trace-data script whose content is not yet known
+	textBlock       // a trace-data script of ftrace text
+	variable        // the JavaScript string of older pages
+)
+
+func (p *page) line() error {
+	text := p.r.in.Text
+	switch p.block {
+	case outside:
+		return p.open(trimLeft(text))
+	case variable:
+		text, continues := bytes.CutSuffix(text, []byte(`\`))
+		if !continues {
+			text, _ = bytes.CutSuffix(trimRight(text), []byte(`";`))
+			if !p.r.in.Unfinished && !p.r.in.TooLong {
+				p.block = outside
+			}
+		}
+		return p.r.line(bytes.TrimSuffix(text, []byte(`\n`)))
+	}
+	return p.script(text)
+}
+
+func (p *page) open(text []byte) error {
+	switch {
+	case hasPrefix(text, `var linuxPerfData = "\`):
+		p.block, p.hadText = variable, true
+	case hasPrefix(text, `<script class="trace-data"`):
+		p.block = opening
+		_, text, _ = bytes.Cut(text, []byte(">"))
+		return p.script(text)
+	}
+	return nil
+}
+
+func (p *page) script(text []byte) error {
+	text, closes := bytes.CutSuffix(text, []byte("</script>"))
+	if closes {
+		text = trimRight(text)
+	}
+	if first := trimLeft(text); p.block == opening && (len(first) > 0 || p.r.in.TooLong) {
+		// Other scripts hold JSON, a list of processes or a log.
+		var h head
+		if _, isEvent := p.r.heads.parse(text, &h); isHeader(first) || isEvent && first[0] != '{' {
+			p.block, p.hadText = textBlock, true
+		} else if !framingLine.Match(first) {
+			p.block = outside
+		}
+	}
+	isText := p.block == textBlock
+	if closes {
+		p.block, p.r.in.Unfinished = outside, false
+	}
+	if isText {
+		return p.r.line(text)
+	}
+	return nil
+}
+
+func (p *page) finish() error {
+	if !p.hadText {
+		return errors.New("this systrace page holds no ftrace text")
+	}
+	if p.block == textBlock || p.block == variable {
+		p.r.b.Warn("the page ends inside its trace; what followed is lost")
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package ftracetext
+
+import (
+	"strconv"
+
+	"tracetui/internal/store"
+)
+
+// A record is the payload being made for one event.
+type record struct {
+	r       *reader
+	t       *eventType
+	body    []byte
+	slots   store.Slots
+	serial  int
+	count   int // of its fields
+	next    int // the index of the field that probably follows
+	spans   []span
+	scratch []byte
+}
+
+// A span is a part of a body.
+type span struct{ from, to int }
+
+func (rec *record) begin(r *reader, t *eventType, body []byte) *record {
+	rec.r, rec.t, rec.body, rec.count, rec.next = r, t, body, 0, 0
+	rec.serial++
+	rec.slots.Reset(body)
+	rec.slots.Mark(bodySlot, 0, len(body))
+	return rec
+}
+
+// findFields tries the layouts of the event's family, and reads what they leave as pairs.
+func (rec *record) findFields() {
+	t, rest := rec.t, 0
+	for i, l := range t.family.layouts {
+		var ok bool
+		if rec.spans, rest, ok = l.match(rec.body, rec.spans[:0]); !ok {
+			continue
+		}
+		if t.captured[i] == nil {
+			for _, name := range l.names {
+				t.captured[i] = append(t.captured[i], t.field([]byte(name), 0))
+			}
+		}
+		for j, f := range t.captured[i] {
+			rec.mark(f, rec.spans[j])
+		}
+		break
+	}
+	if t.family.form == argumentsForm && !hasPrefix(rec.body, "__syscall_nr=") && !hasPrefix(rec.body, "nr=") {
+		eachPair(rec.body, rest, ':', rec.argument)
+	} else if rest < len(rec.body) {
+		eachPair(rec.body, rest, '=', func(name []byte, value span) { rec.mark(rec.t.field(name, rec.next), value) })
+	}
+}
+
+// argument takes one of a system call's. A number is hex even without 0x, and the text that it points to may follow.
+func (rec *record) argument(name []byte, value span) {
+	c := cursor{rec.body, value.from}
+	word := c.while(func(b byte) bool { return isWord(b) || b == '|' })
+	if _, isNumber := parseInt(word, true); isNumber && !hasPrefix(word, "0x") {
+		rec.scratch = append(append(rec.scratch[:0], "0x"...), word...)
+		word = rec.scratch
+	}
+	rec.set(rec.t.field(name, rec.next), word)
+}
+
+// mark gives a field a part of the body.
+func (rec *record) mark(f *field, s span) {
+	value := rec.body[s.from:s.to]
+	if f != nil && f.rule.convert != nil {
+		rec.set(f, f.rule.convert(rec, value))
+	} else if rec.admit(f, value) {
+		rec.slots.Mark(f.slot, s.from, s.to)
+	}
+}
+
+// set gives a field any value.
+func (rec *record) set(f *field, value []byte) {
+	if rec.admit(f, value) {
+		rec.slots.Set(f.slot, value)
+	}
+}
+
+func (rec *record) setNamed(name string, value []byte) {
+	rec.set(rec.t.field([]byte(name), rec.next), value)
+}
+
+// admit turns down a field that is beyond the limits, or that the event already has.
+func (rec *record) admit(f *field, value []byte) bool {
+	if f == nil || f.setIn == rec.serial {
+		return false
+	}
+	f.setIn, rec.next = rec.serial, f.slot-firstFieldSlot+1
+	rec.count++
+	if !f.rule.hasKind && f.shapes&words == 0 {
+		f.shapes |= shapeOf(value)
+	}
+	return true
+}
+
+// decimal writes a number that is valid until the next.
+func (rec *record) decimal(n int64) []byte {
+	rec.scratch = strconv.AppendInt(rec.scratch[:0], n, 10)
+	return rec.scratch
+}
+
+func (rec *record) lacksKey() bool {
+	return rec.t.family.key != "" && (rec.t.key == nil || rec.t.key.setIn != rec.serial)
+}
+
+func (rec *record) payload(flags int) []byte {
+	if flags != noFlags {
+		rec.t.hasFlags = true
+		rec.slots.Set(flagsSlot, rec.decimal(int64(flags)))
+	}
+	return rec.slots.Payload()
+}

@@ -1,0 +1,124 @@
+package ftracetext
+
+import (
+	"bytes"
+	"math"
+	"strings"
+
+	"tracetui/internal/store"
+)
+
+// A rule says what a field's values do not show by themselves.
+type rule struct {
+	kind    store.Kind
+	hasKind bool
+	// convert turns a printed value into what the binary formats hold.
+	convert func(rec *record, value []byte) []byte
+	// label is called at the end, if the values are numbers, for the field's Label.
+	label func(r *reader) func(int64) string
+}
+
+type rules map[string]rule
+
+var (
+	asText      = rule{kind: store.Text, hasKind: true}
+	asPointer   = rule{kind: store.Pointer, hasKind: true}
+	asUnsigned  = rule{kind: store.Uint, hasKind: true}
+	asDevice    = rule{kind: store.Uint, hasKind: true, convert: deviceNumber}
+	asResult    = rule{kind: store.Int, hasKind: true, convert: signedResult}
+	asHexTime   = rule{kind: store.Int, hasKind: true, convert: fromHex}
+	asSymbol    = rule{convert: func(_ *record, value []byte) []byte { return bareSymbol(value) }}
+	asState     = rule{convert: taskState, label: func(r *reader) func(int64) string { return r.states.label() }}
+	asSoftirq   = rule{convert: softirqVector, label: func(r *reader) func(int64) string { return new(r.actions).name }}
+	asLockFlags = rule{label: func(*reader) func(int64) string { return lockFlags }}
+)
+
+// bareSymbol drops the offset, module, address or arguments that may follow a symbol.
+func bareSymbol(value []byte) []byte {
+	c := cursor{text: value}
+	if c.accept("(0x") { // all that report -R has without kernel symbols
+		c.while(isHex)
+		return value[1:c.at]
+	}
+	if symbol := c.while(func(b byte) bool { return !isBlank(b) && b != '+' && b != '/' && b != '(' }); len(symbol) > 0 {
+		return symbol
+	}
+	return value
+}
+
+// deviceNumber turns "major,minor" into the kernel's dev_t.
+func deviceNumber(rec *record, value []byte) []byte {
+	const minorBits = 20
+	c := cursor{text: value}
+	major, ok := c.number(math.MaxInt32)
+	if ok && c.accept(",") {
+		if minor, ok := c.number(1<<minorBits - 1); ok && c.done() {
+			return rec.decimal(major<<minorBits | minor)
+		}
+	}
+	return value
+}
+
+// signedResult restores the sign of an error that a 32-bit kernel printed in hex.
+func signedResult(rec *record, value []byte) []byte {
+	const maxErrno = 4095
+	n, ok := parseInt(value, false)
+	if !ok || !hasPrefix(value, "0x") {
+		return value
+	}
+	rec.r.wideLong = rec.r.wideLong || uint64(n) > math.MaxUint32
+	if !rec.r.wideLong && n > math.MaxUint32-maxErrno {
+		return rec.decimal(int64(int32(n)))
+	}
+	return value
+}
+
+func fromHex(rec *record, value []byte) []byte {
+	if n, ok := parseInt(value, true); ok {
+		return rec.decimal(n)
+	}
+	return value
+}
+
+type softirqActions [16]string
+
+// defaultActions serves report -R, which prints only the vector.
+var defaultActions = softirqActions{"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU"}
+
+func (a *softirqActions) name(vec int64) string {
+	if uint64(vec) < uint64(len(a)) {
+		return a[vec]
+	}
+	return ""
+}
+
+// softirqVector takes "9 [action=RCU]" apart, and learns the kernel's own name for the vector.
+func softirqVector(rec *record, value []byte) []byte {
+	c, actions := cursor{text: value}, &rec.r.actions
+	vec, known := c.number(int64(len(actions) - 1))
+	if c.accept(" [action=") && known {
+		if action := c.while(isWord); c.accept("]") && actions[vec] != string(action) {
+			actions[vec] = string(action)
+		}
+	}
+	digits, _, _ := bytes.Cut(value, []byte(" "))
+	return digits
+}
+
+func lockFlags(flags int64) string {
+	return bitNames(flags, "SPIN", "READ", "WRITE", "RT", "PERCPU", "MUTEX")
+}
+
+// bitNames joins the names of the bits that are set, lowest first. It gives nothing if one has no name.
+func bitNames(bits int64, names ...string) string {
+	if bits>>len(names) != 0 {
+		return ""
+	}
+	var set []string
+	for i, name := range names {
+		if bits>>i&1 != 0 {
+			set = append(set, name)
+		}
+	}
+	return strings.Join(set, "|")
+}

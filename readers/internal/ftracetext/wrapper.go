@@ -1,0 +1,139 @@
+package ftracetext
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+
+	"github.com/klauspost/compress/zlib"
+
+	"tracetui/readers/internal/lines"
+	"tracetui/readers/internal/source"
+)
+
+// A wrapper is what Android's tools put around the kernel's text, named as Info.Variant gives it.
+type wrapper string
+
+const (
+	bare   wrapper = ""
+	inZlib wrapper = "atrace, zlib"
+	inHTML wrapper = "systrace HTML"
+	inJSON wrapper = "systrace JSON"
+)
+
+var (
+	zlibStart = regexp.MustCompile(`(?m)^TRACE:(\r*\n)[\r\n]*x`)
+	htmlStart = regexp.MustCompile(`(?is)^\s*<(?:!doctype html|html).*(?:<title>Android System Trace|<script class="trace-data"|var linuxPerfData)`)
+	jsonStart = regexp.MustCompile(`(?s)^\s*\{.*?"systemTraceEvents"\s*:\s*"`)
+)
+
+// findWrapper also returns where a zlib stream or JSON string starts, and the line end that stood before the former.
+func findWrapper(start []byte) (w wrapper, offset int, lineEnd []byte) {
+	if htmlStart.Match(start) {
+		return inHTML, 0, nil
+	}
+	if m := jsonStart.FindIndex(start); m != nil {
+		return inJSON, m[1], nil
+	}
+	const zlibCheck = 31 // divides the two bytes of a zlib header
+	if at := bytes.Index(start, []byte("TRACE:")); at >= 0 {
+		start = start[at:]
+		if m := zlibStart.FindSubmatchIndex(start); m != nil && m[1] < len(start) && ('x'<<8|int(start[m[1]]))%zlibCheck == 0 {
+			return inZlib, at + m[1] - 1, bytes.Clone(start[m[2]:m[3]])
+		}
+	}
+	return bare, 0, nil
+}
+
+// unwrap returns the lines inside a wrapper. Those of HTML are left for a page to pick out.
+func unwrap(r io.Reader) (io.Reader, wrapper, error) {
+	start := make([]byte, source.HeadSize)
+	// The decoder repeats its error, so a fault here is met again in its place.
+	n, _ := io.ReadFull(r, start)
+	w, offset, lineEnd := findWrapper(start[:n])
+	r = io.MultiReader(bytes.NewReader(start[offset:n]), r)
+	switch w {
+	case inJSON:
+		return newPieces(r, splitJSONString), w, nil
+	case inZlib:
+		inflated, err := zlib.NewReader(newPieces(r, restoreNewlines(lineEnd)))
+		if err != nil {
+			return nil, w, fmt.Errorf("damaged compressed atrace data: %w", err)
+		}
+		return inflated, w, nil
+	}
+	return r, w, nil
+}
+
+// pieces joins the tokens of a split function into a stream.
+type pieces struct {
+	*bufio.Scanner
+	unread []byte
+}
+
+func newPieces(r io.Reader, split bufio.SplitFunc) *pieces {
+	s := bufio.NewScanner(r)
+	s.Buffer(nil, 2*lines.MaxLength)
+	s.Split(split)
+	return &pieces{Scanner: s}
+}
+
+func (p *pieces) Read(dst []byte) (int, error) {
+	for len(p.unread) == 0 {
+		if p.Scan() {
+			p.unread = p.Bytes()
+		} else if err := p.Err(); err != nil {
+			return 0, err
+		} else {
+			return 0, io.EOF
+		}
+	}
+	n := copy(dst, p.unread)
+	p.unread = p.unread[n:]
+	return n, nil
+}
+
+// restoreNewlines undoes what adb's terminal does to each LF, even in binary data.
+func restoreNewlines(lineEnd []byte) bufio.SplitFunc {
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		end := len(data)
+		for !atEOF && end > 0 && data[end-1] == '\r' {
+			end--
+		}
+		if end == 0 {
+			return 0, nil, nil
+		}
+		return end, bytes.ReplaceAll(data[:end], lineEnd, []byte("\n")), nil
+	}
+}
+
+var errOpenString = errors.New("the JSON string has no end")
+
+// splitJSONString decodes a string a line at a time, so that it need not fit in memory, nor be whole.
+func splitJSONString(data []byte, atEOF bool) (int, []byte, error) {
+	decode := func(end int, last error) (int, []byte, error) {
+		var line string
+		if err := json.Unmarshal(fmt.Appendf(nil, `"%s"`, data[:end]), &line); err != nil {
+			return 0, nil, err
+		}
+		return end, []byte(line), last
+	}
+	for i := 0; i < len(data); i++ {
+		switch {
+		case data[i] == '"':
+			return decode(i, bufio.ErrFinalToken)
+		case hasPrefix(data[i:], `\n`):
+			return decode(i+2, nil)
+		case data[i] == '\\':
+			i++
+		}
+	}
+	if atEOF {
+		return 0, nil, errOpenString
+	}
+	return 0, nil, nil
+}
