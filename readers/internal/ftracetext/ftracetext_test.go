@@ -271,7 +271,7 @@ func TestLossesAreGaps(t *testing.T) {
 	trace := load(t, "# entries-in-buffer/entries-written: 3/103   #P:8\n"+
 		"a-1 [001] 1.0: e: x\nCPU:1 [LOST 17 EVENTS]\n##### CPU 2 buffer started ####\n"+
 		"a-1 [002] 2.0: e: x\na-1 [001] 3.0: e: x\na-1 [001] 3.?: e: x\na-1 [001] 4.0: e: x\n  net: CPU:3 [EVENTS DROPPED]\n")
-	want := []model.Gap{{Row: 1, Time: 2e9, CPU: 2}, {Row: 2, Time: 3e9, CPU: 1, Lost: 17}, {Row: 3, Time: 4e9, CPU: 1}, {Row: 3, Time: 4e9, CPU: 3, Buffer: "net"}}
+	want := []model.Gap{{Row: 1, Time: 2e9, CPU: 2}, {Row: 2, Time: 3e9, CPU: 1, Lost: 17}, {Row: 3, Time: 4e9, CPU: 1}, {Row: 4, Time: 4e9 + 1, CPU: 3, Buffer: "net"}}
 	if info := trace.Info(); !slices.Equal(trace.Gaps(), want) || info.Lost != 117 || info.CPUs != 8 {
 		t.Errorf("got %+v and %+v", trace.Gaps(), info)
 	}

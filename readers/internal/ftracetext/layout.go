@@ -10,7 +10,7 @@ import (
 //
 //	{name}    any text, as little as lets the rest match
 //	{name:d}  a decimal number, which may be padded
-//	{name:w}  a word: up to a space, or to the literal text that follows
+//	{name:w}  a word: up to a space, an = or the literal text that follows
 //	{...}     at the end: further name=value pairs
 //
 // A capture named _ gives no field.
@@ -98,7 +98,7 @@ func (s *step) read(c *cursor) (capture span, ok bool) {
 		ok = len(c.while(isDigit)) > 0
 	} else {
 		capture.from = c.at
-		ok = len(c.while(func(b byte) bool { return b != ' ' && (len(s.then) == 0 || b != s.then[0]) })) > 0
+		ok = len(c.while(func(b byte) bool { return b != ' ' && b != '=' && (len(s.then) == 0 || b != s.then[0]) })) > 0
 	}
 	capture.to = c.at
 	ok = ok && bytes.HasPrefix(c.rest(), s.then)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"tracetui/internal/store"
@@ -118,14 +119,14 @@ func (r *reader) locate(h *head) (place, error) {
 	} else if h.ticks != r.b.Info.Ticks {
 		r.otherClock.Add(r.in.Number)
 	}
-	r.last = h.time
-	r.placeGap(s)
+	r.last = max(r.last, h.time)
+	r.placeGap(s, h.time)
 	return place{h.time, s, h.pid, h.flags}, r.noteTask(h.pid, h.tgid, h.comm)
 }
 
-func (r *reader) placeGap(s *stream) {
+func (r *reader) placeGap(s *stream, time int64) {
 	if s.broken {
-		r.b.AddGap(store.Gap{Stream: s.id, Time: r.last, Lost: s.lost})
+		r.b.AddGap(store.Gap{Stream: s.id, Time: time, Lost: s.lost})
 		s.broken, s.lost = false, 0
 	}
 }
@@ -181,7 +182,7 @@ func (r *reader) finish() error {
 	for _, s := range r.streams {
 		r.release(s, store.NoPID)
 		r.endLeaf(s, s.leaf.returned)
-		r.placeGap(s)
+		r.placeGap(s, min(r.last, math.MaxInt64-1)+1)
 	}
 	if r.events == 0 && r.untimedCalls.Count > 0 {
 		return errNoClock
