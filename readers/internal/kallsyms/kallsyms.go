@@ -12,6 +12,9 @@ import (
 // maxOffset is how far past its start a symbol is believed to reach. The table gives no sizes.
 const maxOffset = 1 << 20
 
+// maxSymbols bounds a table. A kernel with all its modules has some 400,000.
+const maxSymbols = 1 << 22
+
 // A Table is a parsed symbol list. It is safe for concurrent use, and a nil Table resolves nothing.
 type Table struct {
 	symbols []symbol // by address; aliases in the order of the file
@@ -27,7 +30,7 @@ type symbol struct {
 func Parse(text []byte) *Table {
 	var symbols []symbol
 	for line := range strings.Lines(string(text)) {
-		if s, ok := parseLine(line); ok {
+		if s, ok := parseLine(line); ok && len(symbols) < maxSymbols {
 			symbols = append(symbols, s)
 		}
 	}

@@ -68,6 +68,9 @@ func (f *file) addCPU(buf *buffer, cpu int, offset, size uint64) error {
 	if cpu < 0 {
 		return fmt.Errorf("CPU number %d is beyond the limit of %s", uint32(cpu), units.Plural(store.MaxCPUs, "CPU"))
 	}
+	if f.cpuTotal++; f.cpuTotal > store.MaxStreams {
+		return fmt.Errorf("more than %s", units.Plural(store.MaxStreams, "CPU buffer"))
+	}
 	stream, err := f.b.Stream(buf.name, cpu)
 	if err == nil {
 		buf.cpus = append(buf.cpus, &cpuData{buffer: buf, cpu: cpu, stream: stream, offset: clampSize(offset), size: clampSize(size)})

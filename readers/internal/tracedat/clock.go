@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 
+	"tracetui/internal/store"
+	"tracetui/internal/units"
 	"tracetui/readers/internal/tracefmt"
 )
 
@@ -72,6 +74,9 @@ func (t *timing) clockOf(data *cpuData) cpuClock {
 func (t *timing) readGuestClocks(c *tracefmt.Cursor) error {
 	const sampleSize = 24
 	_, flags, cpus := c.U64(), c.U32(), c.U32()
+	if cpus > store.MaxCPUs {
+		return fmt.Errorf("more than %s", units.Plural(store.MaxCPUs, "CPU"))
+	}
 	var guest [][]clockSample
 	for ; cpus > 0 && c.Err() == nil; cpus-- {
 		n := uint64(c.U32())

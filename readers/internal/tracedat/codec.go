@@ -37,8 +37,8 @@ func (c codec) magic() []byte {
 	return []byte{0x28, 0xb5, 0x2f, 0xfd}
 }
 
-// zstdSlack is the room past the result that lets the decoder take its fast path.
-const zstdSlack = 64
+// zstdSlack is the room past the result, a block and a little, that lets the decoder take its fast path.
+const zstdSlack = 129 << 10
 
 var errInflatedSize = errors.New("its size is not the stated one")
 

@@ -17,8 +17,6 @@ type eventKind struct {
 	inspect bool // the kernel wants to see records of it
 }
 
-type eventKinds [1 << 16]eventKind
-
 // A job is consecutive chunks of one CPU, and what decoding them found.
 type job struct {
 	data   *cpuData
@@ -38,7 +36,7 @@ type job struct {
 type decoder struct {
 	*chunkReader
 	layout layout
-	kinds  eventKinds // its own copy, in which inspect is cleared
+	kinds  []eventKind // by id; its own copy, in which inspect is cleared
 	writer *store.Writer
 
 	job      *job
@@ -110,7 +108,7 @@ func (d *decoder) decodePage(p *page) {
 		if p.bigEndian {
 			id = uint16(p.u32(payload) >> 16)
 		}
-		kind := &d.kinds[id]
+		kind := &d.kinds[min(int(id), len(d.kinds)-1)]
 		if kind.inspect {
 			kind.inspect = d.file.kernel.Inspect(int(id), payload)
 		}
@@ -145,9 +143,13 @@ func (f *file) addGap(data *cpuData, ts int64, l loss) {
 	}
 }
 
-// addTypes registers every format of the file.
-func (f *file) addTypes() (*eventKinds, error) {
-	kinds := new(eventKinds)
+// addTypes registers every format of the file. The last of the kinds stands for all ids that are too high.
+func (f *file) addTypes() ([]eventKind, error) {
+	highest := 0
+	for _, format := range f.kernel.Formats {
+		highest = max(highest, format.ID)
+	}
+	kinds := make([]eventKind, highest+2)
 	for _, format := range f.kernel.Formats {
 		t, _ := f.kernel.Type(format.ID, 0)
 		typ, err := f.b.AddType(t)
@@ -157,7 +159,7 @@ func (f *file) addTypes() (*eventKinds, error) {
 		kinds[format.ID] = eventKind{typ: typ, pidAt: pidOffset(format), known: true, wanted: f.b.Wants(typ), inspect: true}
 	}
 	if n := f.kernel.Unreadable; n > 0 {
-		f.b.Warn(units.Plural(n, "event format") + " cannot be read")
+		f.b.Warn(units.Plural(n, "event format") + " left out: damaged, or beyond the limit of " + units.Bytes(tracefmt.MaxFormatText) + " in all")
 	}
 	return kinds, nil
 }

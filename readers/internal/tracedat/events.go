@@ -32,7 +32,7 @@ func (f *file) readEvents() error {
 	decoders := make([]*decoder, parallel.Workers())
 	err = parallel.For(f.b.Context(), len(jobs), func(worker, i int) error {
 		if decoders[worker] == nil {
-			decoders[worker] = &decoder{chunkReader: f.newChunkReader(), layout: f.layout(), kinds: *kinds, writer: f.b.NewWriter()}
+			decoders[worker] = &decoder{chunkReader: f.newChunkReader(), layout: f.layout(), kinds: slices.Clone(kinds), writer: f.b.NewWriter()}
 		}
 		// Jobs are in the order of buffers and then CPUs, which is how trace-cmd breaks ties.
 		decoders[worker].run(jobs[i], i)

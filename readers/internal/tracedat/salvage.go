@@ -14,9 +14,6 @@ import (
 	"tracetui/readers/internal/tracefmt"
 )
 
-// maxSections bounds the walk. A file has some ten, and two more for each instance.
-const maxSections = 4 * maxBuffers
-
 // salvage walks the sections from offset on, and takes what the options in seen did not lead to.
 func (f *file) salvage(offset uint64, seen map[uint64]bool) {
 	var unlisted []*buffer

@@ -45,8 +45,14 @@ func readKallsyms(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, tracefmt.MaxBlock))
 }
 
-// processMaps is what `trace-cmd record --proc-map` saw mapped, by process.
-type processMaps map[int32][]mapping
+// maxMappings bounds the lines of PROCMAPS. Frames in later ones stay addresses.
+const maxMappings = 1 << 20
+
+// processMaps is what `trace-cmd record --proc-map` saw mapped.
+type processMaps struct {
+	byProcess map[int32][]mapping
+	lines     int
+}
 
 type mapping struct {
 	start, end uint64
@@ -55,14 +61,14 @@ type mapping struct {
 
 // read adds a PROCMAPS option: a line "pid count comm", then lines "start end path".
 func (m *processMaps) read(text string) {
-	if *m == nil {
-		*m = processMaps{}
+	if m.byProcess == nil {
+		m.byProcess = map[int32][]mapping{}
 	}
 	var pid int32
 	var left uint64
 	for line := range strings.Lines(text) {
 		words := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)
-		if len(words) < 3 {
+		if m.lines++; len(words) < 3 || m.lines > maxMappings {
 			return
 		}
 		first, err1 := strconv.ParseUint(words[0], 16, 64)
@@ -73,7 +79,7 @@ func (m *processMaps) read(text string) {
 		case left == 0:
 			pid, left = int32(first), second
 		default:
-			(*m)[pid], left = append((*m)[pid], mapping{first, second, words[2]}), left-1
+			m.byProcess[pid], left = append(m.byProcess[pid], mapping{first, second, words[2]}), left-1
 		}
 	}
 }
@@ -81,7 +87,7 @@ func (m *processMaps) read(text string) {
 // lookup counts the offset from the object's first mapping, as its symbols do.
 func (m processMaps) lookup(pid int32, addr uint64) (object string, offset uint64, ok bool) {
 	var first mapping
-	for _, mapped := range m[pid] {
+	for _, mapped := range m.byProcess[pid] {
 		if mapped.object != first.object {
 			first = mapped
 		}

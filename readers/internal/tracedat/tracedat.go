@@ -27,6 +27,7 @@ type file struct {
 	codec  codec
 
 	buffers   []*buffer // in the order that breaks ties: the top one, then the instances
+	cpuTotal  int       // of them all
 	clock     string    // of the buffers that name none
 	timing    timing
 	stats     []cpuStats
@@ -59,7 +60,7 @@ func Read(b *store.Builder, in *source.Input) error {
 		return err
 	}
 	if len(f.buffers) == 0 {
-		return cmp.Or(f.damage, errors.New("the file lists no event data; its recording may not have finished"))
+		return fmt.Errorf("no events are in the file: %w", cmp.Or(f.damage, errors.New("its recording did not finish")))
 	}
 	f.describe()
 	f.useSymbols(in.Kallsyms)

@@ -9,7 +9,11 @@ import (
 	"tracetui/readers/internal/tracefmt"
 )
 
-const sectionHeaderSize = 16
+const (
+	sectionHeaderSize = 16
+	// maxSections bounds the walks over them. A file has some ten, and two more for each instance.
+	maxSections = 4 * maxBuffers
+)
 
 // A section is a part of a version 7 file. Its id is that of the option which points to it.
 type section struct {
@@ -56,7 +60,9 @@ func (f *file) followOptions(offset uint64, seen map[uint64]bool) (err error) {
 		if seen[offset] {
 			return fmt.Errorf("the section at byte %s leads back to itself", units.Count(int64(offset)))
 		}
-		seen[offset] = true
+		if seen[offset] = true; len(seen) > maxSections {
+			return fmt.Errorf("more than %s", units.Plural(maxSections, "section"))
+		}
 		offset, err = f.readOptions(offset)
 	}
 	return err

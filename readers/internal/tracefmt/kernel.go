@@ -14,6 +14,13 @@ import (
 // Magic starts a trace.dat, and perf's tracing data.
 const Magic = "\x17\x08\x44tracing"
 
+const (
+	// MaxFormatText bounds all format descriptions together. Those of a distribution's kernel have some 3 MB.
+	MaxFormatText = 32 << 20
+	// maxEntries bounds the thread names and the printk formats. Kernels keep some thousands.
+	maxEntries = 1 << 20
+)
+
 // A Kernel is the metadata of one recording.
 type Kernel struct {
 	Version   string // of the container: "6" or "7", and "0.5" or "0.6" from perf
@@ -28,6 +35,7 @@ type Kernel struct {
 	Tasks []Task
 
 	byID        map[int]*Format
+	formatText  int
 	prehistoric bool
 	strings     func() map[uint64]string // the printk formats
 	symbol      Lookup
@@ -163,7 +171,9 @@ func (k *Kernel) readFormats(system string, c *Cursor) {
 		if c.Err() != nil {
 			return
 		}
-		if f, ok := k.parseFormat(system, string(text)); !ok {
+		if k.formatText = min(k.formatText+len(text), MaxFormatText); k.formatText == MaxFormatText {
+			k.Unreadable++
+		} else if f, ok := k.parseFormat(system, string(text)); !ok {
 			k.Unreadable++
 		} else if k.byID[f.ID] == nil {
 			k.Formats, k.byID[f.ID] = append(k.Formats, f), f
@@ -174,7 +184,7 @@ func (k *Kernel) readFormats(system string, c *Cursor) {
 func (k *Kernel) readTasks(text []byte) {
 	for line := range strings.Lines(string(text)) {
 		number, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if pid, err := strconv.ParseInt(number, 10, 32); err == nil && pid > 0 && name != "" && name != "<...>" {
+		if pid, err := strconv.ParseInt(number, 10, 32); err == nil && pid > 0 && name != "" && name != "<...>" && len(k.Tasks) < maxEntries {
 			k.Tasks = append(k.Tasks, Task{int32(pid), name})
 		}
 	}

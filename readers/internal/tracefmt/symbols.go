@@ -55,7 +55,7 @@ func (k *Kernel) setPrintkFormats(text []byte) {
 		table := map[uint64]string{}
 		for line := range bytes.Lines(text) {
 			key, quoted, found := strings.Cut(string(line), " : ")
-			if addr, err := strconv.ParseUint(key, 0, 64); found && err == nil {
+			if addr, err := strconv.ParseUint(key, 0, 64); found && err == nil && len(table) < maxEntries {
 				quoted = strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(quoted, "\n"), `"`), `"`)
 				table[addr] = printkEscapes.Replace(quoted)
 			}

@@ -8,7 +8,7 @@ import (
 	"tracetui/readers/internal/tracefmt/printfmt"
 )
 
-// labelMemoBits makes room for the combinations of flags that one field takes.
+// labelMemoBits makes room for the combinations of flags that one field takes, or the trace_printk calls of a kernel.
 const labelMemoBits = 11
 
 // Type returns a fresh type for the event of that id, whose records start base
@@ -117,15 +117,17 @@ func (k *Kernel) printkPrinter(f *Format, env *printfmt.Env) printer {
 	if ip == nil || key == nil || arguments == nil {
 		return nil
 	}
-	formats := map[uint64]*printfmt.Packed{}
-	for addr, format := range k.strings() {
-		formats[addr] = printfmt.CompilePacked(format, env)
-	}
+	compiled := memoize(labelMemoBits, func(addr uint64) *printfmt.Packed {
+		if format, known := env.String(addr); known {
+			return printfmt.CompilePacked(format, env)
+		}
+		return nil
+	})
 	return func(dst, record []byte) ([]byte, bool) {
 		caller, hasCaller := ip.Int(record)
 		addr, _ := key.Int(record)
 		packed, hasArguments := arguments.Bytes(record)
-		format := formats[uint64(addr)]
+		format := compiled(uint64(addr))
 		if !hasCaller || !hasArguments || format == nil {
 			return dst, false
 		}

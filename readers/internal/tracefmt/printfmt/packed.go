@@ -2,6 +2,9 @@ package printfmt
 
 import "bytes"
 
+// maxPackedLength bounds a format. The kernel cuts the message at a page.
+const maxPackedLength = 4 << 10
+
 // A Packed is the format of a trace_printk call, whose arguments the kernel stores in binary.
 type Packed struct {
 	env         *Env
@@ -10,6 +13,9 @@ type Packed struct {
 
 // CompilePacked returns nil for a format that cannot be used.
 func CompilePacked(format string, env *Env) *Packed {
+	if len(format) > maxPackedLength {
+		return nil
+	}
 	if conversions, ok := parseConversions(format, env.LongSize); ok {
 		return &Packed{env, conversions}
 	}
