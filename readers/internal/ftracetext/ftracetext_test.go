@@ -257,6 +257,7 @@ func TestRefusals(t *testing.T) {
 		"# tracer: function_graph\n 0)   0.5 us    |  f();\n":         "funcgraph-abstime",
 		" 1)               |  f() {\n 1)   0.5 us    |  }\n":          "funcgraph-abstime",
 		"cpus=1\n  sh-1 [000]-0x11184000307367: e: x\n":               "without -R",
+		"# tracer: nop\n#\n.\rsh-1 [000] 1.0: e: x\r":                 "line 3",
 		"# tracer: nop\nsched_waking: comm=a pid=1\n":                 "line 2",
 		"<!DOCTYPE html>\n<title>Android System Trace</title>\n<p>\n": "no ftrace text",
 	} {
@@ -278,10 +279,21 @@ func TestLossesAreGaps(t *testing.T) {
 	expectWarning(t, trace, "skipped 1 line with no readable event (line 7)")
 }
 
+func TestUnreadableBodyIsAGap(t *testing.T) {
+	trace := load(t, "a-1 [001] 1.0: e: x\na-1 [001] 2.0: ?? ??\na-1 [001] 3.0: e: x\n")
+	if want := []model.Gap{{Row: 1, Time: 3e9, CPU: 1}}; !slices.Equal(trace.Gaps(), want) {
+		t.Errorf("got %+v", trace.Gaps())
+	}
+	expectWarning(t, trace, "(line 2)")
+}
+
 func TestCutAtAnyByte(t *testing.T) {
-	first := withHeads(bodies[0].body)
+	first, step := withHeads(bodies[0].body), 1
+	if testing.Short() {
+		step = 7
+	}
 	for _, whole := range []string{first + first, first + stacks, first + graph} {
-		for size := len(first) + 1; size < len(whole); size++ {
+		for size := len(first) + 1; size < len(whole); size += step {
 			cut := whole[:size]
 			trace := load(t, cut)
 			last := cut[strings.LastIndexByte(cut, '\n')+1:]

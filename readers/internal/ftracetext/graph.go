@@ -54,7 +54,7 @@ func (r *reader) graphLine(h *head, rest []byte) error {
 		r.variant = "function_graph"
 	}
 	switch {
-	case s == nil || g.isInterruptMark():
+	case err != nil || s == nil || g.isInterruptMark():
 		return err
 	case at.pid != store.NoPID:
 	case !s.settled && r.heldBytes < maxHeld && !r.in.Unfinished && g.isWhole():
@@ -70,7 +70,7 @@ func (r *reader) graphLine(h *head, rest []byte) error {
 	if !r.graphEvent(at, &g) {
 		r.lose(at)
 	}
-	return err
+	return nil
 }
 
 // isWhole reports whether the line is a complete event by itself.
@@ -93,6 +93,7 @@ func (r *reader) switchThreads(cpu int, prevComm []byte, prev int32, nextComm []
 
 // release adds the lines that were held, as events of a thread.
 func (r *reader) release(s *stream, pid int32) {
+	// They are whole, even if the line that ends the wait is not.
 	unfinished := r.in.Unfinished
 	r.in.Unfinished = false
 	for _, line := range s.held {

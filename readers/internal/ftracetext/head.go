@@ -46,7 +46,8 @@ func (p *headParser) parse(line []byte, h *head) (rest []byte, ok bool) {
 		c := cursor{line, from}
 		if commWidth, ok := p.columns(&c, h); ok {
 			h.instance, h.comm = splitInstance(line[:from-1], commWidth)
-			return trimLeft(c.rest()), true
+			// Lines that end in a lone CR arrive as one, and must not pass for a single event.
+			return trimLeft(c.rest()), bytes.IndexByte(line[:from], '\r') < 0
 		}
 	}
 }

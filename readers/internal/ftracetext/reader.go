@@ -11,8 +11,11 @@ import (
 	"tracetui/readers/internal/lines"
 )
 
-// taskBytes is about what remembering one thread takes.
-const taskBytes = 160
+// About what a thread and a gap take in memory.
+const (
+	taskBytes = 160
+	gapBytes  = 160
+)
 
 // A reader is the state of one load.
 type reader struct {
@@ -83,7 +86,7 @@ func (r *reader) line(text []byte) error {
 		}
 		if rest, ok := r.heads.parse(text, &h); ok {
 			at, err := r.locate(&h)
-			if at.stream != nil && !r.event(at, rest) {
+			if err == nil && at.stream != nil && !r.event(at, rest) {
 				r.lose(at)
 			}
 			return err
@@ -98,9 +101,7 @@ func (r *reader) line(text []byte) error {
 // lose skips a line that had an event's head and no usable body.
 func (r *reader) lose(at place) {
 	r.in.Skip()
-	if !r.in.Unfinished {
-		r.b.AddGap(store.Gap{Stream: at.stream.id, Time: at.time})
-	}
+	at.stream.broken = at.stream.broken || !r.in.Unfinished
 }
 
 // locate takes in all that a head says. The place has no stream if the line cannot be used.
@@ -120,15 +121,19 @@ func (r *reader) locate(h *head) (place, error) {
 		r.otherClock.Add(r.in.Number)
 	}
 	r.last = max(r.last, h.time)
-	r.placeGap(s, h.time)
+	if err := r.placeGap(s, h.time); err != nil {
+		return place{}, err
+	}
 	return place{h.time, s, h.pid, h.flags}, r.noteTask(h.pid, h.tgid, h.comm)
 }
 
-func (r *reader) placeGap(s *stream, time int64) {
-	if s.broken {
-		r.b.AddGap(store.Gap{Stream: s.id, Time: time, Lost: s.lost})
-		s.broken, s.lost = false, 0
+func (r *reader) placeGap(s *stream, time int64) error {
+	if !s.broken {
+		return nil
 	}
+	r.b.AddGap(store.Gap{Stream: s.id, Time: time, Lost: s.lost})
+	s.broken, s.lost = false, 0
+	return r.b.Reserve(gapBytes)
 }
 
 // stream returns nil for a CPU or instance beyond the store's limits.
@@ -182,7 +187,9 @@ func (r *reader) finish() error {
 	for _, s := range r.streams {
 		r.release(s, store.NoPID)
 		r.endLeaf(s, s.leaf.returned)
-		r.placeGap(s, min(r.last, math.MaxInt64-1)+1)
+		if err := r.placeGap(s, min(r.last, math.MaxInt64-1)+1); err != nil {
+			return err
+		}
 	}
 	if r.events == 0 && r.untimedCalls.Count > 0 {
 		return errNoClock

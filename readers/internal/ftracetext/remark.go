@@ -8,6 +8,9 @@ import (
 	"strconv"
 )
 
+// maxUntimed is how many calls without times show that the whole file has none.
+const maxUntimed = 1000
+
 // Lines that are not events are few, so they can afford regular expressions.
 var (
 	tracerLine  = regexp.MustCompile(`^# tracer: (\w+)\s*$`)
@@ -42,7 +45,9 @@ func (r *reader) remark(line []byte) error {
 	case isHeader(line) || framingLine.Match(line):
 		r.header(line)
 	case untimedCall.Match(line):
-		r.untimedCalls.Add(r.in.Number)
+		if r.untimedCalls.Add(r.in.Number); !r.timed && r.untimedCalls.Count == maxUntimed {
+			return errNoClock
+		}
 	case r.begun:
 		r.in.Skip()
 		if m := brokenEvent.FindSubmatch(line); m != nil && !r.in.Unfinished {
