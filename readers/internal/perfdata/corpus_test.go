@@ -1,40 +1,21 @@
 package perfdata
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"tracetui/internal/corpus"
-	"tracetui/internal/store"
 	"tracetui/model"
 	"tracetui/readers/internal/readtest"
-	"tracetui/readers/internal/source"
 )
-
-func open(t testing.TB, path string) *source.Input {
-	t.Helper()
-	in, closer, err := source.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { closer.Close() })
-	return in
-}
-
-func load(t testing.TB, in *source.Input) *model.Trace {
-	t.Helper()
-	trace, err := readtest.Load(Read, in, store.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return trace
-}
 
 func countSamples(trace *model.Trace) (n int) {
 	for _, typ := range trace.Types() {
@@ -67,7 +48,7 @@ func parseScript(t *testing.T, text []byte) (lines []scriptLine) {
 		if m == nil {
 			t.Fatalf("not a line of perf script: %q", line)
 		}
-		l := scriptLine{comm: m[1], cpu: -1, event: m[7] + m[10], period: number(m[6], 10), ip: number(m[8], 16)}
+		l := scriptLine{comm: m[1], cpu: -1, event: modifiers.ReplaceAllString(m[7], "$1") + m[10], period: number(m[6], 10), ip: number(m[8], 16)}
 		if l.tid, _ = strconv.Atoi(m[2]); m[3] != "" {
 			l.cpu = int(number(m[3], 10))
 		}
@@ -116,6 +97,8 @@ func script(trace *model.Trace) (lines []scriptLine) {
 func compareWithScript(t *testing.T, reference string) {
 	trace := load(t, open(t, strings.TrimSuffix(reference, ".script.txt.gz")))
 	got, want := script(trace), parseScript(t, corpus.Read(t, reference))
+	// Perf prints a record that reaches it late out of order.
+	slices.SortStableFunc(want, func(x, y scriptLine) int { return cmp.Compare(x.time, y.time) })
 	for i := range min(len(got), len(want)) {
 		g, w := got[i], want[i]
 		// Perf forgets a thread at its EXIT record, which comes before its last samples.
@@ -134,7 +117,7 @@ func compareWithScript(t *testing.T, reference string) {
 		t.Errorf("%d lines, but perf script has %d", len(got), len(want))
 	}
 	for _, warning := range trace.Warnings() {
-		if !strings.Contains(warning, "throttled") && !strings.Contains(warning, "not unwound") {
+		if !regexp.MustCompile("throttled|not unwound|events lost").MatchString(warning) {
 			t.Errorf("a clean file warns: %s", warning)
 		}
 	}
@@ -146,6 +129,20 @@ func TestCorpusEqualsPerfScript(t *testing.T) {
 			t.Parallel()
 			compareWithScript(t, reference)
 		})
+	}
+}
+
+func TestShippedFilesEqualPerfScript(t *testing.T) {
+	for _, name := range []string{"zstd.data", "group-read.data"} {
+		compareWithScript(t, corpus.Shipped(name+".script.txt.gz"))
+	}
+}
+
+func TestSimpleperfBringsItsSymbols(t *testing.T) {
+	trace := load(t, open(t, corpus.Path(t, "public/perf/simpleperf-two_process_perf.data")))
+	// Of a program on Android, the C library calls main.
+	if stack := stackOf(trace)(trace.Event(trace.Len() / 2)); !strings.HasSuffix(stack, "main < __libc_init") {
+		t.Errorf("the stack is %s", stack)
 	}
 }
 
@@ -170,13 +167,6 @@ func TestKilledRecording(t *testing.T) {
 		t.Errorf("%d samples, want 12041", got)
 	}
 	wantWarning(t, trace.Warnings(), "unfinished")
-}
-
-func wantWarning(t *testing.T, warnings []string, part string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(warnings, "\n"), part) {
-		t.Errorf("no warning says %q: %q", part, warnings)
-	}
 }
 
 func TestProfileEqualsPerfReport(t *testing.T) {

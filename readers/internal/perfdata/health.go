@@ -81,9 +81,8 @@ func (r *reader) reportLosses() error {
 		r.b.AddGap(store.Gap{Stream: stream, Time: l.time, Lost: l.count})
 	}
 	// Where there are LOST records, perf's closing LOST_SAMPLES count the same drops again.
-	if len(r.side.losses) == 0 && r.side.lostSamples > 0 {
+	if len(r.side.losses) == 0 {
 		r.b.Info.Lost = r.side.lostSamples
-		r.b.Warn(fmt.Sprintf("lost %s, at times that the file does not give", units.Plural(r.side.lostSamples, "sample")))
 	}
 	return nil
 }

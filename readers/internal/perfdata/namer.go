@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"tracetui/internal/store"
 	"tracetui/readers/internal/perffile"
@@ -25,8 +24,8 @@ type namer struct {
 	buildIDs       map[string][]byte
 	image, modules *symbols.Object
 	embedded       func() map[string]*perffile.SymbolFile
-	// kernelAsked is set once a field of a tracepoint has been looked up.
-	kernelAsked atomic.Bool
+	// labelsKernel is set if a tracepoint that has events names the kernel's addresses.
+	labelsKernel bool
 
 	mu      sync.Mutex
 	objects map[objectKey]*symbols.Object
@@ -59,9 +58,10 @@ func (n *namer) prepare(r *reader) {
 		}
 	}
 	n.image, n.modules = n.machine.Kernel(boot)
+	embedded := file.Symbols // and not the file, which may hold the whole input
 	n.embedded = sync.OnceValue(func() map[string]*perffile.SymbolFile {
 		files := map[string]*perffile.SymbolFile{}
-		for _, f := range file.SymbolFiles() {
+		for _, f := range embedded.Files() {
 			files[f.Path] = &f
 		}
 		return files
@@ -107,6 +107,8 @@ func (n *namer) locate(s site) place {
 		}
 		if s.address >= m.Offset && s.address-m.Start < m.Size {
 			p.offset -= m.Offset
+		} else {
+			p.name = unknownObject
 		}
 	case m.function:
 		code := n.object(objectKey{path: m.Path, size: m.Size}, func() *symbols.Object {
@@ -177,6 +179,8 @@ func (n *namer) frame(s site) (frame store.Frame, offset uint64) {
 	}
 	name, offset, ok := p.symbol()
 	switch {
+	case ok && p.name == unknownObject: // the kernel has code outside the range that perf records
+		p.name = p.object.Name()
 	case ok:
 	case p.offset == s.address:
 		name = fmt.Sprintf("%#x", s.address)
@@ -200,14 +204,13 @@ func (n *namer) stackAt(payload []byte, at int) (stack, bool) {
 
 // kernelSymbol names an address in a tracepoint's field.
 func (n *namer) kernelSymbol(address uint64) (name string, offset uint64, ok bool) {
-	n.kernelAsked.Store(true)
 	return n.locate(site{view: n.spaces.kernel.latest(), mode: perffile.ModeKernel, address: address}).symbol()
 }
 
 // warnings covers the objects that events lie in.
 func (n *namer) warnings() []string {
 	used, seen := map[*symbols.Object]bool{}, map[site]bool{}
-	if n.kernelAsked.Load() {
+	if n.labelsKernel {
 		used[n.image] = true
 	}
 	for _, s := range slices.Concat(n.stacks...) {

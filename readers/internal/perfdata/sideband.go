@@ -20,7 +20,7 @@ type sideband struct {
 	compressed, hardwareTraced bool
 	skipped                    tally
 
-	now  int64 // the time of the latest event in the file, for records that have none
+	now  int64 // just after the latest event in the file, for records that have none
 	held int64 // bytes that the budget has yet to hear of
 }
 

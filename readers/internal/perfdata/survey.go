@@ -35,17 +35,11 @@ func (r *reader) survey() error {
 
 // surveyEvent takes the time of a sample or a context switch, and any counters that were read with it.
 func (r *reader) surveyEvent(record *perffile.Record, number int64, s *perffile.Sample) {
-	var err error
-	if record.Type == perffile.TypeSample {
-		err = r.file.Sample(record.Body, s)
-	} else {
-		_, err = r.file.Split(record, &s.Stamp)
-	}
-	if err != nil {
+	if r.file.Decode(record, s) != nil {
 		return
 	}
 	if time, ok := r.timeOf(&s.Stamp, number); ok {
-		r.start, r.end, r.side.now = min(r.start, time), max(r.end, time), time
+		r.start, r.end, r.side.now = min(r.start, time), max(r.end, time), max(time, time+1)
 	}
 	if record.Type == perffile.TypeSample && s.Has(perffile.SampleRead) {
 		r.side.held += r.counters.note(r.file, s, number)

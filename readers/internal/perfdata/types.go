@@ -3,6 +3,7 @@ package perfdata
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,9 +41,9 @@ var scalars = []scalar{
 	{"addr", store.Pointer, perffile.SampleAddr, func(s *perffile.Sample) uint64 { return s.Addr }},
 	{"stream_id", store.Uint, perffile.SampleStreamID, func(s *perffile.Sample) uint64 { return s.StreamID }},
 	{"weight", store.Uint, perffile.SampleWeight, func(s *perffile.Sample) uint64 { return s.Weight }},
-	{"weight", store.Uint, perffile.SampleWeightStruct, func(s *perffile.Sample) uint64 { return s.Weight & (1<<32 - 1) }},
-	{"weight2", store.Uint, perffile.SampleWeightStruct, func(s *perffile.Sample) uint64 { return s.Weight >> 32 & 0xffff }},
-	{"weight3", store.Uint, perffile.SampleWeightStruct, func(s *perffile.Sample) uint64 { return s.Weight >> 48 }},
+	{"weight", store.Uint, perffile.SampleWeightStruct, func(s *perffile.Sample) uint64 { return s.WeightPart(0) }},
+	{"weight2", store.Uint, perffile.SampleWeightStruct, func(s *perffile.Sample) uint64 { return s.WeightPart(1) }},
+	{"weight3", store.Uint, perffile.SampleWeightStruct, func(s *perffile.Sample) uint64 { return s.WeightPart(2) }},
 	{"data_src", store.Pointer, perffile.SampleDataSrc, func(s *perffile.Sample) uint64 { return s.DataSrc }},
 	{"transaction", store.Pointer, perffile.SampleTransaction, func(s *perffile.Sample) uint64 { return s.Transaction }},
 	{"phys_addr", store.Pointer, perffile.SamplePhysAddr, func(s *perffile.Sample) uint64 { return s.PhysAddr }},
@@ -130,10 +131,20 @@ func (r *reader) describe(a *perffile.Attr, layout *sampleType, names []string) 
 
 // tracepoint returns nil for other events, and where the file lacks the format.
 func (r *reader) tracepoint(a *perffile.Attr, base int) *store.Type {
-	if !a.IsTracepoint() || r.formats == nil || a.Config > 1<<30 {
+	if !a.IsTracepoint() || r.formats == nil || a.Config > math.MaxInt32 {
 		return nil
 	}
-	t, _ := r.formats.Type(int(a.Config), base)
+	t, ok := r.formats.Type(int(a.Config), base)
+	if !ok {
+		return nil
+	}
+	prepare, names := t.Prepare, r.names
+	t.Prepare = func(t *store.Type) {
+		prepare(t)
+		if slices.ContainsFunc(t.Fields, func(f store.Field) bool { return f.Kind == store.Pointer && f.Label != nil }) {
+			names.labelsKernel = true
+		}
+	}
 	return t
 }
 

@@ -124,24 +124,29 @@ type Attr struct {
 }
 
 func (f *File) addAttr(data []byte, ids Words) {
-	a := &Attr{Index: len(f.Attrs), IDs: ids.All()}
+	a := f.order.attr(data, ids)
+	a.Index, f.Attrs = len(f.Attrs), append(f.Attrs, a)
+}
+
+func (o order) attr(data []byte, ids Words) *Attr {
+	a := &Attr{IDs: ids.All()}
 	whole := make([]byte, knownAttrSize)
 	copy(whole, data)
-	c := f.order.cursor(whole)
+	c := o.cursor(whole)
 	a.kind, a.size, a.Config, a.period = c.u32(), cmp.Or(c.u32(), firstAttrSize), c.u64(), c.u64()
 	a.SampleType, a.readFormat = SampleType(c.u64()), c.u64()
 	flags := c.u64()
-	a.flags, a.precise = f.order.flags(flags)&^flagPrecise, f.order.bitField(flags, 15, 2)
+	a.flags, a.precise = o.flags(flags)&^flagPrecise, o.bitField(flags, 15, 2)
 	c.u32() // wakeup
 	a.breakpointType, a.config1, a.config2, a.branchType = c.u32(), c.u64(), c.u64(), c.u64()
 	a.userRegs, a.userStack, a.clock, a.intrRegs = c.u64(), c.u32(), c.i32(), c.u64()
 	c.u32() // aux_watermark
-	a.maxStack, a.config3 = c.u16(), f.order.u64(whole[128:])
+	a.maxStack, a.config3 = c.u16(), o.u64(whole[128:])
 	a.fixedSize = (a.SampleType & fixedFields).bytes()
 	if a.flags&flagSampleIDAll != 0 {
 		a.trailerSize = (a.SampleType & trailerFields).bytes()
 	}
-	f.Attrs = append(f.Attrs, a)
+	return a
 }
 
 // attrAndIDs splits the body of an ATTR record.

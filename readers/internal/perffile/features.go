@@ -64,17 +64,17 @@ type Features struct {
 	TracingData []byte
 	// Kallsyms is the copy of /proc/kallsyms that simpleperf may add.
 	Kallsyms []byte
+	Symbols  EmbeddedSymbols
 
-	present                 []feature
-	cpuDesc, cpuID          string
-	memoryKiB               uint64
-	pmus                    map[uint32]string
-	groups                  []group
-	inFolder                bool
-	wallTime, wallTimeAt    uint64
-	meta                    []Field
-	packedFiles, protoFiles []byte
-	names                   eventNames
+	present              []feature
+	cpuDesc, cpuID       string
+	memoryKiB            uint64
+	pmus                 map[uint32]string
+	groups               []group
+	inFolder             bool
+	wallTime, wallTimeAt uint64
+	meta                 []Field
+	names                eventNames
 }
 
 // A group is consecutive attrs that are counted together.
@@ -123,9 +123,9 @@ var featureReaders = [maxFeatures]func(*File, *cursor){
 		c.u64() // version and clock
 		f.wallTime, f.wallTimeAt = c.u64(), c.u64()
 	},
-	featureSimpleperfFiles:      func(f *File, c *cursor) { f.packedFiles = c.data },
+	featureSimpleperfFiles:      func(f *File, c *cursor) { f.Symbols.packed = *c },
 	featureSimpleperfMeta:       (*File).readSimpleperfMeta,
-	featureSimpleperfProtoFiles: func(f *File, c *cursor) { f.protoFiles = c.data },
+	featureSimpleperfProtoFiles: func(f *File, c *cursor) { f.Symbols.proto = *c },
 }
 
 func (f *File) has(id feature) bool { return slices.Contains(f.present, id) }

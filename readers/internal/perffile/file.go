@@ -39,9 +39,9 @@ var errHeaderCut = errors.New("the file ends inside its header")
 type File struct {
 	Magic string
 	Pipe  bool
-	// Unfinished is set when the writer was killed or is still running, and Cut when the file ends before its records do.
-	Unfinished, Cut bool
-	Attrs           []*Attr
+	// Unfinished is set when the writer was killed or is still running.
+	Unfinished bool
+	Attrs      []*Attr
 	Features
 	// Warnings tells which parts of the header cannot be read.
 	Warnings []string
@@ -152,7 +152,6 @@ func (f *File) readHeader(file source.File, head []byte, size uint64) error {
 		f.Unfinished = true
 		f.warn("the recording is unfinished (perf was killed or is still running): event names, tracepoint formats and build ids are missing")
 	case data.size > left:
-		f.Cut = true
 		f.warn("the file is cut at byte %s: %s of records are missing, and so are event names, tracepoint formats and build ids",
 			units.Count(file.Size), units.Bytes(int64(min(data.size-left, 1<<62))))
 	default:

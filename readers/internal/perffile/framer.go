@@ -2,7 +2,6 @@ package perffile
 
 import (
 	"fmt"
-	"slices"
 
 	"tracetui/internal/units"
 )
@@ -53,6 +52,10 @@ func (f *framer) split(b *Batch, data []byte, offset int64, final bool) (used in
 			used++
 			continue
 		}
+		// A sample waits for the header after it, which may show that it is damaged.
+		if len(rest)-size < headerSize && t == TypeSample && !final && !f.inflated {
+			break
+		}
 		b.Records = append(b.Records, Record{})
 		r := &b.Records[len(b.Records)-1]
 		r.Type, r.Misc, r.Inflated, r.Offset, r.Body = t, f.order.u16(rest[4:6]), f.inflated, at, rest[headerSize:size]
@@ -63,30 +66,29 @@ func (f *framer) split(b *Batch, data []byte, offset int64, final bool) (used in
 	return used, false
 }
 
-// search moves used on to the next record, and reports whether there is one in data.
-func (f *framer) search(b *Batch, data []byte, used *int, final bool, first int) bool {
+// search moves used on to the next record, and reports whether there is one in data. The batch's records from first on are of data.
+func (f *framer) search(b *Batch, data []byte, used *int, final bool, first int) (found bool) {
 	for ; *used < len(data); *used, f.skipped = *used+1, f.skipped+1 {
-		found, sure := f.startsChain(data[*used:])
-		if !sure && !final {
-			return false
+		chain, sure := f.startsChain(data[*used:])
+		if found = chain && (sure || final); found || !sure && !final {
+			break
 		}
-		if !found {
-			continue
-		}
-		// Damage rarely starts with a header, so the sample before it cannot be trusted.
-		if last := len(b.Records) - 1; last >= first && b.Records[last].Type == TypeSample && !b.faultAt(last+1) {
-			f.skipped, f.damageAt = f.skipped+int64(b.Records[last].Size()), b.Records[last].Offset
-			b.Records = slices.Delete(b.Records, last, last+1)
-		}
-		b.fault(true, fmt.Errorf("skipped %s of damaged records %s", units.Plural(f.skipped, "byte"), f.where()))
-		f.skipped = 0
-		return true
 	}
-	if final {
+	if !found && final {
 		b.fault(false, fmt.Errorf("the last %s, %s, are not a whole record", units.Plural(f.skipped, "byte"), f.where()))
 		f.skipped = 0
+		return false
 	}
-	return false
+	// Damage rarely starts with a header, so the sample before it cannot be trusted.
+	if last := len(b.Records) - 1; last >= first && b.Records[last].Type == TypeSample && !b.faultAt(last+1) {
+		f.skipped, f.damageAt = f.skipped+int64(b.Records[last].Size()), b.Records[last].Offset
+		b.Records = b.Records[:last]
+	}
+	if found {
+		b.fault(true, fmt.Errorf("skipped %s of damaged records %s", units.Plural(f.skipped, "byte"), f.where()))
+		f.skipped = 0
+	}
+	return found
 }
 
 func (f *framer) where() string {

@@ -37,10 +37,7 @@ func (f *File) nameAttrs() {
 			a.Name = cmp.Or(a.Name, f.names.byIndex[i])
 		}
 		// Old files list names by config alone, which events of different kinds can share.
-		if name := f.standardName(a); name != "" {
-			a.Name = cmp.Or(a.Name, name)
-		}
-		a.Name = cmp.Or(a.Name, f.names.byConfig[a.Config], f.numericName(a))
+		a.Name = cmp.Or(a.Name, f.standardName(a), f.names.byConfig[a.Config], f.numericName(a))
 	}
 }
 
@@ -99,5 +96,5 @@ func (f *File) numericName(a *Attr) string {
 }
 
 func (f *File) pmuName(kind uint32) string {
-	return cmp.Or(nameAt(strings.Fields("hardware software tracepoint cache raw breakpoint"), uint64(kind)), f.pmus[kind], fmt.Sprint("pmu", kind))
+	return cmp.Or(nameAt(strings.Fields(kindNames), uint64(kind)), f.pmus[kind], fmt.Sprint("pmu", kind))
 }

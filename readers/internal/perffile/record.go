@@ -247,6 +247,7 @@ func (f *File) Split(r *Record, stamp *Stamp) (Body, error) {
 	if r.Type >= TypeAttr || !f.Attrs[0].StampsAll() {
 		return Body{f.order.cursor(data), r}, nil
 	}
+	data = f.trimJunk(r.Type, data)
 	a, err := f.attrAt(data, len(data)-f.ids.inTrailer)
 	if err == nil && len(data) < a.trailerSize {
 		err = ErrMalformed
@@ -259,4 +260,37 @@ func (f *File) Split(r *Record, stamp *Stamp) (Body, error) {
 		stamp.readTrailer(a, f.order.cursor(data[end:]))
 	}
 	return Body{f.order.cursor(data[:end]), r}, nil
+}
+
+// trimJunk ends a record with its trailer. Some kernels overstate the size of three types when several events ask for them.
+func (f *File) trimJunk(t Type, data []byte) []byte {
+	c := f.order.cursor(data)
+	switch t {
+	case TypeKsymbol:
+		c.take(16)
+		c.name()
+	case TypeBPFEvent:
+		c.take(16)
+	case TypeTextPoke:
+		c.u64()
+		c.take(uint64(c.u16()) + uint64(c.u16()))
+	default:
+		return data
+	}
+	body := (len(data) - len(c.data) + 7) &^ 7
+	for end := body; end < min(len(data), body+trailerFields.bytes()+1); end += 8 {
+		if a, err := f.attrAt(data, end-f.ids.inTrailer); err == nil && body+a.trailerSize == end && (f.ids.single || f.order.u64(data[end-f.ids.inTrailer:]) != 0) {
+			return data[:end]
+		}
+	}
+	return data
+}
+
+// Decode reads all of a sample, and of any other record the Stamp alone.
+func (f *File) Decode(r *Record, s *Sample) error {
+	if r.Type == TypeSample {
+		return f.Sample(r.Body, s)
+	}
+	_, err := f.Split(r, &s.Stamp)
+	return err
 }

@@ -65,6 +65,11 @@ type Sample struct {
 	aux                              []byte
 }
 
+// WeightPart returns one of the three numbers that Weight holds under SampleWeightStruct.
+func (s *Sample) WeightPart(i int) uint64 {
+	return [...]uint64{s.Weight & (1<<32 - 1), s.Weight >> 32 & (1<<16 - 1), s.Weight >> 48}[i]
+}
+
 // attrAt finds the event whose id is at an offset in a record's body.
 func (f *File) attrAt(body []byte, at int) (*Attr, error) {
 	if f.ids.single {

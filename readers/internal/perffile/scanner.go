@@ -22,7 +22,7 @@ type Batch struct {
 	Faults []Fault
 	// First is the number of records before these. Bytes is how much of File.DataSize they took.
 	First, Bytes int64
-	// Part is 0 for the main file, and counts the further files of a folder from 1.
+	// Part is 0 for the main file, and N+1 for data.N of a folder.
 	Part int
 
 	window, inflated []byte
@@ -37,7 +37,7 @@ type Fault struct {
 
 func (b *Batch) fault(gap bool, err error) {
 	if b.Part > 0 {
-		err = fmt.Errorf("part %d of the folder: %w", b.Part, err)
+		err = fmt.Errorf("data.%d: %w", b.Part-1, err)
 	}
 	b.Faults = append(b.Faults, Fault{err, len(b.Records), gap})
 }

@@ -58,17 +58,20 @@ func (s *SymbolFile) Bias(m *Mmap) uint64 {
 	return 0
 }
 
-// SymbolFiles decodes the symbol tables that the recording holds, leaving out damaged ones.
-func (f *File) SymbolFiles() (files []SymbolFile) {
-	add := func(data []byte, decode func(cursor) (SymbolFile, bool)) {
-		for c := f.order.cursor(data); c.more(); {
-			if file, ok := decode(f.order.cursor(c.take(uint64(c.u32())))); ok && len(file.Symbols) > 0 {
+// EmbeddedSymbols is the symbol tables that a recording holds, in either of their encodings.
+type EmbeddedSymbols struct{ packed, proto cursor }
+
+// Files decodes the tables, leaving out damaged ones.
+func (e EmbeddedSymbols) Files() (files []SymbolFile) {
+	add := func(c cursor, decode func(cursor) (SymbolFile, bool)) {
+		for c.more() {
+			if file, ok := decode(c.order.cursor(c.take(uint64(c.u32())))); ok && len(file.Symbols) > 0 {
 				files = append(files, file)
 			}
 		}
 	}
-	add(f.packedFiles, packedSymbolFile)
-	add(f.protoFiles, protoSymbolFile)
+	add(e.packed, packedSymbolFile)
+	add(e.proto, protoSymbolFile)
 	return files
 }
 
