@@ -54,15 +54,12 @@ func (x *threadIndex) splitAtBirths(births []birth) {
 	// One fork may be told by all three sources. Hearing from one of them again means another fork.
 	heard := map[int32]birthSource{}
 	for _, b := range births {
-		first := x.first(b.pid)
-		if first == NoThread {
+		if x.latest(b.pid) == NoThread {
 			continue
 		}
 		if sources := heard[b.pid]; sources == 0 || sources&b.source != 0 {
 			heard[b.pid] = 0
-			x.threads[first].reused = true
-			x.reused[first] = append(x.reused[first], Thread(len(x.threads)))
-			x.threads = append(x.threads, life{pid: b.pid, born: int32(b.row)})
+			x.addLife(b.pid, b.row)
 		}
 		heard[b.pid] |= b.source
 	}

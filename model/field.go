@@ -58,6 +58,9 @@ func (t *Type) Period() *Field {
 	return t.Field(t.described.Weight)
 }
 
+// HasStack reports whether events of this type carry a call stack, or at least an address in the code.
+func (t *Type) HasStack() bool { return t.described.Stack != nil }
+
 // Kind is what a field holds.
 type Kind uint8
 

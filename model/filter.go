@@ -28,7 +28,7 @@ func (t *Trace) Filter(expression string, types ...*Type) (func(Event) bool, err
 			if err != nil {
 				return filter.Operand[Event]{}, err
 			}
-			return attribute.operand, nil
+			return attribute.filterOperand(), nil
 		},
 		Clock: units.Clock{Ticks: t.info.Ticks}, Start: t.info.Start,
 	})
@@ -58,6 +58,15 @@ type Attribute struct {
 	operand filter.Operand[Event]
 }
 
+// filterOperand withholds the text of a plain number, so that comparing it with a word is an error.
+func (a *Attribute) filterOperand() filter.Operand[Event] {
+	operand := a.operand
+	if a.kind < Text && !a.decoded {
+		operand.Text = nil
+	}
+	return operand
+}
+
 // Kind is that of the fields of this name; where they differ it is Text.
 func (a *Attribute) Kind() Kind { return a.kind }
 
@@ -71,7 +80,7 @@ func (a *Attribute) Int(e Event) (int64, bool) {
 	}
 	n, ok := a.operand.Number(e)
 	if n.Kind == store.Float {
-		whole := math.Float64frombits(uint64(n.Bits))
+		whole := n.Float()
 		return int64(whole), ok && math.Abs(whole) < math.MaxInt64
 	}
 	return n.Bits, ok
@@ -84,6 +93,26 @@ func (a *Attribute) Text(e Event) (string, bool) {
 	}
 	n, ok := a.Int(e)
 	return (&Field{}).Format(n), ok
+}
+
+// Match returns a test of the value's text, which is quicker than calling Text for each event.
+func (a *Attribute) Match(match func(string) bool) func(Event) bool {
+	if a.operand.Specialize != nil {
+		return a.operand.Specialize(match)
+	}
+	return func(e Event) bool {
+		text, ok := a.Text(e)
+		return ok && match(text)
+	}
+}
+
+// Float returns the value of a numeric attribute, whatever its kind.
+func (a *Attribute) Float(e Event) (float64, bool) {
+	if a.operand.Number == nil {
+		return 0, false
+	}
+	n, ok := a.operand.Number(e)
+	return n.Float(), ok
 }
 
 // commonNames lists the attributes of every event.

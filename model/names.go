@@ -56,6 +56,14 @@ func (t *Trace) Name(thread Thread, row int) string {
 	return cmp.Or(t.names().at(thread, row), unknownName)
 }
 
+// Names lists the names that a thread had, in order.
+func (t *Trace) Names(thread Thread) (names []string) {
+	for _, n := range t.names().of[thread] {
+		names = append(names, n.name)
+	}
+	return names
+}
+
 func (t *Trace) followNames() *nameHistory {
 	x := t.threads()
 	h := &nameHistory{make([][]naming, len(x.threads))}

@@ -3,7 +3,6 @@ package model
 import (
 	"cmp"
 	"slices"
-	"sort"
 
 	"tracetui/internal/store"
 )
@@ -36,21 +35,20 @@ const densePIDs = 1 << 22
 
 type threadIndex struct {
 	threads []life
-	dense   []Thread // a pid's first life
+	dense   []Thread // a pid's latest life
 	sparse  map[int32]Thread
-	reused  map[Thread][]Thread // after a first life, the later ones
 }
 
 type life struct {
 	pid, tgid int32
-	born      int32 // a row; 0 for a thread that was there from the start
-	reused    bool  // spares most look-ups the map
+	born      int32  // a row; 0 for a thread that was there from the start
+	previous  Thread // that had the pid before
 }
 
 // idleOf is the idle thread of a CPU, which may be NoCPU.
 func idleOf(cpu int) Thread { return Thread(cpu + 2) }
 
-func (x *threadIndex) first(pid int32) Thread {
+func (x *threadIndex) latest(pid int32) Thread {
 	if uint(pid) < uint(len(x.dense)) {
 		return x.dense[pid]
 	}
@@ -58,23 +56,22 @@ func (x *threadIndex) first(pid int32) Thread {
 }
 
 func (x *threadIndex) at(pid int32, row int) Thread {
-	first := x.first(pid)
-	if !x.threads[first].reused {
-		return first
+	thread := x.latest(pid)
+	for int(x.threads[thread].born) > row {
+		thread = x.threads[thread].previous
 	}
-	later := x.reused[first]
-	if n := sort.Search(len(later), func(i int) bool { return int(x.threads[later[i]].born) > row }); n > 0 {
-		return later[n-1]
-	}
-	return first
+	return thread
 }
 
 func (x *threadIndex) meet(pid int32) {
-	if pid <= 0 || x.first(pid) != NoThread {
-		return
+	if pid > 0 && x.latest(pid) == NoThread {
+		x.addLife(pid, 0)
 	}
+}
+
+func (x *threadIndex) addLife(pid int32, born int) {
 	thread := Thread(len(x.threads))
-	x.threads = append(x.threads, life{pid: pid})
+	x.threads = append(x.threads, life{pid: pid, born: int32(born), previous: x.latest(pid)})
 	if pid >= densePIDs {
 		x.sparse[pid] = thread
 		return
@@ -86,7 +83,7 @@ func (x *threadIndex) meet(pid int32) {
 }
 
 func (t *Trace) indexThreads() *threadIndex {
-	x := &threadIndex{threads: make([]life, idleOf(t.info.CPUs)), sparse: map[int32]Thread{}, reused: map[Thread][]Thread{}}
+	x := &threadIndex{threads: make([]life, idleOf(t.info.CPUs)), sparse: map[int32]Thread{}}
 	x.threads[NoThread].pid = store.NoPID
 	fields := make([][]*Field, len(t.types))
 	for _, typ := range t.Types() {
@@ -145,3 +142,6 @@ func (t *Trace) TGID(thread Thread) (int, bool) {
 	tgid := t.threads().threads[thread].tgid
 	return int(tgid), tgid > 0 || t.IsIdle(thread)
 }
+
+// IdleCPU returns the CPU whose idle thread this is.
+func (t *Trace) IdleCPU(thread Thread) (int, bool) { return int(thread - idleOf(0)), t.IsIdle(thread) }

@@ -98,6 +98,15 @@ func (t *Trace) Info() Info { return t.info }
 // Len is the number of events.
 func (t *Trace) Len() int { return t.store.Rows }
 
+// Buffers lists the ftrace instances that have CPUs in the file. The top one has no name.
+func (t *Trace) Buffers() (names []string) {
+	for _, stream := range t.store.Streams {
+		names = append(names, stream.Buffer)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Gaps lists the losses in time order. The caller must not change the list.
 func (t *Trace) Gaps() []Gap { return t.gaps }
 

@@ -16,7 +16,8 @@ type Number struct {
 	Kind store.Kind // Int, Uint, Pointer or Float
 }
 
-func (n Number) float() float64 {
+// Float returns the nearest floating-point value.
+func (n Number) Float() float64 {
 	switch n.Kind {
 	case store.Float:
 		return math.Float64frombits(uint64(n.Bits))
@@ -29,7 +30,7 @@ func (n Number) float() float64 {
 func (n Number) compare(other Number) int {
 	switch {
 	case n.Kind == store.Float || other.Kind == store.Float:
-		return cmp.Compare(n.float(), other.float())
+		return cmp.Compare(n.Float(), other.Float())
 	case n.Kind == store.Int && other.Kind == store.Int:
 		return cmp.Compare(n.Bits, other.Bits)
 	case n.Kind == store.Int && n.Bits < 0:
@@ -64,14 +65,16 @@ func (p *parser[S]) comparison() (func(S) bool, error) {
 	if value.kind == endToken || value.kind == signToken {
 		return nil, errorAt(value.offset, "expected a value after %s", sign.text)
 	}
-	if value.kind == nameToken && ordered {
+	if value.kind == nameToken {
+		// A bare word is never text: a misspelt field would then be silently false.
 		right, err := p.scope.Resolve(value.text)
-		if err == nil {
+		if err == nil && ordered {
 			return compareOperands(left, right, order, value)
 		}
-		if left.Text == nil {
-			return nil, &Error{value.offset, err.Error()}
+		if left.Text != nil || err == nil {
+			return nil, errorAt(value.offset, "%s is not a field; text goes in quotes: %q", value.text, value.text)
 		}
+		return nil, &Error{value.offset, err.Error()}
 	}
 	if left.Number != nil && !strings.Contains(sign.text, "~") && (value.kind == numberToken || left.Text == nil) {
 		return p.numberTest(left, sign.text, value)
@@ -114,6 +117,13 @@ func compareValues[S, V any](left, right func(S) (V, bool), compare func(V, V) i
 }
 
 func (p *parser[S]) numberTest(left Operand[S], sign string, value token) (func(S) bool, error) {
+	if order := orders[sign]; value.text == "" && order[0] == order[2] && sign != "&" {
+		// Comparing with "" asks whether there is a value at all.
+		return func(s S) bool {
+			_, ok := left.Number(s)
+			return ok != order[1]
+		}, nil
+	}
 	literal, err := p.literal(left.Unit, value.text)
 	if err != nil {
 		return nil, &Error{value.offset, err.Error()}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -24,6 +25,12 @@ type Options struct {
 
 // An OptionError is a fault in the Options, not in the file.
 type OptionError struct{ error }
+
+// ErrOption matches every OptionError.
+var ErrOption = errors.New("a bad option")
+
+// Is lets errors.Is find ErrOption.
+func (OptionError) Is(target error) bool { return target == ErrOption }
 
 // A Builder collects a trace from a reader. Its methods may be called from
 // many goroutines; each adds its events through a Writer of its own.

@@ -5,18 +5,23 @@ import (
 	"strconv"
 )
 
-// Duration writes d with three significant digits: "12.0 ms", or "4.20 Mt" in ticks.
-func (c Clock) Duration(d int64) string {
+// Duration writes d with three significant digits: "12.0 ms", or "4.20 Mticks".
+func (c Clock) Duration(d int64) string { return c.duration(d, 0) }
+
+// Precise is Duration with a fourth digit: "11.96 ms".
+func (c Clock) Precise(d int64) string { return c.duration(d, 1) }
+
+func (c Clock) duration(d int64, moreDigits int) string {
 	if c.Ticks {
-		return scaled(d, 1000, "t", "kt", "Mt", "Gt")
+		return scaled(d, 1000, moreDigits, "ticks", "kticks", "Mticks", "Gticks")
 	}
-	return scaled(d, 1000, "ns", "µs", "ms", "s")
+	return scaled(d, 1000, moreDigits, "ns", "µs", "ms", "s")
 }
 
 // Bytes writes a size with three significant digits.
-func Bytes(n int64) string { return scaled(n, 1024, "B", "KiB", "MiB", "GiB", "TiB") }
+func Bytes(n int64) string { return scaled(n, 1024, 0, "B", "KiB", "MiB", "GiB", "TiB") }
 
-func scaled(n int64, step float64, units ...string) string {
+func scaled(n int64, step float64, moreDigits int, units ...string) string {
 	v, unit := float64(n), 0
 	for ; math.Abs(v) >= 999.5 && unit < len(units)-1; unit++ {
 		v /= step
@@ -27,6 +32,9 @@ func scaled(n int64, step float64, units ...string) string {
 		decimals = 2
 	case unit > 0 && size < 99.95:
 		decimals = 1
+	}
+	if unit > 0 {
+		decimals += moreDigits
 	}
 	return strconv.FormatFloat(v, 'f', decimals, 64) + " " + units[unit]
 }

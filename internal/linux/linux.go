@@ -1,0 +1,68 @@
+// Package linux names the kernel's numbers: system calls, for each architecture, and errors.
+package linux
+
+import (
+	"embed"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+//go:generate ./generate.sh
+
+// Each file has lines of a number and its name.
+//
+//go:embed numbers
+var numbers embed.FS
+
+func load(name string) map[int64]string {
+	text, _ := numbers.ReadFile("numbers/" + name + ".txt")
+	names := map[int64]string{}
+	for line := range strings.Lines(string(text)) {
+		number, name, _ := strings.Cut(strings.TrimSpace(line), " ")
+		n, _ := strconv.ParseInt(number, 10, 64)
+		names[n] = name
+	}
+	return names
+}
+
+// Architectures lists those that Syscalls knows, as uname -m names them.
+var Architectures = []string{"x86_64", "i386", "aarch64", "arm", "riscv64", "s390x"}
+
+// Syscalls returns an architecture's system calls by number; none if it is not known.
+func Syscalls(machine string) map[int64]string {
+	switch {
+	case machine == "x86_64", machine == "amd64":
+		return load("amd64")
+	case machine == "x86", len(machine) == 4 && machine[0] == 'i' && machine[2:] == "86":
+		return load("386")
+	case strings.HasPrefix(machine, "aarch64"), machine == "arm64":
+		return load("arm64")
+	case strings.HasPrefix(machine, "arm"):
+		return load("arm")
+	case machine == "riscv64", machine == "s390x":
+		return load(machine)
+	}
+	return nil
+}
+
+// maxErrno is the kernel's MAX_ERRNO: results from -4095 to -1 are errors.
+const maxErrno = 4095
+
+var errnos = sync.OnceValue(func() map[int64]string {
+	names := load("errno")
+	// These never reach a program, but sys_exit records them before the call is restarted.
+	names[512], names[513], names[514], names[516] = "ERESTARTSYS", "ERESTARTNOINTR", "ERESTARTNOHAND", "ERESTART_RESTARTBLOCK"
+	return names
+})
+
+// Errno names the error that a system call's result stands for, if it is one.
+func Errno(result int64) (string, bool) {
+	if result >= 0 || result < -maxErrno {
+		return "", false
+	}
+	if name, known := errnos()[-result]; known {
+		return name, true
+	}
+	return "errno " + strconv.FormatInt(-result, 10), true
+}

@@ -1,0 +1,31 @@
+// Package progress lets slow work say how far it is to whoever gave it its context.
+package progress
+
+import (
+	"context"
+	"math"
+	"sync/atomic"
+)
+
+// A Meter holds the latest report. Its zero value is ready.
+type Meter struct{ bits atomic.Uint64 }
+
+// Set records the share that is done, from 0 to 1.
+func (m *Meter) Set(done float64) { m.bits.Store(math.Float64bits(done)) }
+
+// Done returns the latest share.
+func (m *Meter) Done() float64 { return math.Float64frombits(m.bits.Load()) }
+
+type meterKey struct{}
+
+// With returns a context whose work reports to m.
+func With(ctx context.Context, m *Meter) context.Context {
+	return context.WithValue(ctx, meterKey{}, m)
+}
+
+// Report tells the context's Meter, if it has one, that done out of total is finished.
+func Report(ctx context.Context, done, total int) {
+	if m, ok := ctx.Value(meterKey{}).(*Meter); ok && total > 0 {
+		m.Set(float64(done) / float64(total))
+	}
+}

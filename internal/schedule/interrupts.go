@@ -1,0 +1,135 @@
+package schedule
+
+import (
+	"sync"
+
+	"tracetui/model"
+)
+
+// A slice is a time in which one handler was the innermost on its CPU.
+type slice struct {
+	start, stop int64
+	entry       int32 // a row
+	kind        HandlerKind
+}
+
+// Interrupts knows which handler had a CPU at any time.
+type Interrupts struct {
+	Handlers [handlerKinds]*Handler
+	source   *Source
+	// By CPU, in order and not overlapping, so nested handlers are counted once.
+	slices, timers func() [][]slice
+}
+
+func newInterrupts(source *Source) *Interrupts {
+	trace := source.trace
+	in := &Interrupts{source: source, Handlers: [...]*Handler{
+		Device: newHandler(Types(trace, "irq_handler_entry"), Types(trace, "irq_handler_exit"), []string{"irq"}, []string{"name"}),
+		Vector: newVectors(trace),
+		Soft:   newHandler(Types(trace, "softirq_entry"), Types(trace, "softirq_exit"), []string{"vec"}, []string{"vec"}),
+		Timer: newHandler(Types(trace, "hrtimer_expire_entry", "timer_expire_entry"), Types(trace, "hrtimer_expire_exit", "timer_expire_exit"),
+			[]string{"hrtimer", "timer"}, []string{"function"}),
+	}}
+	in.slices = sync.OnceValue(func() [][]slice { return in.nest(Device, Vector, Soft) })
+	in.timers = sync.OnceValue(func() [][]slice { return in.nest(Timer) })
+	return in
+}
+
+// Recorded reports whether the trace has both the entries and the exits of a kind.
+func (in *Interrupts) Recorded(kind HandlerKind) bool {
+	return in.Handlers[kind].Entries != nil && in.Handlers[kind].Exits != nil
+}
+
+// after returns a CPU's slices, and the index of the first that ends after a time.
+func after(byCPU [][]slice, cpu int, ts int64) ([]slice, int) {
+	if cpu < 0 || len(byCPU[cpu]) == 0 {
+		return nil, 0
+	}
+	all := byCPU[cpu]
+	i := search(all, ts, func(s slice) int64 { return s.stop })
+	if all[i].stop <= ts {
+		i++
+	}
+	return all, i
+}
+
+func (in *Interrupts) name(s slice) string {
+	return in.Handlers[s.kind].Name(in.source.trace.Event(int(s.entry)))
+}
+
+// cut yields the parts of a stretch on a CPU that overlap [from, to): its own, and the interrupts in it.
+func (in *Interrupts) cut(whole Stretch, from, to int64, yield func(Stretch) bool) bool {
+	offer := func(part Stretch) bool {
+		return part.Start >= part.Stop || part.Stop <= from || part.Start >= to || yield(part)
+	}
+	all, i := after(in.slices(), whole.CPU, max(from, whole.Start))
+	own := whole
+	if i > 0 {
+		own.Start = max(own.Start, all[i-1].stop)
+	}
+	for ; i < len(all) && all[i].start < whole.Stop && own.Start < to; i++ {
+		handler := whole
+		handler.State, handler.Name, handler.StartRow, handler.StopRow = Interrupted, in.name(all[i]), int(all[i].entry), noRow
+		handler.Start, handler.Stop = max(all[i].start, whole.Start), min(all[i].stop, whole.Stop)
+		if own.Stop = handler.Start; !offer(own) || !offer(handler) {
+			return false
+		}
+		own.Start = handler.Stop
+	}
+	own.Stop = whole.Stop
+	return offer(own)
+}
+
+// Time returns how much of a time on a CPU went to hard and to soft interrupts.
+func (in *Interrupts) Time(cpu int, from, to int64) (hard, soft int64) {
+	all, i := after(in.slices(), cpu, from)
+	for ; i < len(all) && all[i].start < to; i++ {
+		if d := min(all[i].stop, to) - max(all[i].start, from); all[i].kind == Soft {
+			soft += d
+		} else {
+			hard += d
+		}
+	}
+	return hard, soft
+}
+
+// A Run is one handler's whole run: its first entry to its exit, and its time net of what nested in it.
+type Run struct {
+	Start, Stop, Net int64
+	Entry            int
+	Kind             HandlerKind
+}
+
+// Runs lists the handlers that ran on a CPU, clipped to a time.
+func (in *Interrupts) Runs(cpu int, from, to int64) []Run {
+	var runs []Run
+	recent := map[int32]int{}
+	all, i := after(in.slices(), cpu, from)
+	for ; i < len(all) && all[i].start < to; i++ {
+		s := all[i]
+		if i > 0 && all[i-1].stop < s.start {
+			clear(recent)
+		}
+		at, resumed := recent[s.entry]
+		if !resumed {
+			at, recent[s.entry] = len(runs), len(runs)
+			runs = append(runs, Run{Start: max(s.start, from), Entry: int(s.entry), Kind: s.kind})
+		}
+		runs[at].Stop = min(s.stop, to)
+		runs[at].Net += runs[at].Stop - max(s.start, from)
+	}
+	return runs
+}
+
+// around returns the slice that an event happened in. Where times are too coarse
+// to tell, one that ends as the event happens counts only if the event is known to be in some interrupt.
+func around(byCPU [][]slice, e model.Event, interrupted bool) (slice, bool) {
+	all, i := after(byCPU, e.CPU(), e.Time())
+	if i < len(all) && all[i].start <= e.Time() && int(all[i].entry) < e.Row() {
+		return all[i], true
+	}
+	if interrupted && i > 0 && all[i-1].stop == e.Time() {
+		return all[i-1], true
+	}
+	return slice{}, false
+}

@@ -1,0 +1,74 @@
+package schedule
+
+import "tracetui/model"
+
+// The bits of common_flags that say an event happened in an interrupt.
+const (
+	inHardIRQ = 0x08
+	inSoftIRQ = 0x10
+	inNMI     = 0x40
+)
+
+// A Waker is a thread, or else an interrupt.
+type Waker struct {
+	Thread model.Thread
+	Name   string
+	Timer  string // the function of the timer that was expiring, if any
+	Row    int
+}
+
+// WakerAt says who is behind a wakeup event. The thread that an interrupt happened to land on never is.
+func (s *Schedule) WakerAt(row int) (Waker, bool) {
+	if row < 0 {
+		return Waker{}, false
+	}
+	e := s.trace.Event(row)
+	if id := e.Type().ID(); id >= len(s.kinds) || s.kinds[id]&Wakes == 0 {
+		return Waker{}, false
+	}
+	w := Waker{Thread: e.Thread(), Row: row}
+	if w.Thread == model.NoThread && e.CPU() >= 0 && s.Turns(e.CPU()) > 0 {
+		turns := s.timelines().turns[e.CPU()]
+		w.Thread = turns[search(turns, e.Time(), func(t turn) int64 { return t.start })].thread
+	}
+	flags, flagged := s.flags.Int(e)
+	interrupted := flags&(inHardIRQ|inSoftIRQ|inNMI) != 0 || s.trace.IsIdle(w.Thread)
+	if flagged && !interrupted {
+		w.Name = s.trace.Name(w.Thread, row)
+		return w, true
+	}
+	if timer, found := around(s.Interrupts.timers(), e, interrupted); found {
+		w.Timer = s.Interrupts.name(timer)
+	}
+	switch handler, found := around(s.Interrupts.slices(), e, interrupted); {
+	// A hard interrupt that was not recorded may have landed on a softirq that was.
+	case found && (handler.kind != Soft || flags&(inHardIRQ|inNMI) == 0):
+		w.Name = s.Interrupts.name(handler)
+	case w.Timer != "":
+		w.Name = "timer"
+	case flags&inNMI != 0:
+		w.Name = "NMI"
+	case flags&inHardIRQ != 0:
+		w.Name = "hardirq"
+	case flags&inSoftIRQ != 0:
+		w.Name = "softirq"
+	case interrupted:
+		w.Name = "interrupt"
+	default:
+		w.Name = s.trace.Name(w.Thread, row)
+		return w, true
+	}
+	w.Thread = model.NoThread
+	return w, true
+}
+
+// WakerOf says who ended a sleep, or began a wait for a CPU.
+func (s *Schedule) WakerOf(stretch Stretch) (Waker, bool) {
+	if stretch.State == Runnable {
+		return s.WakerAt(stretch.StartRow)
+	}
+	if stretch.State.Asleep() {
+		return s.WakerAt(stretch.StopRow)
+	}
+	return Waker{}, false
+}

@@ -1,0 +1,104 @@
+// Package readers opens a trace of any format that tracetui knows: trace.dat,
+// perf.data, ftrace text, a HawkTracer dump or a DTrace flow listing.
+package readers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"tracetui/internal/store"
+	"tracetui/model"
+	"tracetui/readers/internal/dtraceflow"
+	"tracetui/readers/internal/ftracetext"
+	"tracetui/readers/internal/htdump"
+	"tracetui/readers/internal/perfdata"
+	"tracetui/readers/internal/source"
+	"tracetui/readers/internal/tracedat"
+)
+
+// formats is tried in order: those with a magic number come before those that are told by their lines.
+var formats = []struct {
+	sniff func(head []byte) bool
+	read  func(*store.Builder, *source.Input) error
+}{
+	{tracedat.Sniff, tracedat.Read},
+	{perfdata.Sniff, perfdata.Read},
+	{htdump.Sniff, htdump.Read},
+	{ftracetext.Sniff, ftracetext.Read},
+	{dtraceflow.Sniff, dtraceflow.Read},
+}
+
+// Errors that Open may wrap.
+var (
+	ErrFormat = errors.New("not a trace.dat, perf.data, ftrace text, HawkTracer dump or DTrace flow listing")
+	ErrTooBig = store.ErrTooBig
+	ErrOption = store.ErrOption
+)
+
+// Options change how a trace is loaded. The zero value loads all of it.
+type Options struct {
+	// From and To bound the time that is loaded: "59.9442", or "+300ms" from the first event.
+	From, To string
+	// Events lists the only events to load.
+	Events []string
+	// SymFS is a folder that holds the recorded machine's binaries, and Kallsyms a copy of its /proc/kallsyms.
+	SymFS, Kallsyms string
+	// Arch names the recorded machine's architecture, for a file that does not.
+	Arch string
+	// Progress is told the share that is done, from 0 to 1. Calls never overlap.
+	Progress func(done float64)
+}
+
+// Open loads a file, a folder made by perf record --threads, or standard input
+// for "-". Its content picks the format, inside gzip or zstd if need be. A
+// damaged file gives what can still be read, and the trace's Warnings say what was lost.
+func Open(ctx context.Context, path string, options Options) (*model.Trace, error) {
+	trace, err := open(ctx, path, options)
+	if err != nil {
+		if path == "-" {
+			path = "standard input"
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return trace, nil
+}
+
+func open(ctx context.Context, path string, options Options) (*model.Trace, error) {
+	in, opened, err := source.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	in.SymFS, in.Kallsyms = options.SymFS, options.Kallsyms
+	head := make([]byte, min(in.Size, source.HeadSize))
+	n, err := in.ReadAt(head, 0)
+	if err != nil && err != io.EOF {
+		return nil, err
+	}
+	for _, format := range formats {
+		if !format.sniff(head[:n]) {
+			continue
+		}
+		b := store.NewBuilder(ctx, store.Options{From: options.From, To: options.To, Events: options.Events, Progress: options.Progress})
+		for _, warning := range in.Warnings {
+			b.Warn(warning)
+		}
+		if err := format.read(b, in); err != nil {
+			return nil, err
+		}
+		if options.Arch != "" {
+			b.Info.Arch = options.Arch
+		}
+		loaded, err := b.Finish()
+		if err != nil {
+			return nil, err
+		}
+		return model.New(loaded), nil
+	}
+	if len(in.Warnings) > 0 {
+		return nil, errors.New(in.Warnings[0])
+	}
+	return nil, ErrFormat
+}

@@ -1,0 +1,249 @@
+package analysis
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+	"unsafe"
+
+	"tracetui/internal/parallel"
+	"tracetui/teval"
+)
+
+// leftOut is the group of an instance that the filter or the window rejects.
+const leftOut = -1
+
+// A group is one row of statistics.
+type group struct {
+	keys     []Cell
+	stats    teval.Stats
+	worst    int // the index of the instance with the greatest value
+	measures []Cell
+	// percentiles holds p50, p90, p99 and p99.9.
+	percentiles []int64
+}
+
+// A branch leads from the instances that agree on some keys to those that agree on one more.
+type branch struct {
+	from int32
+	cell Cell
+}
+
+// A grouper numbers the distinct tuples of keys, one key at a time.
+type grouper struct {
+	branches *teval.Table[branch, int32]
+	// recent spares most instances the hashing of their texts: equal texts mostly share their bytes.
+	recent [1 << 12]struct {
+		branch
+		to int32
+	}
+	groupAt []int32 // by the branch that a whole tuple ends in; the number + 1
+	groups  []group
+}
+
+func newGrouper() *grouper {
+	return &grouper{branches: teval.NewTable[branch, int32](), groupAt: make([]int32, 1)}
+}
+
+func (g *grouper) follow(from int32, cell Cell) int32 {
+	address := uint64(uintptr(unsafe.Pointer(unsafe.StringData(cell.Text))))
+	hint := &g.recent[(uint64(cell.Number)+address+uint64(from)<<40)*0x9e3779b97f4a7c15>>52]
+	if hint.to != 0 && hint.from == from && hint.cell == cell {
+		return hint.to
+	}
+	row := g.branches.Row(branch{from, cell})
+	if row.Value == 0 {
+		row.Value, g.groupAt = int32(len(g.groupAt)), append(g.groupAt, 0)
+	}
+	hint.branch, hint.to = branch{from, cell}, row.Value
+	return row.Value
+}
+
+func (g *grouper) groupOf(cells []Cell) int32 {
+	var at int32
+	for _, cell := range cells {
+		at = g.follow(at, cell)
+	}
+	if g.groupAt[at] == 0 {
+		g.groups = append(g.groups, group{keys: slices.Clone(cells)})
+		g.groupAt[at] = int32(len(g.groups))
+	}
+	return g.groupAt[at] - 1
+}
+
+// A share is the range of instances that one core works on, and its own numbering of their groups.
+type share struct {
+	from, to int
+	groups   []group
+	global   []int32
+}
+
+// minShare keeps small tables on one core.
+const minShare = 1 << 15
+
+// visit runs a pass over a share's instances, looking for cancellation now and then.
+func (r *Result) visit(ctx context.Context, s *share, each func(index int, in *instance)) {
+	const stride = 1 << 16
+	for from := s.from; from < s.to && ctx.Err() == nil; from += stride {
+		r.list.each(from, from+min(stride, s.to-from), each)
+	}
+}
+
+func (r *Result) inShares(ctx context.Context, pass func(*share)) error {
+	return parallel.For(ctx, len(r.shares), func(_, i int) error {
+		pass(&r.shares[i])
+		return nil
+	})
+}
+
+// group selects the instances, and gathers the statistics of each tuple of keys.
+func (r *Result) group(ctx context.Context, keys []key, test func(*instance) bool, window Window) error {
+	count := r.list.count
+	size := max(parallel.Pieces(count, parallel.Workers()), minShare)
+	for from := 0; from < count; from += min(size, count-from) {
+		r.shares = append(r.shares, share{from: from, to: from + min(size, count-from)})
+	}
+	r.groupOf = make([]int32, count)
+	err := r.inShares(ctx, func(s *share) {
+		grouper, cells := newGrouper(), make([]Cell, len(keys))
+		r.visit(ctx, s, func(index int, in *instance) {
+			if in.start < window.From || in.start > window.To || test != nil && !test(in) {
+				r.groupOf[index] = leftOut
+				return
+			}
+			for i := range keys {
+				cells[i] = keys[i].cell(in)
+			}
+			id := grouper.groupOf(cells)
+			r.groupOf[index] = id
+			g, value := &grouper.groups[id], r.set.valueOf(in)
+			if g.isOutdoneBy(value, in.stop) {
+				g.worst = index
+			}
+			g.stats.Add(value, in.stop)
+		})
+		s.groups = grouper.groups
+	})
+	if err != nil {
+		return err
+	}
+	all := newGrouper()
+	for i := range r.shares {
+		s := &r.shares[i]
+		for _, part := range s.groups {
+			id := all.groupOf(part.keys)
+			g := &all.groups[id]
+			if g.isOutdoneBy(part.stats.Max(), part.stats.MaxTime()) {
+				g.worst = part.worst
+			}
+			g.stats.Merge(part.stats)
+			s.global = append(s.global, id)
+		}
+	}
+	r.groups = all.groups
+	r.values = sync.OnceValue(r.gatherValues)
+	return r.inShares(ctx, func(s *share) {
+		for i, id := range r.groupOf[s.from:s.to] {
+			if id != leftOut {
+				r.groupOf[s.from+i] = s.global[id]
+			}
+		}
+	})
+}
+
+func (g *group) isOutdoneBy(value, stop int64) bool {
+	return g.stats.Count() == 0 || value > g.stats.Max() || value == g.stats.Max() && stop < g.stats.MaxTime()
+}
+
+// gatherValues lays each group's values side by side.
+func (r *Result) gatherValues() [][]int64 {
+	values, all := make([][]int64, len(r.groups)), make([]int64, r.Count())
+	next, total := make([]int, len(r.groups)), 0
+	for id, g := range r.groups {
+		next[id], total = total, total+int(g.stats.Count())
+		values[id] = all[next[id]:total]
+	}
+	starts := map[*share][]int{}
+	for i := range r.shares {
+		s := &r.shares[i]
+		starts[s] = slices.Clone(next)
+		for local, id := range s.global {
+			next[id] += int(s.groups[local].stats.Count())
+		}
+	}
+	// Nothing can fail or cancel this.
+	_ = r.inShares(context.Background(), func(s *share) {
+		next := starts[s]
+		r.list.each(s.from, s.to, func(index int, in *instance) {
+			if id := r.groupOf[index]; id != leftOut {
+				all[next[id]] = r.set.valueOf(in)
+				next[id]++
+			}
+		})
+	})
+	return values
+}
+
+func (r *Result) takePercentiles(ctx context.Context) error {
+	values := r.values()
+	return parallel.For(ctx, len(r.groups), func(_, id int) error {
+		r.groups[id].percentiles = teval.Percentiles(values[id], 50, 90, 99, 99.9)
+		return nil
+	})
+}
+
+// nested reports whether an instance lies inside another that is selected or, if asked, in the same group.
+func (r *Result) nested(index int, sameGroup bool) bool {
+	if r.set.parent == nil || r.Query.Unpaired {
+		return false
+	}
+	for outer := r.set.parent(index); outer >= 0; outer = r.set.parent(outer) {
+		if r.groupOf[outer] == r.groupOf[index] || !sameGroup && r.groupOf[outer] != leftOut {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Result) takeMeasures(ctx context.Context) error {
+	width := len(r.measures)
+	if width == 0 {
+		return nil
+	}
+	var mu sync.Mutex
+	totals := make([]Cell, width*len(r.groups))
+	err := r.inShares(ctx, func(s *share) {
+		own := make([]Cell, len(totals))
+		r.visit(ctx, s, func(index int, in *instance) {
+			id := int(r.groupOf[index])
+			for i := 0; i < width && id != leftOut; i++ {
+				if m := &r.measures[i]; !m.once || !r.nested(index, true) {
+					m.combine(&own[id*width+i], m.of(in))
+				}
+			}
+		})
+		mu.Lock()
+		defer mu.Unlock()
+		for i, cell := range own {
+			r.measures[i%width].combine(&totals[i], cell)
+		}
+	})
+	for id := range r.groups {
+		r.groups[id].measures = totals[id*width : (id+1)*width]
+	}
+	return err
+}
+
+func (m *measure) combine(total *Cell, cell Cell) {
+	switch {
+	case !cell.Valid:
+	case !total.Valid, m.max && cell.Number > total.Number:
+		*total = cell
+	case m.max:
+	case cell.Number > 0 && total.Number > math.MaxInt64-cell.Number:
+		total.Number = math.MaxInt64
+	default:
+		total.Number += cell.Number
+	}
+}

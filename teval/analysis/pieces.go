@@ -1,0 +1,150 @@
+package analysis
+
+import (
+	"cmp"
+	"iter"
+
+	"tracetui/model"
+)
+
+// A Piece is a stretch of a thread's or a CPU's time, with what caused it.
+type Piece struct {
+	Stretch
+	// Cause is, by state: the thread itself, the interrupt, whoever held the
+	// CPU, or the waker. For an unknown state it says what would have told.
+	Cause string
+	// By is the thread that Cause names, if it names one.
+	By model.Thread
+	// Timer is the function of the timer that ended a sleep, if one did.
+	Timer string
+}
+
+// What an unknown piece gives as its cause.
+const (
+	lacksSwitches = "not recorded: add sched_switch"
+	lacksWakeups  = "asleep or waiting for a CPU: add sched_waking"
+	lacksThread   = "no thread: name one with --thread"
+	lostEvents    = "events were lost"
+	notSeen       = "no switch of this thread was recorded"
+	notYetSeen    = "before the thread first appears"
+	noLongerSeen  = "after the thread's exit"
+	unknownCause  = "unknown"
+)
+
+// pieces tiles an instance.
+func (a *Analyzer) pieces(in Instance) iter.Seq[Piece] {
+	if !in.OfCPU {
+		return a.threadPieces(in.Thread, in.Start, in.Stop)
+	}
+	return a.padded(Stretch{Start: in.Start, Stop: in.Stop, CPU: in.CPU}, func(yield func(Piece) bool) {
+		for s := range a.schedule.OfCPU(in.CPU, in.Start, in.Stop) {
+			p := a.holder(s.Within(in.Start, in.Stop))
+			// A handler does not interrupt itself.
+			if s.State == Interrupted && s.StartRow == in.StartRow {
+				p.State = Running
+			}
+			if !yield(p) {
+				return
+			}
+		}
+	})
+}
+
+// holder names who had the CPU in one of its stretches.
+func (a *Analyzer) holder(s Stretch) Piece {
+	switch s.State {
+	case Interrupted:
+		return Piece{Stretch: s, Cause: s.Name}
+	case Idle:
+		return Piece{Stretch: s, Cause: "idle", By: s.Thread}
+	case Running:
+		// A thread is best known by its latest name in the stretch.
+		return Piece{Stretch: s, Cause: a.trace.Name(s.Thread, max(s.StartRow, s.StopRow)), By: s.Thread}
+	}
+	return Piece{Stretch: s, Cause: a.whyUnknown(s)}
+}
+
+func (a *Analyzer) whyUnknown(s Stretch) string {
+	switch gaps := a.trace.Gaps(); {
+	case !hasSwitches(a), s.State == Away:
+		return lacksSwitches
+	case len(gaps) > 0 && gaps[len(gaps)-1].Time >= s.Start:
+		return lostEvents
+	}
+	return notSeen
+}
+
+// padded fills what inner leaves out of a whole stretch with unknown pieces.
+func (a *Analyzer) padded(whole Stretch, inner iter.Seq[Piece]) iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
+		hole := Piece{Stretch: whole, Cause: notYetSeen}
+		hole.State, hole.StartRow, hole.StopRow = Unknown, noRow, noRow
+		for p := range inner {
+			if p.Start == p.Stop {
+				continue
+			}
+			if hole.Stop, hole.StopRow = p.Start, p.StartRow; hole.Start < hole.Stop && !yield(hole) || !yield(p) {
+				return
+			}
+			hole.Start, hole.Cause = p.Stop, noLongerSeen
+		}
+		switch hole.Stop, hole.StopRow = whole.Stop, noRow; {
+		case hole.Start == whole.Stop:
+			return
+		case hole.Start > whole.Start:
+		case whole.Thread == model.NoThread && hasSwitches(a):
+			hole.Cause = lacksThread
+		default:
+			hole.Cause = a.whyUnknown(whole)
+		}
+		yield(hole)
+	}
+}
+
+func (a *Analyzer) threadPieces(thread model.Thread, from, to int64) iter.Seq[Piece] {
+	return a.padded(Stretch{Start: from, Stop: to, Thread: thread, CPU: -1}, func(yield func(Piece) bool) {
+		for whole := range a.schedule.OfThread(thread, from, to) {
+			s := whole.Within(from, to)
+			if s.State.WaitsForCPU() {
+				if !a.splitWait(s, yield) {
+					return
+				}
+			} else if !yield(a.attribute(s)) {
+				return
+			}
+		}
+	})
+}
+
+// attribute gives a cause to any stretch of a thread but a wait for a CPU.
+func (a *Analyzer) attribute(s Stretch) Piece {
+	switch {
+	case s.State == Dead:
+		s.State = Unknown
+		return Piece{Stretch: s, Cause: noLongerSeen}
+	case !s.State.Asleep():
+		return a.holder(s)
+	case a.schedule.Wakes == nil:
+		s.State = Unknown
+		return Piece{Stretch: s, Cause: lacksWakeups}
+	}
+	waker, _ := a.Waker(s)
+	return Piece{Stretch: s, Cause: cmp.Or(waker.Name, unknownCause), By: waker.Thread, Timer: waker.Timer}
+}
+
+// splitWait cuts a wait for a CPU by who held that CPU.
+func (a *Analyzer) splitWait(wait Stretch, yield func(Piece) bool) bool {
+	rest := Piece{Stretch: wait, Cause: unknownCause}
+	for held := range a.schedule.OfCPU(wait.CPU, wait.Start, wait.Stop) {
+		held = held.Within(wait.Start, wait.Stop)
+		p := a.holder(held)
+		p.Stretch = wait.Within(held.Start, held.Stop)
+		if held.State == Unknown {
+			p.Cause = unknownCause
+		}
+		if rest.Start = held.Stop; !yield(p) {
+			return false
+		}
+	}
+	return yield(rest)
+}
