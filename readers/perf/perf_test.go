@@ -169,8 +169,8 @@ func FuzzRecords(fuzz *testing.F) {
 		file.Header()
 		file.Attrs()
 		for record, err := range file.Records() {
-			if record.Fields(); err == nil && record.Offset >= int64(len(data)) && data[0] == 'P' {
-				t.Fatalf("%+v lies outside the file", record)
+			if record.Fields(); err == nil && (record.Size < 8 || record.Time < -1) {
+				t.Fatalf("an impossible record: %+v", record)
 			}
 		}
 	})

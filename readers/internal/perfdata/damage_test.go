@@ -33,7 +33,7 @@ func checkLong(t *testing.T, data []byte) (events int, warnings []string, gaps i
 	return trace.Len(), trace.Warnings(), len(trace.Gaps())
 }
 
-func TestCutAtEveryByte(t *testing.T) {
+func TestCutFile(t *testing.T) {
 	for _, compressed := range []bool{false, true} {
 		f := &pt.File{}
 		if mixed(f); compressed {

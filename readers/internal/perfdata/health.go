@@ -47,7 +47,7 @@ func (r *reader) reportHealth() error {
 		units.Plural(r.side.throttles, "time"))
 	warnIf(dumps > 0, "the DWARF stack dumps of %s are not unwound, so user callers are missing: record with --call-graph fp or lbr",
 		units.Plural(dumps, "sample"))
-	warnIf(placedAtEnd > 0, "%s without a time of their own are placed at the end", units.Plural(placedAtEnd, "event"))
+	warnIf(placedAtEnd > 0, "placed %s with no real time at the end", units.Plural(placedAtEnd, "event"))
 	warnIf(r.side.hardwareTraced, "the hardware trace is not decoded: perf inject --itrace turns it into samples")
 	warnIf(r.file.HasCountsOnly(), "perf stat wrote this file: it has counts, and no samples")
 	missing := r.missingFormats()
