@@ -72,6 +72,14 @@ func (f *callForest) add(in instance, name string, parent int32, level int) int3
 	return in.tag
 }
 
+// threadOf files calls by CPU where the text of a function graph does not say whose they are.
+func (f *callForest) threadOf(e model.Event) model.Thread {
+	if thread := e.Thread(); thread != model.NoThread || e.CPU() < 0 {
+		return thread
+	}
+	return f.trace.ThreadAt(0, e)
+}
+
 func (f *callForest) innermost(thread model.Thread) int32 {
 	if open := f.open[thread]; len(open) > 0 {
 		return open[len(open)-1]
@@ -89,7 +97,7 @@ func (f *callForest) push(in instance, name string, level int) {
 
 // enter opens a call. Where the events give a level, open calls at or below it have missed their returns.
 func (f *callForest) enter(e model.Event, name string, level int) {
-	thread := e.Thread()
+	thread := f.threadOf(e)
 	keep := len(f.open[thread])
 	for level >= 0 && keep > 0 && int(f.calls[f.open[thread][keep-1]].level) >= level {
 		keep--
@@ -101,7 +109,7 @@ func (f *callForest) enter(e model.Event, name string, level int) {
 // leave closes the innermost open call that has the name and the level; "" and -1 match any.
 // A duration that is not negative was measured by the kernel, and overrides the events' times.
 func (f *callForest) leave(e model.Event, name string, level int, duration int64) {
-	thread := e.Thread()
+	thread := f.threadOf(e)
 	for i, id := range slices.Backward(f.open[thread]) {
 		if c := &f.calls[id]; (name == "" || f.name(id) == name) && (level < 0 || int(c.level) == level) {
 			f.unwind(thread, i+1, e.Time())

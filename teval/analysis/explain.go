@@ -90,7 +90,7 @@ func (a *Analyzer) explain(ctx context.Context, instances []Instance, typical *I
 	slices.SortStableFunc(x.Parts, func(p, q Part) int {
 		return cmp.Or(cmp.Compare(q.Duration, p.Duration), cmp.Compare(q.Typical, p.Typical))
 	})
-	x.Sentence, x.Notes = a.sentence(x), a.idleElsewhere(x)
+	x.Sentence, x.Notes = a.sentence(x), append(a.interruptsInHold(x), a.idleElsewhere(x)...)
 	return x, ctx.Err()
 }
 

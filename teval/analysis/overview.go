@@ -87,7 +87,7 @@ func (r *Result) suspects() []Finding {
 	var rows []suspect
 	for row, g := range r.groups {
 		worst, typical := float64(g.stats.Max()), max(float64(g.percentiles[0]), 1)
-		if worst >= suspectRatio*typical {
+		if worst >= suspectRatio*typical && (r.set.doubted == nil || !r.set.doubted(r.list.at(g.worst))) {
 			rows = append(rows, suspect{row, (worst - typical) * math.Log2(worst/typical)})
 		}
 	}

@@ -143,6 +143,12 @@ func (a *Analyzer) blame(path *Path) string {
 			}
 		}
 	}
+	if top.State == Running {
+		// Its stay on the CPU is what the others waited for, interrupts and all.
+		for d, total := range totals {
+			most += total * countIf(d.state == Interrupted.String()).Number
+		}
+	}
 	verb := "cannot be followed (" + top.Cause + ")"
 	switch {
 	case top.State == Running:

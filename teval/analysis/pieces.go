@@ -134,17 +134,31 @@ func (a *Analyzer) attribute(s Stretch) Piece {
 
 // splitWait cuts a wait for a CPU by who held that CPU.
 func (a *Analyzer) splitWait(wait Stretch, yield func(Piece) bool) bool {
-	rest := Piece{Stretch: wait, Cause: unknownCause}
+	pending := Piece{Stretch: wait.Within(wait.Start, wait.Start)}
 	for held := range a.schedule.OfCPU(wait.CPU, wait.Start, wait.Stop) {
 		held = held.Within(wait.Start, wait.Stop)
+		// A thread that outranks the waiter would have kept the CPU anyway, so an interrupt on it changes nothing.
+		if held.State == Interrupted && a.outranks(held.Thread, wait.Thread, held.Start) {
+			held.State = Running
+		}
 		p := a.holder(held)
-		p.Stretch = wait.Within(held.Start, held.Stop)
-		if held.State == Unknown {
+		if p.Stretch = wait.Within(held.Start, held.Stop); held.State == Unknown {
 			p.Cause = unknownCause
 		}
-		if rest.Start = held.Stop; !yield(p) {
+		if p.By != model.NoThread && p.By == pending.By {
+			pending.Stop = p.Stop
+			continue
+		}
+		if !yield(pending) {
 			return false
 		}
+		pending = p
 	}
-	return yield(rest)
+	return yield(pending) && yield(Piece{Stretch: wait.Within(pending.Stop, wait.Stop), Cause: unknownCause})
+}
+
+func (a *Analyzer) outranks(holder, waiter model.Thread, ts int64) bool {
+	held, heldKnown := a.schedule.Priority(holder, ts)
+	waits, waitsKnown := a.schedule.Priority(waiter, ts)
+	return heldKnown && waitsKnown && held < waits
 }

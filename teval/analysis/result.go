@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tracetui/internal/filter"
 	"tracetui/teval"
@@ -244,10 +245,9 @@ func nameOf(keys []key, cells []Cell) (name string) {
 		} else if k.unit != Text {
 			word = k.name + " " + plainNumber(k.unit, cells[i].Number)
 		}
-		if name != "" {
-			name += " "
+		if name != word && !strings.HasSuffix(name, " "+word) {
+			name = strings.TrimPrefix(name+" "+word, " ")
 		}
-		name += word
 	}
 	return name
 }

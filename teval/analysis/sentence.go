@@ -60,9 +60,19 @@ func (a *Analyzer) sentence(x *Explanation) string {
 	case what != "":
 		return fmt.Sprintf("%s took %s: %s", what, took, a.clause(owner, top, spent, x.Subject.OfCPU))
 	case a.clock.Duration(spent) != took:
-		return fmt.Sprintf("of %s, %s", took, a.clause(owner, top, spent, x.Subject.OfCPU))
+		return fmt.Sprintf("in %s, %s%s", took, a.clause(owner, top, spent, x.Subject.OfCPU), a.runnerUp(x, top))
 	}
 	return a.clause(owner, top, spent, x.Subject.OfCPU)
+}
+
+// runnerUp mentions the largest part in another state, if it is large.
+func (a *Analyzer) runnerUp(x *Explanation, top Part) string {
+	i := slices.IndexFunc(x.Parts, func(p Part) bool { return p.Longest.State.String() != top.Longest.State.String() })
+	if i < 0 || x.Parts[i].Duration < x.Total/5 {
+		return ""
+	}
+	p := x.Parts[i]
+	return fmt.Sprintf("; for %s it was %s (%s)", a.clock.Duration(p.Duration), p.Longest.State, p.Longest.Cause)
 }
 
 // ownerOfPart names the thread or CPU of a part's longest piece: a tail may have several.
@@ -133,6 +143,20 @@ func (a *Analyzer) sleepClause(owner string, top Part, time, share string) strin
 		return fmt.Sprintf("%s until %s (%s) woke it", text, p.Cause, p.Timer)
 	}
 	return fmt.Sprintf("%s until %s woke it", text, p.Cause)
+}
+
+// interruptsInHold tells how much of the largest holder's time was not its own.
+func (a *Analyzer) interruptsInHold(x *Explanation) []string {
+	if len(x.Parts) == 0 || !x.Parts[0].Longest.State.WaitsForCPU() || !a.isTask(x.Parts[0].Longest.By) {
+		return nil
+	}
+	p := x.Parts[0].Longest
+	hard, soft := a.schedule.Interrupts.Time(p.CPU, p.Start, p.Stop)
+	if hard+soft == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("interrupts took %s of %s's %s; they count as its time, as it outranks the waiter",
+		a.clock.Duration(hard+soft), p.Cause, a.clock.Duration(p.Duration()))}
 }
 
 // idleElsewhere looks for a CPU that could have ended the longest wait for one.

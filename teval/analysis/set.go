@@ -108,6 +108,8 @@ type set struct {
 	clipped bool
 	// perLife keeps apart, when grouping by pid, the threads that used the same one.
 	perLife bool
+	// doubted, if set, picks the instances that the trace contradicts. They are never findings.
+	doubted func(*instance) bool
 	// ofCPU is set when an instance belongs to a CPU and not to a thread.
 	ofCPU func(*instance) bool
 	cpu   func(*instance) int // the stop event's by default

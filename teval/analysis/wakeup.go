@@ -26,7 +26,10 @@ var wakeupTable = definition{
 			if states.of(s.Prev) == schedule.Runnable {
 				t.Cancel(s.Prev)
 			}
-			states.set(s.Prev, s.State, -1)
+			// As in the preempt table, only a switch-in ends a preemption.
+			if states.of(s.Prev) != schedule.Preempted {
+				states.set(s.Prev, s.State, -1)
+			}
 			if b.isTask(s.Thread) && states.of(s.Thread) != schedule.Preempted {
 				t.stop(s.Thread, s.Event, s.Thread)
 			}

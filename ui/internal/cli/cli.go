@@ -1,0 +1,90 @@
+// Package cli is the command line: it turns arguments into a view, and prints it or opens the explorer on it.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"golang.org/x/term"
+
+	"tracetui/ui/internal/text"
+)
+
+// The exit statuses.
+const (
+	exitDone        = 0
+	exitFailure     = 1
+	exitUsage       = 2
+	exitLimit       = 3
+	exitInterrupted = 130
+)
+
+// A failure is an error that is not the user's wording. Every other error is wrong usage.
+type failure struct {
+	error
+	status int
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err, exitFailure}
+}
+
+// advice is an error of several lines, all of our own making. In any other, a newline came from a file or its name.
+type advice struct{ error }
+
+func (a advice) Unwrap() error { return a.error }
+
+// Run runs the program, and returns its exit status.
+func Run(args []string, version string, stdout, stderr io.Writer) int {
+	root := newRoot(&invocation{stdout: stdout, stderr: stderr}, resolveVersion(version))
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(context.Background())
+	switch {
+	// Whoever closed the pipe has read all that they want.
+	case err == nil, errors.Is(err, syscall.EPIPE):
+		return exitDone
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	}
+	lines := []string{err.Error()}
+	if _, long := errors.AsType[advice](err); long {
+		lines = strings.Split(err.Error(), "\n")
+	}
+	for i := range lines {
+		lines[i] = text.Safe(lines[i])
+	}
+	fmt.Fprintln(stderr, "tracetui:", strings.Join(lines, "\n"))
+	if f, ok := errors.AsType[failure](err); ok {
+		return f.status
+	}
+	return exitUsage
+}
+
+// resolveVersion prefers what a release build stamped, and then what go install recorded.
+func resolveVersion(stamped string) string {
+	if info, ok := debug.ReadBuildInfo(); stamped == "" && ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	if stamped == "" {
+		return "(devel)"
+	}
+	return stamped
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

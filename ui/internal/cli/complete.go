@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"tracetui/internal/linux"
+	"tracetui/model"
+	"tracetui/ui/internal/export"
+	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/view"
+)
+
+// completionPatience is how long a shell is kept waiting for a trace to load.
+const completionPatience = 3 * time.Second
+
+// A lister gives the words that may follow, from the trace named on the line.
+type lister func(ctx context.Context, s *view.Session) []string
+
+func (in *invocation) addCompletions(root *cobra.Command) {
+	fixed := func(words ...string) cobra.CompletionFunc {
+		return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+	}
+	events, fields, keys := in.fromTrace(eventNames), in.fromTrace(in.fieldNames), in.fromTrace(in.keyNames)
+	completions := map[string]cobra.CompletionFunc{
+		"format": fixed(asStrings(export.Formats)...), "show": fixed(asStrings(view.Shows)...),
+		"policy": fixed("last", "first", "nested", "fifo"), "arch": fixed(linux.Architectures...),
+		"start": events, "stop": events, "event": events, "load-events": events,
+		"key": fields, "thread": fields, "fields": fields, "value": fields, "start-if": fields, "stop-if": fields, "if": fields,
+		"by": keys, "filter": keys, "sort": in.fromTrace(in.columnNames), "task": in.fromTrace(taskNames),
+	}
+	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+		for name, complete := range completions {
+			if cmd.LocalFlags().Lookup(name) != nil {
+				// This fails only for a flag that is missing or already has its function.
+				_ = cmd.RegisterFlagCompletionFunc(name, complete)
+			}
+		}
+		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+			switch {
+			case len(args) == 0:
+				return nil, cobra.ShellCompDirectiveDefault
+			case len(args) == 1 && cmd.Name() == "table":
+				return in.fromTrace(supportedTables)(cmd, args, word)
+			}
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+	}
+}
+
+// fromTrace completes the last name in a word such as "comm,p" or "pid=ne".
+func (in *invocation) fromTrace(list lister) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, word string) (words []string, _ cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		// Reading a pipe would take its bytes from the command itself.
+		if info, err := os.Stat(args[0]); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		if len(args) > 1 {
+			in.view.Query.Table = args[1]
+		}
+		ctx, cancel := context.WithTimeout(context.Background(), completionPatience)
+		defer cancel()
+		session, err := view.Open(ctx, view.Source{Path: args[0]})
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		typed := word[:strings.LastIndexAny(word, ",=")+1]
+		for _, name := range list(ctx, session) {
+			// Shells evaluate what they are given, so a name that needs quotes is not offered.
+			if text.ShellWord(name) == name && strings.HasPrefix(typed+name, word) {
+				words = append(words, typed+name)
+			}
+		}
+		slices.Sort(words)
+		return slices.Compact(words), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func supportedTables(_ context.Context, s *view.Session) (names []string) {
+	for _, t := range s.Tables() {
+		if t.Lacks == "" {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+func eventNames(_ context.Context, s *view.Session) (names []string) {
+	for _, typ := range s.Trace().Types() {
+		names = append(names, typ.Name())
+	}
+	return names
+}
+
+func taskNames(_ context.Context, s *view.Session) (names []string) {
+	for thread := range model.Thread(s.Trace().Threads()) {
+		names = append(names, s.Trace().Names(thread)...)
+	}
+	return names
+}
+
+func (in *invocation) fieldNames(_ context.Context, s *view.Session) []string {
+	trace := s.Trace()
+	return trace.AttributeNames(slices.Concat(trace.Lookup(in.pair.Start), trace.Lookup(in.pair.Stop), trace.Lookup(in.view.Query.Event))...)
+}
+
+// statistics renders the table that the line asks for so far, or returns nil.
+func (in *invocation) statistics(ctx context.Context, s *view.Session) *view.Report {
+	v := view.View{Subject: view.Table}
+	if v.Query.Table, v.Query.Event = in.view.Query.Table, in.view.Query.Event; in.pair.Start != "" {
+		v.Query.Pair = &in.pair
+	}
+	if r, err := s.Render(ctx, v); err == nil && r.Result != nil {
+		return r
+	}
+	return nil
+}
+
+func (in *invocation) keyNames(ctx context.Context, s *view.Session) []string {
+	if r := in.statistics(ctx, s); r != nil {
+		return r.Result.KeyNames()
+	}
+	return in.fieldNames(ctx, s)
+}
+
+func (in *invocation) columnNames(ctx context.Context, s *view.Session) (names []string) {
+	if r := in.statistics(ctx, s); r != nil {
+		for _, c := range r.Sheet.Columns {
+			names = append(names, c.Name, "-"+c.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tracetui/internal/units"
+	"tracetui/readers/perf"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/export"
+	"tracetui/ui/internal/view"
+)
+
+func newRecords(in *invocation) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "records FILE", Short: "Print a perf.data's header, attributes and records in file order",
+		Example: "  tracetui records perf.data\n  tracetui records perf.data --stats",
+		Args:    fileAnd(0),
+		RunE:    func(cmd *cobra.Command, args []string) error { return in.records(cmd, args[0]) },
+	}
+	cmd.Flags().BoolVar(&in.stats, "stats", false, "count the records of each type")
+	return cmd
+}
+
+func (in *invocation) records(cmd *cobra.Command, path string) error {
+	in.source.Path, in.view.Subject = path, "records"
+	options, err := in.exportOptions()
+	if err != nil {
+		return err
+	}
+	if err := in.settle(cmd, options.Format); err != nil {
+		return err
+	}
+	if load := in.source.Options; load.From+load.To != "" || load.Events != nil {
+		return errors.New("records loads nothing: use --from and --to")
+	}
+	if in.open {
+		// The explorer's nearest view is the samples, in time order.
+		in.view.Subject = view.Events
+		return in.explore(cmd.Context())
+	}
+	file, err := perf.Open(path)
+	if err != nil {
+		return failed(err)
+	}
+	defer file.Close()
+	in.warn(file.Warnings())
+	records, err := in.selectRecords(file)
+	if err != nil {
+		return err
+	}
+	return in.write(cmd.Context(), func(ctx context.Context, w io.Writer) error {
+		if in.stats {
+			return export.Write(ctx, w, countRecords(records), options)
+		}
+		const batchSize = 1 << 14
+		stream, heading := export.NewStream(w, options), describeHeader(file)
+		var batch []perf.Record
+		for record := range records {
+			if batch = append(batch, record); len(batch) == batchSize {
+				if err := stream.Add(ctx, listRecords(batch, heading)); err != nil {
+					return err
+				}
+				batch = batch[:0]
+			}
+		}
+		if err := stream.Add(ctx, listRecords(batch, heading)); err != nil {
+			return err
+		}
+		return stream.Close()
+	})
+}
+
+// selectRecords walks the records in the window, and those without a time, and warns of bytes that are not records.
+func (in *invocation) selectRecords(file *perf.File) (iter.Seq[perf.Record], error) {
+	window, err := in.window(func(text string) (int64, error) {
+		start := int64(-1)
+		for record, err := range file.Records() {
+			if err == nil && record.Type == perf.Sample && (start < 0 || record.Time < start) {
+				start = record.Time
+			}
+		}
+		return units.Clock{}.ParseTime(text, start)
+	})
+	return func(yield func(perf.Record) bool) {
+		for record, err := range file.Records() {
+			if err != nil {
+				in.warn([]string{err.Error()})
+			} else if (window == nil || record.Time <= 0 || record.Time >= window.From && record.Time <= window.To) && !yield(record) {
+				return
+			}
+		}
+	}, err
+}
+
+func joinFields(fields []perf.Field) string {
+	words := make([]string, len(fields))
+	for i, f := range fields {
+		words[i] = f.Name + "=" + f.Value
+	}
+	return strings.Join(words, " ")
+}
+
+func describeHeader(file *perf.File) []string {
+	lines := []string{"Header"}
+	for _, f := range file.Header() {
+		lines = append(lines, fmt.Sprintf("  %-14s %s", f.Name, f.Value))
+	}
+	lines = append(lines, "", "Attributes")
+	for _, attr := range file.Attrs() {
+		lines = append(lines, "  "+attr[0].Value, "    "+joinFields(attr[1:]))
+	}
+	return lines
+}
+
+func countRecords(records iter.Seq[perf.Record]) *view.Report {
+	counts := map[perf.Type]int{}
+	for record := range records {
+		counts[record.Type]++
+	}
+	types := slices.Sorted(maps.Keys(counts))
+	return &view.Report{Sheet: analysis.Sheet{
+		Columns: []analysis.Column{{Name: "type"}, {Name: "count", Unit: analysis.Count}}, Rows: len(types),
+		Cell: func(id, column int) analysis.Cell {
+			return [...]analysis.Cell{analysis.TextCell(types[id].String()), analysis.NumberCell(counts[types[id]])}[column]
+		},
+	}}
+}
+
+func listRecords(records []perf.Record, heading []string) *view.Report {
+	return &view.Report{Heading: heading, Sheet: analysis.Sheet{
+		Columns: []analysis.Column{
+			{Name: "offset", Unit: analysis.ID}, {Name: "type"}, {Name: "size", Unit: analysis.ID}, {Name: "ts", Unit: analysis.Timestamp},
+			{Name: "cpu", Unit: analysis.ID}, {Name: "pid", Unit: analysis.ID}, {Name: "tid", Unit: analysis.ID}, {Name: "event"}, {Name: "info"},
+		},
+		Rows: len(records),
+		Cell: func(id, column int) analysis.Cell {
+			switch r := &records[id]; column {
+			case 1:
+				return analysis.TextCell(r.Type.String())
+			case 7:
+				return analysis.TextCell(r.Event)
+			case 8:
+				return analysis.TextCell(joinFields(r.Fields()))
+			default:
+				n := [...]int64{r.Offset, 0, int64(r.Size), r.Time, int64(r.CPU), int64(r.PID), int64(r.TID)}[column]
+				return analysis.Cell{Number: n, Valid: n >= 0}
+			}
+		},
+	}}
+}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"tracetui/readers"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/export"
+	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui"
+	"tracetui/ui/internal/view"
+)
+
+func (in *invocation) run(cmd *cobra.Command, subject view.Subject, path string) error {
+	ctx := cmd.Context()
+	in.source.Path, in.view.Subject = path, subject
+	options, err := in.exportOptions()
+	if err != nil {
+		return err
+	}
+	if err := in.settle(cmd, options.Format); err != nil {
+		return err
+	}
+	if _, err := export.Check(in.output, in.source.Inputs()); err != nil {
+		return failed(err)
+	}
+	if in.open {
+		return in.explore(ctx)
+	}
+	session, v, err := in.load(ctx)
+	if err != nil {
+		return err
+	}
+	report, err := session.Render(ctx, v)
+	if report.Health == nil {
+		in.warn(slices.Concat(session.Warnings(), report.Notes))
+	}
+	if err != nil {
+		return classify(err)
+	}
+	var breaches []string
+	for _, limit := range in.failAbove {
+		rows, err := report.Comparison.Breaches(limit)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			breaches = append(breaches, text.Safe(row))
+		}
+	}
+	err = in.write(ctx, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
+	// A gate must fail even if nobody reads the table to its end.
+	if breaches != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
+		return failure{advice{errors.New(strings.Join(breaches, "\ntracetui: "))}, exitLimit}
+	}
+	return err
+}
+
+// classify tells a question that this trace cannot answer from one that is badly put.
+func classify(err error) error {
+	switch {
+	case errors.Is(err, analysis.ErrUnsupported):
+		return failed(advice{err})
+	case errors.Is(err, view.ErrNothing):
+		return failed(err)
+	}
+	return err
+}
+
+func (in *invocation) load(ctx context.Context) (*view.Session, view.View, error) {
+	session, err := view.Open(ctx, in.source)
+	if errors.Is(err, readers.ErrOption) {
+		return nil, view.View{}, err
+	} else if err != nil {
+		return nil, view.View{}, failed(err)
+	}
+	v, err := in.timedView(session)
+	return session, v, err
+}
+
+func (in *invocation) explore(ctx context.Context) error {
+	err := tui.Run(ctx, tui.Config{Name: in.source.Name(), Load: in.load, ASCII: in.ascii, Mouse: in.mouse})
+	if errors.Is(err, tui.ErrTerminal) {
+		return failed(err)
+	}
+	return classify(err)
+}
+
+func (in *invocation) warn(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(in.stderr, "tracetui: warning:", text.Safe(warning))
+	}
+}
+
+// write sends output where -o says.
+func (in *invocation) write(ctx context.Context, output func(context.Context, io.Writer) error) error {
+	if in.toStdout() {
+		return failed(output(ctx, in.stdout))
+	}
+	// Stopping by ourselves leaves no temporary file behind.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	err := export.ToFile(in.output, in.source.Inputs(), func(w io.Writer) error { return output(ctx, w) })
+	if err != nil && ctx.Err() != nil {
+		return context.Canceled
+	}
+	return failed(err)
+}

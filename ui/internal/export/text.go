@@ -1,0 +1,136 @@
+package export
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/view"
+)
+
+const (
+	// measuredRows is how many rows decide the widths. A wider cell elsewhere pushes its row along.
+	measuredRows = 2000
+	// widestColumn keeps one long text from widening a whole column.
+	widestColumn = 48
+	barWidth     = 30
+	gutter       = 2
+)
+
+type textEncoder struct {
+	ascii   bool
+	columns []int // those that are printed
+	widths  []int
+	after   []string
+}
+
+func (e *textEncoder) lines(dst []byte, lines []string) []byte {
+	start := len(dst)
+	for _, line := range lines {
+		dst = append(append(dst, text.Safe(line)...), '\n')
+	}
+	return e.finish(dst, start)
+}
+
+func (e *textEncoder) finish(dst []byte, start int) []byte {
+	if !e.ascii {
+		return dst
+	}
+	return append(dst[:start], text.ASCII(string(dst[start:]))...)
+}
+
+func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
+	dst, e.after = e.lines(dst, r.Heading), r.Closing
+	if r.Health != nil {
+		return dst
+	}
+	if len(r.Heading) > 0 {
+		dst = append(dst, '\n')
+	}
+	e.choose(r)
+	start := len(dst)
+	dst = e.line(dst, r, func(dst []byte, column int) []byte { return append(dst, view.Title(r.Sheet.Columns[column])...) })
+	return e.finish(append(trimSpaces(dst), '\n'), start)
+}
+
+// choose leaves out minor and empty columns, moves an event's text to the end, and measures the rest.
+func (e *textEncoder) choose(r *view.Report) {
+	sheet := r.Sheet
+	var last []int
+	for column, c := range sheet.Columns {
+		sorted := slices.ContainsFunc(r.View.Sort, func(level string) bool { return strings.Contains(level, c.Name) })
+		switch {
+		case view.Importance(sheet, column) < view.Minor && !sorted, c.Name == "info" && r.View.Fields != nil && !slices.Contains(r.View.Fields, "info"):
+		case strings.HasSuffix(c.Name, "info") || c.Name == "stack":
+			last = append(last, column)
+		default:
+			e.columns = append(e.columns, column)
+		}
+	}
+	e.widths = make([]int, len(sheet.Columns))
+	e.columns = slices.DeleteFunc(append(e.columns, last...), func(column int) bool {
+		c := sheet.Columns[column]
+		for i := range min(sheet.Rows, measuredRows) {
+			row := int(int64(i) * int64(sheet.Rows-1) / int64(max(min(sheet.Rows, measuredRows)-1, 1)))
+			e.widths[column] = max(e.widths[column], text.Width(view.CellText(r.Clock, c, sheet.At(row, column))))
+		}
+		empty := e.widths[column] == 0 && sheet.Rows > 0 && sheet.Rows <= measuredRows && !c.Key && r.View.Fields == nil
+		e.widths[column] = max(min(e.widths[column], widestColumn), text.Width(view.Title(c)))
+		return empty
+	})
+}
+
+var spaces = bytes.Repeat([]byte(" "), 256)
+
+// line writes a row's cells, each followed by a gutter: texts to the left of their columns, and numbers to the right.
+func (e *textEncoder) line(dst []byte, r *view.Report, cell func(dst []byte, column int) []byte) []byte {
+	for i, column := range e.columns {
+		start := len(dst)
+		dst = cell(dst, column)
+		isText := r.Sheet.Columns[column].Unit == analysis.Text
+		if isText && i == len(e.columns)-1 && r.Bar == nil {
+			break
+		}
+		end, short := len(dst), min(max(e.widths[column]-width(dst[start:]), 0), len(spaces)-gutter)
+		if dst = append(dst, spaces[:short+gutter]...); !isText && short > 0 {
+			copy(dst[start+short:], dst[start:end])
+			copy(dst[start:], spaces[:short])
+		}
+	}
+	return dst
+}
+
+func trimSpaces(line []byte) []byte { return bytes.TrimRight(line, " ") }
+
+// width reads the bytes where they lie: copying each cell to measure it would double the work.
+func width(cell []byte) int { return text.Width(unsafe.String(unsafe.SliceData(cell), len(cell))) }
+
+func (e *textEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []byte {
+	var id int
+	cell := func(dst []byte, column int) []byte {
+		return view.AppendCell(dst, r.Clock, r.Sheet.Columns[column], r.Sheet.Cell(id, column))
+	}
+	for row := from; row < to && r.Health == nil; row++ {
+		id = r.Sheet.ID(row)
+		if dst = e.line(dst, r, cell); r.Bar != nil {
+			dst = append(dst, text.Bar(r.Bar(id), barWidth)...)
+		}
+		if r.Buckets != nil {
+			if marks := r.Buckets.MarksIn(id); marks != nil {
+				dst = append(dst, " ◂ "+strings.Join(marks, " ")...)
+			}
+		}
+		dst = append(trimSpaces(dst), '\n')
+	}
+	return e.finish(dst, 0)
+}
+
+func (e *textEncoder) closing(dst []byte) []byte {
+	if e.after == nil {
+		return dst
+	}
+	return e.lines(append(dst, '\n'), e.after)
+}

@@ -1,0 +1,110 @@
+package view
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"tracetui/internal/units"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
+)
+
+// Exact appends a number as scripts get it: whole nanoseconds, with nothing between the digits.
+func Exact(dst []byte, unit analysis.Unit, n int64) []byte {
+	switch unit {
+	case analysis.Unsigned:
+		return strconv.AppendUint(dst, uint64(n), 10)
+	case analysis.Address:
+		return strconv.AppendUint(append(dst, "0x"...), uint64(n), 16)
+	case analysis.Decimal:
+		return strconv.AppendFloat(dst, float64(n)/1e6, 'f', -1, 64)
+	case analysis.Percent:
+		return strconv.AppendFloat(dst, float64(n)/1e6, 'f', 2, 64)
+	}
+	return strconv.AppendInt(dst, n, 10)
+}
+
+// AppendCell appends a cell as people read it, safe for a terminal.
+func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell analysis.Cell) []byte {
+	if !cell.Valid {
+		return dst
+	}
+	switch column.Unit {
+	case analysis.Text:
+		return append(dst, text.Safe(cell.Text)...)
+	case analysis.Count:
+		return append(dst, units.Count(cell.Number)...)
+	case analysis.Bytes:
+		return append(dst, units.Bytes(cell.Number)...)
+	case analysis.Duration:
+		return append(dst, clock.Duration(cell.Number)...)
+	case analysis.Timestamp:
+		return clock.AppendTime(dst, cell.Number)
+	case analysis.Percent:
+		if IsChange(column) && cell.Number > 0 {
+			dst = append(dst, '+')
+		}
+		return append(strconv.AppendFloat(dst, float64(cell.Number)/1e6, 'f', 1, 64), '%')
+	}
+	return Exact(dst, column.Unit, cell.Number)
+}
+
+// CellText is AppendCell as a string.
+func CellText(clock units.Clock, column analysis.Column, cell analysis.Cell) string {
+	return string(AppendCell(nil, clock, column, cell))
+}
+
+// IsChange reports whether a column compares a statistic with the baseline's.
+func IsChange(c analysis.Column) bool { return strings.HasSuffix(c.Name, "_change_percent") }
+
+// Title is a column's name for people.
+func Title(c analysis.Column) string {
+	if IsChange(c) {
+		return strings.TrimSuffix(c.Name, "_percent")
+	}
+	if name, cut := strings.CutSuffix(c.Name, "_percent"); cut {
+		return name + "%"
+	}
+	if name, cut := strings.CutPrefix(c.Name, "common_"); cut && !c.Key {
+		return name
+	}
+	return text.Safe(c.Name)
+}
+
+// Minor is the importance below which a column is left out of plain text.
+const Minor = 10
+
+// importances ranks the columns that matter more or less than most. Others have usual.
+var importances = map[string]int{
+	"count": 90, "max": 89, "p99": 88, "duration": 88, "info": 88, "event": 87, "ts": 86, "total": 85, "on_cpu": 60, "exclusive": 84, "start_ts": 80,
+	"state": 80, "cause": 80, "self_percent": 80, "inclusive_percent": 80, "percent": 75, "p50": 70, "errors": 65, "runnable": 58, "sleep": 57,
+	"common_comm": 56, "comm": 45, "avg": 40, "p90": 35, "min": 30, "pid": 30, "common_pid": 30, "cpu": 48, "stop_ts": 20, "max_ts": 15,
+	"stddev": 9, "p999": 8, "min_ts": 7,
+}
+
+const usual = 50
+
+// Importance says which columns to keep when not all fit.
+func Importance(sheet analysis.Sheet, column int) int {
+	c := sheet.Columns[column]
+	if c.Key {
+		return 100
+	}
+	statistic := strings.TrimSuffix(strings.TrimPrefix(c.Name, "base_"), "_change_percent")
+	importance, known := importances[statistic]
+	if !known {
+		importance = usual
+	}
+	if !slices.ContainsFunc(sheet.Columns, IsChange) {
+		return importance
+	}
+	// A comparison has three columns for each statistic, so few of them fit.
+	switch {
+	case statistic == "count" && IsChange(c), importance < usual:
+		return importance / 10
+	case c.Name != statistic && !IsChange(c) && statistic != "count":
+		return importance - 15
+	}
+	return importance
+}

@@ -1,0 +1,111 @@
+package view
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sort"
+	"sync/atomic"
+
+	"tracetui/model"
+	"tracetui/teval/analysis"
+)
+
+// An EventList is the events that a view selects.
+type EventList struct {
+	trace *model.Trace
+	from  int
+	count int
+	rows  []int32 // nil when all from the first on are selected
+}
+
+// Event returns the event of a row's id.
+func (l *EventList) Event(id int) model.Event {
+	if l.rows == nil {
+		return l.trace.Event(l.from + id)
+	}
+	return l.trace.Event(int(l.rows[id]))
+}
+
+// Nearest returns the id of the first event at or after a row of the trace, or else of the last.
+func (l *EventList) Nearest(row int) int {
+	return sort.Search(max(l.count-1, 0), func(id int) bool { return l.Event(id).Row() >= row })
+}
+
+// wordings remembers the text of recent records: wording an event costs more than all else in its row.
+type wordings [1 << 16]atomic.Pointer[wording]
+
+type wording struct {
+	record uint32
+	text   string
+}
+
+func (w *wordings) of(e model.Event) string {
+	record := e.Fingerprint()
+	slot := &w[record*0x9e3779b1>>16]
+	known := slot.Load()
+	if known == nil || known.record != record {
+		var room [256]byte
+		known = &wording{record, string(e.AppendText(room[:0]))}
+		slot.Store(known)
+	}
+	return known.text
+}
+
+func (s *Session) events(ctx context.Context, r *Report) error {
+	trace, q := s.Trace(), r.View.Query
+	list := &EventList{trace: trace, count: trace.Len()}
+	if w := q.Window; w != nil {
+		if list.from = trace.Search(w.From); w.To < math.MaxInt64 {
+			list.count = trace.Search(w.To + 1)
+		}
+		list.count = max(list.count-list.from, 0)
+	}
+	test, err := trace.Filter(q.Filter)
+	if err == nil && test != nil {
+		list.rows, err = trace.Select(ctx, test, list.from, list.from+list.count)
+		list.count = len(list.rows)
+	}
+	if err != nil {
+		return err
+	}
+	words := new(wordings)
+	columns := []analysis.Column{
+		{Name: "ts", Unit: analysis.Timestamp}, {Name: "cpu", Unit: analysis.ID}, {Name: "common_pid", Unit: analysis.ID},
+		{Name: "common_comm"}, {Name: "event"}, {Name: "info"},
+	}
+	names := r.View.Fields
+	if len(trace.Buffers()) > 1 {
+		names = append(slices.Clip(names), "buffer")
+	}
+	var fields []func(model.Event) analysis.Cell
+	for _, name := range names {
+		attribute, err := trace.Attribute(name)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(columns, func(c analysis.Column) bool { return c.Name == name }) {
+			unit, cell := analysis.AttributeColumn(attribute)
+			columns, fields = append(columns, analysis.Column{Name: name, Unit: unit}), append(fields, cell)
+		}
+	}
+	r.Events, r.Sheet = list, analysis.Sheet{Columns: columns, Rows: list.count, Cell: func(id, column int) analysis.Cell {
+		switch e := list.Event(id); column {
+		case 0:
+			return analysis.NumberCell(e.Time())
+		case 1:
+			return analysis.Cell{Number: int64(e.CPU()), Valid: e.CPU() >= 0}
+		case 2:
+			return analysis.NumberCell(e.PID())
+		case 3:
+			return analysis.TextCell(e.Comm())
+		case 4:
+			return analysis.TextCell(e.Type().Name())
+		case 5:
+			return analysis.TextCell(words.of(e))
+		default:
+			return fields[column-6](e)
+		}
+	}}
+	return nil
+}

@@ -1,0 +1,152 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"tracetui/teval"
+	"tracetui/teval/analysis"
+)
+
+// Marks names the percentiles that Buckets holds.
+var Marks = []string{"p50", "p90", "p99", "max"}
+
+// Buckets is a histogram, with the baseline's counts in the same buckets if there is one.
+type Buckets struct {
+	All         []teval.Bucket
+	Base        []int64
+	Count       int64
+	BaseCount   int64
+	Stats       teval.Stats
+	Percentiles []int64 // by Marks
+	Most        int64   // the greatest count
+	MostOfBase  int64
+}
+
+const (
+	defaultLinearBuckets = 20
+	// MaxResolution bounds the buckets and columns that can be asked for.
+	MaxResolution = 1024
+)
+
+// NewBuckets sorts values into buckets, and reorders them. base may be nil.
+func NewBuckets(values, base []int64, linear bool, resolution int) *Buckets {
+	b := &Buckets{Count: int64(len(values)), BaseCount: int64(len(base)), Percentiles: teval.Percentiles(values, 50, 90, 99, 100)}
+	both := values
+	if base != nil {
+		both = slices.Concat(values, base)
+	}
+	if linear {
+		b.All = teval.LinearHistogram(both, cmp.Or(resolution, defaultLinearBuckets))
+	} else {
+		b.All = teval.LogHistogram(both, max(resolution, 1))
+	}
+	for _, v := range values {
+		b.Stats.Add(v, 0)
+	}
+	if base != nil {
+		b.Base = make([]int64, len(b.All))
+	}
+	for _, v := range base {
+		i := b.Find(v)
+		b.Base[i]++
+		b.All[i].Count--
+		b.MostOfBase = max(b.MostOfBase, b.Base[i])
+	}
+	for _, bucket := range b.All {
+		b.Most = max(b.Most, bucket.Count)
+	}
+	return b
+}
+
+// Find returns the bucket that holds a value.
+func (b *Buckets) Find(value int64) int {
+	return sort.Search(len(b.All)-1, func(i int) bool { return b.All[i].High > value })
+}
+
+// MarksIn names the percentiles that fall in a bucket.
+func (b *Buckets) MarksIn(bucket int) (names []string) {
+	for i, value := range b.Percentiles {
+		if b.Count > 0 && b.Find(value) == bucket {
+			names = append(names, Marks[i])
+		}
+	}
+	return names
+}
+
+func (s *Session) histogram(r *Report) {
+	var base []int64
+	if r.Comparison != nil {
+		base = append([]int64{}, r.Comparison.Base.AllValues()...)
+	}
+	b := NewBuckets(r.Result.AllValues(), base, r.View.Linear, r.View.Resolution)
+	below := make([]int64, len(b.All)+1)
+	for i, bucket := range b.All {
+		below[i+1] = below[i] + bucket.Count
+	}
+	unit := r.Result.Value.Unit
+	columns := []analysis.Column{
+		{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: analysis.Count}, {Name: "cumulative_percent", Unit: analysis.Percent},
+	}
+	if base != nil {
+		columns = append(columns, analysis.Column{Name: "base_count", Unit: analysis.Count})
+	}
+	r.Buckets, r.Bar = b, func(id int) float64 { return float64(b.All[id].Count) / float64(b.Most) }
+	r.Sheet = analysis.Sheet{Columns: columns, Rows: len(b.All), Cell: func(id, column int) analysis.Cell {
+		switch bucket := b.All[id]; column {
+		case 3:
+			return analysis.PercentCell(below[id+1], b.Count)
+		case 4:
+			return analysis.NumberCell(b.Base[id])
+		default:
+			return analysis.NumberCell([...]int64{bucket.Low, bucket.High, bucket.Count}[column])
+		}
+	}}
+}
+
+// Heat counts instances by when they start and by their value.
+type Heat struct {
+	From, Step int64
+	Buckets    *Buckets
+	Counts     [][]int64 // by column, then bucket
+	Most       int64
+}
+
+const defaultHeatColumns = 60
+
+// Column returns the times that a column covers, from the first up to but not including the second.
+func (h *Heat) Column(column int) (from, to int64) {
+	return h.From + int64(column)*h.Step, h.From + int64(column+1)*h.Step
+}
+
+func (s *Session) heatMap(r *Report) {
+	from, to := s.Span(r.View.Query.Window)
+	columns := cmp.Or(r.View.Resolution, defaultHeatColumns)
+	h := &Heat{From: from, Step: max(to-from, 0)/int64(columns) + 1, Buckets: NewBuckets(r.Result.AllValues(), nil, false, 1)}
+	for range columns {
+		h.Counts = append(h.Counts, make([]int64, len(h.Buckets.All)))
+	}
+	for in := range r.Result.All() {
+		count := &h.Counts[min(max((in.Start-from)/h.Step, 0), int64(columns-1))][h.Buckets.Find(in.Value)]
+		*count++
+		h.Most = max(h.Most, *count)
+	}
+	var rows [][5]int64
+	for column, counts := range h.Counts {
+		start, stop := h.Column(column)
+		for i, count := range counts {
+			if count > 0 {
+				rows = append(rows, [...]int64{start, stop, h.Buckets.All[i].Low, h.Buckets.All[i].High, count})
+			}
+		}
+	}
+	unit := r.Result.Value.Unit
+	r.Heat, r.Sheet = h, analysis.Sheet{
+		Columns: []analysis.Column{
+			{Name: "start_ts", Unit: analysis.Timestamp}, {Name: "stop_ts", Unit: analysis.Timestamp},
+			{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: analysis.Count},
+		},
+		Rows: len(rows), Cell: func(id, column int) analysis.Cell { return analysis.NumberCell(rows[id][column]) },
+	}
+}

@@ -1,0 +1,117 @@
+package view
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"tracetui/teval/analysis"
+)
+
+// FindingsRule says how findings are ranked.
+const FindingsRule = "each row's worst, by the time it lost against the row's median"
+
+// bigTrace is the number of events from which a table's memory is worth a collection of its own.
+const bigTrace = 1 << 20
+
+// Survey sums up each table that the trace supports, telling of each as it is
+// ready, and then returns the findings. It holds one table at a time.
+func (s *Session) Survey(ctx context.Context, window *analysis.Window, ready func(analysis.Summary)) ([]analysis.Finding, error) {
+	var summaries []analysis.Summary
+	for _, table := range s.Tables() {
+		if table.Lacks != "" {
+			continue
+		}
+		summary, err := s.Summarize(ctx, table.Name, window)
+		if err != nil {
+			return nil, err
+		}
+		summaries = append(summaries, summary)
+		if ready(summary); s.Trace().Len() > bigTrace {
+			runtime.GC()
+		}
+	}
+	return s.Findings(ctx, summaries)
+}
+
+// SummarySheet has a row for each summary. Those that are nil are not ready, and show only their table.
+func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analysis.Sheet {
+	return analysis.Sheet{
+		Columns: []analysis.Column{
+			{Name: "table"}, {Name: "measures"}, {Name: "count", Unit: analysis.Count},
+			{Name: "p99", Unit: analysis.Duration}, {Name: "max", Unit: analysis.Duration}, {Name: "worst"},
+		},
+		Rows: len(tables),
+		Cell: func(id, column int) analysis.Cell {
+			cells := [6]analysis.Cell{analysis.TextCell(tables[id].Name), analysis.TextCell(tables[id].Measures)}
+			if s := summaries[id]; s != nil {
+				cells[2], cells[3], cells[4], cells[5] = analysis.NumberCell(s.Count), s.P99, s.Max, analysis.TextCell(s.Worst)
+			}
+			return cells[column]
+		},
+	}
+}
+
+// FindingText is a finding in one line.
+func (s *Session) FindingText(f analysis.Finding) string {
+	return fmt.Sprintf("%s (typically %s)", f.Sentence, s.Clock.Duration(f.Typical))
+}
+
+func (s *Session) overview(ctx context.Context, r *Report) error {
+	var tables []analysis.Table
+	var summaries []*analysis.Summary
+	findings, err := s.Survey(ctx, r.View.Query.Window, func(summary analysis.Summary) {
+		tables, summaries = append(tables, summary.Table), append(summaries, &summary)
+	})
+	verdict, _ := s.Verdict()
+	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict}
+	r.Sheet = SummarySheet(tables, summaries)
+	if s.Baseline != nil && err == nil {
+		err = s.addBaseline(ctx, r, tables)
+	}
+	if len(findings) > 0 {
+		r.Closing = []string{"Findings: " + FindingsRule}
+	}
+	for i, f := range findings {
+		r.Closing = append(r.Closing, fmt.Sprintf("%d. %s at %s: %s", i+1, f.Query.Table, s.Clock.Time(f.Instance.Start), s.FindingText(f)))
+	}
+	return err
+}
+
+// BaselineSummary sums up the baseline's table, if it has it and the window is the whole trace.
+func (s *Session) BaselineSummary(ctx context.Context, table string, window *analysis.Window) *analysis.Summary {
+	if s.Baseline == nil || window != nil || s.Baseline.Trace().Info().Ticks != s.Info.Ticks {
+		return nil
+	}
+	if summary, err := s.Baseline.Summarize(ctx, table, nil); err == nil {
+		return &summary
+	}
+	return nil
+}
+
+func (s *Session) addBaseline(ctx context.Context, r *Report, tables []analysis.Table) error {
+	var base []*analysis.Summary
+	for _, table := range tables {
+		base = append(base, s.BaselineSummary(ctx, table.Name, r.View.Query.Window))
+	}
+	r.Sheet = WithBaseline(r.Sheet, SummarySheet(tables, base))
+	return ctx.Err()
+}
+
+// WithBaseline adds the count, p99 and max of a baseline's SummarySheet to a trace's.
+func WithBaseline(sheet, base analysis.Sheet) analysis.Sheet {
+	const firstFigure, figures = 2, 3
+	own, width := sheet.Cell, len(sheet.Columns)
+	sheet.Columns = slices.Clone(sheet.Columns)
+	for _, c := range base.Columns[firstFigure:][:figures] {
+		sheet.Columns = append(sheet.Columns, analysis.Column{Name: "base_" + c.Name, Unit: c.Unit})
+	}
+	sheet.Cell = func(id, column int) analysis.Cell {
+		if column < width {
+			return own(id, column)
+		}
+		return base.Cell(id, firstFigure+column-width)
+	}
+	return sheet
+}

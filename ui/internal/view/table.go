@@ -1,0 +1,148 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tracetui/internal/units"
+	"tracetui/teval"
+	"tracetui/teval/analysis"
+)
+
+// ErrNothing is the error for a view that needs an instance, when none is selected.
+var ErrNothing = errors.New("no instance is selected")
+
+func (s *Session) table(ctx context.Context, r *Report) (err error) {
+	v := r.View
+	if v.Query.Table == "" && v.Query.Pair == nil {
+		r.Sheet = s.supportedTables()
+		return nil
+	}
+	show := cmp.Or(v.Show, Stats)
+	if s.Baseline != nil && (show == Stats || show == Histogram) {
+		if r.Comparison, err = s.Compare(ctx, s.Baseline, v.Query); err == nil {
+			r.Result = r.Comparison.New
+		}
+	} else {
+		r.Result, err = s.Run(ctx, v.Query)
+	}
+	if err != nil {
+		return err
+	}
+	result := r.Result
+	r.Notes = result.Notes
+	r.Heading = []string{result.Table.Name + ": " + result.Table.Definition}
+	if result.Pairing != nil {
+		r.Heading = append(r.Heading, PairingText(*result.Pairing, true))
+	}
+	switch show {
+	case Stats:
+		if r.Sheet = result.Stats(); r.Comparison != nil {
+			r.Sheet = r.Comparison.Sheet()
+		}
+	case Instances:
+		r.Sheet, r.Instance = result.Instances()
+	case Histogram:
+		s.histogram(r)
+	case HeatMap:
+		s.heatMap(r)
+	case Flame:
+		return flame(r)
+	default:
+		return s.explainTable(ctx, r)
+	}
+	return nil
+}
+
+func (s *Session) supportedTables() analysis.Sheet {
+	tables := slices.DeleteFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks != "" })
+	return analysis.Sheet{
+		Columns: []analysis.Column{{Name: "table"}, {Name: "measures"}, {Name: "instance"}}, Rows: len(tables),
+		Cell: func(id, column int) analysis.Cell {
+			return analysis.TextCell([...]string{tables[id].Name, tables[id].Measures, tables[id].Definition}[column])
+		},
+	}
+}
+
+// PairingText says what did and did not pair: all the usual counts, or only those that are not zero.
+func PairingText(c teval.Counts, full bool) string {
+	var parts []string
+	for i, count := range []struct {
+		n    int
+		what string
+	}{
+		{c.Matched, "matched"}, {c.Replaced, "replaced"}, {c.NeverStopped, "never stopped"}, {c.NeverStarted, "never started"},
+		{c.Dropped, "dropped at a gap"}, {c.Cancelled, "cancelled"}, {c.Backwards, "stopped before their start"}, {c.Ignored, "started again"},
+	} {
+		if count.n > 0 || i == 0 || full && i < 5 {
+			parts = append(parts, units.Count(count.n)+" "+count.what)
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+func flame(r *Report) error {
+	if !r.Result.HasStacks() {
+		return fmt.Errorf("%s has no stacks in this trace: record them with trace-cmd record -T, or perf record -g", r.Result.Table.Name)
+	}
+	stacks := r.Result.Stacks()
+	r.Stacks = stacks
+	weight := r.Result.Value
+	r.Sheet = analysis.Sheet{
+		Columns: []analysis.Column{{Name: "count", Unit: analysis.Count}, weight, {Name: "stack", Key: true}},
+		Rows:    len(stacks), Order: []string{"-" + weight.Name},
+		Cell: func(id, column int) analysis.Cell {
+			if s := &stacks[id]; column < 2 {
+				return analysis.NumberCell([...]int64{int64(s.Count), s.Weight}[column])
+			}
+			return analysis.TextCell(strings.Join(stacks[id].Frames, ";"))
+		},
+	}
+	return nil
+}
+
+func (s *Session) explainTable(ctx context.Context, r *Report) error {
+	if r.Result.Count() == 0 {
+		return ErrNothing
+	}
+	if r.View.Tail && r.View.Show == Explain {
+		tail, typical := r.Result.Tail()
+		x, err := s.ExplainTail(ctx, tail, typical)
+		if err == nil {
+			r.explained(x)
+		}
+		return err
+	}
+	in, found := r.Result.Rank(max(r.View.Rank, 1))
+	if !found {
+		return fmt.Errorf("there is no rank %d among %s", r.View.Rank, units.Plural(r.Result.Count(), "instance"))
+	}
+	return s.Investigate(ctx, r, in)
+}
+
+// Investigate fills a report with an instance's explanation or path, whichever its view shows.
+func (s *Session) Investigate(ctx context.Context, r *Report, in analysis.Instance) error {
+	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", cmp.Or(in.Name, "the interval"),
+		s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
+	if r.View.Show == Explain {
+		x, err := s.Explain(ctx, in)
+		if err == nil {
+			r.explained(x)
+		}
+		return err
+	}
+	path, err := s.Path(ctx, in)
+	if err == nil {
+		r.Path, r.Sheet, r.Closing = path, path.Sheet(), append(slices.Clone(path.Notes), path.Sentence)
+	}
+	return err
+}
+
+func (r *Report) explained(x *analysis.Explanation) {
+	r.Explanation, r.Sheet, r.Closing = x, x.Sheet(), append(slices.Clone(x.Notes), x.Sentence)
+	r.Bar = func(id int) float64 { return float64(x.Parts[id].Duration) / float64(x.Total) }
+}

@@ -1,0 +1,150 @@
+package view
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"tracetui/internal/suggest"
+	"tracetui/model"
+	"tracetui/teval/analysis"
+)
+
+// HasHistory reports whether anything is known of what a thread did.
+func (s *Session) HasHistory(thread model.Thread) bool {
+	for range s.ThreadLane(thread)(s.Info.Start, s.Info.End) {
+		return true
+	}
+	return s.CallLanes(thread) != nil
+}
+
+// FindThreads returns the threads that have a pid, or else that end with a name, or else that ever had it.
+func (s *Session) FindThreads(task string) ([]model.Thread, error) {
+	trace := s.Trace()
+	pid, notPID := strconv.Atoi(task)
+	var byPID, byName, byOldName []model.Thread
+	var names []string
+	for thread := model.NoThread + 1; int(thread) < trace.Threads(); thread++ {
+		if !s.HasHistory(thread) {
+			continue
+		}
+		last := trace.Name(thread, trace.Len())
+		switch names = append(names, last); {
+		case notPID == nil && trace.PID(thread) == pid:
+			byPID = append(byPID, thread)
+		case last == task:
+			byName = append(byName, thread)
+		case slices.Contains(trace.Names(thread), task):
+			byOldName = append(byOldName, thread)
+		}
+	}
+	for _, found := range [][]model.Thread{byPID, byName, byOldName} {
+		if found != nil {
+			return found, nil
+		}
+	}
+	slices.Sort(names)
+	return nil, suggest.Unknown("task", task, slices.Compact(names))
+}
+
+// Subjects returns what a timeline view is of: its threads and then its CPUs, over its window.
+func (s *Session) Subjects(v View) ([]analysis.Instance, error) {
+	from, to := s.Span(v.Query.Window)
+	whole := analysis.Instance{Start: from, Stop: to, Value: to - from, CPU: -1, StartRow: -1, StopRow: -1}
+	var subjects []analysis.Instance
+	for _, task := range v.Tasks {
+		threads, err := s.FindThreads(task)
+		if err != nil {
+			return nil, err
+		}
+		for _, whole.Thread = range threads {
+			subjects = append(subjects, whole)
+		}
+	}
+	whole.Thread, whole.OfCPU = model.NoThread, true
+	for _, whole.CPU = range v.CPUs {
+		if whole.CPU < 0 || whole.CPU >= s.Info.CPUs {
+			return nil, fmt.Errorf("there is no CPU %d: the trace has %d", whole.CPU, s.Info.CPUs)
+		}
+		subjects = append(subjects, whole)
+	}
+	return subjects, nil
+}
+
+func (s *Session) timeline(ctx context.Context, r *Report) error {
+	if !s.HasSchedule() {
+		// The runtime table says what is missing, and how to record it.
+		_, err := s.Run(ctx, analysis.Query{Table: "runtime"})
+		return err
+	}
+	subjects, err := s.Subjects(r.View)
+	switch {
+	case err != nil:
+		return err
+	case len(subjects) == 0:
+		return errors.New("a timeline needs --task or --cpu")
+	case r.View.Show == Explain || r.View.Show == Path:
+		return s.Investigate(ctx, r, s.busiest(subjects))
+	}
+	var rows []analysis.Stretch
+	for _, in := range subjects {
+		lane := s.ThreadLane(in.Thread)
+		if in.OfCPU {
+			lane = s.CPULane(in.CPU)
+		}
+		for stretch := range lane(in.Start, in.Stop) {
+			if stretch.State != analysis.Dead {
+				rows = append(rows, stretch.Within(in.Start, in.Stop))
+			}
+		}
+	}
+	r.Sheet = s.stretchSheet(rows)
+	return nil
+}
+
+// busiest picks, of the threads that share a pid or a name, the one that lives longest in the window.
+func (s *Session) busiest(subjects []analysis.Instance) analysis.Instance {
+	best, longest := subjects[0], int64(0)
+	for _, in := range subjects {
+		var lived int64
+		for stretch := range s.ThreadLane(in.Thread)(in.Start, in.Stop) {
+			lived += stretch.Within(in.Start, in.Stop).Duration()
+		}
+		if lived > longest {
+			best, longest = in, lived
+		}
+	}
+	return best
+}
+
+func (s *Session) stretchSheet(rows []analysis.Stretch) analysis.Sheet {
+	trace := s.Trace()
+	return analysis.Sheet{
+		Columns: []analysis.Column{
+			{Name: "start_ts", Unit: analysis.Timestamp}, {Name: "stop_ts", Unit: analysis.Timestamp}, {Name: "duration", Unit: analysis.Duration},
+			{Name: "state"}, {Name: "cpu", Unit: analysis.ID}, {Name: "comm"}, {Name: "pid", Unit: analysis.ID}, {Name: "cause"},
+		},
+		Rows: len(rows),
+		Cell: func(id, column int) analysis.Cell {
+			switch row := rows[id]; column {
+			case 3:
+				return analysis.TextCell(row.State.String())
+			case 4:
+				return analysis.Cell{Number: int64(row.CPU), Valid: row.CPU >= 0 && !row.State.Asleep()}
+			case 5:
+				return analysis.TextCell(trace.Name(row.Thread, row.StartRow))
+			case 6:
+				return analysis.Cell{Number: int64(trace.PID(row.Thread)), Valid: row.Thread != model.NoThread}
+			case 7:
+				if waker, woken := s.Waker(row); woken {
+					return analysis.TextCell(waker.Name)
+				}
+				return analysis.TextCell(row.Name)
+			default:
+				return analysis.NumberCell([...]int64{row.Start, row.Stop, row.Duration()}[column])
+			}
+		},
+	}
+}

@@ -1,0 +1,205 @@
+// Package view is the one description of something to show, and the one way
+// to compute it. The command line parses a View and prints its Report; each
+// screen draws one, exports it, and can give the command that reopens it.
+package view
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"tracetui/internal/progress"
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/readers"
+	"tracetui/teval/analysis"
+)
+
+// Subject is what a view is of. Its values are the names of the commands.
+type Subject string
+
+// The subjects.
+const (
+	Overview Subject = ""
+	Info     Subject = "info"
+	Events   Subject = "events"
+	Table    Subject = "table" // also for a user's pair, whose command is delta
+	Timeline Subject = "timeline"
+)
+
+// Show is how instances, or a stretch of a timeline, are shown. Its values are those of --show.
+type Show string
+
+// The ways to show.
+const (
+	Stats     Show = "stats"
+	Instances Show = "instances"
+	Histogram Show = "histogram"
+	HeatMap   Show = "heatmap"
+	Flame     Show = "flame"
+	Explain   Show = "explain"
+	Path      Show = "path"
+)
+
+// Shows lists the ways to show a table.
+var Shows = []Show{Stats, Instances, Histogram, HeatMap, Flame, Explain, Path}
+
+// A View is a question about a trace.
+type View struct {
+	Subject Subject
+	// Query's Filter and Window apply to every subject that can use them.
+	Query analysis.Query
+	Show  Show
+	Sort  []string
+	Limit int
+
+	// Rank picks the instance to explain, 1 being the longest; Tail picks the slowest hundredth.
+	Rank int
+	Tail bool
+	// Linear buckets are of equal width. Resolution is their number, the log buckets in an octave, or a heat map's columns.
+	Linear     bool
+	Resolution int
+
+	Fields []string // further columns of events
+	Tasks  []string // pids or names, for a timeline
+	CPUs   []int
+	// At is where the explorer puts its cursor.
+	At *int64
+}
+
+// A Source says what to load.
+type Source struct {
+	Path, Baseline string
+	Options        readers.Options
+}
+
+// Name is short, for titles.
+func (s Source) Name() string {
+	if s.Path == "-" {
+		return "stdin"
+	}
+	return filepath.Base(s.Path)
+}
+
+// Inputs lists the files that the source reads, so that nothing is written over them.
+func (s Source) Inputs() (inputs []os.FileInfo) {
+	for _, path := range []string{s.Path, s.Baseline, s.Options.Kallsyms} {
+		entries, _ := os.ReadDir(path)
+		paths := []string{path}
+		for _, entry := range entries {
+			paths = append(paths, filepath.Join(path, entry.Name()))
+		}
+		for _, path := range paths {
+			info, err := os.Stat(path)
+			if path == "-" {
+				info, err = os.Stdin.Stat()
+			}
+			if err == nil {
+				inputs = append(inputs, info)
+			}
+		}
+	}
+	return inputs
+}
+
+// A Session is a loaded trace, and perhaps a baseline to compare it with.
+type Session struct {
+	Source Source
+	*analysis.Analyzer
+	Baseline *analysis.Analyzer
+	Clock    units.Clock
+	Info     model.Info
+}
+
+// Open loads a source.
+func Open(ctx context.Context, source Source) (*Session, error) {
+	options := source.Options
+	options.Progress = func(done float64) { progress.Report(ctx, int(done*1000), 1000) }
+	trace, err := readers.Open(ctx, source.Path, options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Source: source, Analyzer: analysis.New(trace), Info: trace.Info(), Clock: units.Clock{Ticks: trace.Info().Ticks}}
+	if source.Baseline != "" {
+		// The baseline is of another boot, whose kernel symbols lie elsewhere.
+		options.Kallsyms = ""
+		if trace, err = readers.Open(ctx, source.Baseline, options); err != nil {
+			return nil, err
+		}
+		s.Baseline = analysis.New(trace)
+	}
+	return s, nil
+}
+
+// Warnings lists what loading had to say of the trace and of the baseline.
+func (s *Session) Warnings() []string {
+	warnings := s.Trace().Warnings()
+	if s.Baseline != nil {
+		for _, warning := range s.Baseline.Trace().Warnings() {
+			warnings = append(warnings, "baseline: "+warning)
+		}
+	}
+	return warnings
+}
+
+// Span returns the part of the trace that a window covers; nil covers all of it.
+func (s *Session) Span(window *analysis.Window) (from, to int64) {
+	if window == nil {
+		return s.Info.Start, s.Info.End
+	}
+	from = min(max(window.From, s.Info.Start), s.Info.End)
+	return from, max(min(window.To, s.Info.End), from)
+}
+
+// A Report is a view, computed. Its Sheet is sorted and cut as the view asks;
+// the other fields hold what lies behind it, for the views that have such a thing.
+type Report struct {
+	View  View
+	Clock units.Clock
+	// Heading and Closing are lines for people, above and below the sheet.
+	Heading, Closing []string
+	Sheet            analysis.Sheet
+	// Notes are warnings about this view's figures.
+	Notes []string
+	// Bar, if set, gives a row's share of the longest bar.
+	Bar func(id int) float64
+
+	Result      *analysis.Result
+	Comparison  *analysis.Comparison
+	Instance    func(id int) analysis.Instance
+	Buckets     *Buckets
+	Heat        *Heat
+	Stacks      []analysis.Stack
+	Explanation *analysis.Explanation
+	Path        *analysis.Path
+	Events      *EventList
+	Health      *Health
+}
+
+// Render computes a view.
+func (s *Session) Render(ctx context.Context, v View) (r *Report, err error) {
+	r = &Report{View: v, Clock: s.Clock}
+	switch v.Subject {
+	case Overview:
+		err = s.overview(ctx, r)
+	case Info:
+		err = s.health(ctx, r)
+	case Events:
+		err = s.events(ctx, r)
+	case Timeline:
+		err = s.timeline(ctx, r)
+	case Table:
+		err = s.table(ctx, r)
+	default:
+		err = fmt.Errorf("unknown view %q", v.Subject)
+	}
+	if err == nil {
+		r.Sheet, err = r.Sheet.Sorted(v.Sort...)
+	}
+	if v.Limit > 0 {
+		r.Sheet.Rows = min(r.Sheet.Rows, v.Limit)
+	}
+	return r, cmp.Or(err, ctx.Err())
+}
