@@ -1,0 +1,89 @@
+// Command scale makes a much longer or much wider trace.dat from a real one, for benchmarks.
+//
+//	go run ./readers/internal/cmd/scale -repeat 12 large.dat long.dat
+//	go run ./readers/internal/cmd/scale -cpus 256 -threads 100000 large.dat wide.dat
+//
+// It reads the top buffer of a little-endian, 64-bit recording, and writes version 7 with zstd.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+
+	"tracetui/readers/internal/source"
+	"tracetui/readers/internal/tracedat"
+)
+
+// A plan says how to grow a recording. Zero CPUs or threads leave it as many as it has.
+type plan struct{ repeat, cpus, threads int }
+
+func main() {
+	var p plan
+	flag.IntVar(&p.repeat, "repeat", 1, "play the recording `N` times, one after another")
+	flag.IntVar(&p.cpus, "cpus", 0, "play slices of its time side by side, on `N` CPUs in all: a multiple of its own")
+	flag.IntVar(&p.threads, "threads", 0, "hand the work of sleeping threads to new ones, so that there are about `N`")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: scale [OPTIONS] INPUT.dat OUTPUT.dat")
+		flag.PrintDefaults()
+	}
+	if flag.Parse(); flag.NArg() != 2 || p.repeat < 1 || p.cpus < 0 || p.threads < 0 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := p.scale(context.Background(), flag.Arg(0), flag.Arg(1)); err != nil {
+		fmt.Fprintln(os.Stderr, "scale:", err)
+		os.Exit(1)
+	}
+}
+
+func (p plan) scale(ctx context.Context, input, output string) error {
+	raw, err := read(ctx, input)
+	if err != nil {
+		return fmt.Errorf("%s: %w", input, err)
+	}
+	if p.cpus > 0 || p.threads > 0 {
+		if err := spread(raw, cmp.Or(p.cpus, raw.Info.CPUs), p.threads); err != nil {
+			return err
+		}
+	}
+	file, err := os.OpenFile(output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(write(ctx, file, raw, p.repeat), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(output))
+	}
+	return nil
+}
+
+func read(ctx context.Context, path string) (*tracedat.Raw, error) {
+	in, opened, err := source.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	raw, err := tracedat.ReadRaw(ctx, in.File)
+	switch {
+	case err != nil:
+		return nil, err
+	case raw.Kernel.BigEndian || raw.Kernel.LongSize != 8:
+		return nil, errors.New("only little-endian, 64-bit recordings can be scaled")
+	case len(raw.Records) == 0:
+		return nil, errors.New("it has no events")
+	}
+	raw.Info.CPUs = max(raw.Info.CPUs, raw.Records[len(raw.Records)-1].CPU+1)
+	return raw, nil
+}
+
+func byTime(x, y tracedat.Record) int { return cmp.Compare(x.Time, y.Time) }
+
+// span returns the time of the first record, and a length that takes in the last.
+func span(records []tracedat.Record) (start, length uint64) {
+	start = slices.MinFunc(records, byTime).Time
+	return start, slices.MaxFunc(records, byTime).Time - start + 1
+}
