@@ -1,0 +1,123 @@
+// Command compare times tracetui beside the trace-cmd and perf on PATH, on any trace.dat or perf.data.
+//
+//	go run ./internal/cmd/compare [-runs N] [-tracetui PROGRAM] [-kernelshark PROGRAM] FILE...
+//
+// Each figure is the median of whole processes, run in turn so that a busy machine slows both sides alike.
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+)
+
+// A comparison says which programs to run, and how often.
+type comparison struct {
+	tracetui, kernelShark string
+	runs                  int
+}
+
+func main() {
+	var c comparison
+	flag.IntVar(&c.runs, "runs", 5, "run each command `N` times")
+	flag.StringVar(&c.tracetui, "tracetui", "", "measure this `PROGRAM`, and do not build one from the checkout")
+	flag.StringVar(&c.kernelShark, "kernelshark", "", "set the overview against this `PROGRAM`, which loads the trace.dat it is given with libkshark")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: compare [OPTIONS] FILE...")
+		flag.PrintDefaults()
+	}
+	if flag.Parse(); flag.NArg() == 0 || c.runs < 1 {
+		flag.Usage()
+		os.Exit(2)
+	}
+	if err := c.run(os.Stdout, flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "compare:", err)
+		os.Exit(1)
+	}
+}
+
+func (c comparison) run(w io.Writer, files []string) error {
+	if c.tracetui == "" {
+		dir, err := os.MkdirTemp("", "compare")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		build := exec.Command("go", "build", "-o", dir, "tracetui")
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if err := execute(build); err != nil {
+			return err
+		}
+		c.tracetui = filepath.Join(dir, "tracetui")
+	}
+	fmt.Fprintf(w, "Medians of %d runs on %d CPUs, %s/%s\n", c.runs, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
+	for _, file := range files {
+		if err := c.compareOn(w, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A contest is one job, and the two commands that do it. A peer may be nil.
+type contest struct {
+	job        string
+	ours, peer []string
+}
+
+func (c comparison) contests(file, format string) ([]contest, error) {
+	wakeup := contest{job: "wakeup", ours: []string{c.tracetui, "table", file, "wakeup"}}
+	events := contest{job: "events", ours: []string{c.tracetui, "events", file}}
+	overview := contest{job: "overview", ours: []string{c.tracetui, "--format", "text", "--", file}}
+	switch format {
+	case "trace.dat":
+		wakeup.peer, events.peer = []string{"trace-cmd", "report", "--profile", "-i", file}, []string{"trace-cmd", "report", "-N", "-i", file}
+		if c.kernelShark != "" {
+			overview.peer = []string{c.kernelShark, file}
+		}
+	case "perf.data":
+		// Without -f, perf refuses a file that belongs to someone else.
+		wakeup.peer, events.peer = []string{"perf", "sched", "-f", "latency", "-i", file}, []string{"perf", "script", "-f", "-i", file}
+	default:
+		return nil, fmt.Errorf("%s is %s, which neither trace-cmd nor perf reads", file, format)
+	}
+	return []contest{wakeup, events, overview}, nil
+}
+
+func (c comparison) compareOn(w io.Writer, file string) error {
+	// This also brings the file into the page cache, for both sides.
+	info, err := c.describe(file)
+	if err != nil {
+		return err
+	}
+	contests, err := c.contests(file, info.Format)
+	if err != nil {
+		return err
+	}
+	var outcomes []outcome
+	for _, contest := range contests {
+		outcomes = append(outcomes, contest.hold(c.runs))
+	}
+	return report(w, file, info.Events, outcomes)
+}
+
+type fileInfo struct {
+	Format string
+	Events int
+}
+
+func (c comparison) describe(file string) (info fileInfo, err error) {
+	cmd, out := exec.Command(c.tracetui, "info", file, "--format", "json"), new(bytes.Buffer)
+	cmd.Stdout = out
+	if err := execute(cmd); err != nil {
+		return info, err
+	}
+	err = json.Unmarshal(out.Bytes(), &info)
+	return info, err
+}

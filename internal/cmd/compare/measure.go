@@ -1,0 +1,65 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A side is what one command cost in each run, or why it was left out.
+type side struct {
+	command []string
+	seconds []float64
+	peaks   []float64 // resident bytes, or 0 where the system does not tell
+	err     error
+}
+
+// An outcome is a contest, held.
+type outcome struct {
+	job        string
+	ours, peer side
+}
+
+func (c contest) hold(runs int) outcome {
+	o := outcome{c.job, side{command: c.ours}, side{command: c.peer}}
+	for range runs {
+		o.ours.runOnce()
+		o.peer.runOnce()
+	}
+	return o
+}
+
+func (s *side) measured() bool { return s.command != nil && s.err == nil }
+
+// runOnce leaves the command's output to the null device.
+func (s *side) runOnce() {
+	if !s.measured() {
+		return
+	}
+	cmd, start := exec.Command(s.command[0], s.command[1:]...), time.Now()
+	if s.err = execute(cmd); s.err == nil {
+		s.seconds, s.peaks = append(s.seconds, time.Since(start).Seconds()), append(s.peaks, float64(peakMemory(cmd.ProcessState)))
+	}
+}
+
+// execute runs a command. Its error holds the last thing that the command said.
+func execute(cmd *exec.Cmd) error {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	switch err := cmd.Run(); {
+	case errors.Is(err, exec.ErrNotFound):
+		return fmt.Errorf("%s is not on PATH", cmd.Args[0])
+	case err != nil:
+		said := strings.TrimSpace(stderr.String())
+		return fmt.Errorf("%s: %w: %s", strings.Join(cmd.Args, " "), err, said[strings.LastIndexByte(said, '\n')+1:])
+	}
+	return nil
+}
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+}
