@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"tracetui/internal/store"
 	"tracetui/model"
@@ -18,11 +19,14 @@ import (
 	"tracetui/readers/internal/tracedat"
 )
 
-// formats is tried in order: those with a magic number come before those that are told by their lines.
-var formats = []struct {
+// A format is a way to tell a file by its first bytes, and a way to read it.
+type format struct {
 	sniff func(head []byte) bool
 	read  func(*store.Builder, *source.Input) error
-}{
+}
+
+// formats is tried in order: those with a magic number come before those that are told by their lines.
+var formats = []format{
 	{tracedat.Sniff, tracedat.Read},
 	{perfdata.Sniff, perfdata.Read},
 	{htdump.Sniff, htdump.Read},
@@ -66,7 +70,7 @@ func Open(ctx context.Context, path string, options Options) (*model.Trace, erro
 }
 
 func open(ctx context.Context, path string, options Options) (*model.Trace, error) {
-	in, opened, err := source.Open(path)
+	in, opened, err := source.OpenKnown(path, func(head []byte) bool { return formatOf(head) >= 0 })
 	if err != nil {
 		return nil, err
 	}
@@ -77,28 +81,33 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if err != nil && err != io.EOF {
 		return nil, err
 	}
-	for _, format := range formats {
-		if !format.sniff(head[:n]) {
-			continue
-		}
-		b := store.NewBuilder(ctx, store.Options{From: options.From, To: options.To, Events: options.Events, Progress: options.Progress})
-		for _, warning := range in.Warnings {
-			b.Warn(warning)
-		}
-		if err := format.read(b, in); err != nil {
-			return nil, err
-		}
-		if options.Arch != "" {
-			b.Info.Arch = options.Arch
-		}
-		loaded, err := b.Finish()
-		if err != nil {
-			return nil, err
-		}
-		return model.New(loaded), nil
-	}
-	if len(in.Warnings) > 0 {
+	found := formatOf(head[:n])
+	switch {
+	case found < 0 && len(in.Warnings) > 0:
 		return nil, errors.New(in.Warnings[0])
+	case found < 0:
+		return nil, ErrFormat
 	}
-	return nil, ErrFormat
+	b := store.NewBuilder(ctx, store.Options{From: options.From, To: options.To, Events: options.Events, Progress: options.Progress})
+	for _, warning := range in.Warnings {
+		b.Warn(warning)
+	}
+	if err := formats[found].read(b, in); err != nil && len(in.Warnings) > 0 {
+		return nil, fmt.Errorf("%w; %s", err, in.Warnings[0])
+	} else if err != nil {
+		return nil, err
+	}
+	if options.Arch != "" {
+		b.Info.Arch = options.Arch
+	}
+	loaded, err := b.Finish()
+	if err != nil {
+		return nil, err
+	}
+	return model.New(loaded), nil
+}
+
+// formatOf returns an index of formats, or -1.
+func formatOf(head []byte) int {
+	return slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) })
 }

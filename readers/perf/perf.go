@@ -28,7 +28,7 @@ type Field struct{ Name, Value string }
 // Open opens a file, a folder made by perf record --threads, or standard input
 // for "-". The recording may be wrapped in gzip or zstd.
 func Open(path string) (*File, error) {
-	in, closer, err := source.Open(path)
+	in, closer, err := source.OpenKnown(path, perffile.Sniff)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,13 @@ func (c closers) Close() (err error) {
 // Open opens a file, a perf folder, or standard input for "-", and takes off
 // gzip and zstd wrappers. Its errors do not repeat the path.
 func Open(path string) (*Input, io.Closer, error) {
-	in, opened := new(Input), new(closers)
+	return OpenKnown(path, func([]byte) bool { return true })
+}
+
+// OpenKnown is Open for a caller that refuses a file whose first HeadSize bytes
+// it does not know. Of such a stream, which may never end, only the start is read.
+func OpenKnown(path string, known func(head []byte) bool) (*Input, io.Closer, error) {
+	in, opened := &Input{known: known}, new(closers)
 	err := in.open(path, opened)
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == path {
 		err = pathErr.Err

@@ -21,6 +21,8 @@ type Input struct {
 	SymFS, Kallsyms string
 	// Warnings tells of faults in a wrapper.
 	Warnings []string
+
+	known func(head []byte) bool
 }
 
 // HeadSize is the most bytes that are looked at to tell a format.

@@ -77,6 +77,8 @@ func (in *Input) spool(r io.Reader, what string) (File, error) {
 		switch {
 		case size > limit:
 			return File{}, fmt.Errorf("the %s holds more than %s, half of the free memory: save it as a plain file and open that", what, units.Bytes(limit))
+		// The parts of a folder have no header.
+		case err == nil && size == blockSize && len(in.Parts) == 0 && !in.known(block[:HeadSize]):
 		case err == nil:
 			continue
 		case errors.Is(err, io.EOF):
