@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -47,11 +48,15 @@ func (a advice) Unwrap() error { return a.error }
 
 // Run runs the program, and returns its exit status.
 func Run(args []string, version string, stdout, stderr io.Writer) int {
-	root := newRoot(&invocation{stdout: stdout, stderr: stderr}, resolveVersion(version))
-	root.SetArgs(args)
-	root.SetOut(stdout)
+	root, help := newRoot(&invocation{stdout: stdout, stderr: stderr}, resolveVersion(version)), new(bytes.Buffer)
+	root.SetArgs(attachDescending(args))
+	// Cobra drops the errors of some of its writes, so what it has to say is held and written here.
+	root.SetOut(help)
 	root.SetErr(stderr)
 	err := root.ExecuteContext(context.Background())
+	if _, unwritten := help.WriteTo(stdout); err == nil {
+		err = failed(unwritten)
+	}
 	switch {
 	// Whoever closed the pipe has read all that they want.
 	case err == nil, errors.Is(err, syscall.EPIPE):
@@ -82,6 +87,12 @@ func resolveVersion(stamped string) string {
 		return "(devel)"
 	}
 	return stamped
+}
+
+// isDevice tells a path that may be a terminal, such as /dev/tty, without opening it.
+func isDevice(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
 func isTerminal(w io.Writer) bool {

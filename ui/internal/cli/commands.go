@@ -59,7 +59,7 @@ Exit status: 0 done, 1 unreadable input or failed write, 2 wrong usage,
 	})
 	in.addCommonFlags(root)
 	in.addBaselineFlag(root)
-	root.AddCommand(newInfo(in), newEvents(in), newRecords(in), newTable(in), newDelta(in), newTimeline(in), newManual())
+	root.AddCommand(newInfo(in), newEvents(in), newRecords(in), newTable(in), newDelta(in), newTimeline(in), newCompletion(), newManual())
 	in.addCompletions(root)
 	return root
 }
@@ -73,8 +73,8 @@ func commandNames(root *cobra.Command) (names []string) {
 	return names
 }
 
-// fileAnd accepts a FILE and up to so many more arguments.
-func fileAnd(more int) cobra.PositionalArgs {
+// argumentAnd accepts one argument, and up to so many more.
+func argumentAnd(more int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 || len(args) > 1+more {
 			return fmt.Errorf("usage: %s (see %s --help)", cmd.UseLine(), cmd.CommandPath())
@@ -84,7 +84,7 @@ func fileAnd(more int) cobra.PositionalArgs {
 }
 
 func (in *invocation) command(subject view.Subject, cmd *cobra.Command) *cobra.Command {
-	cmd.Args = fileAnd(0)
+	cmd.Args = argumentAnd(0)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error { return in.run(cmd, subject, args[0]) }
 	return cmd
 }
@@ -121,7 +121,7 @@ func newTable(in *invocation) *cobra.Command {
   tracetui table trace.dat syscalls --by comm,syscall --format csv -o calls.csv
   tracetui table perf.data profile --format folded
   tracetui table new.dat wakeup --baseline old.dat --fail-above p99=20%`,
-		Args: fileAnd(1),
+		Args: argumentAnd(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				in.view.Query.Table = args[1]

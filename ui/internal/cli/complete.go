@@ -22,13 +22,38 @@ const completionPatience = 3 * time.Second
 // A lister gives the words that may follow, from the trace named on the line.
 type lister func(ctx context.Context, s *view.Session) []string
 
+func newCompletion() *cobra.Command {
+	shells := []string{"bash", "zsh", "fish", "powershell"}
+	return &cobra.Command{
+		Use: "completion SHELL", Short: "Print the script that completes commands in bash, zsh, fish or powershell",
+		Example: "  source <(tracetui completion bash)\n  tracetui completion fish >~/.config/fish/completions/tracetui.fish",
+		Args:    argumentAnd(0), ValidArgsFunction: cobra.FixedCompletions(shells, cobra.ShellCompDirectiveNoFileComp),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root, w := cmd.Root(), cmd.OutOrStdout(); args[0] {
+			case "bash":
+				return root.GenBashCompletionV2(w, true)
+			case "zsh":
+				return root.GenZshCompletion(w)
+			case "fish":
+				return root.GenFishCompletion(w, true)
+			case "powershell":
+				return root.GenPowerShellCompletionWithDesc(w)
+			}
+			return oneOf("shell", args[0], shells)
+		},
+	}
+}
+
 func (in *invocation) addCompletions(root *cobra.Command) {
 	fixed := func(words ...string) cobra.CompletionFunc {
 		return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
 	}
+	shows := func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+		return fixed(asStrings(showsOf(cmd))...)(cmd, args, word)
+	}
 	events, fields, keys := in.fromTrace(eventNames), in.fromTrace(in.fieldNames), in.fromTrace(in.keyNames)
 	completions := map[string]cobra.CompletionFunc{
-		"format": fixed(asStrings(export.Formats)...), "show": fixed(asStrings(view.Shows)...),
+		"format": fixed(asStrings(export.Formats)...), "show": shows,
 		"policy": fixed("last", "first", "nested", "fifo"), "arch": fixed(linux.Architectures...),
 		"start": events, "stop": events, "event": events, "load-events": events,
 		"key": fields, "thread": fields, "fields": fields, "value": fields, "start-if": fields, "stop-if": fields, "if": fields,
@@ -41,6 +66,9 @@ func (in *invocation) addCompletions(root *cobra.Command) {
 				_ = cmd.RegisterFlagCompletionFunc(name, complete)
 			}
 		}
+		if cmd.ValidArgsFunction != nil {
+			continue
+		}
 		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
 			switch {
 			case len(args) == 0:
@@ -51,6 +79,14 @@ func (in *invocation) addCompletions(root *cobra.Command) {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 	}
+}
+
+// attachDescending turns a request to complete "--sort -m" into one for "--sort=-m": cobra takes "-m" for a flag.
+func attachDescending(args []string) []string {
+	if n := len(args); n > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) && args[n-2] == "--sort" {
+		return append(slices.Clone(args[:n-2]), "--sort="+args[n-1])
+	}
+	return args
 }
 
 // fromTrace completes the last name in a word such as "comm,p" or "pid=ne".
@@ -95,7 +131,7 @@ func supportedTables(_ context.Context, s *view.Session) (names []string) {
 
 func eventNames(_ context.Context, s *view.Session) (names []string) {
 	for _, typ := range s.Trace().Types() {
-		names = append(names, typ.Name())
+		names = append(names, typ.Name(), typ.System()+":"+typ.Name())
 	}
 	return names
 }

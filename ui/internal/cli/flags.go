@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"tracetui/internal/linux"
 	"tracetui/internal/suggest"
@@ -94,6 +95,19 @@ func asStrings[T ~string](values []T) (names []string) {
 	return names
 }
 
+func showsOf(cmd *cobra.Command) []view.Show {
+	if cmd.Name() == string(view.Timeline) {
+		return []view.Show{view.Stats, view.Explain, view.Path}
+	}
+	return view.Shows
+}
+
+// setsOwnFlags reports whether the line has a flag other than those that every command takes.
+func setsOwnFlags(cmd *cobra.Command) (set bool) {
+	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) { set = set || f.Changed })
+	return set
+}
+
 func tableNames() (names []string) {
 	for _, t := range analysis.Catalog() {
 		names = append(names, t.Name)
@@ -104,14 +118,17 @@ func tableNames() (names []string) {
 func (in *invocation) exportOptions() (export.Options, error) {
 	byName, _ := export.FormatOf(in.output)
 	options := export.Options{Format: cmp.Or(export.Format(in.format), byName, export.Text), ASCII: in.ascii}
-	options.Terminal = in.toStdout() && isTerminal(in.stdout)
-	if options.Format == export.Pprof && options.Terminal {
+	options.Terminal = in.toStdout() && isTerminal(in.stdout) || isDevice(in.output)
+	if options.Format == export.Pprof && options.Terminal && in.toStdout() {
 		return options, errors.New("pprof is binary: name a file with -o")
 	}
 	return options, oneOf("format", options.Format, export.Formats)
 }
 
-func (in *invocation) toStdout() bool { return in.output == "" || in.output == "-" }
+// toStdout counts /dev/stdout in: if that leads to a file, replacing it would undo the shell's >>.
+func (in *invocation) toStdout() bool {
+	return in.output == "" || in.output == "-" || in.output == "/dev/stdout"
+}
 
 // settle completes the view, and finds what is wrong with the flags before any time goes to loading.
 func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
@@ -134,20 +151,18 @@ func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
 	case v.Tail || v.Rank != 0:
 		v.Show = view.Explain
 	}
-	shows := view.Shows
-	if v.Subject == view.Timeline {
-		shows = []view.Show{view.Stats, view.Explain, view.Path}
-	}
 	compares := cmp.Or(v.Show, view.Stats) == view.Stats
 	for _, check := range []struct {
 		wrong   bool
 		message string
 	}{
+		{v.Subject == view.Table && !isTable && !in.open && setsOwnFlags(cmd), "these options need a table's NAME: tracetui table FILE lists them"},
 		{format.OfStacks() && (!isTable || v.Show != view.Flame), fmt.Sprintf("only the stacks of a table can be written as %s", format)},
 		{v.Limit < 0 || v.Rank < 0 || cmd.Flags().Changed("rank") && v.Rank == 0, "--limit and --rank count from 1"},
 		{v.Resolution < 0 || v.Resolution > view.MaxResolution, fmt.Sprintf("--resolution goes up to %d", view.MaxResolution)},
 		{v.Show == view.Histogram && !v.Linear && v.Resolution&(v.Resolution-1) != 0, "log buckets need a --resolution of 1, 2, 4, 8..."},
 		{v.Tail && (v.Show != view.Explain || v.Rank != 0), "--tail goes with --show explain, and not with --rank"},
+		{v.Rank != 0 && v.Show != view.Explain && v.Show != view.Path && !in.open, "--rank goes with --show explain or path"},
 		{in.failAbove != nil && (in.source.Baseline == "" || !isTable || !compares || in.open), "--fail-above needs --baseline and a table's statistics"},
 		{in.source.Baseline != "" && !compares && v.Show != view.Histogram && !in.open, "--baseline compares only stats and histogram"},
 		{in.source.Baseline == "-" && in.source.Path == "-", "standard input can be only one of the two traces"},
@@ -173,7 +188,7 @@ func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
 			return err
 		}
 	}
-	return oneOf("view", cmp.Or(v.Show, view.Stats), shows)
+	return oneOf("view", cmp.Or(v.Show, view.Stats), showsOf(cmd))
 }
 
 // window reads --from and --to.

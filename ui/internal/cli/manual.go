@@ -17,7 +17,7 @@ func newManual() *cobra.Command {
 		Use: "man", Short: "Print the man page", Hidden: true, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := io.WriteString(cmd.OutOrStdout(), manual(cmd.Root()))
-			return failed(err)
+			return err
 		},
 	}
 }

@@ -23,7 +23,7 @@ func newRecords(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "records FILE", Short: "Print a perf.data's header, attributes and records in file order",
 		Example: "  tracetui records perf.data\n  tracetui records perf.data --stats",
-		Args:    fileAnd(0),
+		Args:    argumentAnd(0),
 		RunE:    func(cmd *cobra.Command, args []string) error { return in.records(cmd, args[0]) },
 	}
 	cmd.Flags().BoolVar(&in.stats, "stats", false, "count the records of each type")
@@ -49,7 +49,7 @@ func (in *invocation) records(cmd *cobra.Command, path string) error {
 	}
 	file, err := perf.Open(path)
 	if err != nil {
-		return failed(err)
+		return failed(fmt.Errorf("%s: %w", path, err))
 	}
 	defer file.Close()
 	in.warn(file.Warnings())

@@ -42,7 +42,8 @@ func (in *invocation) run(cmd *cobra.Command, subject view.Subject, path string)
 		return err
 	}
 	report, err := session.Render(ctx, v)
-	if report.Health == nil {
+	// The health lists the warnings itself, so a terminal would show them twice.
+	if report.Health == nil || !options.Terminal {
 		in.warn(slices.Concat(session.Warnings(), report.Notes))
 	}
 	if err != nil {
