@@ -51,7 +51,7 @@ type Options struct {
 	SymFS, Kallsyms string
 	// Arch names the recorded machine's architecture, for a file that does not.
 	Arch string
-	// Progress is told the share that is done, from 0 to 1. Calls never overlap.
+	// Progress is told the share that is done, from 0 to 1. Calls never overlap, and the share never falls.
 	Progress func(done float64)
 }
 
@@ -88,7 +88,7 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	case found < 0:
 		return nil, ErrFormat
 	}
-	b := store.NewBuilder(ctx, store.Options{From: options.From, To: options.To, Events: options.Events, Progress: options.Progress})
+	b := store.NewBuilder(ctx, store.Options{From: options.From, To: options.To, Events: options.Events, Progress: rising(options.Progress)})
 	for _, warning := range in.Warnings {
 		b.Warn(warning)
 	}
@@ -110,4 +110,18 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 // formatOf returns an index of formats, or -1.
 func formatOf(head []byte) int {
 	return slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) })
+}
+
+// rising drops the reports that a faster worker has overtaken.
+func rising(report func(float64)) func(float64) {
+	if report == nil {
+		return nil
+	}
+	var most float64
+	return func(done float64) {
+		if done >= most {
+			most = done
+			report(done)
+		}
+	}
 }
