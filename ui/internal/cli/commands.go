@@ -151,7 +151,7 @@ func newDelta(in *invocation) *cobra.Command {
 	flags.StringArrayVar(&p.Keys, "key", nil, "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat")
 	flags.StringVar(&p.StartIf, "start-if", "", "take only the starts that pass this `FILTER`")
 	flags.StringVar(&p.StopIf, "stop-if", "", "take only the stops that pass this `FILTER`")
-	flags.StringVar(&in.policy, "policy", "last", "which open start a stop takes: last, first, nested or fifo")
+	flags.StringVar(&in.policy, "policy", "last", "the `POLICY` for which open start a stop takes: last, first, nested or fifo")
 	flags.StringVar(&p.Thread, "thread", "", "the `FIELD` that holds the pid an instance belongs to")
 	return cmd
 }
@@ -165,7 +165,7 @@ func newTimeline(in *invocation) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&in.view.Tasks, "task", nil, "the thread, by `PID` or name; may repeat")
 	flags.IntSliceVar(&in.view.CPUs, "cpu", nil, "list who had these `CPUS`")
-	flags.StringVar((*string)(&in.view.Show), "show", "", "explain or path, for the time between --from and --to")
+	flags.StringVar((*string)(&in.view.Show), "show", "", "the `VIEW` explain or path, for the time between --from and --to")
 	in.addCursorFlag(cmd)
 	return cmd
 }

@@ -38,7 +38,7 @@ type invocation struct {
 
 func (in *invocation) addCommonFlags(root *cobra.Command) {
 	flags, load := root.PersistentFlags(), &in.source.Options
-	flags.StringVar(&in.format, "format", "", "text, csv or json; for stacks also folded or pprof (default: by the name after -o, or text)")
+	flags.StringVar(&in.format, "format", "", "write in this `FORMAT`: text, csv or json; for stacks also folded or pprof (default: by the name after -o, or text)")
 	flags.StringVarP(&in.output, "output", "o", "", "write to this `FILE`")
 	flags.StringVar(&in.from, "from", "", "show only from this `TIME`: 59.9442, or +300ms from the start")
 	flags.StringVar(&in.to, "to", "", "show only up to this `TIME`")
@@ -72,7 +72,7 @@ func (in *invocation) addTableFlags(cmd *cobra.Command) {
 	flags, v := cmd.Flags(), &in.view
 	flags.StringSliceVar(&v.Query.By, "by", nil, "group by these `KEYS`; none gives one row")
 	flags.StringSliceVar(&v.Sort, "sort", nil, "sort by these `COLUMNS`; -max is descending")
-	flags.StringVar((*string)(&v.Show), "show", "", "stats, instances, histogram, heatmap, flame, explain or path (default stats)")
+	flags.StringVar((*string)(&v.Show), "show", "", "the `VIEW`: stats, instances, histogram, heatmap, flame, explain or path (default stats)")
 	flags.BoolVar(&v.Query.Unpaired, "unpaired", false, "take the intervals that never stopped or never started")
 	flags.IntVar(&v.Rank, "rank", 0, "explain the `N`-th longest instance (default 1)")
 	flags.BoolVar(&v.Tail, "tail", false, "explain all instances at or above p99, beside a typical one")
