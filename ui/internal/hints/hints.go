@@ -1,0 +1,233 @@
+// Package hints guesses, from a sample of a trace, which events and fields pair with each other.
+package hints
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"tracetui/model"
+	"tracetui/teval"
+)
+
+// sampleSize is the most starts that are tried. Stops are taken from the same part of the trace.
+const (
+	sampleSize  = 400
+	stopsAStart = 10
+	mostFields  = 12
+)
+
+// An Event is the events of one name.
+type Event struct {
+	Name  string
+	Count int
+}
+
+// Events lists the events of a trace, the most frequent first.
+func Events(trace *model.Trace) (events []Event) {
+	for _, typ := range trace.Types() {
+		if i := slices.IndexFunc(events, func(e Event) bool { return e.Name == typ.Name() }); i >= 0 {
+			events[i].Count += typ.Count()
+		} else {
+			events = append(events, Event{typ.Name(), typ.Count()})
+		}
+	}
+	slices.SortStableFunc(events, func(x, y Event) int { return y.Count - x.Count })
+	return events
+}
+
+// A Key is a way to pair two events.
+type Key struct {
+	Spec   string  // as analysis.Pair takes it
+	Rate   float64 // the share of the sampled starts that found their stop
+	Values int     // the distinct ones among those
+	score  float64
+}
+
+// A Stop is an event that may end another, with the best key for that if there is one.
+type Stop struct {
+	Event
+	Key   Key
+	score float64
+}
+
+// endings pairs the words that events which start something have with those of the events that end it.
+var endings = map[string][]string{
+	"entry": {"exit", "return"}, "enter": {"exit"}, "begin": {"end"}, "start": {"end", "stop", "done", "finish", "expire_entry"},
+	"issue": {"complete"}, "insert": {"issue"}, "raise": {"entry"}, "queue_work": {"execute_start"}, "submit": {"complete"},
+	"waking": {"switch"}, "wakeup": {"switch"}, "wakeup_new": {"switch"}, "fork": {"exit"},
+	"open": {"close"}, "alloc": {"free"}, "lock": {"unlock"}, "acquire": {"release"}, "disable": {"enable"},
+}
+
+func endsByName(start, stop string) bool {
+	start, stop = strings.ToLower(start), strings.ToLower(stop)
+	for opening, closings := range endings {
+		if strings.Contains(start, opening) && slices.ContainsFunc(closings, func(closing string) bool { return strings.Replace(start, opening, closing, 1) == stop }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Stops ranks every event as the stop of a start: by its name, by how well values match, and by being as frequent.
+func Stops(ctx context.Context, trace *model.Trace, start string) (stops []Stop) {
+	starts := newSample(trace, start, 0, trace.Len(), sampleSize)
+	events := Events(trace)
+	count := 1
+	if i := slices.IndexFunc(events, func(e Event) bool { return e.Name == start }); i >= 0 {
+		count = events[i].Count
+	}
+	for _, e := range events {
+		if ctx.Err() != nil {
+			break
+		}
+		stop := Stop{Event: e}
+		if keys := starts.keysTo(e.Name); len(keys) > 0 {
+			stop.Key = keys[0]
+		}
+		stop.score = stop.Key.score + float64(min(e.Count, count))/float64(max(e.Count, count))
+		if endsByName(start, e.Name) {
+			stop.score += 10
+		} else if e.Name == start {
+			// Anything matches itself, which says nothing.
+			stop.score = 1.5
+		}
+		stops = append(stops, stop)
+	}
+	slices.SortStableFunc(stops, func(x, y Stop) int { return cmp.Compare(y.score, x.score) })
+	return stops
+}
+
+// Keys ranks the ways to pair two events, leaving out those by which little matches.
+func Keys(trace *model.Trace, start, stop string) []Key {
+	return newSample(trace, start, 0, trace.Len(), sampleSize).keysTo(stop)
+}
+
+// A sample is the first events of one name in a range of rows, field by field.
+type sample struct {
+	trace  *model.Trace
+	name   string
+	events []model.Event
+	fields []column
+}
+
+type column struct {
+	name   string
+	values []value
+	known  map[value]bool
+}
+
+// A value is a number or a text. The zero value is neither.
+type value struct {
+	number int64
+	text   string
+	valid  bool
+}
+
+func newSample(trace *model.Trace, name string, from, to, most int) *sample {
+	types := trace.Lookup(name)
+	s := &sample{trace: trace, name: name}
+	for e := range trace.EventsOf(types, from, to) {
+		if s.events = append(s.events, e); len(s.events) == most {
+			break
+		}
+	}
+	if len(s.events) == 0 {
+		return s
+	}
+	names := []string{"common_pid", "cpu"}
+	for _, f := range s.events[0].Type().Fields() {
+		if f.Kind() != model.Array && f.Name() != "cpu" && len(names) < mostFields {
+			names = append(names, f.Name())
+		}
+	}
+	for _, name := range names {
+		attribute, err := trace.Attribute(name, types...)
+		if err != nil {
+			continue
+		}
+		c := column{name: name, known: map[value]bool{}}
+		for _, e := range s.events {
+			var v value
+			if attribute.Kind() < model.Float {
+				v.number, v.valid = attribute.Int(e)
+			} else {
+				v.text, v.valid = attribute.Text(e)
+			}
+			c.values, c.known[v] = append(c.values, v), v.valid
+		}
+		s.fields = append(s.fields, c)
+	}
+	return s
+}
+
+func (s *sample) keysTo(stop string) (keys []Key) {
+	if len(s.events) == 0 {
+		return nil
+	}
+	// The last starts get as long again to find their stops.
+	first, last := s.events[0].Row(), s.events[len(s.events)-1].Row()
+	if len(s.events) < sampleSize {
+		last = s.trace.Len()
+	}
+	stops := newSample(s.trace, stop, first, last+min(last-first, s.trace.Len()-last), sampleSize*stopsAStart)
+	for _, from := range s.fields {
+		for _, to := range stops.fields {
+			related := from.name == to.name || strings.HasSuffix(to.name, "_"+from.name) || strings.HasSuffix(from.name, "_"+to.name)
+			if !related && (s.name == stop || !from.overlaps(to)) {
+				continue
+			}
+			if key := s.try(from, stops, to); key.Rate >= 0.2 && (related || key.Values > 4) {
+				keys = append(keys, key.weighed(from.name, to.name, related))
+			}
+		}
+	}
+	slices.SortStableFunc(keys, func(x, y Key) int { return cmp.Compare(y.score, x.score) })
+	return keys
+}
+
+func (c column) overlaps(other column) bool {
+	return slices.ContainsFunc(c.values, func(v value) bool { return other.known[v] })
+}
+
+// try pairs the two samples by a field of each. The score favours many distinct values, and stops that come soon.
+func (s *sample) try(from column, stops *sample, to column) Key {
+	pairs, matched := teval.NewPairer[value, struct{}](teval.Last), map[value]bool{}
+	var delay float64
+	started := 0
+	for i, stop := range stops.events {
+		for ; started < len(s.events) && s.events[started].Row() < stop.Row(); started++ {
+			if v := from.values[started]; v.valid {
+				pairs.Start(v, int64(s.events[started].Row()), struct{}{})
+			}
+		}
+		if delta, ok := pairs.Stop(to.values[i], int64(stop.Row())); ok {
+			matched[to.values[i]], delay = true, delay+math.Log2(float64(delta.Duration()))
+		}
+	}
+	// Where the sample of stops ran out, the starts after it had no chance.
+	if len(stops.events) < sampleSize*stopsAStart {
+		started = len(s.events)
+	}
+	count := float64(pairs.Counts().Matched)
+	key := Key{Rate: count / float64(max(started, 1)), Values: len(matched)}
+	key.score = key.Rate*(1+0.08*math.Log2(float64(max(key.Values, 1)))) - 0.03*delay/max(count, 1)
+	return key
+}
+
+// weighed names a key, and adds to its score for what the names say.
+func (k Key) weighed(from, to string, related bool) Key {
+	if k.Spec = from; from != to {
+		k.Spec += "=" + to
+	}
+	if related {
+		k.score += 0.3
+	}
+	// Two threads may share a name, but not a pid.
+	if strings.HasSuffix(from, "pid") && strings.HasSuffix(to, "pid") {
+		k.score += 0.05
+	}
+	return k
+}

@@ -1,0 +1,191 @@
+// Package tui is the explorer: a stack of screens, each of which draws a view.
+//
+// Screens hold their state, list the commands that they accept, and draw on a
+// canvas. The app routes keys to the top one, and runs slow work as jobs.
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"golang.org/x/term"
+
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/view"
+)
+
+// ErrTerminal is wrapped by the error for a terminal that cannot be used, or for a crash.
+var ErrTerminal = errors.New("the explorer stopped")
+
+// Config says what to explore.
+type Config struct {
+	Name string
+	// Load opens the trace, and says which view to show first.
+	Load         func(context.Context) (*view.Session, view.View, error)
+	ASCII, Mouse bool
+}
+
+// framesPerSecond halves Bubble Tea's wait between a key and its frame.
+const framesPerSecond = 120
+
+// Run shows the explorer until the user leaves it.
+func Run(ctx context.Context, config Config) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	a := newApp(ctx, config, newTheme(os.Stdout), os.Stdout)
+	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(framesPerSecond)}
+	if config.Mouse {
+		options = append(options, tea.WithMouseCellMotion())
+	}
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		options = append(options, tea.WithInputTTY())
+	}
+	if _, err := tea.NewProgram(a, options...).Run(); errors.Is(err, tea.ErrInterrupted) {
+		return context.Canceled
+	} else if err != nil {
+		return fmt.Errorf("%w: %w", ErrTerminal, err)
+	}
+	return a.failure
+}
+
+// A screen is one place in the explorer.
+type screen interface {
+	state() *screenState
+	// title is its part of the breadcrumb.
+	title() string
+	// view is what it shows, for exporting it and for reopening it.
+	view() view.View
+	// load starts computing what it shows: at first, and when the window has changed.
+	load()
+	draw(region)
+	commands() []command
+}
+
+// screenState is what the app keeps for every screen.
+type screenState struct {
+	app *app
+	// job is the work that the screen waits for, and background the work that it does not.
+	job, background *job
+	loaded          bool
+	window          *analysis.Window // that it was loaded for
+	// status is shown at the top right.
+	status string
+}
+
+func (s *screenState) state() *screenState { return s }
+
+// An overlay takes the keys while it is open: a prompt, a picker or a notice.
+type overlay interface {
+	press(tea.KeyMsg)
+	draw(region)
+}
+
+type app struct {
+	ctx      context.Context
+	config   Config
+	theme    *theme
+	terminal io.Writer
+	session  *view.Session
+	failure  error
+
+	canvas  canvas
+	screens []screen
+	overlay overlay
+	message message
+	window  *analysis.Window
+	tracks  func() *trackList
+
+	inbox    chan func()
+	ticking  bool
+	held     []tea.KeyMsg // keys that came while the screen was not ready for them
+	outgoing []tea.Cmd
+}
+
+// A message replaces the footer until the next key.
+type message struct {
+	text  string
+	style style
+}
+
+func newApp(ctx context.Context, config Config, theme *theme, terminal io.Writer) *app {
+	a := &app{ctx: ctx, config: config, theme: theme, terminal: terminal, inbox: make(chan func(), 64)}
+	a.canvas.resize(80, 24)
+	a.push(&loadingScreen{})
+	return a
+}
+
+func (a *app) top() screen { return a.screens[len(a.screens)-1] }
+
+func (a *app) push(s screen) {
+	s.state().app = a
+	a.screens = append(a.screens, s)
+	a.refresh()
+}
+
+func (a *app) pop() {
+	state := a.top().state()
+	state.job.cancel()
+	state.background.cancel()
+	if len(a.screens) > 1 {
+		a.screens = a.screens[:len(a.screens)-1]
+	}
+}
+
+// refresh loads the top screen if it is new, or if the window has changed since.
+func (a *app) refresh() {
+	if state := a.top().state(); !state.loaded || state.window != a.window {
+		state.loaded, state.window = true, a.window
+		a.top().load()
+	}
+}
+
+func (a *app) tell(text string) { a.message = message{text, goodStyle} }
+func (a *app) warn(text string) { a.message = message{text, warnStyle} }
+func (a *app) send(cmd tea.Cmd) { a.outgoing = append(a.outgoing, cmd) }
+
+func (a *app) Init() tea.Cmd {
+	a.send(a.listen)
+	return a.flush()
+}
+
+func (a *app) flush() tea.Cmd {
+	a.keepTicking()
+	defer func() { a.outgoing = nil }()
+	return tea.Batch(a.outgoing...)
+}
+
+func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		if msg.Width > 0 && msg.Height > 0 {
+			a.canvas.resize(msg.Width, msg.Height)
+		}
+	case tea.KeyMsg:
+		for _, key := range separate(msg) {
+			a.receive(key)
+		}
+	case tea.MouseMsg:
+		a.point(msg)
+	case tea.ResumeMsg:
+		if a.config.Mouse {
+			a.send(tea.EnableMouseCellMotion)
+		}
+	case delivery:
+		msg()
+		a.send(a.listen)
+	case tick:
+		a.ticking = false
+	}
+	a.refresh()
+	a.release()
+	return a, a.flush()
+}
+
+func (a *app) View() string {
+	a.paint()
+	return a.canvas.render(a.theme, a.config.ASCII)
+}

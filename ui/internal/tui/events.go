@@ -1,0 +1,215 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/view"
+)
+
+// eventsScreen lists raw events, with all that is known of the selected one.
+type eventsScreen struct {
+	viewer
+	grid grid
+	// wanted is the row of the trace to put the cursor on once the list is ready, or -1.
+	wanted int
+	// stack is that of the event in stackRow. Naming its frames may mean reading binaries, so a job does it.
+	stack    []model.Frame
+	stackRow int
+}
+
+func (s *eventsScreen) title() string  { return "events" }
+func (s *eventsScreen) click(_, y int) { s.grid.clickAt(y) }
+
+func (s *eventsScreen) load() {
+	if at := s.current.At; at != nil && s.report == nil {
+		s.wanted = s.app.session.Trace().Search(*at)
+	}
+	s.show(s.current)
+}
+
+func (s *eventsScreen) view() view.View {
+	v := s.current
+	if e, found := s.selected(); found {
+		v.At = new(e.Time())
+	}
+	return v
+}
+
+func (s *eventsScreen) show(next view.View) {
+	if e, found := s.selected(); found {
+		s.wanted = e.Row()
+	}
+	s.request(next, func(_ context.Context, r *view.Report) func() {
+		return func() {
+			s.grid.show(&s.viewer, r.Sheet)
+			s.grid.centreOn(r.Events.Nearest(s.wanted))
+			s.stackRow = -1
+		}
+	})
+}
+
+func (s *eventsScreen) selected() (model.Event, bool) {
+	id, found := s.grid.selected()
+	if !found {
+		return model.Event{}, false
+	}
+	return s.report.Events.Event(id), true
+}
+
+func (s *eventsScreen) moment() (from, to int64, ok bool) {
+	if e, found := s.selected(); found {
+		return e.Time(), e.Time(), true
+	}
+	return 0, 0, false
+}
+
+func (s *eventsScreen) seek(ts int64) {
+	s.grid.centreOn(s.report.Events.Nearest(s.app.session.Trace().Search(ts)))
+}
+
+// drawEventLine draws an event in one row, outside a grid.
+func drawEventLine(r region, session *view.Session, e model.Event) {
+	x := r.put(0, 0, session.Clock.Time(e.Time()), dimStyle) + 1
+	if e.CPU() >= 0 {
+		x = r.put(x, 0, fmt.Sprintf("[%d]", e.CPU()), dimStyle) + 1
+	}
+	if r.w > 100 {
+		r.columns(x, textWidth).put(0, 0, e.Comm(), plainStyle)
+		x += textWidth + 1
+	}
+	r.put(r.put(x, 0, e.Type().Name(), accentStyle)+1, 0, string(e.AppendText(nil)), plainStyle)
+}
+
+func (s *eventsScreen) draw(r region) {
+	if s.report == nil {
+		return
+	}
+	if s.filter != "" {
+		r = s.drawCaption(r, "", "")
+	}
+	e, found := s.selected()
+	if s.status = ""; found {
+		s.status = units.Count(s.grid.at+1) + " of " + units.Count(s.grid.count)
+	}
+	if !found || r.h < 12 {
+		s.grid.draw(r)
+		return
+	}
+	list, pane := r.split(r.h - min(max(r.h/3, 6), 14))
+	s.grid.draw(list)
+	name := e.Type().Name()
+	if system := e.Type().System(); system != "" {
+		name = system + ":" + name
+	}
+	pane.rule(0, name)
+	s.drawDetail(pane.rows(1, pane.h).inset(margin), e)
+}
+
+func (s *eventsScreen) drawDetail(r region, e model.Event) {
+	x, y := 0, 0
+	field := func(name, value string) {
+		if width := text.Width(name+text.Safe(value)) + 1; x > 0 && x+width > r.w {
+			x, y = 0, y+1
+		}
+		if x = r.put(x, y, name, dimStyle) + 1; x+text.Width(text.Safe(value)) > r.w {
+			x, y = 0, r.columns(x, r.w).paragraph(y, value, plainStyle)
+			return
+		}
+		x = r.put(x, y, value, plainStyle) + 3
+	}
+	for _, f := range e.Type().Fields() {
+		if value, present := f.Text(e); present {
+			field(f.Name(), value)
+		}
+	}
+	if e.PID() >= 0 {
+		field("thread", e.Comm()+" "+strconv.Itoa(e.PID()))
+	}
+	if trace := s.app.session.Trace(); s.stackRow != e.Row() && trace.HasStacks() {
+		s.stack, s.stackRow = nil, e.Row()
+		s.app.start(&s.background, func(*job) func() {
+			frames := trace.Frames(e.Stack())
+			return func() { s.stack = frames }
+		})
+	}
+	for i, frame := range s.stack {
+		if i == 0 {
+			x, y = 0, y+min(x, 1)
+			field("stack", frame.Symbol)
+		} else {
+			x = max(x-2, 0)
+			field("←", frame.Symbol)
+		}
+	}
+}
+
+// fieldChoices lists an event's own fields first, and then all other names.
+func (s *eventsScreen) fieldChoices() (choices []choice) {
+	trace := s.app.session.Trace()
+	names := trace.AttributeNames()
+	if e, found := s.selected(); found {
+		for _, f := range e.Type().Fields() {
+			value, _ := f.Text(e)
+			choices = append(choices, choice{f.Name(), text.Fit(text.Safe(value), 30)})
+			names = slices.DeleteFunc(names, func(name string) bool { return name == f.Name() })
+		}
+	}
+	return append(choices, plainChoices(names)...)
+}
+
+func (s *eventsScreen) pickFields() {
+	s.app.pick(&picker{title: "fields to show as columns", choices: s.fieldChoices(), ticked: s.current.Fields, several: func(names []string) {
+		next := s.current
+		next.Fields = names
+		s.show(next)
+	}})
+}
+
+func (s *eventsScreen) pickFrequency() {
+	s.app.pick(&picker{title: "count the values of", choices: s.fieldChoices(), one: func(name string) {
+		q := analysis.Query{Table: "counts", If: s.current.Query.Filter, By: []string{name}}
+		if e, found := s.selected(); found && e.Type().Field(name) != nil {
+			q.Event = e.Type().Name()
+			// The filter may name fields of other events.
+			if _, err := s.app.session.Trace().Filter(q.If, e.Type()); err != nil {
+				q.Event, q.By = "", []string{"start." + name}
+			}
+		}
+		s.app.drillInto(name+" frequency", view.View{Subject: view.Table, Query: q})
+	}})
+}
+
+func (s *eventsScreen) commands() []command {
+	if s.report == nil {
+		return nil
+	}
+	a, trace := s.app, s.app.session.Trace()
+	e, found := s.selected()
+	onTimeline := func() {
+		in := stretchOf(e.Thread(), e.CPU(), e.Time(), e.Time())
+		in.OfCPU = in.OfCPU || trace.IsIdle(in.Thread)
+		a.showOnTimeline(analysis.Query{}, in, true)
+	}
+	return slices.Concat([]command{
+		{setFilter, "filter", func() {
+			s.askFilter(`event == "sched_switch" && prev_state == "D"`, trace.AttributeNames(), func(expression string) error {
+				_, err := trace.Filter(expression)
+				return err
+			}, s.show)
+		}},
+		{find, "find", s.grid.finder.ask},
+		{showFrequency, "frequency", s.pickFrequency},
+		{pickColumns, "fields", s.pickFields},
+	}, when(found,
+		command{showTimeline, "timeline", onTimeline},
+		command{drill, "", onTimeline},
+		command{buildDelta, "delta from this", func() { a.buildDelta(e.Type().Name()) }},
+	), s.grid.commands())
+}

@@ -1,0 +1,192 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tracetui/internal/units"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/view"
+)
+
+// explainScreen shows where an instance's time went: a sentence, a bar, and the parts.
+type explainScreen struct {
+	viewer
+	grid grid
+	// subject is the instance, unless the view picks it. family is the query that it came from.
+	subject *analysis.Instance
+	family  analysis.Query
+}
+
+func (s *explainScreen) title() string {
+	if s.current.Tail {
+		return s.named("tail")
+	}
+	return "explain"
+}
+
+func (s *explainScreen) click(_, y int) { s.grid.clickAt(y) }
+func (s *explainScreen) isStale() bool  { return s.report == nil }
+
+func (s *explainScreen) load() {
+	if s.report == nil {
+		s.show(s.current, s.subject)
+	}
+}
+
+// investigate computes a view of one instance: the given one, or else the one that the view picks.
+func investigate(session *view.Session, v view.View, subject *analysis.Instance) func(context.Context) (*view.Report, error) {
+	return func(ctx context.Context) (*view.Report, error) {
+		if subject == nil {
+			return session.Render(ctx, v)
+		}
+		r := &view.Report{View: v, Clock: session.Clock}
+		return r, session.Investigate(ctx, r, *subject)
+	}
+}
+
+func (s *explainScreen) show(next view.View, subject *analysis.Instance) {
+	s.compute(investigate(s.app.session, next, subject), func(_ context.Context, r *view.Report) func() {
+		return func() {
+			if s.subject = subject; subject == nil && next.Subject == view.Table {
+				s.family = next.Query
+			}
+			x := r.Explanation
+			s.grid.picture = &picture{least: 10, most: 50, importance: 60, draw: func(area region, id int) {
+				drawBar(area, 0, r.Bar(id), looks[x.Parts[id].Longest.State].style)
+			}}
+			s.grid.moveTo(0)
+			s.grid.show(&s.viewer, r.Sheet)
+			if s.status = ""; subject == nil && r.Result != nil && !next.Tail {
+				s.status = fmt.Sprintf("rank %d of %s", max(next.Rank, 1), units.Count(r.Result.Count()))
+			}
+		}
+	})
+}
+
+// step explains the next shorter or longer instance of the family.
+func (s *explainScreen) step(direction int) {
+	session, family, current, fromTail := s.app.session, s.family, s.report.Explanation.Subject, s.current.Tail
+	rank := max(s.current.Rank, 1)
+	known := s.subject == nil
+	s.app.start(&s.job, func(j *job) func() {
+		result, err := session.Run(j.ctx, family)
+		if err != nil {
+			return func() { s.failed(err) }
+		}
+		if !known {
+			for in := range result.All() {
+				if in.Value > current.Value || in.Value == current.Value && in.Stop < current.Stop {
+					rank++
+				}
+			}
+		}
+		if rank += direction; fromTail {
+			rank = 1
+		}
+		return func() {
+			if rank < 1 || rank > result.Count() {
+				s.app.warn("there is no other that way")
+				return
+			}
+			s.show(view.View{Subject: view.Table, Query: family, Show: view.Explain, Rank: rank}, nil)
+		}
+	})
+}
+
+func (s *explainScreen) part() (analysis.Part, bool) {
+	id, found := s.grid.selected()
+	if !found {
+		return analysis.Part{}, false
+	}
+	return s.report.Explanation.Parts[id], true
+}
+
+func (s *explainScreen) moment() (from, to int64, ok bool) {
+	in := s.report.Explanation.Subject
+	return in.Start, in.Stop, true
+}
+
+func (s *explainScreen) draw(r region) {
+	if s.report == nil {
+		return
+	}
+	x := s.report.Explanation
+	caption := s.report.Heading[0]
+	if x.Typical != nil {
+		caption = "every instance at or above p99, added up, beside the median one"
+	}
+	body := s.drawCaption(r, "", caption)
+	prose := body.inset(margin)
+	y := prose.paragraph(1, x.Sentence, boldStyle)
+	for _, note := range x.Notes {
+		y = prose.paragraph(y, note, dimStyle)
+	}
+	bars := prose.rows(y+1, 2)
+	if x.Typical == nil {
+		drawParts(bars, 0, x.Parts, x.Total, func(p analysis.Part) int64 { return p.Duration })
+	} else {
+		const labelWidth = 9
+		bars.put(0, 0, "tail", dimStyle)
+		bars.put(0, 1, "typical", dimStyle)
+		drawParts(bars.columns(labelWidth, bars.w), 0, x.Parts, x.Total, func(p analysis.Part) int64 { return p.Duration })
+		drawParts(bars.columns(labelWidth, bars.w), 1, x.Parts, x.Typical.Stop-x.Typical.Start, func(p analysis.Part) int64 { return p.Typical })
+		y++
+	}
+	table, pane := body.rows(y+3, body.h).split(max(min(s.grid.height(), body.h-y-3-4), 3))
+	s.grid.draw(table)
+	if part, found := s.part(); found && part.Stack != "" {
+		frames := strings.Split(part.Stack, ";")
+		slices.Reverse(frames)
+		pane.rule(0, "where it slept")
+		pane.inset(margin).paragraph(1, strings.Join(frames, " ← "), plainStyle)
+	}
+}
+
+// drawParts draws one bar of all the parts, each named if it has the room.
+func drawParts(r region, y int, parts []analysis.Part, total int64, size func(analysis.Part) int64) {
+	var sum int64
+	for _, p := range parts {
+		from := int(float64(sum) / float64(max(total, 1)) * float64(r.w))
+		sum += size(p)
+		to, look := int(float64(sum)/float64(max(total, 1))*float64(r.w)), looks[p.Longest.State]
+		for x := from; x < to; x++ {
+			r.set(x, y, look.solid, look.style)
+		}
+		if name := " " + p.Longest.Cause + " "; text.Width(name)+2 <= to-from {
+			r.put(from+1, y, name, boldStyle)
+		}
+	}
+}
+
+func (s *explainScreen) commands() []command {
+	if s.report == nil {
+		return nil
+	}
+	a, subject := s.app, s.report.Explanation.Subject
+	part, found := s.part()
+	onTimeline := func() {
+		t := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &subject, family: s.family, zoomed: true}
+		if p := part.Longest; found {
+			// In a tail, the part's longest piece may lie in another instance.
+			if p.Start < subject.Start || p.Stop > subject.Stop || p.Thread != subject.Thread && !subject.OfCPU {
+				elsewhere := stretchOf(p.Thread, p.CPU, p.Start, p.Stop)
+				t.subject, t.family = &elsewhere, analysis.Query{}
+			}
+			t.current.At = new(p.Start + p.Duration()/2)
+		}
+		a.push(t)
+	}
+	return slices.Concat([]command{
+		{drill, "go to this part", onTimeline},
+		{showTimeline, "", onTimeline},
+		{showPath, "path", func() { a.showPath(s.family, subject) }},
+	}, when(found && part.Longest.State.Asleep(), command{goToWaker, "waker", func() { a.goToWaker(part.Longest.Stretch, nil) }}),
+		when(s.family.Table != "" || s.family.Pair != nil,
+			command{nextInstance, "next worst", func() { s.step(1) }},
+			command{previousInstance, "next worst", func() { s.step(-1) }}),
+		[]command{{showEvents, "events", func() { a.showEventsOf(subject) }}}, s.grid.commands())
+}

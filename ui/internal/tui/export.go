@@ -1,0 +1,89 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/aymanbagabas/go-osc52/v2"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"tracetui/internal/units"
+	"tracetui/ui/internal/export"
+	"tracetui/ui/internal/view"
+)
+
+var awkwardInName = regexp.MustCompile(`[^\pL\pN_.]+`)
+
+// exportName suggests a file in the current folder: "shop-wakeup-histogram.csv".
+func exportName(source view.Source, v view.View) string {
+	what := cmp.Or(v.Query.Table, string(v.Subject), "overview")
+	if v.Query.Pair != nil {
+		what = "delta"
+	}
+	if cmp.Or(v.Show, view.Stats) != view.Stats {
+		what += "-" + string(v.Show)
+	}
+	stem := strings.TrimSuffix(source.Name(), filepath.Ext(source.Name()))
+	return strings.TrimLeft(awkwardInName.ReplaceAllString(stem+"-"+what, "-"), "-.") + ".csv"
+}
+
+func (a *app) askExport() {
+	v, inputs := a.top().view(), a.session.Source.Inputs()
+	p := &prompt{label: "export to", help: "Enter writes it; the name may end in .csv, .json or .txt, and for stacks .folded or .pprof"}
+	p.accept = func(path string) error {
+		if path = strings.TrimSpace(path); path == "" {
+			return errors.New("name a file")
+		}
+		exists, err := export.Check(path, inputs)
+		if err != nil {
+			return err
+		}
+		if exists {
+			a.overlay = &notice{app: a, title: "overwrite?", paragraphs: []string{path + " already exists."}, yes: func() { a.export(v, path) }}
+		} else {
+			a.export(v, path)
+		}
+		return nil
+	}
+	a.ask(p)
+	p.fill(exportName(a.session.Source, v))
+}
+
+// export computes the view again, by the same code as the command line, so that the two agree.
+func (a *app) export(v view.View, path string) {
+	session := a.session
+	format, _ := export.FormatOf(path)
+	if format.OfStacks() && v.Subject == view.Table {
+		v.Show, v.Sort = view.Flame, nil
+	}
+	a.start(&a.top().state().job, func(j *job) func() {
+		report, err := session.Render(j.ctx, v)
+		if err == nil {
+			err = export.ToFile(path, session.Source.Inputs(), func(w io.Writer) error {
+				return export.Write(j.ctx, w, report, export.Options{Format: cmp.Or(format, export.CSV), ASCII: a.config.ASCII})
+			})
+		}
+		return func() {
+			if err != nil {
+				a.message = message{"export failed: " + err.Error(), badStyle}
+			} else {
+				a.tell("wrote " + units.Plural(report.Sheet.Rows, "row") + " to " + path)
+			}
+		}
+	})
+}
+
+// copyCommand also shows the line, because a terminal does not say whether it took it.
+func (a *app) copyCommand() {
+	line := a.session.Command(a.top().view())
+	a.overlay = &notice{app: a, title: "copied, if your terminal allows it", verbatim: line}
+	a.send(func() tea.Msg {
+		// If this fails the terminal is gone, which Bubble Tea will find out.
+		_, _ = io.WriteString(a.terminal, osc52.New(line).String())
+		return nil
+	})
+}

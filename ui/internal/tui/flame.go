@@ -1,0 +1,215 @@
+package tui
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"tracetui/internal/filter"
+	"tracetui/ui/internal/view"
+)
+
+// flameScreen shows call stacks as a flame graph, callers on top, or as a tree that folds.
+type flameScreen struct {
+	viewer
+	focus            string
+	inverted, asTree bool
+
+	root, zoom, selected *callNode
+	top                  int // the first depth that shows
+	rows                 []*callNode
+	cursor               listCursor
+	search               search
+	matches              []*callNode
+	matched              int64
+	area                 region // where the graph was drawn
+}
+
+func (s *flameScreen) title() string {
+	if s.asTree {
+		return s.named("call tree")
+	}
+	return s.named("flame graph")
+}
+
+func (s *flameScreen) load() { s.show(s.current) }
+
+func (s *flameScreen) show(next view.View) {
+	focus, inverted := s.focus, s.inverted
+	s.request(next, func(_ context.Context, r *view.Report) func() {
+		root := buildCallTree(r.Stacks, focus, inverted)
+		return func() { s.plant(root) }
+	})
+}
+
+func (s *flameScreen) rebuild(focus string, inverted bool) {
+	stacks := s.report.Stacks
+	s.app.start(&s.job, func(*job) func() {
+		root := buildCallTree(stacks, focus, inverted)
+		return func() {
+			s.focus, s.inverted = focus, inverted
+			s.plant(root)
+		}
+	})
+}
+
+func (s *flameScreen) plant(root *callNode) {
+	s.root, s.zoom, s.top = root, root, 0
+	s.look(s.search.pattern)
+	if s.choose(root); len(root.children) > 0 {
+		s.choose(root.children[0])
+	}
+}
+
+// choose selects a node, and unfolds and zooms out as far as it takes to show it.
+func (s *flameScreen) choose(n *callNode) {
+	if n == nil {
+		return
+	}
+	for s.selected = n; !n.isUnder(s.zoom) && !s.zoom.isUnder(n); {
+		s.zoom = s.zoom.parent
+	}
+	for above := n.parent; above != nil; above = above.parent {
+		above.unfolded = true
+	}
+	if !s.asTree {
+		return
+	}
+	s.rows = s.rows[:0]
+	s.root.walk(func(n *callNode) bool {
+		s.rows = append(s.rows, n)
+		return n.unfolded
+	})
+	s.cursor.setCount(len(s.rows))
+	s.cursor.moveTo(slices.Index(s.rows, n))
+}
+
+// look finds the outermost nodes that match, so that their weights add up.
+func (s *flameScreen) look(pattern string) {
+	s.search, s.matches, s.matched = search{pattern}, nil, 0
+	matches := s.search.matcher()
+	s.root.walk(func(n *callNode) bool {
+		if pattern == "" || n == s.root || !matches(n.name) {
+			return pattern != ""
+		}
+		s.matches, s.matched = append(s.matches, n), s.matched+n.total
+		return false
+	})
+}
+
+func (s *flameScreen) nextMatch(direction int) {
+	if n := len(s.matches); n > 0 {
+		at := slices.Index(s.matches, s.selected)
+		s.choose(s.matches[(max(at, -max(direction, 0))+direction+n)%n])
+	} else if s.search.pattern != "" {
+		s.app.warn("not found: " + s.search.pattern)
+	}
+}
+
+func (s *flameScreen) click(x, y int) {
+	if s.asTree {
+		s.cursor.clickAt(y)
+		s.choose(s.rows[s.cursor.at])
+		return
+	}
+	s.shown(func(n *callNode, from, to int) {
+		if n.depth-s.top == y-s.area.y && x-s.area.x >= from && x-s.area.x < to {
+			s.selected = n
+		}
+	})
+}
+
+func (s *flameScreen) treeCommands() []command {
+	n := s.selected
+	fold := func(unfolded bool) {
+		n.unfolded = unfolded
+		s.choose(n)
+	}
+	commands := []command{
+		{drill, "fold", func() { fold(!n.unfolded) }},
+		{moveRight, "", func() { fold(true) }},
+		{moveLeft, "", func() {
+			if n.unfolded && len(n.children) > 0 {
+				fold(false)
+			} else {
+				s.choose(n.parent)
+			}
+		}},
+	}
+	for _, move := range s.cursor.commands() {
+		commands = append(commands, command{move.action, "", func() {
+			move.run()
+			s.selected = s.rows[s.cursor.at]
+		}})
+	}
+	return commands
+}
+
+func (s *flameScreen) graphCommands() []command {
+	n := s.selected
+	sideways := func(direction int) func() {
+		return func() {
+			if next := n.beside(direction); next != nil && next.isUnder(s.zoom) {
+				s.choose(next)
+			}
+		}
+	}
+	return slices.Concat([]command{
+		{drill, "zoom", func() { s.zoom = n }},
+		{zoomIn, "", func() { s.zoom = n }},
+		{zoomFit, "", func() { s.zoom = s.root }},
+		{moveLeft, "", sideways(-1)},
+		{moveRight, "", sideways(1)},
+		{moveUp, "", func() { s.choose(n.parent) }},
+		{moveFirst, "", func() { s.choose(s.zoom) }},
+	}, when(s.zoom != s.root,
+		command{goBack, "zoom out", func() { s.zoom = s.root }},
+		command{zoomOut, "", func() { s.zoom = s.zoom.parent }},
+	), when(len(n.children) > 0, command{moveDown, "", func() {
+		next := slices.IndexFunc(n.children, s.zoom.isUnder)
+		s.choose(n.children[max(next, 0)])
+	}}))
+}
+
+// showInstances lists the instances whose stacks have the selected function.
+func (s *flameScreen) showInstances() {
+	v := narrowed(s.report.Result.Query, view.Instances)
+	if n := s.selected; n != s.root && !strings.HasPrefix(n.name, "[no ") {
+		v = narrowed(v.Query, view.Instances, "stack =~ "+filter.Quote("(^|;)"+regexp.QuoteMeta(n.name)+"(;|$)"))
+	}
+	s.app.drillInto(s.selected.name, v)
+}
+
+func (s *flameScreen) commands() []command {
+	if s.report == nil {
+		return nil
+	}
+	own, other, direction := s.graphCommands(), "call tree", "callers"
+	if s.asTree {
+		own, other = s.treeCommands(), "flame graph"
+	}
+	if s.inverted {
+		direction = "callees"
+	}
+	swap := func() {
+		s.asTree = !s.asTree
+		s.choose(s.selected)
+	}
+	return slices.Concat(own, when(s.focus != "", command{goBack, "all functions", func() { s.rebuild("", s.inverted) }}), []command{
+		{switchPane, other, swap},
+		{showFlame, "", swap},
+		{invertStacks, direction, func() { s.rebuild(s.focus, !s.inverted) }},
+	}, when(s.selected != s.root, command{focusFrame, "only this", func() { s.rebuild(s.selected.name, s.inverted) }}), []command{
+		{find, "find", func() {
+			s.app.ask(&prompt{label: "/", help: "a function to light up", changed: s.look, cancelled: func() { s.look("") }, accept: func(string) error {
+				s.nextMatch(1)
+				return nil
+			}})
+		}},
+		{findNext, "", func() { s.nextMatch(1) }},
+		{findPrevious, "", func() { s.nextMatch(-1) }},
+		{showEvents, "instances", s.showInstances},
+		s.filterCommand(s.show),
+	})
+}

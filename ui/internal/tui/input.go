@@ -1,0 +1,107 @@
+package tui
+
+import (
+	"slices"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// separate undoes the merging of keys that came quickly: "jjj" as one, and Esc with the next as an Alt key.
+func separate(msg tea.KeyMsg) (keys []tea.KeyMsg) {
+	if msg.Alt {
+		keys, msg.Alt = append(keys, tea.KeyMsg{Type: tea.KeyEscape}), false
+	}
+	if msg.Type != tea.KeyRunes || msg.Paste {
+		return append(keys, msg)
+	}
+	for _, r := range msg.Runes {
+		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+	}
+	return keys
+}
+
+func is(msg tea.KeyMsg, act action) bool { return key.Matches(msg, bindings[act].Binding) }
+
+func (a *app) receive(msg tea.KeyMsg) {
+	switch msg.Type {
+	case tea.KeyCtrlC:
+		a.send(tea.Quit)
+	case tea.KeyCtrlZ:
+		a.send(tea.Suspend)
+	default:
+		a.held = append(a.held, msg)
+		a.release()
+	}
+}
+
+// release plays the keys that are held, as far as screens are ready for them.
+// Typing ahead then does the same on a small trace and on a large one.
+func (a *app) release() {
+	for len(a.held) > 0 {
+		if work := a.top().state().job; work.running() {
+			escape := slices.IndexFunc(a.held, func(msg tea.KeyMsg) bool { return is(msg, goBack) || msg.String() == "q" })
+			if escape < 0 || !work.isSlow() {
+				return
+			}
+			quits := is(a.held[escape], quit) && len(a.held) == 1
+			if a.held = nil; quits {
+				a.send(tea.Quit)
+			} else if a.session != nil {
+				a.interrupt()
+			}
+			return
+		}
+		msg := a.held[0]
+		a.held = a.held[1:]
+		a.press(msg)
+		a.refresh()
+		if len(a.held) > 0 {
+			// Screens learn their size when they draw, and the next key may depend on it.
+			a.paint()
+		}
+	}
+}
+
+// interrupt gives up the work that the top screen waits for, and the screen too if it has nothing else to show.
+func (a *app) interrupt() {
+	s := a.top()
+	s.state().job.cancel()
+	if waiting, ok := s.(interface{ isStale() bool }); ok && waiting.isStale() {
+		a.pop()
+	}
+	a.refresh()
+	a.warn("cancelled")
+}
+
+func (a *app) press(msg tea.KeyMsg) {
+	a.message = message{}
+	if a.overlay != nil {
+		a.overlay.press(msg)
+		return
+	}
+	for _, c := range a.commands() {
+		if is(msg, c.action) {
+			c.run()
+			return
+		}
+	}
+}
+
+// A clickable screen can pick what is at a place in its region.
+type clickable interface{ click(x, y int) }
+
+func (a *app) point(msg tea.MouseMsg) {
+	const wheelRows = 3
+	switch wheel, turned := map[tea.MouseButton]tea.KeyType{tea.MouseButtonWheelUp: tea.KeyUp, tea.MouseButtonWheelDown: tea.KeyDown}[msg.Button]; {
+	case a.top().state().job.running():
+	case turned:
+		for range wheelRows {
+			a.receive(tea.KeyMsg{Type: wheel})
+		}
+	case msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress && a.overlay == nil:
+		if s, ok := a.top().(clickable); ok {
+			s.click(msg.X, msg.Y)
+		}
+	}
+}

@@ -1,0 +1,263 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"tracetui/internal/units"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/view"
+)
+
+// statsScreen is a table, with the histogram of the selected row under it.
+type statsScreen struct {
+	viewer
+	grid    grid
+	buckets map[int]*view.Buckets // by row id
+	// least and greatest bound the values of all rows, so that their small pictures share a scale.
+	least, greatest int64
+}
+
+func (s *statsScreen) title() string {
+	switch q := s.current.Query; {
+	case s.name != "":
+		return s.name
+	case q.Pair != nil:
+		return "delta"
+	default:
+		return q.Table
+	}
+}
+
+func (s *statsScreen) load()          { s.show(s.current) }
+func (s *statsScreen) click(_, y int) { s.grid.clickAt(y) }
+
+// rowsOf returns a row's number in the trace's result and in the baseline's, or -1.
+func rowsOf(r *view.Report, id int) (row, base int) {
+	if r.Comparison != nil {
+		return r.Comparison.Rows[id][0], r.Comparison.Rows[id][1]
+	}
+	return id, -1
+}
+
+func bucketsOf(r *view.Report, id int) *view.Buckets {
+	var values, baseValues []int64
+	row, base := rowsOf(r, id)
+	if row >= 0 {
+		values = slices.Clone(r.Result.Values(row))
+	}
+	if base >= 0 {
+		baseValues = r.Comparison.Base.Values(base)
+	}
+	return view.NewBuckets(values, baseValues, false, 1)
+}
+
+func (s *statsScreen) show(next view.View) {
+	// Rows with more values than this get their buckets in the job, and the others when they first show.
+	const manyValues = 2000
+	s.request(next, func(ctx context.Context, r *view.Report) func() {
+		buckets, least, greatest := map[int]*view.Buckets{}, int64(math.MaxInt64), int64(math.MinInt64)
+		stats := r.Result.Stats()
+		minimum, _ := stats.Index("min")
+		maximum, _ := stats.Index("max")
+		for id := 0; id < r.Sheet.Rows && r.Result.HasStatistics() && ctx.Err() == nil; id++ {
+			if row, _ := rowsOf(r, id); row >= 0 {
+				least, greatest = min(least, stats.Cell(row, minimum).Number), max(greatest, stats.Cell(row, maximum).Number)
+				if len(r.Result.Values(row)) > manyValues {
+					buckets[id] = bucketsOf(r, id)
+				}
+			}
+		}
+		return func() {
+			s.buckets, s.least, s.greatest = buckets, least, greatest
+			s.grid.sortable, s.grid.picture = true, s.picture()
+			s.grid.show(&s.viewer, r.Sheet)
+			if s.status = units.Plural(r.Sheet.Rows, "row"); r.Result.Pairing != nil {
+				s.status = view.PairingText(*r.Result.Pairing, false)
+			}
+		}
+	})
+}
+
+func (s *statsScreen) rowBuckets(id int) *view.Buckets {
+	if s.buckets[id] == nil {
+		s.buckets[id] = bucketsOf(s.report, id)
+	}
+	return s.buckets[id]
+}
+
+func (s *statsScreen) picture() *picture {
+	if s.report.Comparison != nil {
+		return nil
+	}
+	if s.report.Result.HasStatistics() {
+		return &picture{title: "distribution", least: 12, most: 28, importance: 66, draw: s.drawDistribution}
+	}
+	sheet := s.report.Result.Stats()
+	column, _ := sheet.Index(strings.TrimPrefix(sheet.Order[0], "-"))
+	var most int64
+	for id := range sheet.Rows {
+		most = max(most, sheet.Cell(id, column).Number)
+	}
+	return &picture{least: 10, most: 40, importance: 45, draw: func(r region, id int) {
+		drawBar(r, 0, float64(sheet.Cell(id, column).Number)/float64(most), accentStyle)
+	}}
+}
+
+// drawDistribution draws a row's histogram in one line, with logarithmic scales both ways so that one outlier shows.
+func (s *statsScreen) drawDistribution(r region, id int) {
+	octave := func(v int64) float64 { return math.Floor(math.Log2(float64(max(v, 1)))) }
+	octaves := max(octave(s.greatest)-octave(s.least)+1, float64(r.w))
+	counts, most := make([]int64, r.w+1), int64(0)
+	for _, b := range s.rowBuckets(id).All {
+		x := min(max(int((octave(b.Low)-octave(s.least))*float64(r.w)/octaves), 0), r.w)
+		counts[x] += b.Count
+		most = max(most, counts[x])
+	}
+	for x, count := range counts {
+		r.set(x, 0, level(0.87*math.Sqrt(float64(count)/float64(most))), accentStyle)
+	}
+}
+
+func (s *statsScreen) draw(r region) {
+	if s.report == nil {
+		return
+	}
+	result := s.report.Result
+	lead := "by " + strings.Join(result.Query.By, ", ")
+	if len(result.Query.By) == 0 {
+		lead = ""
+	}
+	if value := result.Query.Value; value != "" {
+		lead = value + " " + lead
+	}
+	body := s.drawNotes(s.drawCaption(r, lead, result.Table.Definition))
+	id, found := s.grid.selected()
+	if !found || !result.HasStatistics() || body.h < 12 {
+		s.grid.draw(body)
+		return
+	}
+	table, pane := body.split(min(s.grid.height(), body.h-min(max(body.h*2/5, 7), 20)))
+	s.grid.draw(table)
+	pane.rule(0, cmp.Or(s.rowName(id), "all"))
+	drawSmallHistogram(pane.rows(1, pane.h), s.app.session, result.Value, s.rowBuckets(id))
+}
+
+func (s *statsScreen) rowName(id int) string {
+	row, base := rowsOf(s.report, id)
+	if row < 0 {
+		return s.report.Comparison.Base.RowName(base) + " (only in the baseline)"
+	}
+	return s.report.Result.RowName(row)
+}
+
+func (s *statsScreen) commands() []command {
+	if s.report == nil {
+		return nil
+	}
+	a, result := s.app, s.report.Result
+	q := result.Query
+	var first, rest []command
+	if id, found := s.grid.selected(); found {
+		if row, _ := rowsOf(s.report, id); row >= 0 {
+			first, rest = s.rowCommands(row)
+		}
+	}
+	unpaired := result.Pairing != nil && result.Pairing.NeverStopped+result.Pairing.NeverStarted > 0 && !q.Unpaired
+	return slices.Concat(first, []command{{pickKeys, "keys", s.pickKeys}}, s.grid.sortCommands(),
+		when(q.Table == "counts", command{pickValue, "value", s.pickValue}), when(q.Table == "profile", command{pickValue, "event", s.pickEvent}),
+		when(result.HasStacks(), command{showFlame, "flame", func() { a.drillInto("", narrowed(q, view.Flame)) }}),
+		rest, []command{s.filterCommand(s.show)},
+		when(unpaired, command{showUnpaired, "unpaired", func() {
+			q.Unpaired = true
+			a.drillInto("unpaired", narrowed(q, view.Instances))
+		}}),
+		when(q.Pair != nil, command{buildDelta, "edit delta", func() { a.push(newDeltaScreen(*q.Pair)) }}),
+		s.grid.commands())
+}
+
+// rowCommands returns the commands on a row in two lists: the footer puts others between them.
+func (s *statsScreen) rowCommands(row int) (first, rest []command) {
+	a, result := s.app, s.report.Result
+	name := cmp.Or(result.RowName(row), "all")
+	of := func(show view.Show) view.View { return narrowed(result.Query, show, result.RowFilter(row)) }
+	worst := result.Worst(row)
+	first = []command{{drill, "instances", func() { a.drillInto(name, of(view.Instances)) }}}
+	rest = slices.Concat(when(result.HasStatistics(),
+		command{showHistogram, "histogram", func() { a.drillInto(name, of(view.Histogram)) }}),
+		[]command{{showTimeline, "timeline", func() { a.showOnTimeline(result.Query, worst, false) }}},
+		when(result.HasStatistics(),
+			command{showWorst, "worst", func() { a.showOnTimeline(result.Query, worst, true) }},
+			command{explain, "explain", func() {
+				v := of(view.Explain)
+				v.Tail = true
+				a.push(&explainScreen{viewer: viewer{current: v, name: name}})
+			}}),
+		when(result.Table.Name == "cputime", command{explain, "explain", func() { a.explainStretch(worst.Thread, -1, a.window) }}),
+		[]command{
+			{showPath, "", func() { a.showPath(result.Query, worst) }},
+			{showEvents, "", func() { a.showEventsOf(worst) }},
+		})
+	return first, rest
+}
+
+// regroup shows a changed query from its top, in its own order.
+func (s *statsScreen) regroup(change func(*analysis.Query)) {
+	next := s.current
+	change(&next.Query)
+	// A sort by a key or a statistic may no longer exist.
+	if next.Query.Value != s.current.Query.Value || slices.ContainsFunc(next.Sort, func(level string) bool {
+		column, err := s.grid.sheet.Index(strings.TrimPrefix(level, "-"))
+		return err != nil || s.grid.sheet.Columns[column].Key
+	}) {
+		next.Sort = nil
+	}
+	s.grid.moveTo(0)
+	s.show(next)
+}
+
+func (s *statsScreen) pickKeys() {
+	result := s.report.Result
+	ticked := slices.DeleteFunc(slices.Clone(result.Query.By), func(name string) bool { return name == "none" })
+	names := slices.DeleteFunc(result.KeyNames(), func(name string) bool { return slices.Contains(ticked, name) })
+	s.app.pick(&picker{title: "group by", choices: plainChoices(slices.Concat(ticked, names)), ticked: ticked, several: func(by []string) {
+		if len(by) == 0 {
+			by = []string{"none"}
+		}
+		s.regroup(func(q *analysis.Query) { q.By = by })
+	}})
+}
+
+func (s *statsScreen) pickValue() {
+	const onlyCount = "(only count)"
+	session := s.app.session
+	choices := []choice{{name: onlyCount}}
+	for _, c := range session.Counters() {
+		choices = append(choices, choice{c.Name, "marker counter"})
+	}
+	for _, typ := range session.Trace().Types() {
+		for _, f := range typ.Fields() {
+			if f.IsNumber() && !slices.ContainsFunc(choices, func(c choice) bool { return c.name == f.Name() }) {
+				choices = append(choices, choice{f.Name(), typ.Name()})
+			}
+		}
+	}
+	s.app.pick(&picker{title: "statistics of", choices: choices, one: func(name string) {
+		s.regroup(func(q *analysis.Query) { q.Value = strings.TrimPrefix(name, onlyCount) })
+	}})
+}
+
+func (s *statsScreen) pickEvent() {
+	var choices []choice
+	for _, typ := range s.app.session.Trace().Types() {
+		if typ.Period() != nil && typ.HasStack() {
+			choices = append(choices, choice{typ.Name(), units.Plural(typ.Count(), "sample")})
+		}
+	}
+	s.app.pick(&picker{title: "profile of", choices: choices, one: func(name string) {
+		s.regroup(func(q *analysis.Query) { q.Event = name })
+	}})
+}

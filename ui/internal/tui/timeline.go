@@ -1,0 +1,356 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"tracetui/model"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/view"
+)
+
+// timelineScreen shows lanes over time: the pinned ones, and all others under them. With a path, that is lit.
+type timelineScreen struct {
+	viewer
+	// subject is the instance that the screen was opened on, and family its query.
+	subject *analysis.Instance
+	family  analysis.Query
+	zoomed  bool
+
+	tracks *trackList
+	pinned []*track
+	rows   []*lane
+	fixed  int // the rows of pinned tracks
+	lanes  listCursor
+	finder finder
+	lit    map[*track]*lane // the path's part of each thread
+
+	// The view is the times from from to to, whatever the terminal's width.
+	from, to int64
+	cursor   int64
+	mark     *int64
+	scale    scale
+	left     int         // the terminal's column at which lanes begin
+	drawn    map[int]int // rows, by the terminal's row
+}
+
+const (
+	// A thread shows this many lanes until it is pinned.
+	unpinnedLanes = 4
+	// mostPinned bounds the threads that a path or a name pins.
+	mostPinned = 12
+)
+
+func (s *timelineScreen) title() string {
+	if s.current.Show == view.Path {
+		return "path"
+	}
+	return cmp.Or(s.name, "timeline")
+}
+
+func (s *timelineScreen) isStale() bool { return s.report == nil }
+
+func (s *timelineScreen) load() {
+	if s.report != nil || s.job.running() {
+		return
+	}
+	a, v := s.app, s.current
+	render := investigate(a.session, v, s.subject)
+	var subjects []analysis.Instance
+	if v.Show != view.Path {
+		render = func(context.Context) (r *view.Report, err error) {
+			subjects, err = a.session.Subjects(v)
+			return &view.Report{View: v}, err
+		}
+	}
+	s.compute(render, func(context.Context, *view.Report) func() {
+		tracks := a.tracks()
+		return func() { s.begin(tracks, subjects) }
+	})
+}
+
+func (s *timelineScreen) begin(tracks *trackList, subjects []analysis.Instance) {
+	s.tracks = tracks
+	s.finder = finder{state: &s.screenState, cursor: &s.lanes, tester: s.tester}
+	if path := s.report.Path; path != nil {
+		if s.subject == nil && s.current.Subject == view.Table {
+			s.family = s.current.Query
+		}
+		s.subject, s.zoomed = &path.Subject, true
+		s.light(path)
+	}
+	for _, in := range subjects {
+		s.pinOwner(in)
+	}
+	s.fit()
+	if w := s.current.Query.Window; w != nil && s.current.Subject == view.Timeline {
+		s.from, s.to = s.app.session.Span(w)
+		s.cursor = s.from + (s.to-s.from)/2
+	}
+	if in := s.subject; in != nil {
+		s.pinOwner(*in)
+		s.pinCPUsOf(*in)
+		if s.cursor = in.Start + (in.Stop-in.Start)/2; s.zoomed {
+			// An instant is shown among the things around it.
+			margin := cmp.Or((in.Stop-in.Start)/6, (tracks.end-tracks.start)/2000, 1)
+			s.from, s.to = in.Start-margin, in.Stop+margin
+		}
+	}
+	s.rescale(s.app.canvas.width)
+	if at := s.current.At; at != nil {
+		s.seek(*at)
+	}
+	s.arrange(nil)
+	if s.report.Path != nil {
+		s.followPath()
+	}
+}
+
+func (s *timelineScreen) light(path *analysis.Path) {
+	pieces := map[model.Thread][]analysis.Stretch{}
+	for _, p := range path.Pieces {
+		pieces[p.Thread] = append(pieces[p.Thread], p.Stretch)
+	}
+	s.lit = map[*track]*lane{}
+	for _, t := range path.Threads {
+		if track := s.tracks.byThread[t.Thread]; track != nil && !path.Subject.OfCPU {
+			s.lit[track] = &lane{kind: threadLane, track: track, stretches: laneOf(pieces[t.Thread])}
+		}
+	}
+	// Of a long chain, the threads with most time on it are pinned, still in their order.
+	longest := slices.SortedStableFunc(slices.Values(path.Threads), func(x, y analysis.PathThread) int { return cmp.Compare(y.Duration, x.Duration) })
+	for i, t := range path.Threads {
+		if i == 0 || slices.Contains(longest[:min(len(longest), mostPinned-1)], t) {
+			s.pin(s.tracks.byThread[t.Thread])
+		}
+	}
+}
+
+// followPath puts the cursor on the path's longest piece.
+func (s *timelineScreen) followPath() {
+	if pieces := s.report.Path.Pieces; len(pieces) > 0 {
+		longest := slices.MaxFunc(pieces, func(x, y analysis.Piece) int { return cmp.Compare(x.Duration(), y.Duration()) })
+		s.cursor = longest.Start + longest.Duration()/2
+		s.arrange(s.tracks.byThread[longest.Thread])
+	}
+}
+
+func (s *timelineScreen) pin(t *track) {
+	if t != nil && !slices.Contains(s.pinned, t) && len(s.pinned) < mostPinned {
+		s.pinned = append(s.pinned, t)
+	}
+}
+
+func (s *timelineScreen) pinOwner(in analysis.Instance) {
+	if in.OfCPU {
+		s.pin(s.tracks.byCPU[in.CPU])
+	} else {
+		s.pin(s.tracks.byThread[in.Thread])
+	}
+}
+
+// pinCPUsOf pins the first few CPUs that an instance's thread ran on or waited for.
+func (s *timelineScreen) pinCPUsOf(in analysis.Instance) {
+	const mostCPUs, mostStretches = 2, 100
+	if s.report.Path != nil || in.OfCPU {
+		return
+	}
+	before, seen := len(s.pinned), 0
+	for stretch := range s.app.session.ThreadLane(in.Thread)(in.Start, max(in.Stop, in.Start+1)) {
+		if seen++; seen > mostStretches || len(s.pinned) == before+mostCPUs {
+			return
+		}
+		if !stretch.State.Asleep() {
+			s.pin(s.tracks.byCPU[stretch.CPU])
+		}
+	}
+}
+
+// arrange lists the rows, and selects a track's first if one is given.
+func (s *timelineScreen) arrange(selected *track) {
+	s.rows = nil
+	for _, t := range s.pinned {
+		s.rows = append(s.rows, t.lanes...)
+	}
+	s.fixed = len(s.rows)
+	for _, t := range s.tracks.all {
+		if !slices.Contains(s.pinned, t) {
+			s.rows = append(s.rows, t.lanes[:min(len(t.lanes), unpinnedLanes)]...)
+		}
+	}
+	s.lanes.setCount(len(s.rows))
+	if selected != nil {
+		s.lanes.moveTo(slices.Index(s.rows, selected.lanes[0]))
+	}
+}
+
+func (s *timelineScreen) togglePin() {
+	t := s.lane().track
+	if i := slices.Index(s.pinned, t); i >= 0 {
+		s.pinned = slices.Delete(s.pinned, i, i+1)
+		s.arrange(nil)
+		return
+	}
+	s.pinned = append(s.pinned, t)
+	s.arrange(t)
+}
+
+func (s *timelineScreen) tester(matches func(string) bool) func(int) bool {
+	rows := s.rows
+	return func(row int) bool {
+		t := rows[row].track
+		return rows[row] == t.lanes[0] && matches(t.name+" "+strconv.Itoa(t.pid))
+	}
+}
+
+// lane is the selected one. There must be one.
+func (s *timelineScreen) lane() *lane { return s.rows[s.lanes.at] }
+
+func (s *timelineScreen) view() view.View {
+	if s.report == nil || s.report.Path != nil {
+		return s.current
+	}
+	v := view.View{Subject: view.Timeline, At: new(s.cursor), Query: analysis.Query{Window: &analysis.Window{From: s.from, To: s.to}}}
+	tracks := s.pinned
+	if len(tracks) == 0 && len(s.rows) > 0 {
+		tracks = []*track{s.lane().track}
+	}
+	for _, t := range tracks {
+		if t.cpu >= 0 {
+			v.CPUs = append(v.CPUs, t.cpu)
+		} else if t.thread != model.NoThread {
+			v.Tasks = append(v.Tasks, strconv.Itoa(t.pid))
+		}
+	}
+	return v
+}
+
+func (s *timelineScreen) moment() (from, to int64, ok bool) {
+	if s.mark != nil {
+		return min(*s.mark, s.cursor), max(*s.mark, s.cursor), true
+	}
+	return s.cursor, s.cursor, true
+}
+
+// inQuestion returns what x and p are about: the marked stretch, or the screen's instance, or the state under the cursor.
+func (s *timelineScreen) inQuestion() (analysis.Query, analysis.Instance, bool) {
+	l := s.lane()
+	t, in := l.track, s.subject
+	if s.mark != nil && *s.mark != s.cursor && l.kind != counterLane {
+		from, to, _ := s.moment()
+		return analysis.Query{}, stretchOf(t.thread, t.cpu, from, to), true
+	}
+	if in != nil && in.Start < in.Stop && s.cursor >= in.Start && s.cursor <= in.Stop &&
+		(s.report.Path != nil || l == t.lanes[0] && (in.OfCPU && in.CPU == t.cpu || !in.OfCPU && in.Thread == t.thread)) {
+		return s.family, *in, true
+	}
+	stretch, found := l.at(s.cursor)
+	under := stretchOf(t.thread, t.cpu, stretch.Start, stretch.Stop)
+	if l.kind == callLane {
+		under.Name = stretch.Name
+	}
+	return analysis.Query{}, under, found
+}
+
+func (s *timelineScreen) ask(question func(analysis.Query, analysis.Instance)) func() {
+	return func() {
+		if q, in, found := s.inQuestion(); found {
+			question(q, in)
+		} else {
+			s.app.warn("nothing is under the cursor; m marks a stretch")
+		}
+	}
+}
+
+// goToWaker goes to the wakeup that ends the sleep under the cursor, or else to the thread's last one.
+func (s *timelineScreen) goToWaker() {
+	const mostSteps = 10_000
+	session := s.app.session
+	under, _ := s.lane().at(s.cursor)
+	states := &lane{stretches: session.ThreadLane(cmp.Or(s.lane().track.thread, under.Thread))}
+	stretch, found := states.at(s.cursor)
+	for steps := 0; found && steps < mostSteps; steps++ {
+		if _, woken := session.Waker(stretch); woken {
+			s.app.goToWaker(stretch, s)
+			return
+		}
+		stretch, found = states.at(stretch.Start - 1)
+	}
+	s.app.warn("no wakeup of this thread was recorded before here")
+}
+
+// goToWaker opens a timeline on whoever woke a thread. From another timeline, it keeps that one's pins and zoom.
+func (a *app) goToWaker(stretch analysis.Stretch, from *timelineScreen) {
+	waker, woken := a.session.Waker(stretch)
+	if !woken {
+		a.warn("no wakeup of this thread was recorded")
+		return
+	}
+	wake := a.session.Trace().Event(waker.Row)
+	// The moment before the wakeup is surely still the waker's.
+	at := stretchOf(waker.Thread, wake.CPU(), wake.Time()-1, wake.Time()-1)
+	s := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}, name: waker.Name}}
+	s.app, s.report = a, &view.Report{}
+	a.start(&s.job, func(*job) func() {
+		tracks := a.tracks()
+		return func() {
+			s.begin(tracks, nil)
+			s.pin(tracks.byThread[stretch.Thread])
+			s.from, s.to = stretch.Start-stretch.Duration()/6, stretch.Stop+stretch.Duration()/6
+			if from != nil {
+				s.pinned, s.from, s.to = slices.Clone(from.pinned[max(len(from.pinned)-mostPinned+1, 0):]), from.from, from.to
+			}
+			s.pinOwner(at)
+			s.rescale(a.canvas.width)
+			s.seek(at.Start)
+			s.arrange(cmp.Or(tracks.byThread[at.Thread], tracks.byCPU[at.CPU]))
+		}
+	})
+	a.push(s)
+}
+
+func (s *timelineScreen) click(x, y int) {
+	if row, found := s.drawn[y]; found {
+		s.lanes.moveTo(row)
+	}
+	if column := x - s.left; column >= 0 && column < s.scale.columns && len(s.rows) > 0 {
+		s.moveToColumn(column)
+	}
+}
+
+func (s *timelineScreen) commands() []command {
+	if s.tracks == nil || len(s.rows) == 0 {
+		return nil
+	}
+	a := s.app
+	events := func() { a.showEventsAt(s.rowAtCursor()) }
+	return slices.Concat([]command{
+		{zoomIn, "zoom", func() { s.zoom(0.5) }},
+		{zoomOut, "zoom", func() { s.zoom(2) }},
+		{previousChange, "step", func() { s.step(s.lane().changeBefore(a.session.Trace(), s.cursor, s.tracks.start)) }},
+		{nextChange, "step", func() { s.step(s.lane().changeAfter(a.session.Trace(), s.cursor)) }},
+		{explain, "explain", s.ask(a.explainInstance)},
+		{goToWaker, "waker", s.goToWaker},
+	}, when(s.report.Path == nil, command{showPath, "path", s.ask(a.showPath)}), []command{
+		{setMark, "mark", func() {
+			if s.mark == nil {
+				s.mark = new(s.cursor)
+			} else {
+				s.mark = nil
+			}
+		}},
+		{showEvents, "events", events},
+		{drill, "", events},
+		{pin, "pin", s.togglePin},
+		{zoomFit, "fit", s.fitAroundCursor},
+		{moveLeft, "", func() { s.moveToColumn(s.scale.column(s.cursor) - 1) }},
+		{moveRight, "", func() { s.moveToColumn(s.scale.column(s.cursor) + 1) }},
+		{panLeft, "pan", func() { s.pan(-s.scale.columns / 2) }},
+		{panRight, "pan", func() { s.pan(s.scale.columns / 2) }},
+		{moveFirst, "", func() { s.seek(s.tracks.start) }},
+		{moveLast, "", func() { s.seek(s.tracks.end) }},
+		{showTimeline, "", func() {}},
+	}, s.finder.commands(), s.lanes.commands())
+}
