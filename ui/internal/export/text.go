@@ -56,22 +56,16 @@ func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
 	return e.finish(append(trimSpaces(dst), '\n'), start)
 }
 
-// choose leaves out minor and empty columns, moves an event's text to the end, and measures the rest.
+// choose leaves out minor and empty columns, and measures the rest.
 func (e *textEncoder) choose(r *view.Report) {
 	sheet := r.Sheet
-	var last []int
-	for column, c := range sheet.Columns {
-		sorted := slices.ContainsFunc(r.View.Sort, func(level string) bool { return strings.Contains(level, c.Name) })
-		switch {
-		case view.Importance(sheet, column) < view.Minor && !sorted, c.Name == "info" && r.View.Fields != nil && !slices.Contains(r.View.Fields, "info"):
-		case strings.HasSuffix(c.Name, "info") || c.Name == "stack":
-			last = append(last, column)
-		default:
-			e.columns = append(e.columns, column)
-		}
-	}
+	e.columns = slices.DeleteFunc(view.Arrangement(sheet), func(column int) bool {
+		name := sheet.Columns[column].Name
+		sorted := slices.ContainsFunc(r.View.Sort, func(level string) bool { return strings.Contains(level, name) })
+		return view.Importance(sheet, column) < view.Minor && !sorted || name == "info" && r.View.Fields != nil && !slices.Contains(r.View.Fields, "info")
+	})
 	e.widths = make([]int, len(sheet.Columns))
-	e.columns = slices.DeleteFunc(append(e.columns, last...), func(column int) bool {
+	e.columns = slices.DeleteFunc(e.columns, func(column int) bool {
 		c := sheet.Columns[column]
 		for i := range min(sheet.Rows, measuredRows) {
 			row := int(int64(i) * int64(sheet.Rows-1) / int64(max(min(sheet.Rows, measuredRows)-1, 1)))

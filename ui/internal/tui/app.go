@@ -147,6 +147,8 @@ func (a *app) tell(text string) { a.message = message{text, goodStyle} }
 func (a *app) warn(text string) { a.message = message{text, warnStyle} }
 func (a *app) send(cmd tea.Cmd) { a.outgoing = append(a.outgoing, cmd) }
 
+func (a *app) quit() { a.send(tea.Quit) }
+
 func (a *app) Init() tea.Cmd {
 	a.send(a.listen)
 	return a.flush()

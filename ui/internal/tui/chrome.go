@@ -95,7 +95,7 @@ func drawHints(r region, commands []command) {
 	for _, c := range commands {
 		name := strings.Fields(bindings[c.action].Help().Key)[0]
 		switch last := len(hints) - 1; {
-		case c.label == "" || c.action == showHelp:
+		case c.label == "" || c.action == showHelp || slices.ContainsFunc(hints, func(h hint) bool { return h.key == name }):
 		case last >= 0 && hints[last].label == c.label:
 			hints[last].key += "/" + name
 		default:

@@ -15,7 +15,7 @@ const (
 	margin        = 3
 	gutter        = 2
 	// A text column counts on this much, and gets what else it wants from the room that is left.
-	textWidth = 16
+	textWidth = 12
 	keyWidth  = 26
 )
 
@@ -39,15 +39,10 @@ func (g *grid) wanted(column int) (least, most int) {
 	switch most = max(g.widths[column], title); {
 	case c.Unit != analysis.Text:
 		return most, most
-	case c.Key || isProse(c) || c.Name == "event":
+	case c.Key || view.IsProse(c) || c.Name == "event":
 		return min(most, max(keyWidth, title)), most
 	}
 	return min(most, max(textWidth, title)), most
-}
-
-// isProse marks the columns that can be very long, and so go last.
-func isProse(c analysis.Column) bool {
-	return !c.Key && (c.Name == "info" || c.Name == "start.info" || c.Name == "stack")
 }
 
 func (g *grid) importance(column int) int {
@@ -64,12 +59,12 @@ func (g *grid) importance(column int) int {
 
 func (g *grid) offered() (keys, others []int) {
 	var prose []int
-	for column, c := range g.sheet.Columns {
-		switch {
+	for _, column := range view.Arrangement(g.sheet) {
+		switch c := g.sheet.Columns[column]; {
 		case !g.isOffered(column):
 		case c.Key:
 			keys = append(keys, column)
-		case isProse(c):
+		case view.IsProse(c):
 			prose = append(prose, column)
 		default:
 			others = append(others, column)

@@ -81,8 +81,9 @@ func drawEventLine(r region, session *view.Session, e model.Event) {
 		x = r.put(x, 0, fmt.Sprintf("[%d]", e.CPU()), dimStyle) + 1
 	}
 	if r.w > 100 {
-		r.columns(x, textWidth).put(0, 0, e.Comm(), plainStyle)
-		x += textWidth + 1
+		const commWidth = 15
+		r.columns(x, commWidth).put(0, 0, e.Comm(), plainStyle)
+		x += commWidth + 1
 	}
 	r.put(r.put(x, 0, e.Type().Name(), accentStyle)+1, 0, string(e.AppendText(nil)), plainStyle)
 }

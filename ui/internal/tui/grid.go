@@ -125,13 +125,10 @@ func (g *grid) sortBy(column int, descending bool) {
 // shiftSort sorts by the next column to one side: names from A, and figures from the largest.
 func (g *grid) shiftSort(direction int) {
 	column, _ := g.sorted()
-	for range g.sheet.Columns {
-		if column = (column + direction + len(g.sheet.Columns)) % len(g.sheet.Columns); g.isOffered(column) {
-			unit := g.sheet.Columns[column].Unit
-			g.sortBy(column, unit > analysis.Address && unit != analysis.Timestamp)
-			return
-		}
-	}
+	columns := slices.DeleteFunc(view.Arrangement(g.sheet), func(other int) bool { return other != column && !g.isOffered(other) })
+	column = columns[(slices.Index(columns, column)+direction+len(columns))%len(columns)]
+	unit := g.sheet.Columns[column].Unit
+	g.sortBy(column, unit > analysis.Address && unit != analysis.Timestamp)
 }
 
 func (g *grid) pickColumns() {

@@ -26,7 +26,7 @@ func is(msg tea.KeyMsg, act action) bool { return key.Matches(msg, bindings[act]
 func (a *app) receive(msg tea.KeyMsg) {
 	switch msg.Type {
 	case tea.KeyCtrlC:
-		a.send(tea.Quit)
+		a.quit()
 	case tea.KeyCtrlZ:
 		a.send(tea.Suspend)
 	default:
@@ -46,7 +46,7 @@ func (a *app) release() {
 			}
 			quits := is(a.held[escape], quit) && len(a.held) == 1
 			if a.held = nil; quits {
-				a.send(tea.Quit)
+				a.quit()
 			} else if a.session != nil {
 				a.interrupt()
 			}

@@ -1,9 +1,11 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
 
@@ -47,7 +49,19 @@ func (t *track) add(l *lane) *track {
 	return t
 }
 
-// A trackList is all that a timeline can show: CPUs, counters, and then threads by pid.
+// activity is the order of magnitude of a track's changes, as far as is quick to count.
+func (t *track) activity() int {
+	const enough = 256
+	var count uint
+	for range t.lanes[0].stretches(math.MinInt64, math.MaxInt64) {
+		if count++; count == enough {
+			break
+		}
+	}
+	return bits.Len(count) / 3
+}
+
+// A trackList is all that a timeline can show: CPUs, counters, and then threads, the busier ones first.
 type trackList struct {
 	all      []*track
 	byThread map[model.Thread]*track
@@ -92,7 +106,11 @@ func newTrackList(session *view.Session) *trackList {
 		}
 		l.byThread[thread] = t
 	}
-	slices.SortStableFunc(threads, func(x, y *track) int { return x.pid - y.pid })
+	busy := map[*track]int{}
+	for _, t := range threads {
+		busy[t] = t.activity()
+	}
+	slices.SortStableFunc(threads, func(x, y *track) int { return cmp.Or(busy[y]-busy[x], x.pid-y.pid) })
 	l.all = append(l.all, threads...)
 	return l
 }

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"sync"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"tracetui/ui/internal/view"
 )
 
@@ -35,7 +33,7 @@ func (s *loadingScreen) load() {
 // fail leaves the explorer, so that the error is printed and sets the exit status.
 func (a *app) fail(err error) {
 	a.failure = err
-	a.send(tea.Quit)
+	a.quit()
 }
 
 func (s *loadingScreen) draw(r region) {

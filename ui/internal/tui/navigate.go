@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"tracetui/internal/filter"
 	"tracetui/internal/suggest"
 	"tracetui/teval/analysis"
@@ -77,7 +75,7 @@ func (a *app) drillInto(name string, v view.View) {
 // commands lists what the top screen accepts, and then what all do.
 func (a *app) commands() []command {
 	if a.session == nil {
-		return []command{{quit, "quit", func() { a.send(tea.Quit) }}}
+		return []command{{quit, "quit", a.quit}}
 	}
 	return slices.Concat(a.top().commands(), when(len(a.screens) > 1, command{goBack, "back", a.pop}), []command{
 		{exportView, "export", a.askExport},
@@ -91,7 +89,7 @@ func (a *app) commands() []command {
 		{windowTo, "window", func() { a.setWindow(1) }},
 		{windowClear, "", func() { a.window = nil }},
 		{showHelp, "help", a.showHelp},
-		{quit, "quit", func() { a.send(tea.Quit) }},
+		{quit, "quit", a.quit},
 	})
 }
 

@@ -87,7 +87,7 @@ func (s *overviewScreen) update() {
 	sheet.Columns[0].Key = true
 	s.grid.show(&s.viewer, sheet)
 	// Room for the usual figures keeps the columns still as they arrive.
-	for column, width := range map[int]int{2: 7, 3: 7, 4: 7, 5: 12} {
+	for column, width := range map[int]int{2: 6, 3: 7, 4: 7, 5: 11} {
 		s.grid.widths[column] = max(s.grid.widths[column], width)
 	}
 	s.grid.finder.cursor, s.grid.finder.tester = &s.cursor, s.tester
@@ -126,6 +126,8 @@ func (s *overviewScreen) commands() []command {
 		{buildDelta, "new delta", func() { a.buildDelta("") }},
 		{showTimeline, "timeline", func() { a.push(screenFor(view.View{Subject: view.Timeline})) }},
 		{showEvents, "events", func() { a.push(screenFor(view.View{Subject: view.Events})) }},
+		{showHealth, "health", func() { a.push(screenFor(view.View{Subject: view.Info})) }},
+		{quit, "quit", a.quit},
 		{showHistogram, "", func() { s.open(t, view.Histogram) }},
 		{showFlame, "", func() { s.open(t, view.Flame) }},
 	}, common)
@@ -207,7 +209,7 @@ func (s *overviewScreen) drawActivity(r region) {
 		if edge(x+1) < from || edge(x) > to {
 			look = dimStyle
 		}
-		r.set(x, 0, level(math.Sqrt(float64(count)/float64(most))*0.87), look)
+		r.set(x, 0, level(math.Sqrt(float64(count)/float64(most))*0.74), look)
 	}
 }
 

@@ -118,7 +118,7 @@ func (s *statsScreen) drawDistribution(r region, id int) {
 		most = max(most, counts[x])
 	}
 	for x, count := range counts {
-		r.set(x, 0, level(0.87*math.Sqrt(float64(count)/float64(most))), accentStyle)
+		r.set(x, 0, level(0.74*math.Sqrt(float64(count)/float64(most))), accentStyle)
 	}
 }
 

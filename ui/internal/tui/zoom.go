@@ -1,7 +1,7 @@
 package tui
 
 // labelWidth is the room for a lane's name.
-func labelWidth(terminal int) int { return min(max(terminal/7, 14), 26) }
+func labelWidth(terminal int) int { return min(max(terminal/6, 17), 28) }
 
 // rescale derives the scale from the times in view.
 func (s *timelineScreen) rescale(terminal int) {

@@ -91,7 +91,7 @@ func Importance(sheet analysis.Sheet, column int) int {
 	if c.Key {
 		return 100
 	}
-	statistic := strings.TrimSuffix(strings.TrimPrefix(c.Name, "base_"), "_change_percent")
+	statistic := statisticOf(c)
 	importance, known := importances[statistic]
 	if !known {
 		importance = usual
@@ -107,4 +107,44 @@ func Importance(sheet analysis.Sheet, column int) int {
 		return importance - 15
 	}
 	return importance
+}
+
+// readingOrder is how people like statistics laid out: from the least to the greatest.
+var readingOrder = []string{"count", "total", "min", "avg", "p50", "p90", "p99", "p999", "max", "stddev"}
+
+// Arrangement lists a sheet's columns as people are shown them: keys, figures, times, and then long texts.
+func Arrangement(sheet analysis.Sheet) []int {
+	isStatistics := slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "stddev" })
+	place := func(column int) int {
+		c := sheet.Columns[column]
+		i := slices.Index(readingOrder, statisticOf(c))
+		switch {
+		case c.Key:
+			return -1
+		case IsProse(c):
+			return len(readingOrder) + 2
+		case !isStatistics:
+			return 0
+		case c.Unit == analysis.Timestamp:
+			return len(readingOrder) + 1
+		case i < 0:
+			return len(readingOrder)
+		}
+		return i
+	}
+	columns := make([]int, len(sheet.Columns))
+	for i := range columns {
+		columns[i] = i
+	}
+	slices.SortStableFunc(columns, func(x, y int) int { return place(x) - place(y) })
+	return columns
+}
+
+// IsProse marks the columns that can be very long.
+func IsProse(c analysis.Column) bool {
+	return !c.Key && (c.Name == "info" || c.Name == "start.info" || c.Name == "stack")
+}
+
+func statisticOf(c analysis.Column) string {
+	return strings.TrimSuffix(strings.TrimPrefix(c.Name, "base_"), "_change_percent")
 }

@@ -93,8 +93,8 @@ func flame(r *Report) error {
 	r.Stacks = stacks
 	weight := r.Result.Value
 	r.Sheet = analysis.Sheet{
-		Columns: []analysis.Column{{Name: "count", Unit: analysis.Count}, weight, {Name: "stack", Key: true}},
-		Rows:    len(stacks), Order: []string{"-" + weight.Name},
+		Columns: []analysis.Column{{Name: "count", Unit: analysis.Count}, weight, {Name: "stack"}},
+		Rows:    len(stacks), Order: []string{"-" + weight.Name, "stack"},
 		Cell: func(id, column int) analysis.Cell {
 			if s := &stacks[id]; column < 2 {
 				return analysis.NumberCell([...]int64{int64(s.Count), s.Weight}[column])
