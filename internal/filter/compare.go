@@ -128,6 +128,9 @@ func (p *parser[S]) numberTest(left Operand[S], sign string, value token) (func(
 	if err != nil {
 		return nil, &Error{value.offset, err.Error()}
 	}
+	if sign == "&" && literal.Kind == store.Float {
+		return nil, errorAt(value.offset, "& takes a whole number")
+	}
 	if sign == "&" {
 		return func(s S) bool {
 			n, ok := left.Number(s)

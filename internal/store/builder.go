@@ -148,6 +148,7 @@ func (b *Builder) AddGap(gap Gap) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if gap.Time >= b.from && gap.Time <= b.to {
+		gap.Time = min(max(gap.Time, -MaxTime), MaxTime)
 		b.gaps = append(b.gaps, gap)
 	}
 }
@@ -180,11 +181,12 @@ func (b *Builder) Finish() (*Store, error) {
 	s := &Store{Info: b.Info, Types: b.types, Streams: b.streams, Gaps: b.gaps, Notes: b.notes}
 	s.Counts = make([]int, len(b.types))
 	var runs []run
-	truncated := 0
+	truncated, untimely := 0, 0
 	for _, w := range b.writers {
 		w.close()
 		runs = append(runs, w.runs...)
 		truncated += w.truncated
+		untimely += w.untimely
 		for typ, n := range w.counts {
 			s.Counts[typ] += n
 			s.Rows += n
@@ -194,6 +196,9 @@ func (b *Builder) Finish() (*Store, error) {
 	s.slabs = slices.Clone(b.slabs[:b.slabCount])
 	if truncated > 0 {
 		b.Warn(fmt.Sprintf("%s cut to %s bytes", units.Plural(truncated, "long event"), units.Count(MaxPayload)))
+	}
+	if untimely > 0 {
+		b.Warn(units.Plural(untimely, "event") + " skipped for a timestamp that does not fit in 62 bits")
 	}
 	if err := b.merge(s, runs); err != nil {
 		return nil, err

@@ -18,6 +18,8 @@ const (
 	MaxStreams = 1 << 16
 	MaxCPUs    = 1 << 14
 	MaxPayload = 1<<16 - 1
+	// MaxTime bounds times on both sides of zero, so that the difference of any two fits in an int64.
+	MaxTime = 1<<62 - 1
 )
 
 // NoPID and NoCPU stand for a thread or CPU that the file does not give.

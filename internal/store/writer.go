@@ -22,6 +22,7 @@ type Writer struct {
 	runs      []run
 	counts    []int
 	truncated int
+	untimely  int
 
 	slab   []byte
 	slabID int
@@ -71,6 +72,10 @@ func (w *Writer) Section(number int64) {
 // Add adds an event and copies its payload.
 func (w *Writer) Add(ts int64, stream StreamID, typ TypeID, pid int32, payload []byte) {
 	if ts < w.b.from || ts > w.b.to || w.b.unwanted[typ] {
+		return
+	}
+	if ts < -MaxTime || ts > MaxTime {
+		w.untimely++
 		return
 	}
 	if len(payload) > MaxPayload {

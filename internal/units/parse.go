@@ -77,7 +77,7 @@ func (c Clock) ParseTime(s string, start int64) (int64, error) {
 	switch {
 	case errors.Is(err, errTicks):
 		return 0, err
-	case err != nil, relative && t > 0 && start > math.MaxInt64-t:
+	case err != nil, relative && (start+t > start) != (t > 0):
 		return 0, fmt.Errorf("%q is not a time such as 59.9442 or +300ms", s)
 	case relative:
 		return start + t, nil

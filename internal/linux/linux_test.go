@@ -1,0 +1,26 @@
+package linux
+
+import "testing"
+
+func TestSyscalls(t *testing.T) {
+	write := map[string]int64{"x86_64": 1, "i386": 4, "aarch64": 64, "arm": 4, "riscv64": 64, "s390x": 4}
+	for _, arch := range Architectures {
+		// Since Linux 5.1 a new call has one number everywhere.
+		if names := Syscalls(arch); names[write[arch]] != "write" || names[425] != "io_uring_setup" {
+			t.Errorf("%s: %q and %q", arch, names[write[arch]], names[425])
+		}
+	}
+	for _, arch := range []string{"", "vax"} {
+		if Syscalls(arch) != nil {
+			t.Errorf("%q has system calls", arch)
+		}
+	}
+}
+
+func TestErrno(t *testing.T) {
+	for result, want := range map[int64]string{0: "", 2: "", -2: "ENOENT", -11: "EAGAIN", -512: "ERESTARTSYS", -4095: "errno 4095", -4096: ""} {
+		if got, failed := Errno(result); got != want || failed != (want != "") {
+			t.Errorf("%d: got %q, %v", result, got, failed)
+		}
+	}
+}

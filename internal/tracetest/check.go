@@ -1,0 +1,145 @@
+package tracetest
+
+import (
+	"context"
+	"iter"
+	"math"
+
+	"tracetui/model"
+	"tracetui/teval/analysis"
+)
+
+// shownRows bounds the rows of a sheet whose cells are made, so that large traces stay cheap.
+const shownRows = 50
+
+// Analyse builds every table that a trace supports, a user pair, the findings
+// and all lanes, and checks what must hold however odd the trace is.
+func Analyse(t T, trace *model.Trace) {
+	t.Helper()
+	c := checker{t, analysis.New(trace), context.Background()}
+	var summaries []analysis.Summary
+	for _, table := range c.a.Tables() {
+		if table.Lacks != "" {
+			continue
+		}
+		c.query(analysis.Query{Table: table.Name})
+		c.query(analysis.Query{Table: table.Name, Unpaired: true})
+		summary, err := c.a.Summarize(c.ctx, table.Name, nil)
+		c.must(table.Name, err)
+		summaries = append(summaries, summary)
+	}
+	_, err := c.a.Findings(c.ctx, summaries)
+	c.must("findings", err)
+	if n := trace.Len(); n > 0 {
+		pair := analysis.Pair{Start: trace.Event(0).Type().Name(), Stop: trace.Event(n - 1).Type().Name(), Keys: []string{"common_pid"}}
+		if pair.Start != "" && pair.Stop != "" {
+			c.query(analysis.Query{Pair: &pair})
+		}
+	}
+	c.lanes()
+}
+
+type checker struct {
+	T
+	a   *analysis.Analyzer
+	ctx context.Context
+}
+
+func (c checker) must(what string, err error) {
+	if err != nil {
+		c.Fatalf("%s: %v", what, err)
+	}
+}
+
+func (c checker) query(q analysis.Query) {
+	r, err := c.a.Run(c.ctx, q)
+	c.must(q.Table, err)
+	instances, _ := r.Instances()
+	c.show(r.Stats())
+	c.show(instances)
+	r.Stacks()
+	for in := range r.All() {
+		if in.Stop < in.Start || in.Stop-in.Start < 0 {
+			c.Fatalf("%s has the instance %+v", r.Table.Name, in)
+		}
+	}
+	if worst, found := r.Rank(1); found {
+		Explain(c, c.a, worst)
+	}
+}
+
+func (c checker) show(sheet analysis.Sheet) {
+	sheet.Rows = min(sheet.Rows, shownRows)
+	sheet, err := sheet.Sorted()
+	c.must("sorting", err)
+	for row := range sheet.Rows {
+		for column := range sheet.Columns {
+			sheet.At(row, column)
+		}
+	}
+}
+
+// Explain checks that an instance's parts add up to it, and that its path tiles it.
+func Explain(t T, a *analysis.Analyzer, in analysis.Instance) (*analysis.Explanation, *analysis.Path) {
+	t.Helper()
+	c := checker{t, a, context.Background()}
+	x, err := a.Explain(c.ctx, in)
+	c.must("explain", err)
+	left := in.Stop - in.Start
+	for _, part := range x.Parts {
+		if left -= part.Duration; part.Duration <= 0 {
+			t.Fatalf("%+v has the part %+v", in, part)
+		}
+	}
+	if left != 0 {
+		t.Fatalf("the parts of %+v leave out %d: %+v", in, left, x.Parts)
+	}
+	path, err := a.Path(c.ctx, in)
+	c.must("path", err)
+	at := in.Start
+	for _, piece := range path.Pieces {
+		if piece.Start != at || piece.Stop <= at {
+			t.Fatalf("the path of %+v goes from %d to %+v", in, at, piece)
+		}
+		at = piece.Stop
+	}
+	if at != in.Stop {
+		t.Fatalf("the path of %+v ends at %d", in, at)
+	}
+	c.show(x.Sheet())
+	c.show(path.Sheet())
+	return x, path
+}
+
+func (c checker) lanes() {
+	trace := c.a.Trace()
+	info := trace.Info()
+	for cpu := range info.CPUs {
+		if covered := c.tiled(c.a.CPULane(cpu)(math.MinInt64, math.MaxInt64)); covered != info.End-info.Start {
+			c.Fatalf("the lane of CPU %d covers %d of %d", cpu, covered, info.End-info.Start)
+		}
+	}
+	for thread := range model.Thread(trace.Threads()) {
+		c.tiled(c.a.ThreadLane(thread)(math.MinInt64, math.MaxInt64))
+		for _, lane := range c.a.CallLanes(thread) {
+			for call := range lane(math.MinInt64, math.MaxInt64) {
+				if call.Duration() < 0 {
+					c.Fatalf("a lane has the call %+v", call)
+				}
+			}
+		}
+	}
+}
+
+// tiled checks that each stretch starts where the last one stopped, and returns their length.
+func (c checker) tiled(stretches iter.Seq[analysis.Stretch]) (total int64) {
+	var last analysis.Stretch
+	for s := range stretches {
+		if s.Duration() <= 0 || total > 0 && s.Start != last.Stop {
+			c.Fatalf("in a lane, %+v follows %+v", s, last)
+		}
+		c.a.Waker(s)
+		last, total = s, total+s.Duration()
+	}
+	return total
+}
