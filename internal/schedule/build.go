@@ -59,6 +59,12 @@ func (s *Source) buildTimelines() timelines {
 	for thread := range b.spans {
 		b.last(model.Thread(thread))
 	}
+	// Until its first switch is seen, nobody is known to have a CPU.
+	for cpu, turns := range b.turns {
+		if len(turns) == 0 || turns[0].start > b.start {
+			b.turns[cpu] = slices.Insert(turns, 0, turn{b.start, noRow, model.NoThread})
+		}
+	}
 	return b.timelines
 }
 

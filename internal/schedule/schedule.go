@@ -36,6 +36,7 @@ type Schedule struct {
 	Syscalls   *Syscalls
 	timelines  func() timelines
 	end        int64
+	hasWaking  bool
 }
 
 // New returns the schedule of a trace.
@@ -43,7 +44,7 @@ func New(trace *model.Trace) *Schedule {
 	source := NewSource(trace)
 	return &Schedule{
 		Source: source, Interrupts: newInterrupts(source), Syscalls: newSyscalls(trace),
-		timelines: sync.OnceValue(source.buildTimelines), end: trace.Info().End,
+		timelines: sync.OnceValue(source.buildTimelines), end: trace.Info().End, hasWaking: Types(trace, "sched_waking") != nil,
 	}
 }
 
@@ -68,7 +69,7 @@ func (s *Schedule) SpanAt(thread model.Thread, ts int64) int {
 	return search(s.timelines().spans[thread], ts, func(s span) int64 { return s.start })
 }
 
-// Turns is the number of times that a CPU changed hands.
+// Turns is the number of holds on a CPU. They tile the trace, so there is at least one.
 func (s *Schedule) Turns(cpu int) int { return len(s.timelines().turns[cpu]) }
 
 // Turn returns one thread's hold on a CPU, with no regard to interrupts.
@@ -139,13 +140,6 @@ func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 			return
 		}
 		turns := s.timelines().turns[cpu]
-		before := Stretch{Start: s.trace.Info().Start, Stop: s.end, CPU: cpu, StartRow: noRow, StopRow: noRow}
-		if len(turns) > 0 {
-			before.Stop = turns[0].start
-		}
-		if !s.Interrupts.cut(before, from, to, yield) {
-			return
-		}
 		for i := search(turns, from, func(t turn) int64 { return t.start }); i < len(turns) && turns[i].start < to; i++ {
 			if !s.Interrupts.cut(s.Turn(cpu, i), from, to, yield) {
 				return

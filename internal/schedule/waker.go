@@ -27,7 +27,7 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 		return Waker{}, false
 	}
 	w := Waker{Thread: e.Thread(), Row: row}
-	if w.Thread == model.NoThread && e.CPU() >= 0 && s.Turns(e.CPU()) > 0 {
+	if w.Thread == model.NoThread && e.CPU() >= 0 {
 		turns := s.timelines().turns[e.CPU()]
 		w.Thread = turns[search(turns, e.Time(), func(t turn) int64 { return t.start })].thread
 	}
@@ -60,6 +60,21 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 	}
 	w.Thread = model.NoThread
 	return w, true
+}
+
+// Waking returns the row of the event that names a wakeup's waker. For a thread that
+// was woken on its way to sleep, that is not its sched_wakeup but the sched_waking before it.
+func (s *Schedule) Waking(thread model.Thread, row int) int {
+	if row < 0 || !s.hasWaking || s.trace.Event(row).Type().Name() != "sched_wakeup" || s.Spans(thread) == 0 {
+		return row
+	}
+	ts := s.trace.Event(row).Time()
+	for i := s.SpanAt(thread, ts); i >= 0 && s.Span(thread, i).Start == ts; i-- {
+		if span := s.Span(thread, i); span.State == Runnable && span.StartRow <= row {
+			return span.StartRow
+		}
+	}
+	return row
 }
 
 // WakerOf says who ended a sleep, or began a wait for a CPU.

@@ -12,7 +12,7 @@ import (
 )
 
 var blockTable = definition{
-	name: "block", measures: "disk requests, issue to done",
+	name: "block", measures: "disk requests",
 	instance: "a request's last issue to its final completion",
 	needs:    "block_rq_issue and _complete", events: []string{"'block:*'"}, incident: true,
 	supported: has("block_rq_issue", "block_rq_complete"),

@@ -13,7 +13,7 @@ import (
 )
 
 var countsTable = definition{
-	name: "counts", measures: "events, or a field's values",
+	name: "counts", measures: "events and values",
 	instance: "an event",
 	needs:    "events", supported: func(*Analyzer) bool { return true },
 	build: func(b *build) (*set, error) {

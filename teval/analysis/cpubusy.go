@@ -8,7 +8,7 @@ import (
 func hasEverySwitch(a *Analyzer) bool { return a.schedule.Whole }
 
 var cpuBusyTable = definition{
-	name: "cpu-busy", measures: "a CPU between two idles",
+	name: "cpu-busy", measures: "a CPU between idles",
 	instance: "a CPU's switch to a task, to its next switch to idle",
 	needs:    "sched_switch on all CPUs", events: switchEvents, supported: hasEverySwitch,
 	build: func(b *build) (*set, error) {

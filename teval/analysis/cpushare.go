@@ -9,7 +9,7 @@ import (
 )
 
 var cpuShareTable = definition{
-	name: "cpu-share", measures: "who had each CPU, net",
+	name: "cpu-share", measures: "who had each CPU",
 	instance: "a stretch in which one thread, interrupt or idle had a CPU, less what nested in it",
 	needs:    "sched_switch on all CPUs", supported: hasEverySwitch, windowed: true,
 	events: slices.Concat(switchEvents, []string{"'irq:*'", "'irq_vectors:*'"}),

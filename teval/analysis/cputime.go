@@ -8,7 +8,7 @@ import (
 )
 
 var cpuTimeTable = definition{
-	name: "cputime", measures: "each thread's time, by state",
+	name: "cputime", measures: "thread time by state",
 	instance: "a stretch that a thread spent in one state; the row adds them up",
 	needs:    "sched_switch", supported: hasSwitches, windowed: true,
 	events: slices.Concat(wakeEvents, []string{"'irq:*'", "'irq_vectors:*'", "'raw_syscalls:*'"}),
@@ -32,15 +32,17 @@ var cpuTimeTable = definition{
 			ends[thread] = total
 		}
 		c := cpuTime{b.Analyzer, window}
+		life := key{name: "first_ts", unit: Timestamp, cell: func(in *instance) Cell { return NumberCell(sched.Span(in.thread, 0).Start) }}
 		return &set{
 			whole: ragged(ends, func(thread, i int) instance {
 				i += firsts[thread]
 				return fromStretch(sched.Span(model.Thread(thread), i).Within(window.From, window.To), i)
 			}),
-			by: []string{"comm", "pid"}, details: []string{"state"}, clipped: true, perLife: true,
+			by: []string{"comm", "pid"}, details: []string{"state"}, clipped: true, life: &life,
 			keys: []key{
 				textKey("comm", func(in *instance) string { return b.trace.Name(in.thread, b.trace.Len()) }),
 				textKey("state", func(in *instance) string { return c.span(in).State.String() }),
+				life,
 			},
 			cpu:   func(in *instance) int { return c.span(in).CPU },
 			plain: true, main: "on_cpu", measures: c.measures(),

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"tracetui/internal/schedule"
+	"tracetui/internal/store"
 	"tracetui/model"
 )
 
 var functionsTable = definition{
-	name: "functions", measures: "calls, inclusive and exclusive",
+	name: "functions", measures: "function calls",
 	instance: "a function's entry to its return",
 	needs:    "function_graph records", incident: true,
 	record: []string{"trace-cmd record -p function_graph -g FUNCTION -e sched:sched_switch COMMAND"},
@@ -43,7 +44,7 @@ func (a *Analyzer) rebuildFunctions() *callForest {
 		// The kernel takes these two in nanoseconds, whatever the trace's clock.
 		duration := int64(-1)
 		from, hasFrom := called.Int(e)
-		if to, hasTo := returned.Int(e); hasFrom && hasTo && !a.clock.Ticks {
+		if to, hasTo := returned.Int(e); hasFrom && hasTo && !a.clock.Ticks && to-from <= e.Time()+store.MaxTime {
 			duration = to - from
 		}
 		if row := int32(e.Row()); entries == nil && duration >= 0 {

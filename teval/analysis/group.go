@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 	"unsafe"
@@ -34,21 +35,26 @@ type branch struct {
 type grouper struct {
 	branches *teval.Table[branch, int32]
 	// recent spares most instances the hashing of their texts: equal texts mostly share their bytes.
-	recent [1 << 12]struct {
-		branch
-		to int32
-	}
+	recent  []hint
+	shift   uint    // from a hash to a place in recent
 	groupAt []int32 // by the branch that a whole tuple ends in; the number + 1
 	groups  []group
 }
 
-func newGrouper() *grouper {
-	return &grouper{branches: teval.NewTable[branch, int32](), groupAt: make([]int32, 1)}
+type hint struct {
+	branch
+	to int32
+}
+
+// newGrouper takes the number of instances, so that a small table costs little.
+func newGrouper(count int) *grouper {
+	size := uint(min(bits.Len(uint(count))+1, 12))
+	return &grouper{branches: teval.NewTable[branch, int32](), recent: make([]hint, 1<<size), shift: 64 - size, groupAt: make([]int32, 1)}
 }
 
 func (g *grouper) follow(from int32, cell Cell) int32 {
 	address := uint64(uintptr(unsafe.Pointer(unsafe.StringData(cell.Text))))
-	hint := &g.recent[(uint64(cell.Number)+address+uint64(from)<<40)*0x9e3779b97f4a7c15>>52]
+	hint := &g.recent[(uint64(cell.Number)+address+uint64(from)<<40)*0x9e3779b97f4a7c15>>g.shift]
 	if hint.to != 0 && hint.from == from && hint.cell == cell {
 		return hint.to
 	}
@@ -106,7 +112,7 @@ func (r *Result) group(ctx context.Context, keys []key, test func(*instance) boo
 	}
 	r.groupOf = make([]int32, count)
 	err := r.inShares(ctx, func(s *share) {
-		grouper, cells := newGrouper(), make([]Cell, len(keys))
+		grouper, cells := newGrouper(count), make([]Cell, len(keys))
 		r.visit(ctx, s, func(index int, in *instance) {
 			if in.start < window.From || in.start > window.To || test != nil && !test(in) {
 				r.groupOf[index] = leftOut
@@ -128,7 +134,7 @@ func (r *Result) group(ctx context.Context, keys []key, test func(*instance) boo
 	if err != nil {
 		return err
 	}
-	all := newGrouper()
+	all := newGrouper(count)
 	for i := range r.shares {
 		s := &r.shares[i]
 		for _, part := range s.groups {

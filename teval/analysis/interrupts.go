@@ -7,7 +7,7 @@ import (
 )
 
 var irqTable = handlerTable(schedule.Device, definition{
-	name: "irq", measures: "device interrupt handlers",
+	name: "irq", measures: "device interrupts",
 	instance: "a handler's entry to its exit on one CPU",
 	needs:    "irq_handler_entry and _exit", events: []string{"irq:irq_handler_entry", "irq:irq_handler_exit"},
 }, "irq", "name")
@@ -32,13 +32,14 @@ func handlerTable(kind schedule.HandlerKind, d definition, by ...string) definit
 	d.build = func(b *build) (*set, error) {
 		s := b.pairHandlers(kind, "name")
 		s.by, s.details = by, []string{"net"}
-		s.keys = append(s.keys, key{name: "net", unit: Duration, cell: func(in *instance) Cell {
+		s.keys = append(s.keys, key{name: "net", unit: Duration, cell: func(in *instance) (net Cell) {
+			// A softirq that was preempted has several runs.
 			for _, run := range b.schedule.Interrupts.Runs(b.firstEvent(in).CPU(), in.start, in.stop) {
 				if run.Entry == int(in.startRow) {
-					return NumberCell(run.Net)
+					net = NumberCell(net.Number + run.Net)
 				}
 			}
-			return Cell{}
+			return net
 		}})
 		if kind == schedule.Device {
 			irq := schedule.FieldOf(s.ends(), "irq")

@@ -3,7 +3,7 @@ package analysis
 import "tracetui/teval"
 
 var locksTable = definition{
-	name: "locks", measures: "waits for kernel locks",
+	name: "locks", measures: "kernel lock waits",
 	instance: "a thread's contention_begin to its contention_end on one lock",
 	needs:    "contention_begin and _end", events: []string{"lock:contention_begin", "lock:contention_end"}, incident: true,
 	supported: has("contention_begin", "contention_end"),

@@ -9,7 +9,7 @@ import (
 )
 
 var offCPUTable = definition{
-	name: "off-cpu", measures: "asleep or blocked until woken",
+	name: "off-cpu", measures: "asleep until woken",
 	instance: "a switch-out in a state other than R, to the thread's wakeup",
 	needs:    "sched_switch", events: wakeEvents, supported: (*Analyzer).tellsPreemption,
 	build: func(b *build) (*set, error) {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"tracetui/internal/filter"
 	"tracetui/model"
 )
 
@@ -35,7 +36,7 @@ func (a *Analyzer) parsePairKey(spec string, starts, stops []*model.Type) (pairK
 	if parts[3] == "" {
 		parts[3], parts[4] = parts[1], parts[2]
 	}
-	k := pairKey{name: parts[1], numeric: true}
+	k := pairKey{name: strings.TrimSpace(parts[1]), numeric: true}
 	for i, types := range [][]*model.Type{starts, stops} {
 		end, pattern := &k.ends[i], parts[2+2*i]
 		var err error
@@ -95,6 +96,13 @@ func (k pairKey) key(a *Analyzer) key {
 			return ends[1].cell(in)
 		}
 		return ends[0].cell(in)
+	}
+	if either.operand != nil {
+		// The start's operand knows nothing of an instance that has only a stop.
+		operand := key{unit: Text, cell: either.cell}.filterOperand()
+		numbers := [2]func(*instance) (filter.Number, bool){ends[0].filterOperand().Number, ends[1].filterOperand().Number}
+		operand.Number = func(in *instance) (filter.Number, bool) { return numbers[countIf(in.startRow == noRow).Number](in) }
+		either.operand = &operand
 	}
 	return either
 }

@@ -8,7 +8,7 @@ import (
 )
 
 var preemptTable = definition{
-	name: "preempt", measures: "preempted until back on a CPU",
+	name: "preempt", measures: "preempted until back",
 	instance: "a switch-out in state R or R+, to the thread's next switch-in",
 	needs:    "sched_switch", events: switchEvents, supported: (*Analyzer).tellsPreemption, incident: true,
 	build: func(b *build) (*set, error) {

@@ -95,8 +95,8 @@ func (r *Result) resolveKeys() ([]key, error) {
 		}
 		r.keys = append(r.keys, k)
 	}
-	if r.set.perLife && slices.Contains(r.Query.By, "pid") {
-		return append(slices.Clone(r.keys), key{cell: func(in *instance) Cell { return NumberCell(int(in.thread)) }}), nil
+	if r.set.life != nil && slices.Contains(r.Query.By, "pid") {
+		return append(slices.Clone(r.keys), *r.set.life), nil
 	}
 	return r.keys, nil
 }
@@ -212,13 +212,39 @@ func (r *Result) RowFilter(row int) string {
 	var terms []string
 	for i, k := range r.keys {
 		cell := r.groups[row].keys[i]
-		literal := filter.Quote(cell.Text)
-		if cell.Valid && k.unit != Text {
-			literal = plainNumber(k.unit, cell.Number)
+		terms = append(terms, r.equals(k, cell))
+		if k.name == "event" || strings.HasSuffix(k.name, ".event") {
+			// The name of a class selects its subclasses too, which have rows of their own.
+			for _, typ := range r.types(cell.Text) {
+				if typ.Name() != cell.Text {
+					terms = append(terms, k.name+" != "+filter.Quote(typ.Name()))
+				}
+			}
 		}
-		terms = append(terms, k.name+" == "+literal)
+	}
+	if r.sharesKeys(row) {
+		terms = append(terms, r.equals(*r.set.life, r.groups[row].keys[len(r.keys)]))
 	}
 	return filter.And(terms...)
+}
+
+func (r *Result) equals(k key, cell Cell) string {
+	switch {
+	case !cell.Valid || k.unit == Text:
+		return k.name + " == " + filter.Quote(cell.Text)
+	case k.unit == Timestamp:
+		// A whole number could be taken for seconds.
+		return k.name + " == " + r.clock.Time(cell.Number)
+	}
+	return k.name + " == " + plainNumber(k.unit, cell.Number)
+}
+
+// sharesKeys reports whether only the life of its pid tells a row from another.
+func (r *Result) sharesKeys(row int) bool {
+	own, shown := r.groups[row].keys, len(r.keys)
+	return len(own) > shown && slices.ContainsFunc(r.groups, func(g group) bool {
+		return g.keys[shown] != own[shown] && slices.Equal(g.keys[:shown], own[:shown])
+	})
 }
 
 func plainNumber(unit Unit, n int64) string {

@@ -106,8 +106,8 @@ type set struct {
 	instant bool
 	// clipped is set when the list is already cut to the window.
 	clipped bool
-	// perLife keeps apart, when grouping by pid, the threads that used the same one.
-	perLife bool
+	// life, if set, is one of the keys. It keeps apart, when grouping by pid, the threads that used the same one.
+	life *key
 	// doubted, if set, picks the instances that the trace contradicts. They are never findings.
 	doubted func(*instance) bool
 	// ofCPU is set when an instance belongs to a CPU and not to a thread.

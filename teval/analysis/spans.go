@@ -2,9 +2,9 @@ package analysis
 
 import (
 	"context"
-	"math"
 
 	"tracetui/internal/schedule"
+	"tracetui/internal/store"
 	"tracetui/model"
 	"tracetui/teval"
 )
@@ -36,7 +36,7 @@ func (a *Analyzer) rebuildSpans() *callForest {
 	var closed []closedCall
 	for e := range a.trace.EventsOf(spans, 0, a.trace.Len()) {
 		d, _ := duration.Int(e)
-		if d < 0 || e.Time() > math.MaxInt64-d {
+		if d < 0 || d > store.MaxTime-e.Time() {
 			f.counts.Backwards++
 			continue
 		}

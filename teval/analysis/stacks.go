@@ -16,6 +16,9 @@ func (s scope) stackOf(in *instance) int32 {
 	if s.set.stack != nil {
 		return s.set.stack(in)
 	}
+	if s.set.starts == nil {
+		return int32(model.NoStack)
+	}
 	stack := s.firstEvent(in).Stack()
 	if stack == model.NoStack {
 		stack = s.trace.Event(lastRow(in)).Stack()

@@ -8,7 +8,7 @@ import (
 )
 
 var syscallsTable = definition{
-	name: "syscalls", measures: "system calls, sleep included",
+	name: "syscalls", measures: "system calls",
 	instance: "a thread's entry to a system call, to its exit from the same one",
 	needs:    "sys_enter and sys_exit", events: []string{"'raw_syscalls:*'", "sched:sched_switch", "sched:sched_waking"},
 	supported: func(a *Analyzer) bool { return a.schedule.Syscalls.Recorded() },

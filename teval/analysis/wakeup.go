@@ -47,7 +47,7 @@ var wakeupTable = definition{
 
 func (a *Analyzer) wakerKey(row func(*instance) int32) key {
 	return textKey("waker", func(in *instance) string {
-		waker, _ := a.schedule.WakerAt(int(row(in)))
+		waker, _ := a.schedule.WakerAt(a.schedule.Waking(in.thread, int(row(in))))
 		return waker.Name
 	})
 }
@@ -75,7 +75,7 @@ func (s *states) set(thread model.Thread, state schedule.State, cpu int) {
 
 func (s *states) of(thread model.Thread) schedule.State {
 	seen := s.threads[thread]
-	if seen.gaps != s.gaps && (seen.cpu < 0 || s.gapsOn[seen.cpu] > seen.gaps) {
+	if seen.state != schedule.Unknown && seen.gaps != s.gaps && (seen.cpu < 0 || s.gapsOn[seen.cpu] > seen.gaps) {
 		return schedule.Unknown
 	}
 	return seen.state

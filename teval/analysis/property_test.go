@@ -1,0 +1,216 @@
+package analysis_test
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"tracetui/internal/tracetest"
+	"tracetui/model"
+	. "tracetui/teval/analysis"
+)
+
+const (
+	cpus  = 3
+	tasks = 5
+)
+
+// A machine is a scheduler that makes random moves, writes their events and keeps its own accounts.
+type machine struct {
+	*rapid.T
+	now      int64
+	lines    []string
+	current  [cpus]int
+	handlers [cpus][]string // the exits to come
+	tasks    [tasks + 1]task
+}
+
+type task struct {
+	state State
+	cpu   int
+	depth int // of open spans
+	spent map[State]int64
+}
+
+func (m *machine) emit(cpu int, format string, args ...any) {
+	m.lines = append(m.lines, fmt.Sprintf("%d %d %d ", m.now, cpu, m.current[cpu])+fmt.Sprintf(format, args...))
+}
+
+func (m *machine) draw(what string, below int) int { return rapid.IntRange(0, below-1).Draw(m.T, what) }
+
+func simulate(t *rapid.T) *machine {
+	m := &machine{T: t}
+	for cpu := range cpus {
+		m.emit(cpu, "switch R 0")
+	}
+	for pid := 1; pid <= tasks; pid++ {
+		m.tasks[pid] = task{state: Runnable, cpu: pid % cpus, spent: map[State]int64{}}
+		m.emit(0, "wakeup_new %d target_cpu=%d", pid, pid%cpus)
+	}
+	for range 20 + m.draw("moves", 150) {
+		m.pass(int64(m.draw("pause", 10)))
+		m.move(m.draw("cpu", cpus), 1+m.draw("pid", tasks))
+	}
+	for cpu := range cpus {
+		for len(m.handlers[cpu]) > 0 {
+			m.leaveHandler(cpu)
+		}
+	}
+	m.emit(0, "end")
+	return m
+}
+
+func (m *machine) pass(d int64) {
+	m.now += d
+	for _, task := range m.tasks[1:] {
+		if task.state == Running && len(m.handlers[task.cpu]) > 0 {
+			task.spent[Interrupted] += d
+		} else {
+			task.spent[task.state] += d
+		}
+	}
+}
+
+func (m *machine) move(cpu, pid int) {
+	own, other, nesting := &m.tasks[m.current[cpu]], &m.tasks[pid], len(m.handlers[cpu])
+	switch move := m.draw("move", 8); {
+	case move == 0 && nesting < 2:
+		event := [...]string{"softirq_%s vec=1", "irq_handler_%s irq=5 name=disk"}[nesting]
+		m.emit(cpu, event, "entry")
+		m.handlers[cpu] = append(m.handlers[cpu], fmt.Sprintf(event, "exit"))
+	case move == 1 && other.state.WaitsForCPU():
+		m.emit(cpu, "sched_migrate_task pid=%d dest_cpu=%d", pid, cpu)
+		other.cpu = cpu
+	case move <= 3 && other.state.Asleep():
+		m.emit(cpu, "waking %d target_cpu=%d", pid, other.cpu)
+		other.state = Runnable
+	case nesting > 0:
+		m.leaveHandler(cpu)
+	case move == 4 && m.current[cpu] != 0:
+		own.depth++
+		m.emit(cpu, "print buf=B|1|f%d", pid%2)
+	case move == 5 && own.depth > 0:
+		own.depth--
+		m.emit(cpu, "print buf=E")
+	default:
+		if !other.state.WaitsForCPU() {
+			pid = 0
+		}
+		m.switchTo(cpu, pid)
+	}
+}
+
+func (m *machine) leaveHandler(cpu int) {
+	last := len(m.handlers[cpu]) - 1
+	m.emit(cpu, "%s", m.handlers[cpu][last])
+	m.handlers[cpu] = m.handlers[cpu][:last]
+}
+
+func (m *machine) switchTo(cpu, pid int) {
+	how := m.draw("state", 3)
+	m.emit(cpu, "switch %s %d next_prio=%d", [...]string{"S", "D", "R+"}[how], pid, 100+pid)
+	m.tasks[m.current[cpu]].state = [...]State{Sleeping, Blocked, Preempted}[how]
+	m.tasks[pid].state, m.tasks[pid].cpu, m.current[cpu] = Running, cpu, pid
+}
+
+// damage loses events with and without a mark, and moves some in time.
+func (m *machine) damage() {
+	for range 1 + m.draw("faults", 8) {
+		i := m.draw("line", len(m.lines))
+		words := strings.Fields(m.lines[i])
+		switch m.draw("fault", 4) {
+		case 0:
+			words = append(words[:2], "lost")
+		case 1:
+			words = append(words[:2], "1", "tick")
+		case 2:
+			words[0] = fmt.Sprint(m.draw("time", int(m.now)+1))
+		default:
+			words[0] = fmt.Sprint(rapid.SampledFrom([]int64{math.MinInt64, 1 - 1<<62, -1, 1<<62 - 1, math.MaxInt64}).Draw(m.T, "limit"))
+		}
+		m.lines[i] = strings.Join(words, " ")
+	}
+}
+
+func (m *machine) analyzer() *Analyzer {
+	script := strings.Join(m.lines, "\n")
+	m.Log(script)
+	return scripted(m.T, script)
+}
+
+func TestLanesAgreeWithTheMachine(t *testing.T) {
+	tracetest.Check(t, func(t *rapid.T) {
+		m := simulate(t)
+		a := m.analyzer()
+		for pid := 1; pid <= tasks; pid++ {
+			want, got := m.tasks[pid].spent, map[State]int64{}
+			for s := range a.ThreadLane(a.Trace().ThreadAt(pid, a.Trace().Event(0)))(0, m.now) {
+				got[s.State] += s.Duration()
+			}
+			for state := range Dead {
+				equal(t, fmt.Sprintf("t%d %s", pid, state), got[state], want[state])
+			}
+			row := cells(t, run(t, a, Query{Table: "cputime", Filter: fmt.Sprint("pid == ", pid)}).Stats(), "on_cpu", "runnable", "sleep", "blocked")
+			equal(t, "cputime", line(row[0]), fmt.Sprint(want[Running]+want[Interrupted], want[Runnable]+want[Preempted], want[Sleeping], want[Blocked]))
+		}
+	})
+}
+
+func TestSumsAndTilingsSurviveDamage(t *testing.T) {
+	tracetest.Check(t, func(t *rapid.T) {
+		m := simulate(t)
+		if rapid.Bool().Draw(t, "damaged") {
+			m.damage()
+		}
+		a := m.analyzer()
+		tracetest.Analyse(t, a.Trace())
+		from := int64(m.draw("from", int(m.now)+1))
+		window := Window{From: from, To: from + int64(m.draw("length", int(m.now-from)+1))}
+		for thread := range model.Thread(a.Trace().Threads()) {
+			tracetest.Explain(t, a, Instance{Start: window.From, Stop: window.To, Thread: thread, CPU: -1, StartRow: -1, StopRow: -1})
+		}
+		info := a.Trace().Info()
+		for _, w := range []Window{window, {From: info.Start, To: info.End}} {
+			for cpu := range cpus {
+				var total int64
+				for in := range run(t, a, Query{Table: "cpu-share", Filter: fmt.Sprint("cpu == ", cpu), Window: &w}).All() {
+					equal(t, "a share is negative", in.Value < 0, false)
+					total += in.Value
+				}
+				equal(t, "a CPU's shares", total, max(min(w.To, info.End)-max(w.From, info.Start), 0))
+			}
+		}
+	})
+}
+
+func TestExclusiveTimesAddUpToTheRoot(t *testing.T) {
+	tracetest.Check(t, func(t *rapid.T) {
+		lines, stack, now := []string{"0 > root 0"}, []string{"root"}, 0
+		for _, move := range rapid.SliceOfN(rapid.IntRange(0, 6), 0, 80).Draw(t, "moves") {
+			now += 1 + move
+			switch depth := len(stack); {
+			case move < 3:
+				stack = append(stack, fmt.Sprint("f", move))
+				lines = append(lines, fmt.Sprint(now, " > ", stack[depth], " ", depth))
+			case move == 3:
+				lines = append(lines, fmt.Sprintf("%d 0 1 switch S 0; %d 0 0 switch R 1", now-2, now))
+			case depth > 1:
+				// One return in three is missed.
+				if move > 4 {
+					lines = append(lines, fmt.Sprint(now, " < ", stack[depth-1], " ", depth-1))
+				}
+				stack = stack[:depth-1]
+			}
+		}
+		lines = slices.Concat([]string{"0 0 0 switch R 1"}, lines, []string{fmt.Sprint(now, " < root 0")})
+		a := scripted(t, graph(strings.Join(lines, ";")))
+		all := Query{Table: "functions", By: by("none")}
+		equal(t, "exclusive", figure(t, a, all, "exclusive"), int64(now))
+		equal(t, "inclusive", figure(t, a, all, "inclusive"), int64(now))
+		equal(t, "exclusive on the CPU", figure(t, a, all, "exclusive_on_cpu"), figure(t, a, Query{Table: "cputime"}, "on_cpu"))
+	})
+}

@@ -1,0 +1,214 @@
+package analysis_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"tracetui/internal/corpus"
+	"tracetui/readers"
+	. "tracetui/teval/analysis"
+)
+
+func TestShippedReferenceTables(t *testing.T) {
+	for _, name := range []string{"shop.dat", "sched.data"} {
+		t.Run(name, func(t *testing.T) { checkReferences(t, corpus.Shipped(name)) })
+	}
+}
+
+func TestCorpusReferenceTables(t *testing.T) {
+	var recordings []string
+	for _, reference := range corpus.Glob(t, "*/*.csv") {
+		table := strings.TrimSuffix(reference, ".csv")
+		recordings = append(recordings, strings.TrimSuffix(table, filepath.Ext(table)))
+	}
+	for _, path := range slices.Compact(recordings) {
+		folder := filepath.Base(filepath.Dir(path))
+		t.Run(folder+"/"+filepath.Base(path), func(t *testing.T) {
+			if folder == "large" && testing.Short() {
+				t.Skip("large")
+			}
+			checkReferences(t, path)
+		})
+	}
+}
+
+// checkReferences compares a recording's tables with the RECORDING.TABLE.csv files beside it.
+func checkReferences(t *testing.T, path string) {
+	references, err := filepath.Glob(path + ".*.csv")
+	if err != nil || len(references) == 0 {
+		t.Fatalf("no references: %v", err)
+	}
+	recording := path
+	if packed, _ := filepath.Glob(path + ".zst"); packed != nil {
+		recording = packed[0]
+	}
+	a := open(t, recording)
+	for _, reference := range references {
+		want, err := csv.NewReader(bytes.NewReader(corpus.Read(t, reference))).ReadAll()
+		check(t, err)
+		columns, want := want[0], want[1:]
+		keys, stddev := slices.Index(columns, "count"), slices.Index(columns, "stddev_ns")
+		q := Query{Table: strings.TrimSuffix(reference[len(path)+1:], ".csv")}
+		if q.Table == "syscalls" {
+			q.By = by("nr")
+		}
+		got := map[string][]Cell{}
+		for _, row := range cells(t, run(t, a, q).Stats(), columns...) {
+			got[line(row[:keys])] = row
+		}
+		equal(t, q.Table+" rows", len(got), len(want))
+		for _, fields := range want {
+			row := got[strings.Join(fields[:keys], " ")]
+			if spread := number(t, fields[stddev]); row != nil && max(spread-row[stddev].Number, row[stddev].Number-spread) == 1 {
+				row[stddev].Number = spread
+			}
+			equal(t, q.Table, line(row), strings.Join(fields, " "))
+		}
+	}
+}
+
+func number(t *testing.T, digits string) int64 {
+	t.Helper()
+	n, err := strconv.ParseInt(digits, 10, 64)
+	check(t, err)
+	return n
+}
+
+func TestPreemptionWithNoSwitchInIsDoubtful(t *testing.T) {
+	a := open(t, corpus.Shipped("sched.data"))
+	r := run(t, a, Query{Table: "preempt", By: by("none"), Filter: "doubtful == 1"})
+	if worst := r.Worst(0).Value; r.Count() != 1 || !near(worst, 1017e6, 5e5) || len(r.Notes) != 1 {
+		t.Errorf("%d doubtful waits, the worst %d ns; notes %q", r.Count(), worst, r.Notes)
+	}
+}
+
+func TestTextGivesTheTablesOfItsTraceDat(t *testing.T) {
+	binary := open(t, corpus.Path(t, "tracedat/same.dat"))
+	texts := corpus.Glob(t, "text/same*.txt")
+	equal(t, "text files", len(texts), 5)
+	const precision = 1000 // of the coarsest timestamps
+	for _, path := range texts {
+		a := open(t, path)
+		for _, table := range []string{"runtime", "wakeup", "preempt"} {
+			what := filepath.Base(path) + " " + table
+			got, want := run(t, a, Query{Table: table}), run(t, binary, Query{Table: table})
+			equal(t, what, sorted(t, got.Stats(), "comm pid count"), sorted(t, want.Stats(), "comm pid count"))
+			instances := func(r *Result) [][]Cell {
+				sheet, _ := r.Instances()
+				sheet, err := sheet.Sorted("pid", "start_ts")
+				check(t, err)
+				return cells(t, sheet, "start_ts", "stop_ts")
+			}
+			rough := instances(got)
+			for i, exact := range instances(want) {
+				if !near(rough[i][0].Number, exact[0].Number, precision) || !near(rough[i][1].Number, exact[1].Number, precision) {
+					t.Fatalf("%s: %s, want %s", what, line(rough[i]), line(exact))
+				}
+			}
+		}
+	}
+}
+
+func near(got, want, within int64) bool { return got >= want-within && got <= want+within }
+
+func TestCPUTimeAgreesWithTheKernel(t *testing.T) {
+	compare := func(t *testing.T, recording string) {
+		a, compared := open(t, recording), 0
+		for line := range strings.Lines(string(corpus.Read(t, strings.TrimSuffix(recording, filepath.Ext(recording))+".cputime.txt"))) {
+			if words := strings.Fields(line); words[0] == "backup" || words[0] == "hog" {
+				got, want := figure(t, a, Query{Table: "cputime", Filter: "pid == " + words[1]}, "on_cpu"), number(t, words[2])
+				if compared++; !near(got, want, want/50) {
+					t.Errorf("%s ran %d ns; the kernel counted %d", words[0], got, want)
+				}
+			}
+		}
+		equal(t, "threads compared", compared, 2)
+	}
+	t.Run("shipped", func(t *testing.T) { compare(t, corpus.Shipped("shop.dat")) })
+	// Not perf/sched.data: there the kernel charged hog 563 µs from before its first switch-in.
+	for _, name := range []string{"newest/shop.dat", "newest/sched.data", "perf/switch-events.data"} {
+		t.Run(name, func(t *testing.T) { compare(t, corpus.Path(t, name)) })
+	}
+}
+
+func TestCyclesAreChargedToTheThreadThatLeft(t *testing.T) {
+	a := open(t, corpus.Path(t, "arm64/cycles-at-switch.data"))
+	equal(t, "cycles", figure(t, a, Query{Table: "cputime", Filter: "pid == 164"}, "cycles"), 77_670_893)
+}
+
+func TestHawkTracerSpans(t *testing.T) {
+	for _, path := range corpus.Glob(t, "hawktracer/*.expected.json") {
+		var expected struct{ Spans map[string]map[string]int64 }
+		check(t, json.Unmarshal(corpus.Read(t, path), &expected))
+		a := open(t, strings.TrimSuffix(path, ".expected.json")+".htdump")
+		r, err := a.Run(ctx, Query{Table: "spans"})
+		if expected.Spans == nil {
+			equal(t, path+" lacks spans", err != nil, true)
+			continue
+		}
+		check(t, err)
+		got := map[string]map[string]int64{}
+		for _, row := range cells(t, r.Stats(), "name", "count", "total", "inclusive", "exclusive", "min", "max") {
+			got[row[0].Text] = map[string]int64{}
+			for i, name := range []string{"count", "inclusive_ns", "inclusive_outermost_ns", "exclusive_ns", "min_ns", "max_ns"} {
+				got[row[0].Text][name] = row[i+1].Number
+			}
+		}
+		equal(t, path, got, expected.Spans)
+	}
+}
+
+func TestFlowListings(t *testing.T) {
+	r := run(t, open(t, corpus.Shipped("build.flow.txt")), Query{Table: "functions"})
+	equal(t, "build.flow.txt", sorted(t, r.Stats(), "name count exclusive inclusive"),
+		"build_dir 4 1007000000 1007000000; configure 1 201000000 201000000; log 2 6000000 6000000; "+
+			"main 1 6000000 1722000000; package 1 502000000 505000000")
+	t.Run("func_abc", func(t *testing.T) {
+		r := run(t, open(t, corpus.Path(t, "public/dtrace/func_abc.flow.txt")), Query{Table: "functions"})
+		equal(t, "func_abc", sorted(t, r.Stats(), "name exclusive"), "func_a 1012421000; func_b 1010029000; func_c 1009992000")
+	})
+}
+
+func TestProfileAgreesWithPerfReport(t *testing.T) {
+	path := corpus.Path(t, "perf/calls.data")
+	trace, err := readers.Open(ctx, path, readers.Options{SymFS: corpus.Path(t, "perf/symfs"), Kallsyms: corpus.Path(t, "perf/kallsyms.zst")})
+	check(t, err)
+	r := run(t, New(trace), Query{Table: "profile", By: by("dso", "symbol")})
+	got := map[string]string{}
+	for _, row := range cells(t, r.Stats(), "dso", "symbol", "inclusive_percent", "self_percent") {
+		got[line(row[:2])] = fmt.Sprintf("%.2f %.2f", float64(row[2].Number)/1e6, float64(row[3].Number)/1e6)
+	}
+	named := regexp.MustCompile(`(?m)^ +([\d.]+)% +([\d.]+)% +\S+ +(\S+) +\[.\] ([^0]\S*)`).FindAllStringSubmatch(string(corpus.Read(t, path+".report.txt")), -1)
+	equal(t, "named symbols in the report", len(named), 17)
+	for _, m := range named {
+		equal(t, m[4], got[m[3]+" "+m[4]], m[1]+" "+m[2])
+	}
+	var periods int64
+	for _, stack := range r.Stacks() {
+		periods += stack.Weight
+	}
+	equal(t, "the report's event count", periods, 3_628_000_000)
+}
+
+// The kernel's histogram trigger made wake_lat of the same two events.
+func TestPairAgreesWithASyntheticEvent(t *testing.T) {
+	a := open(t, corpus.Path(t, "tracedat/probes.dat"))
+	values := func(q Query) (values []int64) {
+		for in := range run(t, a, q).All() {
+			values = append(values, in.Value, int64(a.Trace().Event(in.StopRow).CPU()))
+		}
+		return values
+	}
+	got := values(Query{Pair: &Pair{Start: "sched_waking", Stop: "sched_switch", Keys: by("pid=next_pid")}})
+	want := values(Query{Table: "counts", Event: "wake_lat", Value: "lat_ns"})
+	equal(t, "latencies and their CPUs", got, want)
+	equal(t, "there are some", len(want) > 0, true)
+}
