@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tracetui/internal/store"
+	"tracetui/internal/tracetest"
 	"tracetui/model"
 	"tracetui/readers/internal/source"
 )
@@ -50,7 +51,7 @@ func Fuzz(t *testing.T, read Reader, data []byte) {
 	}
 }
 
-// Exercise reads every field of every event.
+// Exercise reads every field of every event, and then runs every analysis.
 func Exercise(t testing.TB, trace *model.Trace) {
 	t.Helper()
 	var text []byte
@@ -67,4 +68,5 @@ func Exercise(t testing.TB, trace *model.Trace) {
 		}
 	}
 	trace.SymbolWarnings()
+	tracetest.Analyse(t, trace)
 }
