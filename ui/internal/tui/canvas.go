@@ -179,9 +179,12 @@ func (r region) rule(y int, title string) {
 	}
 }
 
-// box clears a framed area in the middle of a region, and returns its inside.
+// box dims a region, frames an area in its middle, and returns the inside of that.
 func (r region) box(width, height int, title string) region {
 	outer := r.columns((r.w-width-4)/2, width+4).rows((r.h-height-2)/3, height+2)
+	for y := range r.h {
+		r.restyle(y, dimStyle)
+	}
 	outer.clear()
 	for x := range outer.w {
 		outer.set(x, 0, "─", accentStyle)

@@ -15,8 +15,9 @@ const (
 	margin        = 3
 	gutter        = 2
 	// A text column counts on this much, and gets what else it wants from the room that is left.
-	textWidth = 12
-	keyWidth  = 26
+	textWidth  = 12
+	proseWidth = 19
+	keyWidth   = 26
 )
 
 // A placement is where a column is drawn.
@@ -39,10 +40,16 @@ func (g *grid) wanted(column int) (least, most int) {
 	switch most = max(g.widths[column], title); {
 	case c.Unit != analysis.Text:
 		return most, most
-	case c.Key || view.IsProse(c) || c.Name == "event":
+	case c.Key:
 		return min(most, max(keyWidth, title)), most
+	case view.IsProse(c) || c.Name == "event":
+		return min(most, proseWidth), most
 	}
 	return min(most, max(textWidth, title)), most
+}
+
+func (g *grid) isProse(column int) bool {
+	return column != pictureColumn && view.IsProse(g.sheet.Columns[column])
 }
 
 func (g *grid) importance(column int) int {
@@ -98,9 +105,14 @@ func (g *grid) layOut(width int) (more bool) {
 			widths[column], room = widths[column]+extra, room-extra
 		}
 	}
+	// Where a long text shows, the columns before it get only a little of what is left.
+	shared := slices.ContainsFunc(others, func(column int) bool { return widths[column] > 0 && g.isProse(column) })
 	for _, column := range slices.Concat(keys, others) {
 		if _, most := g.wanted(column); widths[column] > 0 && room > 0 {
 			extra := min(most-widths[column], room)
+			if shared && !g.isProse(column) {
+				extra = min(extra, room/4)
+			}
 			widths[column], room = widths[column]+extra, room-extra
 		}
 	}

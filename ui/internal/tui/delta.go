@@ -9,7 +9,6 @@ import (
 	"tracetui/teval"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/hints"
-	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
 
@@ -220,12 +219,12 @@ func (s *deltaScreen) drawPreview(pane, body region) {
 	pane.rule(0, title)
 	y := body.paragraph(0, view.PairingText(c, false), plainStyle)
 	for row := 0; row < s.preview.Sheet.Rows && y < body.h; row, y = row+1, y+1 {
-		const width = 10
+		const width, nameWidth = 10, 16
 		in := s.preview.Instance(s.preview.Sheet.ID(row))
 		body.columns(0, width).putRight(y, session.Clock.Duration(in.Value), boldStyle)
 		x := body.put(width+gutter, y, session.Clock.Time(in.Start), dimStyle) + gutter
-		x = body.put(x, y, text.Fit(text.Safe(in.Name), 24), accentStyle) + gutter
-		body.put(x, y, string(session.Trace().Event(in.StartRow).AppendText(nil)), dimStyle)
+		body.columns(x, nameWidth).put(0, y, in.Name, accentStyle)
+		body.put(x+nameWidth+gutter, y, string(session.Trace().Event(in.StartRow).AppendText(nil)), dimStyle)
 	}
 }
 

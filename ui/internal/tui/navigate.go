@@ -69,7 +69,7 @@ func narrowed(q analysis.Query, show view.Show, conditions ...string) view.View 
 
 // drillInto shows a view whose filter is part of how the user got there, and so is not theirs to edit.
 func (a *app) drillInto(name string, v view.View) {
-	a.push(tableScreen(viewer{current: v, scope: v.Query.Filter, name: name}))
+	a.push(tableScreen(viewer{current: v, scope: v.Query.Filter, name: name, drilled: true}))
 }
 
 // commands lists what the top screen accepts, and then what all do.

@@ -166,6 +166,10 @@ func (s *overviewScreen) draw(r region) {
 	line.putRight(0, verdict, look)
 	s.drawActivity(line.columns(0, line.w-text.Width(verdict)-2))
 	if s.tables == nil {
+		if !s.job.running() {
+			// The user cancelled it, but there is nothing else to show.
+			s.load()
+		}
 		return
 	}
 	if body.h > 30 {

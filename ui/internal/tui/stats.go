@@ -140,7 +140,7 @@ func (s *statsScreen) draw(r region) {
 		s.grid.draw(body)
 		return
 	}
-	table, pane := body.split(min(s.grid.height(), body.h-min(max(body.h*2/5, 7), 20)))
+	table, pane := body.split(min(s.grid.height(), body.h-min(max(body.h/3, 8), 16)))
 	s.grid.draw(table)
 	pane.rule(0, cmp.Or(s.rowName(id), "all"))
 	drawSmallHistogram(pane.rows(1, pane.h), s.app.session, result.Value, s.rowBuckets(id))

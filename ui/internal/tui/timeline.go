@@ -50,7 +50,7 @@ func (s *timelineScreen) title() string {
 	return cmp.Or(s.name, "timeline")
 }
 
-func (s *timelineScreen) isStale() bool { return s.report == nil }
+func (s *timelineScreen) isStale() bool { return s.tracks == nil }
 
 func (s *timelineScreen) load() {
 	if s.report != nil || s.job.running() {
@@ -172,7 +172,12 @@ func (s *timelineScreen) pinCPUsOf(in analysis.Instance) {
 func (s *timelineScreen) arrange(selected *track) {
 	s.rows = nil
 	for _, t := range s.pinned {
-		s.rows = append(s.rows, t.lanes...)
+		if s.lit[t] != nil {
+			// Calls would outshine the path.
+			s.rows = append(s.rows, t.lanes[0])
+		} else {
+			s.rows = append(s.rows, t.lanes...)
+		}
 	}
 	s.fixed = len(s.rows)
 	for _, t := range s.tracks.all {

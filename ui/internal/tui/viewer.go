@@ -18,6 +18,7 @@ type viewer struct {
 	name string
 	// The view's filter is scope, which drilling in gave, and filter, which the user typed.
 	scope, filter string
+	drilled       bool
 	// fatal is set while the view is the one from the command line, whose failure ends the program.
 	fatal bool
 }
@@ -117,7 +118,7 @@ func (v *viewer) named(kind string) string {
 	switch {
 	case v.name != "":
 		return v.name + " " + kind
-	case v.scope == "" && v.current.Query.Table != "":
+	case !v.drilled && v.current.Query.Table != "":
 		return v.current.Query.Table + " " + kind
 	}
 	return kind

@@ -1,0 +1,64 @@
+package tui
+
+import (
+	"iter"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"tracetui/teval/analysis"
+)
+
+// busyLane runs and waits briefly many times over, and waits long once.
+func busyLane() (lane analysis.Lane, end int64, long analysis.Stretch) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var stretches []analysis.Stretch
+	for i := range 300_000 {
+		s := analysis.Stretch{Start: end, State: []analysis.State{analysis.Running, analysis.Sleeping, analysis.Runnable}[i%3]}
+		s.Stop = s.Start + []int64{2000, 1000, 20}[i%3] + random.Int64N(10)
+		if i == 200_000 {
+			s.Stop += 50_000
+			long = s
+		}
+		stretches, end = append(stretches, s), s.Stop
+	}
+	return laneOf(stretches), end, long
+}
+
+func TestRasterKeepsTheMixAndTheRareWait(t *testing.T) {
+	lane, end, long := busyLane()
+	visited := 0
+	counting := func(from, to int64) iter.Seq[analysis.Stretch] {
+		return func(yield func(analysis.Stretch) bool) {
+			for s := range lane(from, to) {
+				if visited++; !yield(s) {
+					return
+				}
+			}
+		}
+	}
+	p := buildPyramid(t.Context(), lane)
+	for _, step := range []int64{end/200 + 1, end / 2000, end / 20_000} {
+		s := scale{long.Start - 130*step, step, 200}
+		visited = 0
+		r := rasterize(counting, p, s)
+		if visited > 2*leafStretches*s.columns {
+			t.Errorf("step %d: %d stretches were visited for %d columns", step, visited, s.columns)
+		}
+		for x := range r.cells {
+			glyph, _ := r.look(x)
+			if inWait := s.edge(x) < long.Stop && s.edge(x+1) > long.Start; glyph == "▒" && !inWait || x == s.column(long.Start+long.Duration()/2) && glyph != "▒" {
+				t.Errorf("step %d: column %d is %q", step, x, glyph)
+			}
+			var exact int64
+			for stretch := range lane(s.edge(x), s.edge(x+1)) {
+				if stretch.State == analysis.Running {
+					exact += stretch.Within(s.edge(x), s.edge(x+1)).Duration()
+				}
+			}
+			if got := r.cells[x].time[analysis.Running]; math.Abs(float64(got-exact)) > float64(step)/8 {
+				t.Errorf("step %d: column %d ran %d, not %d", step, x, got, exact)
+			}
+		}
+	}
+}
