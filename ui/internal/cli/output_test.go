@@ -72,6 +72,9 @@ cat-7 [000] 1.000100: tracing_mark_write: E|7
 }
 
 func TestAViewsCommandLineGivesThatView(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it loads a trace for every view")
+	}
 	window := &analysis.Window{From: 59_800_000_001, To: 59_950_000_000}
 	pair := &analysis.Pair{Start: "sched_waking", Stop: "sched_switch", Keys: []string{"pid=next_pid"}, StartIf: "prio < 120", StopIf: "cpu != 0", Policy: teval.First, Thread: "pid"}
 	table := func(show view.Show, q analysis.Query) view.View {
