@@ -62,7 +62,7 @@ func (a *Analyzer) explain(ctx context.Context, instances []Instance, typical *I
 				return
 			}
 			key := partKey{state: p.State.String(), cause: p.Cause, by: p.By}
-			if p.State.Asleep() && p.StartRow != noRow {
+			if (p.State.Asleep() || p.Cause == lacksWakeups) && p.StartRow != noRow {
 				key.syscall = a.schedule.Syscalls.At(p.Thread, p.StartRow)
 				key.stack = strings.Join(a.symbols(a.trace.Event(p.StartRow).Stack()), ";")
 			}

@@ -16,7 +16,8 @@ const (
 	gutter        = 2
 	// A text column counts on this much, and gets what else it wants from the room that is left.
 	textWidth  = 12
-	proseWidth = 19
+	eventWidth = 18
+	proseWidth = 23
 	keyWidth   = 26
 )
 
@@ -42,8 +43,10 @@ func (g *grid) wanted(column int) (least, most int) {
 		return most, most
 	case c.Key:
 		return min(most, max(keyWidth, title)), most
-	case view.IsProse(c) || c.Name == "event":
+	case view.IsProse(c):
 		return min(most, proseWidth), most
+	case c.Name == "event":
+		return min(most, eventWidth), most
 	}
 	return min(most, max(textWidth, title)), most
 }
@@ -124,6 +127,13 @@ func (g *grid) layOut(width int) (more bool) {
 		}
 	}
 	return more
+}
+
+// cuts reports whether a text would not show whole in a column.
+func (g *grid) cuts(name, s string) bool {
+	return !slices.ContainsFunc(g.placed, func(p placement) bool {
+		return p.column != pictureColumn && g.sheet.Columns[p.column].Name == name && text.Width(s) <= p.width
+	})
 }
 
 func (g *grid) scrollRight() {

@@ -114,7 +114,11 @@ func (s *eventsScreen) draw(r region) {
 }
 
 func (s *eventsScreen) drawDetail(r region, e model.Event) {
+	// The list may have cut the event's text short.
 	x, y := 0, 0
+	if words := string(e.AppendText(nil)); s.grid.cuts("info", words) {
+		y = min(r.rows(0, r.h/2).paragraph(0, words, plainStyle), r.h/2)
+	}
 	field := func(name, value string) {
 		if width := text.Width(name+text.Safe(value)) + 1; x > 0 && x+width > r.w {
 			x, y = 0, y+1

@@ -79,11 +79,11 @@ func (a *app) export(v view.View, path string) {
 
 // copyCommand also shows the line, because a terminal does not say whether it took it.
 func (a *app) copyCommand() {
-	line := a.session.Command(a.top().view())
-	a.overlay = &notice{app: a, title: "copied, if your terminal allows it", verbatim: line}
+	words := a.session.Command(a.top().view())
+	a.overlay = &notice{app: a, title: "copied, if your terminal allows it", command: words}
 	a.send(func() tea.Msg {
 		// If this fails the terminal is gone, which Bubble Tea will find out.
-		_, _ = io.WriteString(a.terminal, osc52.New(line).String())
+		_, _ = io.WriteString(a.terminal, osc52.New(strings.Join(words, " ")).String())
 		return nil
 	})
 }

@@ -14,9 +14,9 @@ type notice struct {
 	app        *app
 	title      string
 	paragraphs []string
-	// verbatim is drawn across the whole width with no frame, so that it can be selected and copied.
-	verbatim string
-	yes      func()
+	// command is drawn across the whole width with no frame, so that it can be selected and copied.
+	command []string
+	yes     func()
 }
 
 func (n *notice) press(msg tea.KeyMsg) {
@@ -27,8 +27,8 @@ func (n *notice) press(msg tea.KeyMsg) {
 
 func (n *notice) draw(whole region) {
 	footer := whole.rows(whole.h-1, 1).inset(1)
-	if n.verbatim != "" {
-		lines := strings.Split(ansi.Hardwrap(n.verbatim, whole.w, true), "\n")
+	if n.command != nil {
+		lines := continued(n.command, whole.w)
 		area := whole.rows(whole.h-len(lines)-2, len(lines)+1)
 		area.clear()
 		area.rule(0, n.title)
@@ -53,6 +53,19 @@ func (n *notice) draw(whole region) {
 	} else {
 		putHints(footer, hint{"any key", "close"})
 	}
+}
+
+// continued breaks a command into lines that a shell joins again.
+func continued(words []string, width int) []string {
+	const more = ` \`
+	joined, used := words[0], text.Width(words[0])
+	for _, word := range words[1:] {
+		if used += 1 + text.Width(word); used+len(more) > width {
+			joined, used = joined+more+"\n", 1+text.Width(word)
+		}
+		joined += " " + word
+	}
+	return strings.Split(ansi.Hardwrap(joined, width, true), "\n")
 }
 
 // teach shows an error that says how to record what is missing.

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -214,7 +215,7 @@ func TestEveryViewExportsAndReopens(t *testing.T) {
 			t.Errorf("%s exported no row", name)
 		}
 		again := startOn(t, session, d.top().view(), 100, 30)
-		if got, want := session.Command(again.top().view()), session.Command(d.top().view()); again.failure != nil || got != want {
+		if got, want := session.Command(again.top().view()), session.Command(d.top().view()); again.failure != nil || !slices.Equal(got, want) {
 			t.Errorf("%s reopened as\n%s, not\n%s (%v)", name, got, want, again.failure)
 		}
 	}
@@ -230,7 +231,7 @@ func TestCopyCommand(t *testing.T) {
 	if want := ` wakeup --by comm,pid --filter 'comm == "audio" && pid == 192' --show instances --open`; err != nil || !strings.HasSuffix(string(line), want) {
 		t.Errorf("copied %q (%v)", line, err)
 	}
-	if !strings.Contains(strings.Join(strings.Fields(d.text()), ""), strings.Join(strings.Fields(string(line)), "")) {
+	if !strings.Contains(squeezed(strings.ReplaceAll(d.text(), "\\\n", "")), string(line)) {
 		t.Errorf("the line is not shown:\n%s", d.text())
 	}
 }

@@ -336,9 +336,10 @@ func (s *timelineScreen) commands() []command {
 		{zoomOut, "zoom", func() { s.zoom(2) }},
 		{previousChange, "step", func() { s.step(s.lane().changeBefore(a.session.Trace(), s.cursor, s.tracks.start)) }},
 		{nextChange, "step", func() { s.step(s.lane().changeAfter(a.session.Trace(), s.cursor)) }},
-		{explain, "explain", s.ask(a.explainInstance)},
-		{goToWaker, "waker", s.goToWaker},
-	}, when(s.report.Path == nil, command{showPath, "path", s.ask(a.showPath)}), []command{
+	}, when(a.session.HasSchedule(),
+		command{explain, "explain", s.ask(a.explainInstance)},
+		command{goToWaker, "waker", s.goToWaker},
+	), when(s.report.Path == nil && a.session.HasSchedule(), command{showPath, "path", s.ask(a.showPath)}), []command{
 		{setMark, "mark", func() {
 			if s.mark == nil {
 				s.mark = new(s.cursor)

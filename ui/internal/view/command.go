@@ -98,8 +98,8 @@ func (s *Session) Arguments(v View) []string {
 	return args
 }
 
-// Command returns the line that reopens a view in the explorer, quoted for a shell.
-func (s *Session) Command(v View) string {
+// Command returns the words of the line that reopens a view in the explorer, quoted for a shell.
+func (s *Session) Command(v View) []string {
 	words := []string{"tracetui"}
 	for _, arg := range s.Arguments(v) {
 		words = append(words, text.ShellWord(arg))
@@ -107,5 +107,5 @@ func (s *Session) Command(v View) string {
 	if v.Subject != Overview {
 		words = append(words, "--open")
 	}
-	return strings.Join(words, " ")
+	return words
 }

@@ -153,9 +153,10 @@ func (s *Session) describe(h *Health) []string {
 	default:
 		fact("clock", info.Clock)
 	}
+	placed := slices.ContainsFunc(h.ByCPU, func(c CPUHealth) bool { return c.Events > 0 })
 	if h.CoveredFrom > h.CoveredTo {
 		fact("coverage", "at no time do all CPUs have data")
-	} else if info.CPUs > 1 && h.Events > 0 {
+	} else if info.CPUs > 1 && placed {
 		fact("coverage", fmt.Sprintf("all CPUs have data from %s to %s", clock.Time(h.CoveredFrom), clock.Time(h.CoveredTo)))
 	}
 	fact("lost", units.Plural(info.Lost, "event")+" in "+units.Plural(h.Gaps, "gap"))
@@ -166,11 +167,13 @@ func (s *Session) describe(h *Health) []string {
 	for _, warning := range h.Warnings {
 		lines = append(lines, "  "+warning)
 	}
-	const cpuLine = "  %4s %12s %20s %20s %6s %10s"
-	if info.CPUs > 0 {
-		lines = append(lines, "", "CPUs", fmt.Sprintf(cpuLine, "cpu", "events", "first", "last", "gaps", "lost"))
-	}
+	const cpuLine = "  %4s %11s %20s %20s %5s %8s"
 	for _, c := range h.ByCPU {
+		if !placed {
+			break
+		} else if c.CPU == 0 {
+			lines = append(lines, "", "CPUs", fmt.Sprintf(cpuLine, "cpu", "events", "first", "last", "gaps", "lost"))
+		}
 		first, last := "", ""
 		if c.Events > 0 {
 			first, last = clock.Time(c.First), clock.Time(c.Last)
