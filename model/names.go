@@ -53,19 +53,19 @@ func (t *Trace) Name(thread Thread, row int) string {
 	if thread == NoThread {
 		return ""
 	}
-	return cmp.Or(t.names().at(thread, row), unknownName)
+	return cmp.Or(t.names.Get().at(thread, row), unknownName)
 }
 
 // Names lists the names that a thread had, in order.
 func (t *Trace) Names(thread Thread) (names []string) {
-	for _, n := range t.names().of[thread] {
+	for _, n := range t.names.Get().of[thread] {
 		names = append(names, n.name)
 	}
 	return names
 }
 
 func (t *Trace) followNames() *nameHistory {
-	x := t.threads()
+	x := t.threads.Get()
 	h := &nameHistory{make([][]naming, len(x.threads))}
 	// A forked thread takes its parent's name, even if the parent has no events and so is no Thread.
 	latest := map[int32]string{}

@@ -120,7 +120,7 @@ func (x *threadIndex) numberByPID(from Thread) {
 }
 
 // Threads is the number of threads, NoThread and the idle ones included.
-func (t *Trace) Threads() int { return len(t.threads().threads) }
+func (t *Trace) Threads() int { return len(t.threads.Get().threads) }
 
 // ThreadAt returns the thread that had a pid when an event happened, or
 // NoThread. Pid 0 is the idle thread of the event's CPU.
@@ -128,18 +128,18 @@ func (t *Trace) ThreadAt(pid int, e Event) Thread {
 	if pid == 0 {
 		return idleOf(e.CPU())
 	}
-	return t.threads().at(int32(pid), e.row)
+	return t.threads.Get().at(int32(pid), e.row)
 }
 
 // IsIdle reports whether a thread is a CPU's idle thread.
 func (t *Trace) IsIdle(thread Thread) bool { return thread > NoThread && thread < idleOf(t.info.CPUs) }
 
 // PID returns a thread's id, which is -1 for NoThread.
-func (t *Trace) PID(thread Thread) int { return int(t.threads().threads[thread].pid) }
+func (t *Trace) PID(thread Thread) int { return int(t.threads.Get().threads[thread].pid) }
 
 // TGID returns the id of a thread's process, if the file tells it.
 func (t *Trace) TGID(thread Thread) (int, bool) {
-	tgid := t.threads().threads[thread].tgid
+	tgid := t.threads.Get().threads[thread].tgid
 	return int(tgid), tgid > 0 || t.IsIdle(thread)
 }
 

@@ -12,6 +12,7 @@ import (
 	"sort"
 	"sync"
 
+	"tracetui/internal/lazy"
 	"tracetui/internal/store"
 	"tracetui/internal/units"
 )
@@ -23,8 +24,8 @@ type Trace struct {
 	types []*Type // by store.TypeID
 	gaps  []Gap
 
-	threads  func() *threadIndex
-	names    func() *nameHistory
+	threads  *lazy.Value[threadIndex]
+	names    *lazy.Value[nameHistory]
 	trailers func() []trailer
 	stacks   stackTable
 }
@@ -69,8 +70,8 @@ func New(s *store.Store) *Trace {
 		t.types = append(t.types, newType(store.TypeID(id), described, s.Counts[id]))
 	}
 	t.placeGaps()
-	t.threads = sync.OnceValue(t.indexThreads)
-	t.names = sync.OnceValue(t.followNames)
+	t.threads = lazy.New(t.indexThreads)
+	t.names = lazy.New(t.followNames)
 	t.trailers = sync.OnceValue(t.findTrailers)
 	return t
 }
@@ -83,7 +84,10 @@ func (t *Trace) placeGaps() {
 			row++
 		}
 		if row == t.Len() || t.Event(row).Time() != gap.Time {
-			row = first
+			// The event after the gap was not loaded. It would have followed its ties on earlier streams.
+			for row = first; row < t.Len() && t.Event(row).Time() == gap.Time && t.Event(row).stream() < gap.Stream; {
+				row++
+			}
 		}
 		stream := t.store.Streams[gap.Stream]
 		t.gaps = append(t.gaps, Gap{row, gap.Time, stream.CPU, stream.Buffer, gap.Lost})
@@ -154,19 +158,24 @@ func (t *Trace) Events() iter.Seq[Event] {
 }
 
 // EventsOf yields the events of the given types among the rows [from, to).
-// It reads only the column of types to find them.
+// It passes over the pages that have none, and reads only the column of types in the others.
 func (t *Trace) EventsOf(types []*Type, from, to int) iter.Seq[Event] {
-	wanted, total := make([]uint8, len(t.types)), 0
+	wanted, bits := make([]uint8, len(t.types)), uint64(0)
 	for _, typ := range types {
-		wanted[typ.id] = 1
-		total += typ.count
+		if wanted[typ.id] = 1; typ.count > 0 {
+			bits |= t.store.TypeBits[typ.id]
+		}
 	}
 	return func(yield func(Event) bool) {
 		// Collecting a page's matches first, without a branch, avoids a misprediction for each event.
 		var matches [store.PageRows + 1]uint16
-		for row, to := from, min(to, t.Len()); row < to && total > 0; {
+		for row, to := from, min(to, t.Len()); row < to && bits != 0; {
 			page, base := t.store.Pages[row>>store.PageBits], row&^(store.PageRows-1)
 			end, n := min(to, base+store.PageRows), 0
+			if t.store.Holds[row>>store.PageBits]&bits == 0 {
+				row = end
+				continue
+			}
 			for i, typ := range page.Type[row-base : end-base] {
 				matches[n] = uint16(i)
 				n += int(wanted[typ])

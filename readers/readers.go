@@ -23,15 +23,17 @@ import (
 type format struct {
 	sniff func(head []byte) bool
 	read  func(*store.Builder, *source.Input) error
+	// skips is set when passing over an event is much cheaper than loading it, and changes nothing else.
+	skips bool
 }
 
 // formats is tried in order: those with a magic number come before those that are told by their lines.
 var formats = []format{
-	{tracedat.Sniff, tracedat.Read},
-	{perfdata.Sniff, perfdata.Read},
-	{htdump.Sniff, htdump.Read},
-	{ftracetext.Sniff, ftracetext.Read},
-	{dtraceflow.Sniff, dtraceflow.Read},
+	{tracedat.Sniff, tracedat.Read, true},
+	{perfdata.Sniff, perfdata.Read, true},
+	{htdump.Sniff, htdump.Read, false},
+	{ftracetext.Sniff, ftracetext.Read, false},
+	{dtraceflow.Sniff, dtraceflow.Read, false},
 }
 
 // Errors that Open may wrap.
@@ -47,6 +49,9 @@ type Options struct {
 	From, To string
 	// Events lists the only events to load.
 	Events []string
+	// Needed lists the only events that the caller will look at, which the file
+	// need not have. Unless Events is set, others may be left out to save time.
+	Needed []string
 	// SymFS is a folder that holds the recorded machine's binaries, and Kallsyms a copy of its /proc/kallsyms.
 	SymFS, Kallsyms string
 	// Arch names the recorded machine's architecture, for a file that does not.
@@ -88,7 +93,11 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	case found < 0:
 		return nil, ErrFormat
 	}
-	b := store.NewBuilder(ctx, store.Options{From: options.From, To: options.To, Events: options.Events, Progress: rising(options.Progress)})
+	part := store.Options{From: options.From, To: options.To, Events: options.Events, Progress: rising(options.Progress)}
+	if part.Events == nil && formats[found].skips {
+		part.Events, part.Lenient = options.Needed, true
+	}
+	b := store.NewBuilder(ctx, part)
 	for _, warning := range in.Warnings {
 		b.Warn(warning)
 	}

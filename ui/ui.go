@@ -4,23 +4,18 @@ package ui
 import (
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
+	"tracetui/internal/memory"
 	"tracetui/ui/internal/cli"
 	"tracetui/ui/internal/noquery"
 )
-
-// gcPercent keeps the heap near what is live. The store has no pointers, so collecting often costs little.
-const gcPercent = 20
 
 // Main runs the program on the process's arguments, and returns its exit status.
 func Main(version string) int {
 	noquery.Restore()
 	// A closed pipe is then an error of the write, and not the end of the process.
 	signal.Ignore(syscall.SIGPIPE)
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	memory.StayWithinAvailable()
 	return cli.Run(os.Args[1:], version, os.Stdout, os.Stderr)
 }

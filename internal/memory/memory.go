@@ -1,7 +1,11 @@
-// Package memory asks the system how much the program may still allocate.
+// Package memory asks the system how much the program may still allocate, and keeps it within that.
 package memory
 
-import "math"
+import (
+	"math"
+	"os"
+	"runtime/debug"
+)
 
 // addressSpace is what a process can count on where pointers have 32 bits.
 const addressSpace = 2 << 30
@@ -12,4 +16,19 @@ func Available() int64 {
 		return min(available(), addressSpace)
 	}
 	return available()
+}
+
+// StayWithinAvailable has the collector work harder as the heap nears what is available.
+func StayWithinAvailable() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(Available() / 10 * 9)
+	}
+}
+
+// Economize keeps the heap near what is live. Traces and tables have few pointers, so collecting often costs little.
+func Economize() {
+	const growthPercent = 25
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(growthPercent)
+	}
 }

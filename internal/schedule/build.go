@@ -3,6 +3,7 @@ package schedule
 import (
 	"context"
 	"slices"
+	"sort"
 
 	"tracetui/model"
 )
@@ -46,7 +47,7 @@ type builder struct {
 	hasWakeupToo bool
 }
 
-func (s *Source) buildTimelines() timelines {
+func (s *Source) buildTimelines() *timelines {
 	info := s.trace.Info()
 	b := builder{
 		timelines: timelines{make([][]span, s.trace.Threads()), make([][]turn, info.CPUs)},
@@ -65,7 +66,7 @@ func (s *Source) buildTimelines() timelines {
 			b.turns[cpu] = slices.Insert(turns, 0, turn{b.start, noRow, model.NoThread})
 		}
 	}
-	return b.timelines
+	return &timelines{b.spans, b.turns}
 }
 
 func (b *builder) step(s *Step) {
@@ -235,13 +236,11 @@ func (b *builder) lose(gap model.Gap) {
 	}
 }
 
-// search returns the index of the last element that starts at or before ts, or 0.
-func search[T any](sorted []T, ts int64, start func(T) int64) int {
-	i, _ := slices.BinarySearchFunc(sorted, ts, func(element T, ts int64) int {
-		if start(element) <= ts {
-			return -1
-		}
-		return 1
-	})
-	return max(i-1, 0)
+// search returns the index of the last of some elements that starts at or before ts, or 0.
+func search(count int, ts int64, start func(int) int64) int {
+	return max(sort.Search(count, func(i int) bool { return start(i) > ts })-1, 0)
+}
+
+func turnAt(turns []turn, ts int64) int {
+	return search(len(turns), ts, func(i int) int64 { return turns[i].start })
 }

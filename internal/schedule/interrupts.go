@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"sort"
 	"sync"
 
 	"tracetui/model"
@@ -46,11 +47,7 @@ func after(byCPU [][]slice, cpu int, ts int64) ([]slice, int) {
 		return nil, 0
 	}
 	all := byCPU[cpu]
-	i := search(all, ts, func(s slice) int64 { return s.stop })
-	if all[i].stop <= ts {
-		i++
-	}
-	return all, i
+	return all, sort.Search(len(all), func(i int) bool { return all[i].stop > ts })
 }
 
 func (in *Interrupts) name(s slice) string {
@@ -96,7 +93,7 @@ func (in *Interrupts) Time(cpu int, from, to int64) (hard, soft int64) {
 // A Run is one handler's whole run: its first entry to its exit, and its time net of what nested in it.
 type Run struct {
 	Start, Stop, Net int64
-	Entry            int
+	Entry, CPU       int
 	Kind             HandlerKind
 }
 
@@ -113,7 +110,7 @@ func (in *Interrupts) Runs(cpu int, from, to int64) []Run {
 		at, resumed := recent[s.entry]
 		if !resumed {
 			at, recent[s.entry] = len(runs), len(runs)
-			runs = append(runs, Run{Start: max(s.start, from), Entry: int(s.entry), Kind: s.kind})
+			runs = append(runs, Run{Start: max(s.start, from), Entry: int(s.entry), CPU: cpu, Kind: s.kind})
 		}
 		runs[at].Stop = min(s.stop, to)
 		runs[at].Net += runs[at].Stop - max(s.start, from)

@@ -2,8 +2,8 @@ package schedule
 
 import (
 	"iter"
-	"sync"
 
+	"tracetui/internal/lazy"
 	"tracetui/model"
 )
 
@@ -34,7 +34,7 @@ type Schedule struct {
 	*Source
 	Interrupts *Interrupts
 	Syscalls   *Syscalls
-	timelines  func() timelines
+	timelines  *lazy.Value[timelines]
 	end        int64
 	hasWaking  bool
 }
@@ -44,16 +44,16 @@ func New(trace *model.Trace) *Schedule {
 	source := NewSource(trace)
 	return &Schedule{
 		Source: source, Interrupts: newInterrupts(source), Syscalls: newSyscalls(trace),
-		timelines: sync.OnceValue(source.buildTimelines), end: trace.Info().End, hasWaking: Types(trace, "sched_waking") != nil,
+		timelines: lazy.New(source.buildTimelines), end: trace.Info().End, hasWaking: Types(trace, "sched_waking") != nil,
 	}
 }
 
 // Spans is the number of states that a thread went through.
-func (s *Schedule) Spans(thread model.Thread) int { return len(s.timelines().spans[thread]) }
+func (s *Schedule) Spans(thread model.Thread) int { return len(s.timelines.Get().spans[thread]) }
 
 // Span returns one of them, with no regard to interrupts. One that is Dead has no length.
 func (s *Schedule) Span(thread model.Thread, i int) Stretch {
-	spans := s.timelines().spans[thread]
+	spans := s.timelines.Get().spans[thread]
 	at := spans[i]
 	out := Stretch{Start: at.start, Stop: s.end, State: at.state, Thread: thread, CPU: int(at.cpu), StartRow: int(at.row), StopRow: noRow}
 	if i+1 < len(spans) {
@@ -64,17 +64,33 @@ func (s *Schedule) Span(thread model.Thread, i int) Stretch {
 	return out
 }
 
+// SpanState is the State and the CPU of a Span, for loops that need no more.
+func (s *Schedule) SpanState(thread model.Thread, i int) (State, int) {
+	at := &s.timelines.Get().spans[thread][i]
+	return at.state, int(at.cpu)
+}
+
+// EndsInSwitch reports whether a running span ends with the thread's switch-out, and not with a gap, an exec or the trace.
+func (s *Schedule) EndsInSwitch(thread model.Thread, i int) bool {
+	spans := s.timelines.Get().spans[thread]
+	if i+1 == len(spans) || spans[i+1].row == noRow {
+		return false
+	}
+	return spans[i+1].state != Dead || s.kinds[s.trace.Event(int(spans[i+1].row)).Type().ID()] == Switch
+}
+
 // SpanAt returns the index of the span that holds at a time, or else of the nearest.
 func (s *Schedule) SpanAt(thread model.Thread, ts int64) int {
-	return search(s.timelines().spans[thread], ts, func(s span) int64 { return s.start })
+	spans := s.timelines.Get().spans[thread]
+	return search(len(spans), ts, func(i int) int64 { return spans[i].start })
 }
 
 // Turns is the number of holds on a CPU. They tile the trace, so there is at least one.
-func (s *Schedule) Turns(cpu int) int { return len(s.timelines().turns[cpu]) }
+func (s *Schedule) Turns(cpu int) int { return len(s.timelines.Get().turns[cpu]) }
 
 // Turn returns one thread's hold on a CPU, with no regard to interrupts.
 func (s *Schedule) Turn(cpu, i int) Stretch {
-	turns := s.timelines().turns[cpu]
+	turns := s.timelines.Get().turns[cpu]
 	at := turns[i]
 	out := Stretch{Start: at.start, Stop: s.end, State: Running, Thread: at.thread, CPU: cpu, StartRow: int(at.row), StopRow: noRow}
 	if i+1 < len(turns) {
@@ -136,11 +152,11 @@ func (s *Schedule) ofIdleThread(thread model.Thread, from, to int64) iter.Seq[St
 // and interrupts. They tile the trace.
 func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 	return func(yield func(Stretch) bool) {
-		if cpu < 0 || cpu >= len(s.timelines().turns) {
+		if cpu < 0 || cpu >= len(s.timelines.Get().turns) {
 			return
 		}
-		turns := s.timelines().turns[cpu]
-		for i := search(turns, from, func(t turn) int64 { return t.start }); i < len(turns) && turns[i].start < to; i++ {
+		turns := s.timelines.Get().turns[cpu]
+		for i := turnAt(turns, from); i < len(turns) && turns[i].start < to; i++ {
 			if !s.Interrupts.cut(s.Turn(cpu, i), from, to, yield) {
 				return
 			}
@@ -150,7 +166,7 @@ func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 
 // Priority returns a thread's kernel priority as it was last seen at or before a time. Lower is more urgent.
 func (s *Schedule) Priority(thread model.Thread, ts int64) (int64, bool) {
-	spans := s.timelines().spans[thread]
+	spans := s.timelines.Get().spans[thread]
 	at := s.SpanAt(thread, ts)
 	for _, i := range [...]int{at, at - 1, at + 1} {
 		if i >= 0 && i < len(spans) && spans[i].row != noRow {

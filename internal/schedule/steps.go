@@ -4,7 +4,6 @@
 package schedule
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -95,6 +94,7 @@ type Source struct {
 	// Whole is false when the recording follows some tasks only, so who else had a CPU is unknown.
 	Whole bool
 
+	cpus                                 int
 	form                                 switchForm
 	kinds                                []StepKind
 	prevPID, pid, state, target, preempt Field
@@ -113,7 +113,7 @@ const (
 // NewSource finds the scheduler's events. Switches is empty if there are none.
 func NewSource(trace *model.Trace) *Source {
 	s := &Source{
-		trace: trace, Switches: Types(trace, "sched_switch"),
+		trace: trace, cpus: trace.Info().CPUs, Switches: Types(trace, "sched_switch"),
 		Wakes:      Types(trace, "sched_waking", "sched_wakeup", "sched_wakeup_new"),
 		migrations: Types(trace, "sched_migrate_task"), execs: Types(trace, "sched_process_exec"),
 	}
@@ -154,50 +154,8 @@ func (s *Source) checkSamples() {
 	}
 }
 
-// Replay visits the steps of some kinds, and the gaps among them. The Step is reused.
-func (s *Source) Replay(ctx context.Context, kinds StepKind, visit func(*Step), lost func(model.Gap)) {
-	types := slices.DeleteFunc(slices.Concat(s.Switches, s.Wakes, s.migrations, s.execs),
-		func(t *model.Type) bool { return s.kinds[t.ID()]&kinds == 0 })
-	var perf perfSwitches
-	if s.form != tracepoints {
-		perf = s.newPerfSwitches()
-	}
-	step := new(Step)
-	Scan(ctx, s.trace, types, func(e model.Event) {
-		id := e.Type().ID()
-		*step = Step{Kind: s.kinds[id], Event: e, CPU: e.CPU()}
-		if step.Kind == Switch && s.form != tracepoints {
-			if perf.decode(step) {
-				visit(step)
-			}
-			return
-		}
-		step.Thread = s.thread(s.pid[id], e)
-		switch step.Kind {
-		case Switch:
-			letters, _ := s.state[id].Text(e)
-			step.Prev, step.State = s.thread(s.prevPID[id], e), stateOf(letters)
-		case Exec:
-			step.Prev = s.thread(s.prevPID[id], e)
-		default:
-			target, ok := s.target[id].Int(e)
-			if step.Target = int(target); !ok || target < 0 || target >= int64(s.trace.Info().CPUs) {
-				step.Target = -1
-			}
-		}
-		visit(step)
-	}, func(gap model.Gap) {
-		clear(perf.current)
-		lost(gap)
-	})
-}
-
 func (s *Source) thread(field *model.Field, e model.Event) model.Thread {
-	pid, ok := field.Int(e)
-	if !ok {
-		return model.NoThread
-	}
-	return s.trace.ThreadAt(int(pid), e)
+	return s.trace.ThreadAt(int(pidIn(field, e)), e)
 }
 
 // Name returns a thread's name as the event that woke it, or switched it in or out, gives it.

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,12 +18,12 @@ type Syscalls struct {
 	Named  bool
 	Result Field
 
-	trace    *model.Trace
-	enters   TypeSet
-	number   Field
-	names    map[int64]string
-	byType   map[*model.Type]call // for per-call events
-	byThread func() [][]int32     // rows of enters and exits
+	trace  *model.Trace
+	enters TypeSet
+	number Field
+	names  map[int64]string
+	byType map[*model.Type]call // for per-call events
+	rows   func() [][]int32     // of enters and exits, by thread
 }
 
 type call struct {
@@ -42,7 +43,7 @@ func newSyscalls(trace *model.Trace) *Syscalls {
 	if s.byType != nil {
 		s.number = FieldOf(both, "__syscall_nr", "nr")
 	}
-	s.byThread = sync.OnceValue(func() [][]int32 {
+	s.rows = sync.OnceValue(func() [][]int32 {
 		rows := make([][]int32, trace.Threads())
 		for e := range trace.EventsOf(both, 0, trace.Len()) {
 			thread := e.Thread()
@@ -102,48 +103,32 @@ func (s *Syscalls) Name(e model.Event) string {
 	return "syscall_" + strconv.FormatInt(number, 10)
 }
 
-// from returns a thread's system call events, and the index of the first at or after a row.
-func (s *Syscalls) from(thread model.Thread, row int) ([]int32, int) {
-	rows := s.byThread()[thread]
-	i, _ := slices.BinarySearch(rows, int32(row))
-	return rows, i
-}
-
-// inside returns an event of the call that a thread is in just before its i-th event.
-// A thread whose first event is an exit was in that call from the start.
-func (s *Syscalls) inside(rows []int32, i int) (model.Event, bool) {
-	if len(rows) == 0 {
-		return model.Event{}, false
-	}
-	e := s.trace.Event(int(rows[max(i-1, 0)]))
-	return e, s.IsEnter(e) == (i > 0)
-}
-
 // At names the call that a thread was in at a row, or returns "".
+// A thread whose first event is an exit was in that call from the start.
 func (s *Syscalls) At(thread model.Thread, row int) string {
-	if !s.Recorded() || row < 0 {
+	if !s.Recorded() || row < 0 || len(s.rows()[thread]) == 0 {
 		return ""
 	}
-	if e, in := s.inside(s.from(thread, row)); in {
+	rows := s.rows()[thread]
+	i, _ := slices.BinarySearch(rows, int32(row))
+	if e := s.trace.Event(int(rows[max(i-1, 0)])); s.IsEnter(e) == (i > 0) {
 		return s.Name(e)
 	}
 	return ""
 }
 
-// During visits the parts of a thread's running stretch that it spent in system calls.
-func (s *Syscalls) During(running Stretch, visit func(from, to int64)) {
-	rows, i := s.from(running.Thread, max(running.StartRow, 0))
-	_, in := s.inside(rows, i)
-	at := running.Start
-	for ; i < len(rows) && at < running.Stop; i++ {
-		e := s.trace.Event(int(rows[i]))
-		next := min(max(e.Time(), at), running.Stop)
-		if in {
-			visit(at, next)
+// Crossings lists, by thread, when it goes into the kernel and out again, in
+// turn. It takes a pass over the trace, and 8 bytes an event.
+func (s *Syscalls) Crossings() [][]int64 {
+	crossings := make([][]int64, s.trace.Threads())
+	for e := range s.trace.EventsOf(slices.Concat(s.Enters, s.Exits), 0, s.trace.Len()) {
+		times, enters := &crossings[e.Thread()], s.IsEnter(e)
+		if len(*times) == 0 && !enters {
+			*times = append(*times, math.MinInt64)
 		}
-		at, in = next, s.IsEnter(e)
+		if outside := len(*times)%2 == 0; outside == enters {
+			*times = append(*times, e.Time())
+		}
 	}
-	if in && at < running.Stop {
-		visit(at, running.Stop)
-	}
+	return crossings
 }

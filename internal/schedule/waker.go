@@ -28,8 +28,8 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 	}
 	w := Waker{Thread: e.Thread(), Row: row}
 	if w.Thread == model.NoThread && e.CPU() >= 0 {
-		turns := s.timelines().turns[e.CPU()]
-		w.Thread = turns[search(turns, e.Time(), func(t turn) int64 { return t.start })].thread
+		turns := s.timelines.Get().turns[e.CPU()]
+		w.Thread = turns[turnAt(turns, e.Time())].thread
 	}
 	flags, flagged := s.flags.Int(e)
 	interrupted := flags&(inHardIRQ|inSoftIRQ|inNMI) != 0 || s.trace.IsIdle(w.Thread)

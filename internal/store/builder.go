@@ -17,6 +17,8 @@ import (
 type Options struct {
 	From, To string   // times as users write them; empty for no bound
 	Events   []string // names of the events to keep; empty for all
+	// Lenient lets Events name some that the file does not describe.
+	Lenient bool
 	// Progress, if set, is told the share that is done. Calls never overlap.
 	Progress func(done float64)
 	// MemoryLimit is the bytes that the trace and its tables may take; 0 asks the system.
@@ -222,7 +224,7 @@ func (b *Builder) Finish() (*Store, error) {
 // checkEventNames keeps a misspelt name from loading nothing in silence.
 func (b *Builder) checkEventNames() error {
 	for _, name := range b.options.Events {
-		if !slices.ContainsFunc(b.types, func(t *Type) bool { return t.Is(name) }) {
+		if !b.options.Lenient && !slices.ContainsFunc(b.types, func(t *Type) bool { return t.Is(name) }) {
 			var known []string
 			for _, t := range b.types {
 				known = append(known, t.Name)

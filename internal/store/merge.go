@@ -12,6 +12,7 @@ import (
 	"math/bits"
 	"slices"
 	"sort"
+	"sync/atomic"
 
 	"tracetui/internal/parallel"
 	"tracetui/internal/units"
@@ -45,15 +46,28 @@ func (b *Builder) merge(s *Store, runs []run) error {
 	}
 	cuts := cutIntoSlices(runs)
 	s.Pages = make([]*Page, parallel.Pieces(s.Rows, PageRows))
+	s.Holds, s.TypeBits = make([]uint64, len(s.Pages)), typeBits(s.Counts)
 	sorters := make([]sorter, parallel.Workers())
 	return parallel.For(b.ctx, len(cuts), func(worker, i int) error {
 		sorter := &sorters[worker]
 		sorter.sort(cuts[i].parts)
 		b.exchangePages(s, cuts[i], len(sorter.events))
-		sorter.write(s.Pages, cuts[i].firstRow)
+		sorter.write(s, cuts[i].firstRow)
 		cuts[i].parts = nil
 		return nil
 	})
+}
+
+func typeBits(counts []int) []uint64 {
+	byCount, assigned := make([]int, len(counts)), make([]uint64, len(counts))
+	for typ := range byCount {
+		byCount[typ] = typ
+	}
+	slices.SortStableFunc(byCount, func(x, y int) int { return counts[y] - counts[x] })
+	for rank, typ := range byCount {
+		assigned[typ] = 1 << min(rank, 63)
+	}
+	return assigned
 }
 
 // holdOrder makes an event that is earlier than one before it on its stream sort just after that one.
@@ -186,10 +200,18 @@ func sortByDigit(dst, src []sortKey, shift uint) {
 	}
 }
 
-func (s *sorter) write(pages []*Page, row int) {
-	for _, k := range s.order {
-		e, page, i := &s.events[k.event], pages[row>>PageBits], row&(PageRows-1)
-		page.Time[i], page.Record[i], page.Type[i], page.Stream[i] = e.time, e.record, e.typ, e.stream
-		row++
+func (s *sorter) write(into *Store, row int) {
+	for order := s.order; len(order) > 0; {
+		page, first := into.Pages[row>>PageBits], row&(PageRows-1)
+		count := min(len(order), PageRows-first)
+		var holds uint64
+		for n, k := range order[:count] {
+			e, i := &s.events[k.event], (first+n)&(PageRows-1)
+			page.Time[i], page.Record[i], page.Type[i], page.Stream[i] = e.time, e.record, e.typ, e.stream
+			holds |= into.TypeBits[e.typ]
+		}
+		// The slices on both sides may share the page.
+		atomic.OrUint64(&into.Holds[row>>PageBits], holds)
+		order, row = order[count:], row+count
 	}
 }

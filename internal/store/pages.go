@@ -9,7 +9,7 @@ import (
 const (
 	pageBytes = int64(unsafe.Sizeof(Page{}))
 	// Batches double up to this many pages, so that small traces stay small and large ones get huge pages.
-	maxBatch = 128
+	maxBatch = 256
 )
 
 // pagePool hands out pages, used ones first.

@@ -109,13 +109,16 @@ type Store struct {
 	Rows       int
 	Start, End int64 // the least and greatest time
 	Pages      []*Page
-	Types      []*Type
-	Counts     []int // of events, by TypeID
-	Streams    []Stream
-	Gaps       []Gap      // by time
-	Notes      []TaskNote // by time
-	Warnings   []string
-	slabs      [][]byte
+	// Holds has, for each page, the TypeBits of the types that are in it.
+	Holds    []uint64
+	TypeBits []uint64 // by TypeID; the rarest types share one
+	Types    []*Type
+	Counts   []int // of events, by TypeID
+	Streams  []Stream
+	Gaps     []Gap      // by time
+	Notes    []TaskNote // by time
+	Warnings []string
+	slabs    [][]byte
 }
 
 // A RecordID names a pid, a type and a payload: a slab, and a place in it.

@@ -35,7 +35,8 @@ type recentRecord struct {
 	id   RecordID
 }
 
-const recentRecords = 1 << 16
+// recentBits sizes the table to stay in the processor's cache; a larger one finds few more.
+const recentBits = 14
 
 var hashSeed = maphash.MakeSeed()
 
@@ -55,7 +56,7 @@ type run struct {
 
 // NewWriter returns a Writer. Each holds a megabyte or two: make one for a worker, not for a job.
 func (b *Builder) NewWriter() *Writer {
-	w := &Writer{b: b, fill: PageRows, runFrom: PageRows, recent: make([]recentRecord, recentRecords)}
+	w := &Writer{b: b, fill: PageRows, runFrom: PageRows, recent: make([]recentRecord, 1<<recentBits)}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.writers = append(b.writers, w)
@@ -101,7 +102,7 @@ func (w *Writer) Add(ts int64, stream StreamID, typ TypeID, pid int32, payload [
 func (w *Writer) intern(head uint64, payload []byte) RecordID {
 	const spread = 0x9e3779b97f4a7c15
 	hash := (maphash.Bytes(hashSeed, payload) ^ head) * spread
-	entry, check := &w.recent[hash>>48], uint32(hash>>16)|1
+	entry, check := &w.recent[hash>>(64-recentBits)], uint32(hash>>16)|1
 	if entry.hash == check {
 		known := recordAt(w.b.slabs, entry.id)
 		if binary.LittleEndian.Uint64(known) == head && bytes.Equal(known[recordHeader:][:len(payload)], payload) {

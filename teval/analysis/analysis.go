@@ -103,6 +103,8 @@ type definition struct {
 	supported      func(*Analyzer) bool
 	// windowed tables are built for the query's window.
 	windowed bool
+	// schedulerOnly tables pair nothing but scheduler events.
+	schedulerOnly bool
 	// incident marks the tables in which one long instance is worth a finding.
 	incident bool
 	build    func(*build) (*set, error)

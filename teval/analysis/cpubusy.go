@@ -11,6 +11,7 @@ var cpuBusyTable = definition{
 	name: "cpu-busy", measures: "a CPU between idles",
 	instance: "a CPU's switch to a task, to its next switch to idle",
 	needs:    "sched_switch on all CPUs", events: switchEvents, supported: hasEverySwitch,
+	schedulerOnly: true,
 	build: func(b *build) (*set, error) {
 		t := newTracker[int](b, teval.First, true)
 		b.schedule.Replay(b.ctx, schedule.Switch, func(s *schedule.Step) {

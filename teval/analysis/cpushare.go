@@ -16,28 +16,23 @@ var cpuShareTable = definition{
 	build: func(b *build) (*set, error) {
 		c := &cpuShare{Analyzer: b.Analyzer}
 		window := b.query.window()
-		var ends []int
+		// Each CPU's turns are one part of the list, and all the interrupts are the last.
+		var firsts, ends []int
 		total := 0
 		for cpu := range b.trace.Info().CPUs {
 			turns := b.schedule.Turns(cpu)
 			first := sort.Search(turns, func(i int) bool { return b.schedule.Turn(cpu, i).Stop > window.From })
-			end := sort.Search(turns, func(i int) bool { return b.schedule.Turn(cpu, i).Start >= window.To })
-			runs := b.schedule.Interrupts.Runs(cpu, window.From, window.To)
-			total += max(end-first, 0) + len(runs)
-			c.cpus, ends = append(c.cpus, cpuPart{first, max(end-first, 0), runs}), append(ends, total)
+			total += max(sort.Search(turns, func(i int) bool { return b.schedule.Turn(cpu, i).Start >= window.To })-first, 0)
+			firsts, ends = append(firsts, first), append(ends, total)
+			c.runs = append(c.runs, b.schedule.Interrupts.Runs(cpu, window.From, window.To)...)
 		}
-		c.ends = ends
 		return &set{
-			whole: ragged(ends, func(cpu, i int) instance {
-				part, index := c.cpus[cpu], i
-				if cpu > 0 {
-					index += ends[cpu-1]
+			whole: ragged(append(ends, total+len(c.runs)), func(part, i int) instance {
+				if part < len(firsts) {
+					return fromStretch(b.schedule.Turn(part, firsts[part]+i), window, part)
 				}
-				if i < part.turns {
-					return fromStretch(b.schedule.Turn(cpu, part.first+i).Within(window.From, window.To), index)
-				}
-				run := part.runs[i-part.turns]
-				return instance{run.Start, run.Stop, int32(run.Entry), noRow, model.NoThread, int32(index)}
+				run := &c.runs[i]
+				return instance{run.Start, run.Stop, int32(run.Entry), noRow, model.NoThread, int32(^i)}
 			}),
 			by: []string{"cpu", "kind", "name"}, clipped: true, ofCPU: everyInstance,
 			keys: []key{textKey("kind", c.kind), textKey("name", c.name)},
@@ -50,26 +45,18 @@ var cpuShareTable = definition{
 	},
 }
 
-// cpuShare lists each CPU's turns and then its interrupts. An instance's tag is its index.
+// cpuShare measures instances whose tag is a turn's CPU, or the complement of an interrupt's index in runs.
 type cpuShare struct {
 	*Analyzer
-	cpus []cpuPart
-	ends []int
-}
-
-type cpuPart struct {
-	first, turns int
-	runs         []schedule.Run
+	runs []schedule.Run
 }
 
 // locate returns an instance's CPU and, if it is an interrupt, its run.
 func (c *cpuShare) locate(in *instance) (int, *schedule.Run) {
-	cpu, _ := slices.BinarySearch(c.ends, int(in.tag)+1)
-	runs := c.cpus[cpu].runs
-	if i := len(runs) - (c.ends[cpu] - int(in.tag)); i >= 0 {
-		return cpu, &runs[i]
+	if in.tag >= 0 {
+		return int(in.tag), nil
 	}
-	return cpu, nil
+	return c.runs[^in.tag].CPU, &c.runs[^in.tag]
 }
 
 func (c *cpuShare) net(in *instance) int64 {

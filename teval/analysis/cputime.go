@@ -1,8 +1,11 @@
 package analysis
 
 import (
+	"context"
 	"slices"
 
+	"tracetui/internal/lazy"
+	"tracetui/internal/parallel"
 	"tracetui/internal/schedule"
 	"tracetui/model"
 )
@@ -31,69 +34,152 @@ var cpuTimeTable = definition{
 			}
 			ends[thread] = total
 		}
-		c := cpuTime{b.Analyzer, window}
+		c := &cpuTime{Analyzer: b.Analyzer, window: window, firsts: firsts, ends: ends}
+		c.stays = lazy.New(c.splitStays)
 		life := key{name: "first_ts", unit: Timestamp, cell: func(in *instance) Cell { return NumberCell(sched.Span(in.thread, 0).Start) }}
 		return &set{
 			whole: ragged(ends, func(thread, i int) instance {
 				i += firsts[thread]
-				return fromStretch(sched.Span(model.Thread(thread), i).Within(window.From, window.To), i)
+				return fromStretch(sched.Span(model.Thread(thread), i), window, i)
 			}),
 			by: []string{"comm", "pid"}, details: []string{"state"}, clipped: true, life: &life,
 			keys: []key{
 				textKey("comm", func(in *instance) string { return b.trace.Name(in.thread, b.trace.Len()) }),
-				textKey("state", func(in *instance) string { return c.span(in).State.String() }),
+				textKey("state", func(in *instance) string { return c.state(in).String() }),
 				life,
 			},
-			cpu:   func(in *instance) int { return c.span(in).CPU },
+			cpu: func(in *instance) int {
+				_, cpu := sched.SpanState(in.thread, int(in.tag))
+				return cpu
+			},
 			plain: true, main: "on_cpu", measures: c.measures(),
 		}, nil
 	},
 }
 
-func fromStretch(s schedule.Stretch, tag int) instance {
-	return instance{s.Start, s.Stop, int32(s.StartRow), int32(s.StopRow), s.Thread, int32(tag)}
+// fromStretch makes an instance of the part of a stretch that is in a window.
+func fromStretch(s schedule.Stretch, w Window, tag int) instance {
+	start := min(max(s.Start, w.From), w.To)
+	return instance{start, max(min(s.Stop, w.To), start), int32(s.StartRow), int32(s.StopRow), s.Thread, int32(tag)}
 }
 
 // cpuTime measures instances whose tag is the index of a thread's span.
 type cpuTime struct {
 	*Analyzer
 	window Window
+	// By thread: its first span in the window, and the number of instances up to and including its own.
+	firsts, ends []int
+	stays        *lazy.Value[[]stay] // by instance
 }
 
-func (c cpuTime) span(in *instance) schedule.Stretch { return c.schedule.Span(in.thread, int(in.tag)) }
+// A stay is how a time on a CPU divides. It is worked out once, so that new keys are quick.
+type stay struct {
+	hard, soft, inSyscalls int64
+	switched, migrated     bool
+}
 
-func (c cpuTime) measures() []measure {
+func (c *cpuTime) state(in *instance) schedule.State {
+	state, _ := c.schedule.SpanState(in.thread, int(in.tag))
+	return state
+}
+
+func (c *cpuTime) base(thread model.Thread) int {
+	if thread == 0 {
+		return 0
+	}
+	return c.ends[thread-1]
+}
+
+func (c *cpuTime) stay(in *instance) *stay {
+	return &(*c.stays.Get())[c.base(in.thread)+int(in.tag)-c.firsts[in.thread]]
+}
+
+func (c *cpuTime) splitStays() *[]stay {
+	stays, crossings := make([]stay, c.ends[len(c.ends)-1]), c.schedule.Syscalls.Crossings()
+	// Nothing can fail or cancel this.
+	_ = parallel.For(context.Background(), len(c.ends), func(_, i int) error {
+		thread := model.Thread(i)
+		c.splitStaysOf(thread, stays[c.base(thread):c.ends[thread]], crossings[thread])
+		return nil
+	})
+	return &stays
+}
+
+func (c *cpuTime) splitStaysOf(thread model.Thread, stays []stay, crossings []int64) {
+	interrupts, first := c.schedule.Interrupts, c.firsts[thread]
+	lastCPU, next := -1, 0
+	for i := range first + len(stays) {
+		state, cpu := c.schedule.SpanState(thread, i)
+		if state != schedule.Running {
+			continue
+		}
+		moved := lastCPU >= 0 && cpu != lastCPU
+		if lastCPU = cpu; i < first {
+			continue
+		}
+		whole := c.schedule.Span(thread, i)
+		s, out := whole.Within(c.window.From, c.window.To), &stays[i-first]
+		out.hard, out.soft = interrupts.Time(cpu, s.Start, s.Stop)
+		out.migrated, out.switched = moved && whole.Start >= c.window.From, whole.Stop == s.Stop && c.schedule.EndsInSwitch(thread, i)
+		// Crossings alternate: next is odd while the thread is in a call.
+		for at := s.Start; at < s.Stop; {
+			for next < len(crossings) && crossings[next] <= at {
+				next++
+			}
+			until := s.Stop
+			if next < len(crossings) {
+				until = min(until, crossings[next])
+			}
+			if next%2 == 1 {
+				if out.inSyscalls += until - at; out.hard+out.soft > 0 {
+					hard, soft := interrupts.Time(cpu, at, until)
+					out.inSyscalls -= hard + soft
+				}
+			}
+			at = until
+		}
+	}
+}
+
+func (c *cpuTime) measures() []measure {
 	sched, interrupts := c.schedule, c.schedule.Interrupts
 	hard := interrupts.Recorded(schedule.Device) || interrupts.Recorded(schedule.Vector)
 	soft := interrupts.Recorded(schedule.Soft)
 	// Without wakeups, a sleep cannot be told from the wait for a CPU that ends it.
 	waits := sched.Wakes != nil && sched.HasStates
-	running := func(s schedule.State) bool { return s == schedule.Running }
-	whole := func(s schedule.Stretch) int64 { return s.Duration() }
-	net := func(cpu int, from, to int64) int64 {
-		hard, soft := interrupts.Time(cpu, from, to)
-		return to - from - hard - soft
+	// A column is empty if the trace cannot tell it.
+	column := func(name string, unit Unit, told bool, of func(*instance) Cell) measure {
+		if !told {
+			of = func(*instance) Cell { return Cell{} }
+		}
+		return measure{name: name, unit: unit, of: of}
 	}
+	timeIn := func(one, other schedule.State) func(*instance) Cell {
+		return func(in *instance) Cell {
+			if state := c.state(in); state == one || state == other {
+				return NumberCell(in.stop - in.start)
+			}
+			return NumberCell(0)
+		}
+	}
+	running := timeIn(schedule.Running, schedule.Running)
 	measures := []measure{
-		c.measure("on_cpu", Duration, sched.TellsPreemption() || sched.Whole, running, whole),
-		c.measure("irq", Duration, hard, running, func(s schedule.Stretch) int64 {
-			hard, _ := interrupts.Time(s.CPU, s.Start, s.Stop)
-			return hard
+		column("on_cpu", Duration, sched.TellsPreemption() || sched.Whole, running),
+		column("irq", Duration, hard, func(in *instance) Cell { return NumberCell(c.stay(in).hard) }),
+		column("softirq", Duration, soft, func(in *instance) Cell { return NumberCell(c.stay(in).soft) }),
+		column("net", Duration, hard || soft, func(in *instance) Cell {
+			s := c.stay(in)
+			return NumberCell(running(in).Number - s.hard - s.soft)
 		}),
-		c.measure("softirq", Duration, soft, running, func(s schedule.Stretch) int64 {
-			_, soft := interrupts.Time(s.CPU, s.Start, s.Stop)
-			return soft
+		column("syscall", Duration, sched.Syscalls.Recorded(), func(in *instance) Cell { return NumberCell(c.stay(in).inSyscalls) }),
+		column("runnable", Duration, waits, timeIn(schedule.Runnable, schedule.Preempted)),
+		column("sleep", Duration, waits, timeIn(schedule.Sleeping, schedule.Sleeping)),
+		column("blocked", Duration, waits, timeIn(schedule.Blocked, schedule.Blocked)),
+		column("switches", Count, true, func(in *instance) Cell { return countIf(c.stay(in).switched) }),
+		column("migrations", Count, true, func(in *instance) Cell {
+			_, cpu := sched.SpanState(in.thread, int(in.tag))
+			return maybe(countIf(c.stay(in).migrated).Number, cpu >= 0)
 		}),
-		c.measure("net", Duration, hard || soft, running, func(s schedule.Stretch) int64 { return net(s.CPU, s.Start, s.Stop) }),
-		c.measure("syscall", Duration, sched.Syscalls.Recorded(), running, func(s schedule.Stretch) (total int64) {
-			sched.Syscalls.During(s, func(from, to int64) { total += net(s.CPU, from, to) })
-			return total
-		}),
-		c.measure("runnable", Duration, waits, schedule.State.WaitsForCPU, whole),
-		c.measure("sleep", Duration, waits, func(s schedule.State) bool { return s == schedule.Sleeping }, whole),
-		c.measure("blocked", Duration, waits, func(s schedule.State) bool { return s == schedule.Blocked }, whole),
-		{name: "switches", unit: Count, of: func(in *instance) Cell { return countIf(c.endsInSwitch(in)) }},
-		{name: "migrations", unit: Count, of: c.migrated},
 	}
 	for _, typ := range sched.Switches {
 		for _, field := range typ.Fields() {
@@ -105,16 +191,6 @@ func (c cpuTime) measures() []measure {
 	return measures
 }
 
-// measure makes a column that is empty if the trace cannot tell it, and counts only some states.
-func (c cpuTime) measure(name string, unit Unit, told bool, counts func(schedule.State) bool, of func(schedule.Stretch) int64) measure {
-	return measure{name: name, unit: unit, of: func(in *instance) Cell {
-		if s := c.span(in); told && counts(s.State) {
-			return NumberCell(of(s.Within(in.start, in.stop)))
-		}
-		return maybe(0, told)
-	}}
-}
-
 func countIf(condition bool) Cell {
 	if condition {
 		return NumberCell(1)
@@ -122,31 +198,11 @@ func countIf(condition bool) Cell {
 	return NumberCell(0)
 }
 
-func (c cpuTime) endsInSwitch(in *instance) bool {
-	s := c.span(in)
-	return s.State == schedule.Running && s.StopRow != noRow && s.Stop >= c.window.From && s.Stop <= c.window.To &&
-		slices.Contains(c.schedule.Switches, c.trace.Event(s.StopRow).Type())
-}
-
-// migrated counts a stay on another CPU than the thread's last.
-func (c cpuTime) migrated(in *instance) Cell {
-	s := c.span(in)
-	if s.State != schedule.Running || s.CPU < 0 || s.Start < c.window.From {
-		return maybe(0, s.CPU >= 0)
-	}
-	for i := int(in.tag) - 1; i >= 0; i-- {
-		if earlier := c.schedule.Span(in.thread, i); earlier.State == schedule.Running {
-			return countIf(earlier.CPU != s.CPU)
-		}
-	}
-	return NumberCell(0)
-}
-
 // counter charges what a perf counter gained up to a switch to the thread that left.
-func (c cpuTime) counter(name string) measure {
+func (c *cpuTime) counter(name string) measure {
 	field := schedule.FieldOf(c.schedule.Switches, name)
 	return measure{name: name, unit: Count, of: func(in *instance) Cell {
-		if !c.endsInSwitch(in) {
+		if !c.stay(in).switched {
 			return NumberCell(0)
 		}
 		return maybe(field.Int(c.trace.Event(int(in.stopRow))))

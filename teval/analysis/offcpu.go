@@ -12,6 +12,7 @@ var offCPUTable = definition{
 	name: "off-cpu", measures: "asleep until woken",
 	instance: "a switch-out in a state other than R, to the thread's wakeup",
 	needs:    "sched_switch", events: wakeEvents, supported: (*Analyzer).tellsPreemption,
+	schedulerOnly: true,
 	build: func(b *build) (*set, error) {
 		t := newTracker[model.Thread](b, teval.Last, false)
 		states, wakes := b.newStates(), b.schedule.Wakes != nil

@@ -11,6 +11,7 @@ var preemptTable = definition{
 	name: "preempt", measures: "preempted until back",
 	instance: "a switch-out in state R or R+, to the thread's next switch-in",
 	needs:    "sched_switch", events: switchEvents, supported: (*Analyzer).tellsPreemption, incident: true,
+	schedulerOnly: true,
 	build: func(b *build) (*set, error) {
 		t := newTracker[model.Thread](b, teval.Last, false)
 		// doubted holds the starts of the waits in which their thread was seen to leave a CPU again.

@@ -17,6 +17,7 @@ var runtimeTable = definition{
 	name: "runtime", measures: "one stay on a CPU",
 	instance: "a thread's switch-in to its switch-out",
 	needs:    "sched_switch", events: switchEvents, supported: hasSwitches, incident: true,
+	schedulerOnly: true,
 	build: func(b *build) (*set, error) {
 		t := newTracker[model.Thread](b, teval.Last, true)
 		b.schedule.Replay(b.ctx, schedule.Switch, func(s *schedule.Step) {

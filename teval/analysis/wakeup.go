@@ -10,7 +10,8 @@ var wakeupTable = definition{
 	name: "wakeup", measures: "woken until on a CPU",
 	instance: "the first wakeup that finds a thread neither on a CPU nor preempted, to its switch-in",
 	needs:    "sched_switch and sched_waking", events: wakeEvents, incident: true,
-	supported: func(a *Analyzer) bool { return hasSwitches(a) && a.schedule.Wakes != nil },
+	supported:     func(a *Analyzer) bool { return hasSwitches(a) && a.schedule.Wakes != nil },
+	schedulerOnly: true,
 	build: func(b *build) (*set, error) {
 		t := newTracker[model.Thread](b, teval.First, false)
 		states := b.newStates()

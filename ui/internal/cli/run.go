@@ -37,6 +37,10 @@ func (in *invocation) run(cmd *cobra.Command, subject view.Subject, path string)
 	if in.open {
 		return in.explore(ctx)
 	}
+	// Times may count from the first event of any kind.
+	if in.from == "" && in.to == "" {
+		in.source.Options.Needed = in.view.Needs()
+	}
 	session, v, err := in.load(ctx)
 	if err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 // FindingsRule says how findings are ranked.
 const FindingsRule = "each row's worst, by the time it lost against the row's median"
 
-// bigTrace is the number of events from which a table's memory is worth a collection of its own.
+// bigTrace is the number of events from which memory matters more than the collector's time.
 const bigTrace = 1 << 20
 
 // Survey sums up each table that the trace supports, telling of each as it is

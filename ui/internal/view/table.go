@@ -85,9 +85,18 @@ func PairingText(c teval.Counts, full bool) string {
 	return strings.Join(parts, " · ")
 }
 
+// noStacks is the error for the flame graph of a table that has none.
+type noStacks string
+
+func (noStacks) Unwrap() error { return analysis.ErrUnsupported }
+
+func (table noStacks) Error() string {
+	return string(table) + " has no stacks in this trace: record them with trace-cmd record -T, or perf record -g"
+}
+
 func flame(r *Report) error {
 	if !r.Result.HasStacks() {
-		return fmt.Errorf("%s has no stacks in this trace: record them with trace-cmd record -T, or perf record -g", r.Result.Table.Name)
+		return noStacks(r.Result.Table.Name)
 	}
 	stacks := r.Result.Stacks()
 	r.Stacks = stacks

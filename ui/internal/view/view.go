@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/progress"
 	"tracetui/internal/units"
 	"tracetui/model"
@@ -69,6 +70,14 @@ type View struct {
 	At *int64
 }
 
+// Needs returns the only events that the view depends on, or nil if it may depend on any.
+func (v View) Needs() []string {
+	if show := cmp.Or(v.Show, Stats); v.Subject == Table && (show == Stats || show == Histogram) {
+		return v.Query.Needs()
+	}
+	return nil
+}
+
 // A Source says what to load.
 type Source struct {
 	Path, Baseline string
@@ -122,6 +131,9 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{Source: source, Analyzer: analysis.New(trace), Info: trace.Info(), Clock: units.Clock{Ticks: trace.Info().Ticks}}
+	if trace.Len() > bigTrace {
+		memory.Economize()
+	}
 	if source.Baseline != "" {
 		// The baseline is of another boot, whose kernel symbols lie elsewhere.
 		options.Kallsyms = ""
