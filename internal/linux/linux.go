@@ -56,9 +56,12 @@ var errnos = sync.OnceValue(func() map[int64]string {
 	return names
 })
 
+// Failed reports whether a system call's result is an error.
+func Failed(result int64) bool { return result < 0 && result >= -maxErrno }
+
 // Errno names the error that a system call's result stands for, if it is one.
 func Errno(result int64) (string, bool) {
-	if result >= 0 || result < -maxErrno {
+	if !Failed(result) {
 		return "", false
 	}
 	if name, known := errnos()[-result]; known {

@@ -2,10 +2,8 @@ package analysis
 
 import (
 	"context"
-	"math"
 	"math/bits"
 	"slices"
-	"sync"
 	"unsafe"
 
 	"tracetui/internal/parallel"
@@ -148,7 +146,6 @@ func (r *Result) group(ctx context.Context, keys []key, test func(*instance) boo
 		}
 	}
 	r.groups = all.groups
-	r.values = sync.OnceValue(r.gatherValues)
 	return r.inShares(ctx, func(s *share) {
 		for i, id := range r.groupOf[s.from:s.to] {
 			if id != leftOut {
@@ -160,96 +157,4 @@ func (r *Result) group(ctx context.Context, keys []key, test func(*instance) boo
 
 func (g *group) isOutdoneBy(value, stop int64) bool {
 	return g.stats.Count() == 0 || value > g.stats.Max() || value == g.stats.Max() && stop < g.stats.MaxTime()
-}
-
-// gatherValues lays each group's values side by side.
-func (r *Result) gatherValues() [][]int64 {
-	values, all := make([][]int64, len(r.groups)), make([]int64, r.Count())
-	next, total := make([]int, len(r.groups)), 0
-	for id, g := range r.groups {
-		next[id], total = total, total+int(g.stats.Count())
-		values[id] = all[next[id]:total]
-	}
-	starts := map[*share][]int{}
-	for i := range r.shares {
-		s := &r.shares[i]
-		starts[s] = slices.Clone(next)
-		for local, id := range s.global {
-			next[id] += int(s.groups[local].stats.Count())
-		}
-	}
-	// Nothing can fail or cancel this.
-	_ = r.inShares(context.Background(), func(s *share) {
-		next := starts[s]
-		r.list.each(s.from, s.to, func(index int, in *instance) {
-			if id := r.groupOf[index]; id != leftOut {
-				all[next[id]] = r.set.valueOf(in)
-				next[id]++
-			}
-		})
-	})
-	return values
-}
-
-func (r *Result) takePercentiles(ctx context.Context) error {
-	values := r.values()
-	return parallel.For(ctx, len(r.groups), func(_, id int) error {
-		r.groups[id].percentiles = teval.Percentiles(values[id], 50, 90, 99, 99.9)
-		return nil
-	})
-}
-
-// nested reports whether an instance lies inside another that is selected or, if asked, in the same group.
-func (r *Result) nested(index int, sameGroup bool) bool {
-	if r.set.parent == nil || r.Query.Unpaired {
-		return false
-	}
-	for outer := r.set.parent(index); outer >= 0; outer = r.set.parent(outer) {
-		if r.groupOf[outer] == r.groupOf[index] || !sameGroup && r.groupOf[outer] != leftOut {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *Result) takeMeasures(ctx context.Context) error {
-	width := len(r.measures)
-	if width == 0 {
-		return nil
-	}
-	var mu sync.Mutex
-	totals := make([]Cell, width*len(r.groups))
-	err := r.inShares(ctx, func(s *share) {
-		own := make([]Cell, len(totals))
-		r.visit(ctx, s, func(index int, in *instance) {
-			id := int(r.groupOf[index])
-			for i := 0; i < width && id != leftOut; i++ {
-				if m := &r.measures[i]; !m.once || !r.nested(index, true) {
-					m.combine(&own[id*width+i], m.of(in))
-				}
-			}
-		})
-		mu.Lock()
-		defer mu.Unlock()
-		for i, cell := range own {
-			r.measures[i%width].combine(&totals[i], cell)
-		}
-	})
-	for id := range r.groups {
-		r.groups[id].measures = totals[id*width : (id+1)*width]
-	}
-	return err
-}
-
-func (m *measure) combine(total *Cell, cell Cell) {
-	switch {
-	case !cell.Valid:
-	case !total.Valid, m.max && cell.Number > total.Number:
-		*total = cell
-	case m.max:
-	case cell.Number > 0 && total.Number > math.MaxInt64-cell.Number:
-		total.Number = math.MaxInt64
-	default:
-		total.Number += cell.Number
-	}
 }

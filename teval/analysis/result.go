@@ -68,10 +68,7 @@ func (a *Analyzer) run(ctx context.Context, q Query, brief bool) (*Result, error
 		window = always
 	}
 	if err = r.group(ctx, keys, test, window); err == nil {
-		err = r.takeMeasures(ctx)
-	}
-	if err == nil && r.HasStatistics() {
-		err = r.takePercentiles(ctx)
+		err = r.takeFigures(ctx)
 	}
 	if err != nil {
 		return nil, err

@@ -24,6 +24,8 @@ type list struct {
 	count int
 	// read returns at least one instance from an index on. It may fill and return buffer.
 	read func(from int, buffer []instance) []instance
+	// stored is set when read needs no buffer.
+	stored bool
 }
 
 func (l list) each(from, to int, visit func(index int, in *instance)) {
@@ -38,11 +40,16 @@ func (l list) each(from, to int, visit func(index int, in *instance)) {
 	}
 }
 
-func (l list) at(index int) *instance { return &l.read(index, make([]instance, 1))[0] }
+func (l list) at(index int) *instance {
+	if l.stored {
+		return &l.read(index, nil)[0]
+	}
+	return &l.read(index, make([]instance, 1))[0]
+}
 
 // generated lists instances that are made one at a time.
 func generated(count int, at func(index int) instance) list {
-	return list{count, func(from int, buffer []instance) []instance {
+	return list{count: count, read: func(from int, buffer []instance) []instance {
 		for i := range buffer {
 			buffer[i] = at(from + i)
 		}
@@ -55,7 +62,7 @@ func ragged(ends []int, at func(part, within int) instance) list {
 	if len(ends) == 0 {
 		return list{}
 	}
-	return list{ends[len(ends)-1], func(from int, buffer []instance) []instance {
+	return list{count: ends[len(ends)-1], read: func(from int, buffer []instance) []instance {
 		part, base := sort.SearchInts(ends, from+1), 0
 		if part > 0 {
 			base = ends[part-1]
@@ -76,18 +83,20 @@ type pile struct {
 	count  int
 }
 
-func (p *pile) add(in instance) {
+// add returns the instance as it is stored, until the next is added.
+func (p *pile) add(in instance) *instance {
 	if p.count&(1<<chunkBits-1) == 0 {
 		p.chunks = append(p.chunks, make([]instance, 0, min(max(p.count, 16), 1<<chunkBits)))
 	}
 	last := &p.chunks[len(p.chunks)-1]
 	*last = append(*last, in)
 	p.count++
+	return &(*last)[len(*last)-1]
 }
 
 func (p *pile) list() list {
 	chunks := p.chunks
-	return list{p.count, func(from int, _ []instance) []instance { return chunks[from>>chunkBits][from&(1<<chunkBits-1):] }}
+	return list{count: p.count, stored: true, read: func(from int, _ []instance) []instance { return chunks[from>>chunkBits][from&(1<<chunkBits-1):] }}
 }
 
 // A set is a table's instances and what can be asked of them. Only the list is

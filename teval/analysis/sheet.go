@@ -64,7 +64,7 @@ func PercentCell(part, whole int64) Cell {
 type Sheet struct {
 	Columns []Column
 	Rows    int
-	// Cell returns a cell of the row with an id, which is below Rows.
+	// Cell returns a cell of the row with an id, which is below Rows. It is safe for concurrent use.
 	Cell func(id, column int) Cell
 	// Order is how Sorted sorts when it is given no levels.
 	Order []string

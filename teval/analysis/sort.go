@@ -2,8 +2,11 @@ package analysis
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
+
+	"tracetui/internal/parallel"
 )
 
 // Sorted returns the sheet sorted by columns, "-max" being descending, and then by its keys. Empty cells go last.
@@ -74,22 +77,30 @@ func (s Sheet) rank(entries []sortEntry, level sortLevel) {
 	if unit == Text {
 		numbers = map[string]uint64{}
 	}
-	for i := range entries {
-		e := &entries[i]
-		cell := s.Cell(int(e.id), level.column)
-		e.rank, e.empty = uint64(cell.Number), !cell.Valid
-		switch unit {
-		case Unsigned, Address:
-		case Text:
-			number, known := numbers[cell.Text]
-			if !known {
-				number = uint64(len(texts))
-				numbers[cell.Text], texts = number, append(texts, cell.Text)
+	read := func(_, from, to int) {
+		for i := from; i < to; i++ {
+			e := &entries[i]
+			cell := s.Cell(int(e.id), level.column)
+			e.rank, e.empty = uint64(cell.Number), !cell.Valid
+			switch unit {
+			case Unsigned, Address:
+			case Text:
+				number, known := numbers[cell.Text]
+				if !known {
+					number = uint64(len(texts))
+					numbers[cell.Text], texts = number, append(texts, cell.Text)
+				}
+				e.rank = number
+			default:
+				e.rank ^= 1 << 63
 			}
-			e.rank = number
-		default:
-			e.rank ^= 1 << 63
 		}
+	}
+	if unit == Text || len(entries) <= minShare {
+		read(0, 0, len(entries))
+	} else {
+		// Nothing can fail or cancel this.
+		_ = parallel.Ranges(context.Background(), len(entries), minShare, read)
 	}
 	places := make([]uint64, len(texts))
 	slices.Sort(texts)

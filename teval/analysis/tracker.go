@@ -35,19 +35,19 @@ func (t *tracker[K]) start(key K, e model.Event, thread model.Thread, tag int32)
 	t.Start(key, e.Time(), open)
 }
 
-// stop closes a pair. Its instance belongs to the start's thread, or to this one if the start named none.
-func (t *tracker[K]) stop(key K, e model.Event, thread model.Thread) {
+// stop closes a pair, and returns its instance or nil. That belongs to the start's thread, or to this one if the start named none.
+func (t *tracker[K]) stop(key K, e model.Event, thread model.Thread) *instance {
 	delta, matched := t.Stop(key, e.Time())
 	if !matched {
 		if t.Counts().NeverStarted > t.unpaired.count {
 			t.unpaired.add(instance{t.trace.Info().Start, e.Time(), noRow, int32(e.Row()), thread, -1})
 		}
-		return
+		return nil
 	}
 	if delta.Value.thread != model.NoThread {
 		thread = delta.Value.thread
 	}
-	t.whole.add(instance{delta.Start, delta.Stop, delta.Value.row, int32(e.Row()), thread, delta.Value.tag})
+	return t.whole.add(instance{delta.Start, delta.Stop, delta.Value.row, int32(e.Row()), thread, delta.Value.tag})
 }
 
 func (t *tracker[K]) lose(gap model.Gap) {

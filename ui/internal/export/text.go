@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
@@ -52,7 +51,10 @@ func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
 	}
 	e.choose(r)
 	start := len(dst)
-	dst = e.line(dst, r, func(dst []byte, column int) []byte { return append(dst, view.Title(r.Sheet.Columns[column])...) })
+	dst = e.line(dst, r, func(dst []byte, column int) ([]byte, int) {
+		title := view.Title(r.Sheet.Columns[column])
+		return append(dst, title...), text.Width(title)
+	})
 	return e.finish(append(trimSpaces(dst), '\n'), start)
 }
 
@@ -80,15 +82,15 @@ func (e *textEncoder) choose(r *view.Report) {
 var spaces = bytes.Repeat([]byte(" "), 256)
 
 // line writes a row's cells, each followed by a gutter: texts to the left of their columns, and numbers to the right.
-func (e *textEncoder) line(dst []byte, r *view.Report, cell func(dst []byte, column int) []byte) []byte {
+func (e *textEncoder) line(dst []byte, r *view.Report, cell func(dst []byte, column int) ([]byte, int)) []byte {
 	for i, column := range e.columns {
-		start := len(dst)
-		dst = cell(dst, column)
+		start, width := len(dst), 0
+		dst, width = cell(dst, column)
 		isText := r.Sheet.Columns[column].Unit == analysis.Text
 		if isText && i == len(e.columns)-1 && r.Bar == nil {
 			break
 		}
-		end, short := len(dst), min(max(e.widths[column]-width(dst[start:]), 0), len(spaces)-gutter)
+		end, short := len(dst), min(max(e.widths[column]-width, 0), len(spaces)-gutter)
 		if dst = append(dst, spaces[:short+gutter]...); !isText && short > 0 {
 			copy(dst[start+short:], dst[start:end])
 			copy(dst[start:], spaces[:short])
@@ -97,14 +99,16 @@ func (e *textEncoder) line(dst []byte, r *view.Report, cell func(dst []byte, col
 	return dst
 }
 
-func trimSpaces(line []byte) []byte { return bytes.TrimRight(line, " ") }
-
-// width reads the bytes where they lie: copying each cell to measure it would double the work.
-func width(cell []byte) int { return text.Width(unsafe.String(unsafe.SliceData(cell), len(cell))) }
+func trimSpaces(line []byte) []byte {
+	for len(line) > 0 && line[len(line)-1] == ' ' {
+		line = line[:len(line)-1]
+	}
+	return line
+}
 
 func (e *textEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []byte {
 	var id int
-	cell := func(dst []byte, column int) []byte {
+	cell := func(dst []byte, column int) ([]byte, int) {
 		return view.AppendCell(dst, r.Clock, r.Sheet.Columns[column], r.Sheet.Cell(id, column))
 	}
 	for row := from; row < to && r.Health == nil; row++ {

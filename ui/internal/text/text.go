@@ -2,6 +2,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -13,13 +14,13 @@ import (
 
 // IsPlain reports whether s is all printable ASCII, so that it is safe and as wide as it is long.
 func IsPlain(s string) bool {
-	const ones = 0x0101010101010101
-	for ; len(s) >= 8; s = s[8:] {
-		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-		// A byte's top bit ends up set if it was set, or if the byte is below a space or above a tilde.
-		if (word|(word-ones*' ')|(word+ones))&(ones*0x80) != 0 {
-			return false
+	if len(s) >= 8 {
+		// The last word overlaps the one before it, which spares a loop over the odd bytes.
+		faults := faultsIn(s[len(s)-8:])
+		for ; len(s) > 8; s = s[8:] {
+			faults |= faultsIn(s)
 		}
+		return faults == 0
 	}
 	for i := range len(s) {
 		if s[i] < ' ' || s[i] > '~' {
@@ -27,6 +28,13 @@ func IsPlain(s string) bool {
 		}
 	}
 	return true
+}
+
+// faultsIn is 0 if none of the first eight bytes has its top bit set, is below a space or is above a tilde.
+func faultsIn(s string) uint64 {
+	const ones = 0x0101010101010101
+	word := binary.LittleEndian.Uint64([]byte(s[:8]))
+	return (word | (word - ones*' ') | (word + ones)) & (ones * 0x80)
 }
 
 // Safe spells out whatever a terminal would act on or could not show: control

@@ -44,15 +44,19 @@ func rowsOf(r *view.Report, id int) (row, base int) {
 }
 
 func bucketsOf(r *view.Report, id int) *view.Buckets {
-	var values, baseValues []int64
+	var values, percentiles, baseValues []int64
 	row, base := rowsOf(r, id)
 	if row >= 0 {
-		values = slices.Clone(r.Result.Values(row))
+		values = r.Result.Values(row)
+		for _, name := range view.Marks {
+			column, _ := r.Sheet.Index(name)
+			percentiles = append(percentiles, r.Sheet.Cell(id, column).Number)
+		}
 	}
 	if base >= 0 {
 		baseValues = r.Comparison.Base.Values(base)
 	}
-	return view.NewBuckets(values, baseValues, false, 1)
+	return view.NewBuckets(values, percentiles, baseValues, false, 1)
 }
 
 func (s *statsScreen) show(next view.View) {

@@ -25,20 +25,30 @@ func Exact(dst []byte, unit analysis.Unit, n int64) []byte {
 	return strconv.AppendInt(dst, n, 10)
 }
 
-// AppendCell appends a cell as people read it, safe for a terminal.
-func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell analysis.Cell) []byte {
-	if !cell.Valid {
-		return dst
+// AppendCell appends a cell as people read it, safe for a terminal, and returns its width there.
+func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell analysis.Cell) (_ []byte, width int) {
+	switch {
+	case !cell.Valid:
+		return dst, 0
+	case column.Unit == analysis.Duration:
+		cell.Text = clock.Duration(cell.Number)
+	case column.Unit != analysis.Text:
+		longer := appendNumber(dst, clock, column, cell)
+		return longer, len(longer) - len(dst)
 	}
+	if text.IsPlain(cell.Text) {
+		return append(dst, cell.Text...), len(cell.Text)
+	}
+	safe := text.Safe(cell.Text)
+	return append(dst, safe...), text.Width(safe)
+}
+
+func appendNumber(dst []byte, clock units.Clock, column analysis.Column, cell analysis.Cell) []byte {
 	switch column.Unit {
-	case analysis.Text:
-		return append(dst, text.Safe(cell.Text)...)
 	case analysis.Count:
 		return append(dst, units.Count(cell.Number)...)
 	case analysis.Bytes:
 		return append(dst, units.Bytes(cell.Number)...)
-	case analysis.Duration:
-		return append(dst, clock.Duration(cell.Number)...)
 	case analysis.Timestamp:
 		return clock.AppendTime(dst, cell.Number)
 	case analysis.Percent:
@@ -52,7 +62,8 @@ func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell anal
 
 // CellText is AppendCell as a string.
 func CellText(clock units.Clock, column analysis.Column, cell analysis.Cell) string {
-	return string(AppendCell(nil, clock, column, cell))
+	written, _ := AppendCell(nil, clock, column, cell)
+	return string(written)
 }
 
 // IsChange reports whether a column compares a statistic with the baseline's.

@@ -33,7 +33,7 @@ func (l *EventList) Nearest(row int) int {
 }
 
 // wordings remembers the text of recent records: wording an event costs more than all else in its row.
-type wordings [1 << 16]atomic.Pointer[wording]
+type wordings [1 << 14]atomic.Pointer[wording]
 
 type wording struct {
 	record uint32
@@ -42,7 +42,7 @@ type wording struct {
 
 func (w *wordings) of(e model.Event) string {
 	record := e.Fingerprint()
-	slot := &w[record*0x9e3779b1>>16]
+	slot := &w[record*0x9e3779b1>>18]
 	known := slot.Load()
 	if known == nil || known.record != record {
 		var room [256]byte

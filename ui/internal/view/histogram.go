@@ -18,9 +18,9 @@ type Buckets struct {
 	Base        []int64
 	Count       int64
 	BaseCount   int64
-	Stats       teval.Stats
-	Percentiles []int64 // by Marks
-	Most        int64   // the greatest count
+	Stats       teval.Stats // only in a report
+	Percentiles []int64     // by Marks
+	Most        int64       // the greatest count
 	MostOfBase  int64
 }
 
@@ -30,9 +30,12 @@ const (
 	MaxResolution = 1024
 )
 
-// NewBuckets sorts values into buckets, and reorders them. base may be nil.
-func NewBuckets(values, base []int64, linear bool, resolution int) *Buckets {
-	b := &Buckets{Count: int64(len(values)), BaseCount: int64(len(base)), Percentiles: teval.Percentiles(values, 50, 90, 99, 100)}
+// marked returns the percentiles that Marks names, and reorders the values.
+func marked(values []int64) []int64 { return teval.Percentiles(values, 50, 90, 99, 100) }
+
+// NewBuckets counts values, whose percentiles are given, into buckets. base may be nil.
+func NewBuckets(values, percentiles, base []int64, linear bool, resolution int) *Buckets {
+	b := &Buckets{Count: int64(len(values)), BaseCount: int64(len(base)), Percentiles: percentiles}
 	both := values
 	if base != nil {
 		both = slices.Concat(values, base)
@@ -41,9 +44,6 @@ func NewBuckets(values, base []int64, linear bool, resolution int) *Buckets {
 		b.All = teval.LinearHistogram(both, cmp.Or(resolution, defaultLinearBuckets))
 	} else {
 		b.All = teval.LogHistogram(both, max(resolution, 1))
-	}
-	for _, v := range values {
-		b.Stats.Add(v, 0)
 	}
 	if base != nil {
 		b.Base = make([]int64, len(b.All))
@@ -80,7 +80,11 @@ func (s *Session) histogram(r *Report) {
 	if r.Comparison != nil {
 		base = append([]int64{}, r.Comparison.Base.AllValues()...)
 	}
-	b := NewBuckets(r.Result.AllValues(), base, r.View.Linear, r.View.Resolution)
+	values := r.Result.AllValues()
+	b := NewBuckets(values, marked(values), base, r.View.Linear, r.View.Resolution)
+	for _, v := range values {
+		b.Stats.Add(v, 0)
+	}
 	below := make([]int64, len(b.All)+1)
 	for i, bucket := range b.All {
 		below[i+1] = below[i] + bucket.Count
@@ -123,7 +127,8 @@ func (h *Heat) Column(column int) (from, to int64) {
 func (s *Session) heatMap(r *Report) {
 	from, to := s.Span(r.View.Query.Window)
 	columns := cmp.Or(r.View.Resolution, defaultHeatColumns)
-	h := &Heat{From: from, Step: max(to-from, 0)/int64(columns) + 1, Buckets: NewBuckets(r.Result.AllValues(), nil, false, 1)}
+	values := r.Result.AllValues()
+	h := &Heat{From: from, Step: max(to-from, 0)/int64(columns) + 1, Buckets: NewBuckets(values, marked(values), nil, false, 1)}
 	for range columns {
 		h.Counts = append(h.Counts, make([]int64, len(h.Buckets.All)))
 	}
