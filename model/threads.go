@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"tracetui/internal/store"
 )
@@ -42,7 +43,7 @@ type threadIndex struct {
 type life struct {
 	pid, tgid int32
 	born      int32  // a row; 0 for a thread that was there from the start
-	previous  Thread // that had the pid before
+	first     Thread // the pid's first life; once they are numbered, its others follow
 }
 
 // idleOf is the idle thread of a CPU, which may be NoCPU.
@@ -57,8 +58,9 @@ func (x *threadIndex) latest(pid int32) Thread {
 
 func (x *threadIndex) at(pid int32, row int) Thread {
 	thread := x.latest(pid)
-	for int(x.threads[thread].born) > row {
-		thread = x.threads[thread].previous
+	if latest := &x.threads[thread]; int(latest.born) > row {
+		lives := x.threads[latest.first+1 : thread]
+		return latest.first + Thread(sort.Search(len(lives), func(i int) bool { return int(lives[i].born) > row }))
 	}
 	return thread
 }
@@ -71,7 +73,7 @@ func (x *threadIndex) meet(pid int32) {
 
 func (x *threadIndex) addLife(pid int32, born int) {
 	thread := Thread(len(x.threads))
-	x.threads = append(x.threads, life{pid: pid, born: int32(born), previous: x.latest(pid)})
+	x.threads = append(x.threads, life{pid: pid, born: int32(born), first: cmp.Or(x.threads[x.latest(pid)].first, thread)})
 	if pid >= densePIDs {
 		x.sparse[pid] = thread
 		return
@@ -100,22 +102,22 @@ func (t *Trace) indexThreads() *threadIndex {
 			x.meet(int32(pid))
 		}
 	})
-	x.numberByPID(idleOf(t.info.CPUs))
 	births := t.findBirths()
 	x.splitAtBirths(births)
+	x.numberByPID(idleOf(t.info.CPUs))
 	t.learnProcesses(x, births)
 	return x
 }
 
-// numberByPID makes the numbering independent of how loading was shared among cores.
+// numberByPID puts each pid's lives side by side, in an order that does not depend on how loading was shared among cores.
 func (x *threadIndex) numberByPID(from Thread) {
 	lives := slices.Clone(x.threads[from:])
-	slices.SortFunc(lives, func(a, b life) int { return cmp.Compare(a.pid, b.pid) })
+	slices.SortStableFunc(lives, func(a, b life) int { return cmp.Compare(a.pid, b.pid) })
 	x.threads = x.threads[:from]
 	clear(x.dense)
 	clear(x.sparse)
 	for _, l := range lives {
-		x.meet(l.pid)
+		x.addLife(l.pid, int(l.born))
 	}
 }
 

@@ -23,18 +23,24 @@ func randomVisits(n int32) []int32 {
 	return visits
 }
 
-// benchmarkInsert times inserts for existing keys, in random order. Visiting only
-// a few keys of a large table tells the cost of its size from that of cache misses.
+// benchmarkInsert times inserts for existing keys, taken in turn and at random.
+// At random, a large table's rows are seldom in the processor's cache; the slice shows what that alone costs.
 func benchmarkInsert(b *testing.B, newTable func(b *testing.B) (insert func(key int32, ts int64))) {
-	for _, size := range []struct{ keys, visited int32 }{{1000, 1000}, {manyKeys, 1000}, {manyKeys, manyKeys}} {
-		b.Run(fmt.Sprintf("keys=%d/visited=%d", size.keys, size.visited), func(b *testing.B) {
-			insert, visits, stride := newTable(b), randomVisits(size.visited), size.keys/size.visited
+	for _, size := range []struct {
+		keys  int32
+		order string
+	}{{1000, "turn"}, {manyKeys, "turn"}, {1000, "random"}, {manyKeys, "random"}} {
+		b.Run(fmt.Sprintf("order=%s/keys=%d", size.order, size.keys), func(b *testing.B) {
+			insert, visits := newTable(b), randomVisits(size.keys)
+			for i := 0; i < len(visits) && size.order == "turn"; i++ {
+				visits[i] = int32(i) % size.keys
+			}
 			for key := range size.keys {
 				insert(key, 0)
 			}
 			b.ReportAllocs()
 			for ts := int64(0); b.Loop(); ts++ {
-				insert(visits[ts%visitCount]*stride, ts)
+				insert(visits[ts%visitCount], ts)
 			}
 		})
 	}

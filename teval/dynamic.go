@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"unsafe"
 )
 
 // A DynamicTable is a [Table] whose columns are chosen at run time. Cells of the
@@ -65,10 +66,10 @@ func (t *DynamicTable) Insert(keys, values []Cell) error {
 	return nil
 }
 
-// find indexes the map itself, because only there does the compiler convert bytes
-// to a string without copying them.
+// find looks at the bytes where they lie, which is safe as the key is not kept.
 func (t *DynamicTable) find(encoded []byte) *Row[Key, Record] {
-	return t.table.byKey[Key{string(encoded)}]
+	row, _ := t.table.find(Key{unsafe.String(unsafe.SliceData(encoded), len(encoded))})
+	return row
 }
 
 // Query returns the row of keys, if there is one.

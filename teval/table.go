@@ -1,6 +1,7 @@
 package teval
 
 import (
+	"hash/maphash"
 	"iter"
 	"slices"
 )
@@ -11,7 +12,8 @@ import (
 //
 // The zero value is an empty table. A Table must not be copied once used.
 type Table[K comparable, V any] struct {
-	byKey map[K]*Row[K, V]
+	index rowIndex
+	count int
 	// rows is in insertion order, and includes removed rows until they outnumber
 	// the others. Its elements are never overwritten, as iterators share them.
 	rows []*Row[K, V]
@@ -37,16 +39,43 @@ func NewTable[K comparable, V any]() *Table[K, V] { return new(Table[K, V]) }
 // Row returns the row of key, creating it with a zero Value if need be. It does
 // not count a hit.
 func (t *Table[K, V]) Row(key K) *Row[K, V] {
-	if row, ok := t.byKey[key]; ok {
+	row, hash := t.find(key)
+	if row != nil {
 		return row
 	}
-	if t.byKey == nil {
-		t.byKey = make(map[K]*Row[K, V])
+	if t.index.isFull(len(t.rows)) {
+		t.reindex()
+		_, hash = t.find(key)
 	}
-	row := &Row[K, V]{key: key}
-	t.byKey[key] = row
-	t.rows = append(t.rows, row)
+	row = &Row[K, V]{key: key}
+	t.index.add(hash, len(t.rows))
+	t.rows, t.count = append(t.rows, row), t.count+1
 	return row
+}
+
+// find returns a key's row, or nil, and its hash.
+func (t *Table[K, V]) find(key K) (*Row[K, V], uint64) {
+	if t.index.slots == nil {
+		return nil, 0
+	}
+	hash := maphash.Comparable(t.index.seed, key)
+	for position := range t.index.candidates(hash) {
+		if row := t.rows[position]; row.key == key && !row.removed {
+			return row, hash
+		}
+	}
+	return nil, hash
+}
+
+// reindex drops the removed rows, and makes room for more.
+func (t *Table[K, V]) reindex() {
+	if t.count < len(t.rows) {
+		t.rows = t.snapshot()
+	}
+	t.index = newRowIndex(t.count)
+	for position, row := range t.rows {
+		t.index.add(maphash.Comparable(t.index.seed, row.key), position)
+	}
 }
 
 // Hit is [Table.Row], but counts a hit. It suits values that are updated in place:
@@ -67,26 +96,25 @@ func (t *Table[K, V]) Insert(key K, value V) *Row[K, V] {
 
 // Query returns the row of key, if there is one.
 func (t *Table[K, V]) Query(key K) (*Row[K, V], bool) {
-	row, ok := t.byKey[key]
-	return row, ok
+	row, _ := t.find(key)
+	return row, row != nil
 }
 
 // Remove deletes the row of key and reports whether there was one.
 func (t *Table[K, V]) Remove(key K) bool {
-	row, ok := t.byKey[key]
-	if !ok {
+	row, _ := t.find(key)
+	if row == nil {
 		return false
 	}
-	delete(t.byKey, key)
 	row.removed = true
-	if len(t.rows) > 2*t.Len() {
-		t.rows = t.snapshot()
+	if t.count--; len(t.rows) > 2*t.count {
+		t.reindex()
 	}
 	return true
 }
 
 // Len returns the number of rows.
-func (t *Table[K, V]) Len() int { return len(t.byKey) }
+func (t *Table[K, V]) Len() int { return t.count }
 
 // All lists the rows in insertion order. The loop may change the table: rows
 // removed or created since it began are left out.

@@ -27,7 +27,7 @@ func StayWithinAvailable() {
 
 // Economize keeps the heap near what is live. Traces and tables have few pointers, so collecting often costs little.
 func Economize() {
-	const growthPercent = 25
+	const growthPercent = 15
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(growthPercent)
 	}

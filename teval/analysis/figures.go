@@ -52,7 +52,7 @@ func (r *Result) gather(ctx context.Context, wantValues bool, measures []measure
 			s := &r.shares[i]
 			starts[s] = slices.Clone(next)
 			for local, id := range s.global {
-				next[id] += int(s.groups[local].stats.Count())
+				next[id] += s.counts[local]
 			}
 		}
 	}

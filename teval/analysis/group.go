@@ -79,8 +79,10 @@ func (g *grouper) groupOf(cells []Cell) int32 {
 // A share is the range of instances that one core works on, and its own numbering of their groups.
 type share struct {
 	from, to int
-	groups   []group
-	global   []int32
+	grouper  *grouper // until the shares are merged
+	// By its own numbers: each group's number in the result, and its instances here.
+	global []int32
+	counts []int
 }
 
 // minShare keeps small tables on one core.
@@ -127,25 +129,12 @@ func (r *Result) group(ctx context.Context, keys []key, test func(*instance) boo
 			}
 			g.stats.Add(value, in.stop)
 		})
-		s.groups = grouper.groups
+		s.grouper = grouper
 	})
 	if err != nil {
 		return err
 	}
-	all := newGrouper(count)
-	for i := range r.shares {
-		s := &r.shares[i]
-		for _, part := range s.groups {
-			id := all.groupOf(part.keys)
-			g := &all.groups[id]
-			if g.isOutdoneBy(part.stats.Max(), part.stats.MaxTime()) {
-				g.worst = part.worst
-			}
-			g.stats.Merge(part.stats)
-			s.global = append(s.global, id)
-		}
-	}
-	r.groups = all.groups
+	r.mergeShares()
 	return r.inShares(ctx, func(s *share) {
 		for i, id := range r.groupOf[s.from:s.to] {
 			if id != leftOut {
@@ -153,6 +142,30 @@ func (r *Result) group(ctx context.Context, keys []key, test func(*instance) boo
 			}
 		}
 	})
+}
+
+// mergeShares adds the groups of the other shares to those of the first.
+func (r *Result) mergeShares() {
+	var all *grouper
+	for i := range r.shares {
+		s := &r.shares[i]
+		if i == 0 {
+			all = s.grouper
+		}
+		for local := range s.grouper.groups {
+			part, id := &s.grouper.groups[local], int32(local)
+			if s.counts = append(s.counts, int(part.stats.Count())); i > 0 {
+				id = all.groupOf(part.keys)
+				g := &all.groups[id]
+				if g.isOutdoneBy(part.stats.Max(), part.stats.MaxTime()) {
+					g.worst = part.worst
+				}
+				g.stats.Merge(part.stats)
+			}
+			s.global = append(s.global, id)
+		}
+		r.groups, s.grouper = all.groups, nil
+	}
 }
 
 func (g *group) isOutdoneBy(value, stop int64) bool {

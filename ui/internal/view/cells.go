@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
@@ -31,7 +32,8 @@ func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell anal
 	case !cell.Valid:
 		return dst, 0
 	case column.Unit == analysis.Duration:
-		cell.Text = clock.Duration(cell.Number)
+		duration := clock.Duration(cell.Number)
+		return append(dst, duration...), utf8.RuneCountInString(duration)
 	case column.Unit != analysis.Text:
 		longer := appendNumber(dst, clock, column, cell)
 		return longer, len(longer) - len(dst)
