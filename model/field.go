@@ -139,11 +139,11 @@ func (f *Field) Text(e Event) (string, bool) {
 	} else if !ok {
 		return "", false
 	}
-	return f.Format(n), true
+	return f.format(n), true
 }
 
-// Format writes a value of a numeric field as Text would.
-func (f *Field) Format(n int64) string {
+// format writes a value of a numeric field as Text would.
+func (f *Field) format(n int64) string {
 	if f.described.Label != nil {
 		if label := f.described.Label(n); label != "" {
 			return label

@@ -92,7 +92,7 @@ func (a *Attribute) Text(e Event) (string, bool) {
 		return a.operand.Text(e)
 	}
 	n, ok := a.Int(e)
-	return (&Field{}).Format(n), ok
+	return (&Field{}).format(n), ok
 }
 
 // Match returns a test of the value's text, which is quicker than calling Text for each event.

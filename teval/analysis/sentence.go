@@ -94,6 +94,8 @@ func (a *Analyzer) clause(owner string, top Part, spent int64, ofCPU bool) strin
 		return fmt.Sprintf("%s was idle for %s", owner, time)
 	case p.State == Interrupted:
 		return fmt.Sprintf("%s was interrupted for %s; %s took %s of that", owner, time, p.Cause, share)
+	case p.State.WaitsForCPU() && top.Duration < spent/2 && a.isTask(p.By):
+		return fmt.Sprintf("%s waited %s for %s behind several others; %s longest, for %s of that", owner, time, cpuName(p.CPU), a.holding(p), share)
 	case p.State.WaitsForCPU():
 		return fmt.Sprintf("%s waited %s for %s; %s for %s of that", owner, time, cpuName(p.CPU), a.holding(p), share)
 	case p.State.Asleep():

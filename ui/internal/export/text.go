@@ -69,8 +69,7 @@ func (e *textEncoder) choose(r *view.Report) {
 	e.widths = make([]int, len(sheet.Columns))
 	e.columns = slices.DeleteFunc(e.columns, func(column int) bool {
 		c := sheet.Columns[column]
-		for i := range min(sheet.Rows, measuredRows) {
-			row := int(int64(i) * int64(sheet.Rows-1) / int64(max(min(sheet.Rows, measuredRows)-1, 1)))
+		for row := range view.Sample(sheet, measuredRows) {
 			e.widths[column] = max(e.widths[column], text.Width(view.CellText(r.Clock, c, sheet.At(row, column))))
 		}
 		empty := e.widths[column] == 0 && sheet.Rows > 0 && sheet.Rows <= measuredRows && !c.Key && r.View.Fields == nil

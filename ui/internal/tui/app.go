@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"golang.org/x/term"
@@ -35,7 +36,6 @@ const framesPerSecond = 120
 // Run shows the explorer until the user leaves it.
 func Run(ctx context.Context, config Config) error {
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	a := newApp(ctx, config, newTheme(os.Stdout), os.Stdout)
 	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(framesPerSecond)}
 	if config.Mouse {
@@ -44,6 +44,11 @@ func Run(ctx context.Context, config Config) error {
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		options = append(options, tea.WithInputTTY())
 	}
+	defer func() {
+		// An export that is cut short removes its temporary file.
+		cancel()
+		a.exports.Wait()
+	}()
 	if _, err := tea.NewProgram(a, options...).Run(); errors.Is(err, tea.ErrInterrupted) {
 		return context.Canceled
 	} else if err != nil {
@@ -100,6 +105,7 @@ type app struct {
 	tracks  func() *trackList
 
 	inbox    chan func()
+	exports  sync.WaitGroup
 	ticking  bool
 	held     []tea.KeyMsg // keys that came while the screen was not ready for them
 	outgoing []tea.Cmd

@@ -27,6 +27,7 @@ func BenchmarkKey(b *testing.B) {
 		{"table/filter", table("wakeup"), []string{"f|ctrl+u|duration > 20us|enter", "f|ctrl+u|comm ~ \"s*\"|enter"}},
 		{"syscalls/keys", table("syscalls"), []string{"b|comm|space|enter"}},
 		{"syscalls/filter", table("syscalls"), []string{"f|ctrl+u|duration > 20us|enter", "f|ctrl+u|stop.ret > 1|enter"}},
+		{"cputime/keys", table("cputime"), []string{"b|cpu|space|enter"}},
 		{"instances/move", table("syscalls", "enter"), []string{"pgdown"}},
 		{"instances/sort", table("syscalls", "enter"), []string{"r"}},
 		{"histogram", table("wakeup", "H"), []string{"j", "k"}},

@@ -60,7 +60,9 @@ func (a *app) export(v view.View, path string) {
 	if format.OfStacks() && v.Subject == view.Table {
 		v.Show, v.Sort = view.Flame, nil
 	}
+	a.exports.Add(1)
 	a.start(&a.top().state().job, func(j *job) func() {
+		defer a.exports.Done()
 		report, err := session.Render(j.ctx, v)
 		if err == nil {
 			err = export.ToFile(path, session.Source.Inputs(), func(w io.Writer) error {

@@ -33,15 +33,16 @@ type picture struct {
 	draw                    func(r region, id int)
 }
 
+// measuredRows is how many rows decide the first widths.
+const measuredRows = 200
+
 // show makes a sheet the grid's. The cursor stays at its position.
 func (g *grid) show(owner *viewer, sheet analysis.Sheet) {
-	const sampledRows = 200
 	g.owner, g.sheet, g.widths = owner, sheet, make([]int, len(sheet.Columns))
 	g.setCount(sheet.Rows)
 	g.finder.state, g.finder.cursor, g.finder.tester = &owner.screenState, &g.listCursor, g.tester
-	samples := min(sheet.Rows, sampledRows)
-	for i := range samples {
-		g.measure(int(int64(i) * int64(sheet.Rows-1) / int64(max(samples-1, 1))))
+	for row := range view.Sample(sheet, measuredRows) {
+		g.measure(row)
 	}
 }
 

@@ -121,6 +121,9 @@ func (a *app) viewOfInstance(q analysis.Query, in analysis.Instance, show view.S
 	conditions := []string{"start_ts == " + clock.Time(in.Start), "stop_ts == " + clock.Time(in.Stop)}
 	if in.OfCPU {
 		conditions = append(conditions, "cpu == "+strconv.Itoa(in.CPU))
+	} else if in.Thread != model.NoThread && q.Pair == nil && q.Table != "counts" {
+		// In a pair or a count, pid may be an event's field and not the thread's.
+		conditions = append(conditions, "pid == "+strconv.Itoa(a.session.Trace().PID(in.Thread)))
 	}
 	return narrowed(q, show, conditions...)
 }

@@ -106,6 +106,14 @@ func newTrackList(session *view.Session) *trackList {
 		}
 		l.byThread[thread] = t
 	}
+	// A CPU of which nothing is known would be a row of question marks.
+	l.all = slices.DeleteFunc(l.all, func(t *track) bool {
+		if t.cpu < 0 || len(t.lanes) > 1 || t.lanes[0].gaps != nil {
+			return false
+		}
+		whole, _ := t.lanes[0].at(l.start)
+		return whole.State == analysis.Unknown && whole.Stop >= session.Info.End
+	})
 	busy := map[*track]int{}
 	for _, t := range threads {
 		busy[t] = t.activity()

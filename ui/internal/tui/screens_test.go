@@ -221,6 +221,12 @@ func TestEveryViewExportsAndReopens(t *testing.T) {
 	}
 }
 
+func TestATimelineOfSpansExports(t *testing.T) {
+	d := start(t, shipped("build.flow.txt"), view.View{}, 80, 24)
+	t.Chdir(t.TempDir())
+	d.keys("t").sees("main").keys("E", "enter").sees("wrote 9 rows")
+}
+
 func TestCopyCommand(t *testing.T) {
 	d := audio(t).keys("enter")
 	d.outgoing = nil

@@ -43,6 +43,12 @@ func (v *viewer) compute(render func(context.Context) (*view.Report, error), pre
 		if err != nil {
 			return func() { v.failed(err) }
 		}
+		// A first look at a cell may build an index, which must not happen between a key and its frame.
+		for row := range view.Sample(report.Sheet, measuredRows) {
+			for column := range report.Sheet.Columns {
+				report.Sheet.At(row, column)
+			}
+		}
 		adopt := prepare(j.ctx, report)
 		return func() {
 			v.current, v.report, v.fatal = report.View, report, false

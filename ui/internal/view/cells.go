@@ -1,6 +1,7 @@
 package view
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -160,4 +161,13 @@ func IsProse(c analysis.Column) bool {
 
 func statisticOf(c analysis.Column) string {
 	return strings.TrimSuffix(strings.TrimPrefix(c.Name, "base_"), "_change_percent")
+}
+
+// Sample yields up to so many rows of a sheet, spread evenly from the first to the last.
+func Sample(sheet analysis.Sheet, most int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		count := int64(min(sheet.Rows, most))
+		for i := int64(0); i < count && yield(int(i*int64(sheet.Rows-1)/max(count-1, 1))); i++ {
+		}
+	}
 }

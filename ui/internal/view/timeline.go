@@ -1,9 +1,11 @@
 package view
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -74,7 +76,9 @@ func (s *Session) Subjects(v View) ([]analysis.Instance, error) {
 }
 
 func (s *Session) timeline(ctx context.Context, r *Report) error {
-	if !s.HasSchedule() {
+	investigates := r.View.Show == Explain || r.View.Show == Path
+	hasCalls := slices.ContainsFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks == "" && (t.Name == "functions" || t.Name == "spans") })
+	if !s.HasSchedule() && (investigates || !hasCalls) {
 		// The runtime table says what is missing, and how to record it.
 		_, err := s.Run(ctx, analysis.Query{Table: "runtime"})
 		return err
@@ -85,23 +89,39 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 		return err
 	case len(subjects) == 0:
 		return errors.New("a timeline needs --task or --cpu")
-	case r.View.Show == Explain || r.View.Show == Path:
+	case investigates:
 		return s.Investigate(ctx, r, s.busiest(subjects))
 	}
 	var rows []analysis.Stretch
 	for _, in := range subjects {
-		lane := s.ThreadLane(in.Thread)
-		if in.OfCPU {
-			lane = s.CPULane(in.CPU)
+		rows = append(rows, s.stretchesOf(in, r.View.Query.Window)...)
+	}
+	r.Sheet = s.stretchSheet(rows)
+	return nil
+}
+
+// stretchesOf lists a subject's states or, in a trace that does not tell them, its calls and spans.
+func (s *Session) stretchesOf(in analysis.Instance, window *analysis.Window) (rows []analysis.Stretch) {
+	lanes := []analysis.Lane{s.ThreadLane(in.Thread)}
+	if in.OfCPU {
+		lanes[0] = s.CPULane(in.CPU)
+	} else if !s.HasSchedule() {
+		// A span may end after the last event.
+		if lanes, in.Stop = s.CallLanes(in.Thread), math.MaxInt64; window != nil {
+			in.Stop = window.To
 		}
+	}
+	for _, lane := range lanes {
 		for stretch := range lane(in.Start, in.Stop) {
 			if stretch.State != analysis.Dead {
 				rows = append(rows, stretch.Within(in.Start, in.Stop))
 			}
 		}
 	}
-	r.Sheet = s.stretchSheet(rows)
-	return nil
+	if len(lanes) > 1 {
+		slices.SortStableFunc(rows, func(x, y analysis.Stretch) int { return cmp.Compare(x.Start, y.Start) })
+	}
+	return rows
 }
 
 // busiest picks, of the threads that share a pid or a name, the one that lives longest in the window.
