@@ -89,6 +89,13 @@ func (p *parser[S]) comparison() (func(S) bool, error) {
 	if err != nil {
 		return nil, &Error{value.offset, err.Error()}
 	}
+	if value.text == "" && ordered {
+		// As for a number, a text that is not there equals "".
+		return func(s S) bool {
+			text, _ := left.Text(s)
+			return match(text)
+		}, nil
+	}
 	if left.Specialize != nil {
 		return left.Specialize(match), nil
 	}

@@ -85,6 +85,20 @@ func (s *Schedule) SpanAt(thread model.Thread, ts int64) int {
 	return search(len(spans), ts, func(i int) int64 { return spans[i].start })
 }
 
+// Life returns when a thread was forked and when it exited, or else the ends of the trace.
+func (s *Schedule) Life(thread model.Thread) (born, died int64) {
+	born, died = s.trace.Info().Start, s.end
+	if spans := s.timelines.Get().spans[thread]; len(spans) > 0 {
+		if first := spans[0]; first.row != noRow && s.trace.Event(int(first.row)).Type().Name() == "sched_wakeup_new" {
+			born = first.start
+		}
+		if last := spans[len(spans)-1]; last.state == Dead {
+			died = last.start
+		}
+	}
+	return born, died
+}
+
 // Turns is the number of holds on a CPU. They tile the trace, so there is at least one.
 func (s *Schedule) Turns(cpu int) int { return len(s.timelines.Get().turns[cpu]) }
 

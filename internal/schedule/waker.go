@@ -14,7 +14,8 @@ type Waker struct {
 	Thread model.Thread
 	Name   string
 	Timer  string // the function of the timer that was expiring, if any
-	Row    int
+	// Row is the wakeup event, and TimerRow the timer's entry if there is a Timer.
+	Row, TimerRow int
 }
 
 // WakerAt says who is behind a wakeup event. The thread that an interrupt happened to land on never is.
@@ -38,7 +39,7 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 		return w, true
 	}
 	if timer, found := around(s.Interrupts.timers(), e, interrupted); found {
-		w.Timer = s.Interrupts.name(timer)
+		w.Timer, w.TimerRow = s.Interrupts.name(timer), int(timer.entry)
 	}
 	switch handler, found := around(s.Interrupts.slices(), e, interrupted); {
 	// A hard interrupt that was not recorded may have landed on a softirq that was.

@@ -27,6 +27,7 @@ type Analyzer struct {
 	schedule *schedule.Schedule
 	clock    units.Clock
 	markers  func() markerCensus
+	lateness func() map[int32]int64
 	calls    [2]func() *callForest // of functions and of spans
 
 	mu     sync.Mutex
@@ -45,6 +46,7 @@ const keptSets = 3
 func New(trace *model.Trace) *Analyzer {
 	a := &Analyzer{trace: trace, schedule: schedule.New(trace), clock: units.Clock{Ticks: trace.Info().Ticks}}
 	a.markers = sync.OnceValue(a.surveyMarkers)
+	a.lateness = sync.OnceValue(a.measureLateness)
 	a.calls = [...]func() *callForest{sync.OnceValue(a.rebuildFunctions), sync.OnceValue(a.rebuildSpans)}
 	return a
 }

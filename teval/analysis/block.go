@@ -37,6 +37,7 @@ var blockTable = definition{
 		}
 		s := d.inFlight.finish(&set{
 			by: []string{"dev", "op"}, starts: b.types("block_rq_issue"), stops: b.types("block_rq_complete"),
+			aside:   "the request was with the device all this time; the parts are what its submitter did meanwhile",
 			details: []string{"queue", "bytes", "start.sector", "start.rwbs", "stop.error"},
 			keys: []key{
 				b.eventKey("dev", Text, func(e model.Event) Cell {

@@ -18,6 +18,8 @@ type Part struct {
 	Syscall, Stack string
 	// Typical is the part's time in the instance that a tail is compared with.
 	Typical int64
+
+	crowd bool // it stands for several threads, in a sentence
 }
 
 // An Explanation splits time into parts that add up to it exactly.
@@ -62,6 +64,10 @@ func (a *Analyzer) explain(ctx context.Context, instances []Instance, typical *I
 				return
 			}
 			key := partKey{state: p.State.String(), cause: p.Cause, by: p.By}
+			if a.trace.IsIdle(p.By) {
+				// Which CPU's idle thread it was tells nothing.
+				key.by = model.NoThread
+			}
 			if (p.State.Asleep() || p.Cause == lacksWakeups) && p.StartRow != noRow {
 				key.syscall = a.schedule.Syscalls.At(p.Thread, p.StartRow)
 				key.stack = strings.Join(a.symbols(a.trace.Event(p.StartRow).Stack()), ";")
@@ -90,7 +96,13 @@ func (a *Analyzer) explain(ctx context.Context, instances []Instance, typical *I
 	slices.SortStableFunc(x.Parts, func(p, q Part) int {
 		return cmp.Or(cmp.Compare(q.Duration, p.Duration), cmp.Compare(q.Typical, p.Typical))
 	})
-	x.Sentence, x.Notes = a.sentence(x), append(a.interruptsInHold(x), a.idleElsewhere(x)...)
+	x.Sentence, x.Notes = a.sentence(x), slices.Concat(x.Subject.asides(), a.interruptsInHold(x), a.idleElsewhere(x))
+	if typical == nil && len(instances) == 1 {
+		x.Notes = append(x.Notes, a.lateTimer(x.Subject)...)
+	}
+	if slices.ContainsFunc(x.Parts, func(p Part) bool { return p.Longest.State.Asleep() && p.Longest.By != model.NoThread }) {
+		x.Notes = append(x.Notes, a.doubtedWakers()...)
+	}
 	return x, ctx.Err()
 }
 

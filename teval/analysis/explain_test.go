@@ -34,6 +34,8 @@ func TestExplain(t *testing.T) {
 				12 0 0 wakeup 1 target_cpu=0; 20 0 0 switch R 1; 30 0 1 print buf=E`},
 		{name: "a wake of a running task means it never slept", query: spans, want: "running t1 20; runnable idle 10",
 			script: "0 0 0 switch R 1; 0 1 0 switch R 2; 0 0 1 print buf=B|1|job; 9 1 2 waking 1; 10 0 1 switch S 0; 20 0 0 switch R 1; 30 0 1 print buf=E"},
+		{name: "a wakeup long after the end is no cause", query: spans, want: "sleeping not woken by the end 20; running t1 10",
+			script: "0 0 0 switch R 1; 0 0 1 print buf=S|1|job|7; 10 0 1 switch S 2; 30 0 2 print buf=F|1|job|7; 90 0 2 waking 1"},
 		{name: "no switches", query: spans, want: "unknown not recorded: add sched_switch 30",
 			script: "0 0 1 print buf=B|1|job; 30 0 1 print buf=E"},
 		{name: "no wakeups", query: spans, want: "unknown asleep or waiting for a CPU: add sched_waking 20; running t1 10",
@@ -93,5 +95,19 @@ func TestPathOfAVeryDeepChain(t *testing.T) {
 	fmt.Fprintf(&script, "%d 0 1 print buf=E", 2*depth)
 	_, path := explainWorst(t, scripted(t, script.String()), spans)
 	equal(t, "the subject and its wakers", len(path.Threads), 1001)
-	equal(t, "notes", path.Notes, []string{"a chain of wakers is deeper than 1000; its last sleep is not followed"})
+	equal(t, "the first note", path.Notes[0], "a chain of wakers is deeper than 1000; its last sleep is not followed")
+}
+
+func TestSentencesTellNamesakesApart(t *testing.T) {
+	const script = `0 0 0 switch R 2 next_comm=make; 0 0 2 waking 1; 30 0 2 switch S 3 prev_comm=make next_comm=cc
+		55 0 3 switch S 4 prev_comm=cc next_comm=cc; 80 0 4 switch S 5 prev_comm=cc; 100 0 5 switch S 1`
+	x, _ := explainWorst(t, scripted(t, script), wakeups)
+	equal(t, "the sentence", x.Sentence, "t1 waited 100 ns for CPU 0; 2 threads named cc held it for 50% of that")
+}
+
+func TestExplainTellsOfALateTimer(t *testing.T) {
+	const script = `0 0 0 hrtimer_start hrtimer=9 softexpires=400 expires=450; 10 0 0 hrtimer_expire_entry hrtimer=9 function=wake now=530
+		11 0 0 waking 1 common_flags=8; 14 0 0 hrtimer_expire_exit hrtimer=9; 20 0 0 switch R 1`
+	x, _ := explainWorst(t, scripted(t, script), wakeups)
+	equal(t, "the notes", x.Notes, []string{"before that, the timer that woke it ran 130 ns after the time asked for"})
 }

@@ -22,12 +22,21 @@ type Instance struct {
 	StartRow, StopRow int
 	// Name says what it is, for sentences. It may be empty.
 	Name string
+	// Aside is what its table has to say of any explanation of it. It may be empty.
+	Aside string
+}
+
+func (in Instance) asides() []string {
+	if in.Aside == "" {
+		return nil
+	}
+	return []string{in.Aside}
 }
 
 func (r *Result) instance(in *instance) Instance {
 	return Instance{
 		Start: in.start, Stop: in.stop, Value: r.set.valueOf(in), Thread: in.thread, CPU: r.cpuOf(in),
-		OfCPU: r.set.ofCPU != nil && r.set.ofCPU(in), StartRow: int(in.startRow), StopRow: int(in.stopRow),
+		OfCPU: r.set.ofCPU != nil && r.set.ofCPU(in), StartRow: int(in.startRow), StopRow: int(in.stopRow), Aside: r.set.aside,
 	}
 }
 
@@ -38,7 +47,7 @@ func (r *Result) namedInstance(index int) Instance {
 }
 
 func (r *Result) isListed(index int) bool {
-	return r.groupOf[index] != leftOut && !(r.set.repeated && r.nested(index, true))
+	return r.groupOf[index] != leftOut && !(r.set.repeated && r.nested(index, false))
 }
 
 // All yields the instances that were selected, without their names.
@@ -64,7 +73,7 @@ func (r *Result) between(least, greatest int64) []int {
 	}
 	var found []candidate
 	r.list.each(0, r.list.count, func(index int, in *instance) {
-		if r.groupOf[index] == leftOut {
+		if !r.isListed(index) {
 			return
 		}
 		if v := r.set.valueOf(in); v >= least && v <= greatest {

@@ -3,7 +3,6 @@ package analysis
 import (
 	"tracetui/internal/schedule"
 	"tracetui/model"
-	"tracetui/teval"
 )
 
 var irqTable = handlerTable(schedule.Device, definition{
@@ -60,5 +59,5 @@ func (b *build) pairHandlers(kind schedule.HandlerKind, nameKey string) *set {
 	return pairEvents(b, &set{
 		starts: h.Entries, stops: h.Exits, ofCPU: everyInstance,
 		keys: []key{b.eventKey(nameKey, Text, func(e model.Event) Cell { return TextCell(h.Name(e)) })},
-	}, teval.Last, true, func(e model.Event, _ model.Thread) onCPU { return onCPU{e.CPU(), h.Identify(e)} })
+	}, true, func(e model.Event, _ model.Thread) onCPU { return onCPU{e.CPU(), h.Identify(e)} })
 }

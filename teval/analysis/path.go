@@ -50,7 +50,7 @@ func (a *Analyzer) Path(ctx context.Context, in Instance) (*Path, error) {
 	if w.cut > 0 {
 		w.path.Notes = []string{fmt.Sprintf("a chain of wakers is deeper than %d; its last sleep is not followed", maxPathDepth)}
 	}
-	w.path.Sentence = w.sentence()
+	w.path.Sentence, w.path.Notes = w.sentence(), slices.Concat(w.path.Notes, in.asides(), a.doubtedWakers())
 	return w.path, ctx.Err()
 }
 
@@ -73,7 +73,7 @@ func (w *pathWalk) meet(thread model.Thread, ts int64) *PathThread {
 
 // follow takes only wakeups from before the one that led here, so it cannot go round in a circle.
 func (w *pathWalk) follow(thread model.Thread, from, to int64, beforeRow, depth int) {
-	for p := range w.threadPieces(thread, from, to) {
+	for p := range w.threadPieces(thread, from, to, w.path.Subject.horizon()) {
 		if w.ctx.Err() != nil {
 			return
 		}
@@ -159,6 +159,8 @@ func (a *Analyzer) blame(path *Path) string {
 		verb = "was interrupted by " + top.Cause
 	case top.State.WaitsForCPU():
 		verb = "waited for " + cpuName(top.CPU) + " (" + top.Cause + ")"
+	case top.Cause == notYetWoken:
+		verb = "slept"
 	case top.State.Asleep():
 		verb = "waited for " + top.Cause
 	}

@@ -19,22 +19,24 @@ type Piece struct {
 	Timer string
 }
 
-// What an unknown piece gives as its cause.
+// What a piece gives as its cause when that is no thread or interrupt.
 const (
-	lacksSwitches = "not recorded: add sched_switch"
-	lacksWakeups  = "asleep or waiting for a CPU: add sched_waking"
-	lacksThread   = "no thread: name one with --thread"
-	lostEvents    = "events were lost"
-	notSeen       = "no switch of this thread was recorded"
-	notYetSeen    = "before the thread first appears"
-	noLongerSeen  = "after the thread's exit"
-	unknownCause  = "unknown"
+	lacksSwitches  = "not recorded: add sched_switch"
+	lacksWakeups   = "asleep or waiting for a CPU: add sched_waking"
+	lacksThread    = "no thread: name one with --thread"
+	lostEvents     = "events were lost"
+	notSeen        = "no switch of this thread was recorded"
+	notYetSeen     = "before the thread first appears"
+	noLongerSeen   = "after the thread's exit"
+	lacksScheduler = "this format has no scheduler events"
+	notYetWoken    = "not woken by the end"
+	unknownCause   = "unknown"
 )
 
 // pieces tiles an instance.
 func (a *Analyzer) pieces(in Instance) iter.Seq[Piece] {
 	if !in.OfCPU {
-		return a.threadPieces(in.Thread, in.Start, in.Stop)
+		return a.threadPieces(in.Thread, in.Start, in.Stop, in.horizon())
 	}
 	return a.padded(Stretch{Start: in.Start, Stop: in.Stop, CPU: in.CPU}, func(yield func(Piece) bool) {
 		for s := range a.schedule.OfCPU(in.CPU, in.Start, in.Stop) {
@@ -66,6 +68,8 @@ func (a *Analyzer) holder(s Stretch) Piece {
 
 func (a *Analyzer) whyUnknown(s Stretch) string {
 	switch gaps := a.trace.Gaps(); {
+	case a.types(hawkSpan, "dtrace:entry") != nil:
+		return lacksScheduler
 	case !hasSwitches(a), s.State == Away:
 		return lacksSwitches
 	case len(gaps) > 0 && gaps[len(gaps)-1].Time >= s.Start:
@@ -101,7 +105,16 @@ func (a *Analyzer) padded(whole Stretch, inner iter.Seq[Piece]) iter.Seq[Piece] 
 	}
 }
 
-func (a *Analyzer) threadPieces(thread model.Thread, from, to int64) iter.Seq[Piece] {
+// horizon is the time after which a wakeup has nothing to do with an instance.
+// One that follows its stop closely, as a request's completion wakes its submitter, does.
+func (in Instance) horizon() int64 {
+	if in.StopRow == noRow {
+		return always.To
+	}
+	return in.Stop + (in.Stop-in.Start)/10
+}
+
+func (a *Analyzer) threadPieces(thread model.Thread, from, to, horizon int64) iter.Seq[Piece] {
 	return a.padded(Stretch{Start: from, Stop: to, Thread: thread, CPU: -1}, func(yield func(Piece) bool) {
 		for whole := range a.schedule.OfThread(thread, from, to) {
 			s := whole.Within(from, to)
@@ -109,7 +122,14 @@ func (a *Analyzer) threadPieces(thread model.Thread, from, to int64) iter.Seq[Pi
 				if !a.splitWait(s, yield) {
 					return
 				}
-			} else if !yield(a.attribute(s)) {
+				continue
+			}
+			p := a.attribute(s)
+			if p.State.Asleep() && whole.Stop > horizon {
+				p = Piece{Stretch: s, Cause: notYetWoken}
+				p.StopRow = noRow
+			}
+			if !yield(p) {
 				return
 			}
 		}

@@ -51,7 +51,7 @@ func (a *Analyzer) run(ctx context.Context, q Query, brief bool) (*Result, error
 		scope: scope{a, s}, list: s.whole, measures: s.measures,
 	}
 	if q.Unpaired {
-		r.list, r.measures = s.unpaired, nil
+		r.list, r.measures = a.withinLives(s), nil
 	} else if brief {
 		r.measures = slices.DeleteFunc(slices.Clone(s.measures), func(m measure) bool { return m.name != s.main })
 	}
@@ -99,6 +99,12 @@ func (r *Result) resolveKeys() ([]key, error) {
 }
 
 func (r *Result) noteDoubts() {
+	if w, info := r.Query.window(), r.trace.Info(); w.From > info.End || w.To < info.Start {
+		r.Notes = append(r.Notes, "the window is outside the trace, which runs from "+r.clock.Time(info.Start)+" to "+r.clock.Time(info.End))
+	}
+	if strings.Contains(r.Query.Filter, "waker") || slices.Contains(r.Query.By, "waker") {
+		r.Notes = append(r.Notes, r.doubtedWakers()...)
+	}
 	if r.HasStatistics() && slices.ContainsFunc(r.groups, func(g group) bool { return g.stats.Overflowed() }) {
 		r.Notes = append(r.Notes, "a total does not fit in 64 bits, and shows the nearest number that does")
 	}
@@ -202,7 +208,15 @@ func (r *Result) Stats() Sheet {
 func (r *Result) Values(row int) []int64 { return slices.Clip(r.values()[row]) }
 
 // AllValues returns the values of all instances, in a new slice.
-func (r *Result) AllValues() []int64 { return slices.Concat(r.values()...) }
+func (r *Result) AllValues() (values []int64) {
+	if !r.set.repeated {
+		return slices.Concat(r.values()...)
+	}
+	for in := range r.All() {
+		values = append(values, in.Value)
+	}
+	return values
+}
 
 // RowFilter returns the expression that selects a row's instances.
 func (r *Result) RowFilter(row int) string {

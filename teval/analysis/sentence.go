@@ -43,9 +43,16 @@ func (a *Analyzer) sentence(x *Explanation) string {
 		return cmp.Compare(totals[p.Longest.State.String()], totals[q.Longest.State.String()])
 	})
 	spent := totals[top.Longest.State.String()]
+	if top.Longest.State.WaitsForCPU() && top.Duration < spent/2 {
+		top = largestCrowd(x.Parts)
+	}
+	// A thread that shares its name with the subject's is told apart by its pid.
+	if by := top.Longest.By; top.Longest.Cause == owner && by != x.Subject.Thread && a.isTask(by) {
+		top.Longest.Cause = fmt.Sprintf("%s %d", owner, a.trace.PID(by))
+	}
 	took := a.clock.Duration(x.Total)
 	what := x.Subject.Name
-	if strings.EqualFold(what, owner) {
+	if strings.EqualFold(what, owner) || slices.Contains(a.trace.Names(x.Subject.Thread), what) {
 		what = ""
 	}
 	switch {
@@ -63,6 +70,26 @@ func (a *Analyzer) sentence(x *Explanation) string {
 		return fmt.Sprintf("in %s, %s%s", took, a.clause(owner, top, spent, x.Subject.OfCPU), a.runnerUp(x, top))
 	}
 	return a.clause(owner, top, spent, x.Subject.OfCPU)
+}
+
+// largestCrowd joins the holders of a CPU that share a name, and returns the largest.
+func largestCrowd(parts []Part) (largest Part) {
+	crowds, sizes := map[string]Part{}, map[string]int{}
+	for _, p := range parts {
+		if name := p.Longest.Cause; p.Longest.State.WaitsForCPU() {
+			crowd := cmp.Or(crowds[name], Part{Longest: p.Longest})
+			crowd.Duration += p.Duration
+			crowds[name] = crowd
+			if sizes[name]++; crowd.Duration > largest.Duration {
+				largest = crowd
+			}
+		}
+	}
+	if n := sizes[largest.Longest.Cause]; n > 1 {
+		largest.Longest.Cause = fmt.Sprintf("%d threads named %s", n, largest.Longest.Cause)
+		largest.crowd = true
+	}
+	return largest
 }
 
 // runnerUp mentions the largest part in another state, if it is large.
@@ -94,10 +121,8 @@ func (a *Analyzer) clause(owner string, top Part, spent int64, ofCPU bool) strin
 		return fmt.Sprintf("%s was idle for %s", owner, time)
 	case p.State == Interrupted:
 		return fmt.Sprintf("%s was interrupted for %s; %s took %s of that", owner, time, p.Cause, share)
-	case p.State.WaitsForCPU() && top.Duration < spent/2 && a.isTask(p.By):
-		return fmt.Sprintf("%s waited %s for %s behind several others; %s longest, for %s of that", owner, time, cpuName(p.CPU), a.holding(p), share)
 	case p.State.WaitsForCPU():
-		return fmt.Sprintf("%s waited %s for %s; %s for %s of that", owner, time, cpuName(p.CPU), a.holding(p), share)
+		return fmt.Sprintf("%s waited %s for %s; %s for %s of that", owner, time, cpuName(p.CPU), a.holding(top), share)
 	case p.State.Asleep():
 		return a.sleepClause(owner, top, time, share)
 	}
@@ -111,8 +136,11 @@ func cpuName(cpu int) string {
 	return fmt.Sprintf("CPU %d", cpu)
 }
 
-func (a *Analyzer) holding(p Piece) string {
+func (a *Analyzer) holding(part Part) string {
+	p := part.Longest
 	switch {
+	case part.crowd:
+		return p.Cause + " held it"
 	case a.trace.IsIdle(p.By):
 		return "it was idle"
 	case p.By == model.NoThread && p.Cause == unknownCause:
@@ -141,6 +169,8 @@ func (a *Analyzer) sleepClause(owner string, top Part, time, share string) strin
 	switch {
 	case p.Cause == unknownCause && p.By == model.NoThread:
 		return text + " with no wakeup recorded"
+	case p.Cause == notYetWoken:
+		return text + " and was not woken by the end"
 	case p.Timer != "":
 		return fmt.Sprintf("%s until %s (%s) woke it", text, p.Cause, p.Timer)
 	}

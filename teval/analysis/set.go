@@ -105,6 +105,8 @@ type set struct {
 	whole, unpaired list
 	pairing         *teval.Counts // nil where nothing is paired
 	notes           []string
+	// aside is a note for every explanation of an instance.
+	aside string
 
 	by      []string // the default keys
 	keys    []key
@@ -133,7 +135,7 @@ type set struct {
 	measures []measure
 	// parent returns the index of the instance around one, or -1.
 	parent func(index int) int
-	// repeated is set when an instance inside another of its row is the same thing again, and is not listed.
+	// repeated is set when an instance inside another is the same thing again, and is not listed.
 	repeated bool
 
 	// stack names an instance's call stack, and frames lists it, outermost first. By default it is an event's.

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"slices"
 
 	"tracetui/internal/schedule"
@@ -26,17 +27,17 @@ var timersTable = definition{
 	},
 }
 
-// lateness gives, by the row of an expiry, how long after its deadline an hrtimer ran.
+// measureLateness gives, by the row of an expiry, how long after the time asked for an hrtimer ran.
 // Wheel timers count jiffies, whose length a trace does not tell. Nor can a column of ticks hold nanoseconds.
-func (b *build) lateness() map[int32]int64 {
-	starts := b.types("hrtimer_start")
-	if starts == nil || b.clock.Ticks {
+func (a *Analyzer) measureLateness() map[int32]int64 {
+	starts := a.types("hrtimer_start")
+	if starts == nil || a.clock.Ticks {
 		return nil
 	}
-	both := slices.Concat(starts, b.types("hrtimer_expire_entry"))
-	timer, when, isStart := schedule.FieldOf(both, "hrtimer"), schedule.FieldOf(both, "expires", "now"), schedule.SetOf(starts)
+	both := slices.Concat(starts, a.types("hrtimer_expire_entry"))
+	timer, when, isStart := schedule.FieldOf(both, "hrtimer"), schedule.FieldOf(both, "softexpires", "expires", "now"), schedule.SetOf(starts)
 	late, deadlines := map[int32]int64{}, map[int64]int64{}
-	schedule.Scan(b.ctx, b.trace, both, func(e model.Event) {
+	schedule.Scan(context.Background(), a.trace, both, func(e model.Event) {
 		id, _ := timer.Int(e)
 		ts, known := when.Int(e)
 		deadline, armed := deadlines[id]
@@ -47,4 +48,16 @@ func (b *build) lateness() map[int32]int64 {
 		}
 	}, func(model.Gap) { clear(deadlines) })
 	return late
+}
+
+// lateTimer tells of the delay that came before a wakeup, when a timer made it.
+func (a *Analyzer) lateTimer(in Instance) []string {
+	waker, _ := a.schedule.WakerAt(in.StartRow)
+	if waker.Timer == "" {
+		return nil
+	}
+	if late := a.lateness()[int32(waker.TimerRow)]; late > 0 {
+		return []string{"before that, the timer that woke it ran " + a.clock.Duration(late) + " after the time asked for"}
+	}
+	return nil
 }

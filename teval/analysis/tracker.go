@@ -69,8 +69,8 @@ func (t *tracker[K]) finish(s *set) *set {
 }
 
 // pairEvents fills a set from its start and stop types, for the tables in which both ends give their key alike.
-func pairEvents[K comparable](b *build, s *set, policy teval.Policy, tied bool, key func(model.Event, model.Thread) K) *set {
-	t := newTracker[K](b, policy, tied)
+func pairEvents[K comparable](b *build, s *set, tied bool, key func(model.Event, model.Thread) K) *set {
+	t := newTracker[K](b, teval.Last, tied)
 	starts := schedule.SetOf(s.starts)
 	schedule.Scan(b.ctx, b.trace, s.ends(), func(e model.Event) {
 		if thread := e.Thread(); starts.Has(e) {
@@ -85,17 +85,25 @@ func pairEvents[K comparable](b *build, s *set, policy teval.Policy, tied bool, 
 // owned is the key of something that one thread or one CPU does.
 type owned struct{ owner, what int64 }
 
-// pairInThread pairs the events of one thread that agree in a field.
-func (b *build) pairInThread(s *set, policy teval.Policy, name string) *set {
-	field := schedule.FieldOf(s.ends(), name)
-	return pairEvents(b, s, policy, false, func(e model.Event, thread model.Thread) owned {
-		value, _ := field.Int(e)
-		return owned{int64(thread), value}
-	})
-}
-
 // textOfEnds makes a key of a field that both ends have.
 func (a *Analyzer) textOfEnds(s *set, name, fieldName string) key {
 	field := schedule.FieldOf(s.ends(), fieldName)
 	return a.eventKey(name, Text, func(e model.Event) Cell { return TextCell(field.Text(e)) })
+}
+
+// withinLives lists a set's unpaired instances, cut where their thread was
+// forked or exited: a call to exit did not hang until the end of the trace.
+func (a *Analyzer) withinLives(s *set) list {
+	return generated(s.unpaired.count, func(i int) instance {
+		in := *s.unpaired.at(i)
+		if s.ofCPU == nil {
+			born, died := a.schedule.Life(in.thread)
+			if in.startRow == noRow {
+				in.start = min(born, in.stop)
+			} else {
+				in.stop = max(min(died, in.stop), in.start)
+			}
+		}
+		return in
+	})
 }

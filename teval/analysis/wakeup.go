@@ -46,6 +46,17 @@ var wakeupTable = definition{
 	},
 }
 
+// doubtedWakers warns of a trace whose wakeups do not say if they came from an interrupt.
+func (a *Analyzer) doubtedWakers() []string {
+	for e := range a.trace.EventsOf(a.schedule.Wakes, 0, a.trace.Len()) {
+		if _, flagged := e.Type().Field("common_flags").Int(e); flagged {
+			break
+		}
+		return []string{"this trace has no flags column, so a waker may be only the thread that an unrecorded interrupt landed on"}
+	}
+	return nil
+}
+
 func (a *Analyzer) wakerKey(row func(*instance) int32) key {
 	return textKey("waker", func(in *instance) string {
 		waker, _ := a.schedule.WakerAt(a.schedule.Waking(in.thread, int(row(in))))

@@ -1,6 +1,9 @@
 package analysis
 
-import "tracetui/teval"
+import (
+	"tracetui/internal/schedule"
+	"tracetui/model"
+)
 
 var workqueueTable = definition{
 	name: "workqueue", measures: "work items",
@@ -10,6 +13,10 @@ var workqueueTable = definition{
 	build: func(b *build) (*set, error) {
 		s := &set{by: []string{"function"}, starts: b.types("workqueue_execute_start"), stops: b.types("workqueue_execute_end")}
 		s.keys = []key{b.textOfEnds(s, "function", "function")}
-		return b.pairInThread(s, teval.Last, "work"), nil
+		work := schedule.FieldOf(s.ends(), "work")
+		return pairEvents(b, s, false, func(e model.Event, thread model.Thread) owned {
+			item, _ := work.Int(e)
+			return owned{int64(thread), item}
+		}), nil
 	},
 }

@@ -37,6 +37,9 @@ Exit status: 0 done, 1 unreadable input or failed write, 2 wrong usage,
 		Version: version, SilenceUsage: true, SilenceErrors: true, DisableAutoGenTag: true,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
+				if _, err := os.Stat(args[0]); err == nil {
+					return errors.New("name one trace; to compare two: tracetui NEW --baseline OLD")
+				}
 				return suggest.Unknown("command", args[0], commandNames(cmd))
 			}
 			return nil
@@ -163,6 +166,7 @@ func newTimeline(in *invocation) *cobra.Command {
   tracetui timeline trace.dat --cpu 1 --from +300ms --to +320ms --show explain`,
 	})
 	flags := cmd.Flags()
+	in.addLimitFlag(cmd)
 	flags.StringArrayVar(&in.view.Tasks, "task", nil, "the thread, by `PID` or name; may repeat")
 	flags.IntSliceVar(&in.view.CPUs, "cpu", nil, "list who had these `CPUS`")
 	flags.StringVar((*string)(&in.view.Show), "show", "", "the `VIEW` explain or path, for the time between --from and --to")

@@ -63,6 +63,10 @@ func (in *invocation) addCursorFlag(cmd *cobra.Command) {
 
 func (in *invocation) addFilterFlags(cmd *cobra.Command, what string) {
 	cmd.Flags().StringVar(&in.view.Query.Filter, "filter", "", "keep the "+what+" that pass this `FILTER`")
+	in.addLimitFlag(cmd)
+}
+
+func (in *invocation) addLimitFlag(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&in.view.Limit, "limit", 0, "print at most `N` rows")
 }
 

@@ -53,6 +53,9 @@ func (in *invocation) run(cmd *cobra.Command, subject view.Subject, path string)
 	if err != nil {
 		return classify(err)
 	}
+	if in.failAbove != nil && !slices.ContainsFunc(report.Comparison.Rows, func(rows [2]int) bool { return rows[0] >= 0 && rows[1] >= 0 }) {
+		in.warn([]string{"no row is in both traces, so --fail-above has nothing to check"})
+	}
 	var breaches []string
 	for _, limit := range in.failAbove {
 		rows, err := report.Comparison.Breaches(limit)

@@ -63,6 +63,8 @@ func (g *grid) importance(column int) int {
 		return 99
 	case g.chosen[g.sheet.Columns[column].Name]:
 		return max(view.Importance(g.sheet, column), 91)
+	case g.sameKeys && g.sheet.Columns[column].Key:
+		return 49
 	}
 	return view.Importance(g.sheet, column)
 }

@@ -188,5 +188,5 @@ func (s *explainScreen) commands() []command {
 		when(s.family.Table != "" || s.family.Pair != nil,
 			command{nextInstance, "next worst", func() { s.step(1) }},
 			command{previousInstance, "next worst", func() { s.step(-1) }}),
-		[]command{{showEvents, "events", func() { a.showEventsOf(subject) }}}, s.grid.commands())
+		[]command{{showEvents, "events", func() { a.showEventsOf(subject) }}}, a.familyCommands(s.family), s.grid.commands())
 }

@@ -19,6 +19,8 @@ type grid struct {
 	finder finder
 	// sortable grids keep their order in the owner's view.
 	sortable bool
+	// sameKeys is set when all rows agree in their keys, which the breadcrumb then gives.
+	sameKeys bool
 	chosen   map[string]bool // columns that the user ticked or unticked
 	widths   []int           // the widest cell seen in each column
 	scroll   int             // 0 shows the columns that matter most; n shows all from the n-th that is no key

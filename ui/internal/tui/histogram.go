@@ -211,10 +211,10 @@ func (s *histogramScreen) commands() []command {
 		}
 	}
 	resolution := max(s.current.Resolution, 1)
-	return slices.Concat(when(s.cursor.count > 0, command{drill, "instances", func() {
+	return slices.Concat(when(s.report.Buckets.Count > 0, command{drill, "instances", func() {
 		bucket := s.report.Buckets.All[s.cursor.at]
 		s.app.drillInto(s.painter.name(bucket), narrowed(result.Query, view.Instances, inBucket(result.Value, bucket)))
-	}}), []command{
+	}}, s.app.worstCommand(showWorst, result), s.app.worstCommand(showTimeline, result)), []command{
 		{showHistogram, "heat map", func() { s.app.drillInto("", narrowed(result.Query, view.HeatMap)) }},
 		{switchScale, "log/linear", rescale(!s.current.Linear, 0)},
 		{zoomIn, "buckets", rescale(s.current.Linear, resolution*2)},

@@ -23,6 +23,11 @@ func separate(msg tea.KeyMsg) (keys []tea.KeyMsg) {
 
 func is(msg tea.KeyMsg, act action) bool { return key.Matches(msg, bindings[act].Binding) }
 
+// passOn has the screen that was just opened take an action, whose key must be a character, once it is ready.
+func (a *app) passOn(act action) {
+	a.held = slices.Insert(a.held, 0, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(bindings[act].Keys()[0])})
+}
+
 func (a *app) receive(msg tea.KeyMsg) {
 	switch msg.Type {
 	case tea.KeyCtrlC:

@@ -31,12 +31,9 @@ func (s *instancesScreen) click(_, y int) { s.grid.clickAt(y) }
 
 func (s *instancesScreen) show(next view.View) {
 	s.request(next, func(_ context.Context, r *view.Report) func() {
-		var greatest int64
-		for row := range r.Result.Rows() {
-			greatest = max(greatest, r.Result.Worst(row).Value)
-		}
+		greatest := worstOf(r.Result).Value
 		return func() {
-			s.grid.sortable, s.grid.picture = true, nil
+			s.grid.sortable, s.grid.picture, s.grid.sameKeys = true, nil, r.Result.Rows() == 1 && s.drilled
 			if value, _ := r.Sheet.Index(r.Result.Value.Name); greatest > 0 {
 				s.grid.picture = &picture{least: 10, most: 30, importance: 46, draw: func(area region, id int) {
 					drawBar(area, 0, float64(r.Sheet.Cell(id, value).Number)/float64(greatest), accentStyle)
@@ -67,7 +64,7 @@ func (s *instancesScreen) draw(r region) {
 	}
 	caption := s.report.Result.Table.Definition
 	if s.current.Query.Unpaired {
-		caption = "each is measured to the end of the trace, or from its start"
+		caption = "each is measured to the end, or from the start, of the trace or of its thread"
 	}
 	body := s.drawCaption(r, "", caption)
 	in, found := s.selected()
@@ -99,8 +96,32 @@ func (s *instancesScreen) commands() []command {
 	return slices.Concat(own, s.grid.sortCommands(), []command{s.filterCommand(s.show)},
 		when(s.report.Result.HasStatistics(), command{showHistogram, "histogram", func() { s.app.drillInto("", narrowed(q, view.Histogram)) }}),
 		when(s.report.Result.HasStacks(), command{showFlame, "flame", func() { s.app.drillInto("", narrowed(q, view.Flame)) }}),
-		[]command{{pickKeys, "group", func() { s.app.drillInto("grouped", narrowed(q, view.Stats)) }}},
+		when(s.grid.count > 0, s.app.worstCommand(showWorst, s.report.Result)),
+		[]command{{pickKeys, "group", func() {
+			s.app.drillInto("grouped", narrowed(q, view.Stats))
+			s.app.passOn(pickKeys)
+		}}},
 		s.grid.commands())
+}
+
+// worstOf returns a result's instance of the greatest value.
+func worstOf(result *analysis.Result) (worst analysis.Instance) {
+	for row := range result.Rows() {
+		if in := result.Worst(row); row == 0 || in.Value > worst.Value {
+			worst = in
+		}
+	}
+	return worst
+}
+
+// worstCommand goes to that instance, of a result that has one.
+func (a *app) worstCommand(act action, result *analysis.Result) command {
+	return command{act, "", func() { a.showOnTimeline(result.Query, worstOf(result), act == showWorst) }}
+}
+
+// familyCommands leads from one instance back to the others of its query, if it has one.
+func (a *app) familyCommands(q analysis.Query) []command {
+	return when(q.Table != "" || q.Pair != nil, command{showHistogram, "", func() { a.drillInto("", narrowed(q, view.Histogram)) }})
 }
 
 // instanceCommands is what can be done with one instance of a query, wherever it is shown.

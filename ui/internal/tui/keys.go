@@ -26,6 +26,7 @@ const (
 	reverse
 	pickKeys
 	setFilter
+	keepAlike
 	pickColumns
 	showUnpaired
 	pickValue
@@ -109,6 +110,7 @@ var bindings = [...]binding{
 	reverse:      bind("r", "reverse the sort"),
 	pickKeys:     bind("b", "pick the keys to group by: Space ticks, Enter applies"),
 	setFilter:    bind("f", "filter; Tab completes names"),
+	keepAlike:    bind(",", "only the rows that share this one's first key, such as its CPU"),
 	pickColumns:  bind("c", "choose the columns"),
 	showUnpaired: bind("u", "the instances that never stopped, or never started"),
 	pickValue:    bind("v", "in counts, a field to take statistics of; in profile, the event"),

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"math"
+	"path/filepath"
 	"slices"
 
 	"tracetui/teval/analysis"
@@ -130,11 +131,21 @@ func (s *overviewScreen) commands() []command {
 		{quit, "quit", a.quit},
 		{showHistogram, "", func() { s.open(t, view.Histogram) }},
 		{showFlame, "", func() { s.open(t, view.Flame) }},
-	}, common)
+	}, when(s.summaries[s.cursor.at] != nil && s.summaries[s.cursor.at].Max.Valid,
+		command{showWorst, "", func() { s.openWorst(t, showWorst) }},
+		command{explain, "", func() { s.openWorst(t, explain) }},
+		command{showPath, "", func() { s.openWorst(t, showPath) }},
+	), common)
 }
 
 func (s *overviewScreen) open(t analysis.Table, show view.Show) {
 	s.app.push(screenFor(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Show: show}))
+}
+
+// openWorst opens a table with its worst row on top, and passes a key on to that row.
+func (s *overviewScreen) openWorst(t analysis.Table, act action) {
+	s.app.push(screenFor(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Sort: []string{"-max"}}))
+	s.app.passOn(act)
 }
 
 func (s *overviewScreen) switchPane() {
@@ -156,7 +167,11 @@ func (s *overviewScreen) draw(r region) {
 	verdict, amiss := session.Verdict()
 	s.status = session.Headline()
 	if session.Baseline != nil {
-		s.status = "against " + view.Source{Path: session.Source.Baseline}.Name() + " · " + s.status
+		baseline := view.Source{Path: session.Source.Baseline}.Name()
+		if baseline == session.Source.Name() {
+			baseline = filepath.Join(filepath.Base(filepath.Dir(session.Source.Baseline)), baseline)
+		}
+		s.status = "against " + baseline + " · " + s.status
 	}
 	top, body := r.split(1)
 	line, look := top.inset(1), goodStyle

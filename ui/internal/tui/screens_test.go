@@ -120,6 +120,20 @@ func TestExplainTheTailThenEachInstance(t *testing.T) {
 	d.keys("N", "N", "enter").sees("held by hog")
 }
 
+func TestWorstFromTheOverviewAndTheHistogram(t *testing.T) {
+	shop(t).row("spans").keys("m").sees("client sleeping").keys("H").sees("count 120", "max 61.3 ms")
+	audio(t).keys("H", "m").sees("audio runnable 11.96 ms")
+}
+
+func TestNextWorstStaysInItsRow(t *testing.T) {
+	audio(t).keys("m", "x", "n").sees("rank 2 of 291", "audio")
+}
+
+func TestRowsAlikeAndRegroupingInstances(t *testing.T) {
+	d := shop(t).table("cpu-share").row("hog").keys(",").sees("cpu 1", "thread audio").lacks("backup")
+	d.table("cputime").keys("enter", "b").sees("group by").keys("state", "space", "enter").sees("audio 192 running")
+}
+
 func TestUnpaired(t *testing.T) {
 	shop(t).table("syscalls").keys("u").row("exit_group").sees("▸ exit_group", "it had not ended when the trace did")
 }
@@ -168,7 +182,7 @@ func TestHealthAndHelp(t *testing.T) {
 func TestComparison(t *testing.T) {
 	source := shipped("shop.dat")
 	source.Baseline = source.Path
-	d := start(t, source, view.View{}, 160, 40).sees("against shop.dat", "base_max")
+	d := start(t, source, view.View{}, 160, 40).sees("against testdata/shop.dat", "base_max")
 	d.keys("enter").row("audio").sees("audio 291 291", "0.0%").keys("H").sees("░ the baseline")
 }
 

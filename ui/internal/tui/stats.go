@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracetui/internal/filter"
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/view"
@@ -80,7 +81,7 @@ func (s *statsScreen) show(next view.View) {
 			s.grid.sortable, s.grid.picture = true, s.picture()
 			s.grid.show(&s.viewer, r.Sheet)
 			if s.status = units.Plural(r.Sheet.Rows, "row"); r.Result.Pairing != nil {
-				s.status = view.PairingText(*r.Result.Pairing, false)
+				s.status = view.Selection(r.Result) + view.PairingText(*r.Result.Pairing, false)
 			}
 		}
 	})
@@ -192,9 +193,9 @@ func (s *statsScreen) rowCommands(row int) (first, rest []command) {
 	first = []command{{drill, "instances", func() { a.drillInto(name, of(view.Instances)) }}}
 	rest = slices.Concat(when(result.HasStatistics(),
 		command{showHistogram, "histogram", func() { a.drillInto(name, of(view.Histogram)) }}),
-		[]command{{showTimeline, "timeline", func() { a.showOnTimeline(result.Query, worst, false) }}},
+		[]command{{showTimeline, "timeline", func() { a.showOnTimeline(of(view.Stats).Query, worst, false) }}},
 		when(result.HasStatistics(),
-			command{showWorst, "worst", func() { a.showOnTimeline(result.Query, worst, true) }},
+			command{showWorst, "worst", func() { a.showOnTimeline(of(view.Stats).Query, worst, true) }},
 			command{explain, "explain", func() {
 				v := of(view.Explain)
 				v.Tail = true
@@ -202,10 +203,21 @@ func (s *statsScreen) rowCommands(row int) (first, rest []command) {
 			}}),
 		when(result.Table.Name == "cputime", command{explain, "explain", func() { a.explainStretch(worst.Thread, -1, a.window) }}),
 		[]command{
-			{showPath, "", func() { a.showPath(result.Query, worst) }},
+			{showPath, "", func() { a.showPath(of(view.Stats).Query, worst) }},
 			{showEvents, "", func() { a.showEventsOf(worst) }},
-		})
+		}, when(s.grid.sheet.Columns[0].Key, command{keepAlike, "", s.keepAlike}))
 	return first, rest
+}
+
+// keepAlike shows only the rows that agree with the selected one in their first key.
+func (s *statsScreen) keepAlike() {
+	column, cell, q := s.grid.sheet.Columns[0], s.grid.sheet.At(s.grid.at, 0), s.report.Result.Query
+	literal := filter.Quote(cell.Text)
+	if cell.Valid && column.Unit != analysis.Text {
+		literal = string(view.Exact(nil, column.Unit, cell.Number))
+	}
+	name := strings.TrimPrefix(column.Name, "key_")
+	s.app.drillInto(name+" "+s.grid.cellText(s.grid.at, 0), narrowed(q, view.Stats, name+" == "+literal))
 }
 
 // regroup shows a changed query from its top, in its own order.

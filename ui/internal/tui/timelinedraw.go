@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -159,11 +160,8 @@ func (s *timelineScreen) drawLabel(r region, row int) {
 	}
 	switch t := l.track; {
 	case l != t.lanes[0]:
-		name := "└"
-		if stretch, found := l.at(s.cursor); found {
-			name += " " + stretch.Name
-		}
-		r.put(margin, 0, name, dimStyle)
+		stretch, _ := l.at(s.cursor)
+		r.put(margin, 0, "└ "+cmp.Or(stretch.Name, "calls"), dimStyle)
 	case t.pid >= 0 && margin+text.Width(t.name)+len(strconv.Itoa(t.pid)) < r.w:
 		r.putRight(0, strconv.Itoa(t.pid), dimStyle)
 		fallthrough

@@ -127,5 +127,5 @@ func (s *timelineScreen) commands() []command {
 		{moveFirst, "", func() { s.seek(s.tracks.start) }},
 		{moveLast, "", func() { s.seek(s.tracks.end) }},
 		{showTimeline, "", func() {}},
-	}, s.finder.commands(), s.lanes.commands())
+	}, a.familyCommands(s.family), s.finder.commands(), s.lanes.commands())
 }

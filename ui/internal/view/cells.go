@@ -92,8 +92,8 @@ const Minor = 10
 // importances ranks the columns that matter more or less than most. Others have usual.
 var importances = map[string]int{
 	"count": 90, "max": 89, "p99": 88, "duration": 88, "info": 88, "event": 87, "ts": 86, "total": 85, "on_cpu": 60, "exclusive": 84, "start_ts": 80,
-	"state": 80, "cause": 80, "self_percent": 80, "inclusive_percent": 80, "percent": 75, "p50": 70, "errors": 65, "runnable": 58, "sleep": 57, "blocked": 56, "net": 55,
-	"common_comm": 56, "comm": 45, "avg": 40, "p90": 35, "min": 30, "pid": 47, "common_pid": 30, "cpu": 48, "stop_ts": 20, "max_ts": 15,
+	"state": 80, "cause": 80, "self_percent": 80, "inclusive_percent": 80, "percent": 75, "p50": 70, "errors": 65, "queue": 84, "errno": 62, "stop.ret": 55, "runnable": 58, "sleep": 57, "blocked": 56, "net": 55,
+	"common_comm": 56, "comm": 61, "avg": 40, "p90": 35, "min": 30, "pid": 47, "common_pid": 30, "cpu": 48, "stop_ts": 20, "max_ts": 15,
 	"stddev": 9, "p999": 8, "min_ts": 7,
 }
 

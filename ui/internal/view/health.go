@@ -167,7 +167,7 @@ func (s *Session) describe(h *Health) []string {
 	for _, warning := range h.Warnings {
 		lines = append(lines, "  "+warning)
 	}
-	const cpuLine = "  %4s %11s %20s %20s %5s %8s"
+	cpuLine := fmt.Sprintf("  %%4s %%12s  %%%ds  %%%[1]ds %%5s %%9s", max(len(clock.Time(info.End)), len("first")))
 	for _, c := range h.ByCPU {
 		if !placed {
 			break

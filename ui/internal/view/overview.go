@@ -55,7 +55,7 @@ func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analys
 
 // FindingText is a finding in one line.
 func (s *Session) FindingText(f analysis.Finding) string {
-	return fmt.Sprintf("%s (typically %s)", f.Sentence, s.Clock.Duration(f.Typical))
+	return fmt.Sprintf("%s; usually %s", f.Sentence, s.Clock.Duration(f.Typical))
 }
 
 func (s *Session) overview(ctx context.Context, r *Report) error {

@@ -37,7 +37,7 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 	r.Notes = result.Notes
 	r.Heading = []string{result.Table.Name + ": " + result.Table.Definition}
 	if result.Pairing != nil {
-		r.Heading = append(r.Heading, PairingText(*result.Pairing, true))
+		r.Heading = append(r.Heading, Selection(result)+PairingText(*result.Pairing, true))
 	}
 	switch show {
 	case Stats:
@@ -66,6 +66,14 @@ func (s *Session) supportedTables() analysis.Sheet {
 			return analysis.TextCell([...]string{tables[id].Name, tables[id].Measures, tables[id].Definition}[column])
 		},
 	}
+}
+
+// Selection leads the counts of pairing, which are of the whole trace, where a result holds only a part of it.
+func Selection(result *analysis.Result) string {
+	if q := result.Query; q.Filter == "" && q.Window == nil && !q.Unpaired {
+		return ""
+	}
+	return units.Count(result.Count()) + " selected · "
 }
 
 // PairingText says what did and did not pair: all the usual counts, or only those that are not zero.
