@@ -24,7 +24,7 @@ var countsTable = definition{
 				return nil, err
 			}
 		}
-		s := &set{by: []string{"event"}, starts: types, stops: types, instant: true, details: []string{"info"}}
+		s := &set{by: []string{"event"}, starts: types, stops: types, instant: true, threadless: true, details: []string{"info"}}
 		var err error
 		if s.keys, err = b.countKeys(types); err != nil {
 			return nil, err
@@ -70,6 +70,8 @@ func (b *build) countKeys(types []*model.Type) (keys []key, err error) {
 			keys = append(keys, b.attributeKey(name, attribute, func(in *instance) int32 { return in.startRow }))
 		}
 	}
+	// Every count is by event unless asked otherwise, so that key goes straight to the name.
+	keys[0].cell = func(in *instance) Cell { return TextCell(b.trace.Event(int(in.startRow)).Type().Name()) }
 	return keys, nil
 }
 
@@ -81,7 +83,7 @@ type counting struct {
 
 func (c counting) instance(row int) instance {
 	e := c.trace.Event(row)
-	return instance{e.Time(), e.Time(), int32(row), int32(row), e.Thread(), 0}
+	return instance{e.Time(), e.Time(), int32(row), int32(row), model.NoThread, 0}
 }
 
 // choose makes instances of the events that are of the set's types, meet the condition and pass a test.

@@ -35,7 +35,7 @@ func (in Instance) asides() []string {
 
 func (r *Result) instance(in *instance) Instance {
 	return Instance{
-		Start: in.start, Stop: in.stop, Value: r.set.valueOf(in), Thread: in.thread, CPU: r.cpuOf(in),
+		Start: in.start, Stop: in.stop, Value: r.set.valueOf(in), Thread: r.threadOf(in), CPU: r.cpuOf(in),
 		OfCPU: r.set.ofCPU != nil && r.set.ofCPU(in), StartRow: int(in.startRow), StopRow: int(in.stopRow), Aside: r.set.aside,
 	}
 }

@@ -54,16 +54,23 @@ func (s scope) cpuOf(in *instance) int {
 	return s.trace.Event(lastRow(in)).CPU()
 }
 
+func (s scope) threadOf(in *instance) model.Thread {
+	if s.set.threadless {
+		return s.firstEvent(in).Thread()
+	}
+	return in.thread
+}
+
 func (s scope) threadKey(name string) (key, bool) {
 	k := key{name: name, unit: ID}
 	switch name {
 	case "comm":
-		return textKey(name, func(in *instance) string { return s.trace.Name(in.thread, lastRow(in)) }), true
+		return textKey(name, func(in *instance) string { return s.trace.Name(s.threadOf(in), lastRow(in)) }), true
 	case "pid":
-		k.cell = func(in *instance) Cell { return pidCell(s.trace, in.thread) }
+		k.cell = func(in *instance) Cell { return pidCell(s.trace, s.threadOf(in)) }
 	case "tgid":
 		k.cell = func(in *instance) Cell {
-			tgid, known := s.trace.TGID(in.thread)
+			tgid, known := s.trace.TGID(s.threadOf(in))
 			return maybe(int64(tgid), known)
 		}
 	case "cpu":
@@ -72,7 +79,7 @@ func (s scope) threadKey(name string) (key, bool) {
 			return maybe(int64(cpu), cpu >= 0)
 		}
 	case "prio":
-		k.cell = func(in *instance) Cell { return maybe(s.schedule.Priority(in.thread, in.start)) }
+		k.cell = func(in *instance) Cell { return maybe(s.schedule.Priority(s.threadOf(in), in.start)) }
 	}
 	return k, k.cell != nil
 }

@@ -115,6 +115,8 @@ type set struct {
 	starts, stops []*model.Type
 	// instant is set when the two ends are one event.
 	instant bool
+	// threadless instances belong to their event's thread, which is costly to look up and so is left until a key needs it.
+	threadless bool
 	// clipped is set when the list is already cut to the window.
 	clipped bool
 	// life, if set, is one of the keys. It keeps apart, when grouping by pid, the threads that used the same one.

@@ -21,6 +21,8 @@ type decoder struct {
 	from, to int64
 	streams  []store.StreamID // by CPU + 1; each is one more than the id, so that 0 is none
 
+	inspected []bool // by attr: its format has been checked against enough records
+
 	sample  perffile.Sample
 	payload []byte
 	gains   []uint64
@@ -39,6 +41,7 @@ type decoder struct {
 func newDecoder(r *reader, worker int) *decoder {
 	d := &decoder{reader: r, worker: worker, writer: r.b.NewWriter(), streams: make([]store.StreamID, store.MaxCPUs+1)}
 	d.from, d.to = r.b.Window()
+	d.inspected = make([]bool, len(r.types))
 	return d
 }
 
@@ -144,7 +147,9 @@ func (d *decoder) addSample(record *perffile.Record, number int64) error {
 	if t.noFormat {
 		p = appendArrays(p, t, s)
 	} else if a.Has(perffile.SampleRaw) {
-		p = append(p, s.Raw...)
+		if p = append(p, s.Raw...); !d.inspected[a.Index] {
+			d.inspected[a.Index] = d.formats == nil || !a.IsTracepoint() || !d.formats.Inspect(int(a.Config), s.Raw)
+		}
 	}
 	if a.Has(perffile.SampleStackUser) && len(s.UserStack) > 0 {
 		d.dumps++

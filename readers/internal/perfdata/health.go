@@ -31,6 +31,11 @@ func (t *tally) merge(other tally) {
 
 // reportHealth tells of whatever the events do not show in full.
 func (r *reader) reportHealth() error {
+	if r.formats != nil {
+		for _, warning := range r.formats.Warnings() {
+			r.b.Warn(warning)
+		}
+	}
 	skipped, dumps, placedAtEnd := r.side.skipped, 0, 0
 	for _, d := range r.workers() {
 		skipped.merge(d.skipped)
