@@ -82,14 +82,13 @@ var spaces = bytes.Repeat([]byte(" "), 256)
 
 // line writes a row's cells, each followed by a gutter: texts to the left of their columns, and numbers to the right.
 func (e *textEncoder) line(dst []byte, r *view.Report, cell func(dst []byte, column int) ([]byte, int)) []byte {
+	columns, widths, last := r.Sheet.Columns, e.widths, len(e.columns)-1
 	for i, column := range e.columns {
-		start, width := len(dst), 0
-		dst, width = cell(dst, column)
-		isText := r.Sheet.Columns[column].Unit == analysis.Text
-		if isText && i == len(e.columns)-1 && r.Bar == nil {
+		start, isText, width := len(dst), columns[column].Unit == analysis.Text, 0
+		if dst, width = cell(dst, column); isText && i == last && r.Bar == nil {
 			break
 		}
-		end, short := len(dst), min(max(e.widths[column]-width, 0), len(spaces)-gutter)
+		end, short := len(dst), min(max(widths[column]-width, 0), len(spaces)-gutter)
 		if dst = append(dst, spaces[:short+gutter]...); !isText && short > 0 {
 			copy(dst[start+short:], dst[start:end])
 			copy(dst[start:], spaces[:short])
@@ -106,9 +105,9 @@ func trimSpaces(line []byte) []byte {
 }
 
 func (e *textEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []byte {
-	var id int
+	id, clock, columns, cellOf := 0, r.Clock, r.Sheet.Columns, r.Sheet.Cell
 	cell := func(dst []byte, column int) ([]byte, int) {
-		return view.AppendCell(dst, r.Clock, r.Sheet.Columns[column], r.Sheet.Cell(id, column))
+		return view.AppendCell(dst, clock, &columns[column], cellOf(id, column))
 	}
 	for row := from; row < to && r.Health == nil; row++ {
 		id = r.Sheet.ID(row)

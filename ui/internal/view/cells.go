@@ -28,7 +28,7 @@ func Exact(dst []byte, unit analysis.Unit, n int64) []byte {
 }
 
 // AppendCell appends a cell as people read it, safe for a terminal, and returns its width there.
-func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell analysis.Cell) (_ []byte, width int) {
+func AppendCell(dst []byte, clock units.Clock, column *analysis.Column, cell analysis.Cell) (_ []byte, width int) {
 	switch {
 	case !cell.Valid:
 		return dst, 0
@@ -36,7 +36,7 @@ func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell anal
 		duration := clock.Duration(cell.Number)
 		return append(dst, duration...), utf8.RuneCountInString(duration)
 	case column.Unit != analysis.Text:
-		longer := appendNumber(dst, clock, column, cell)
+		longer := appendNumber(dst, clock, column, cell.Number)
 		return longer, len(longer) - len(dst)
 	}
 	if text.IsPlain(cell.Text) {
@@ -46,26 +46,26 @@ func AppendCell(dst []byte, clock units.Clock, column analysis.Column, cell anal
 	return append(dst, safe...), text.Width(safe)
 }
 
-func appendNumber(dst []byte, clock units.Clock, column analysis.Column, cell analysis.Cell) []byte {
+func appendNumber(dst []byte, clock units.Clock, column *analysis.Column, n int64) []byte {
 	switch column.Unit {
 	case analysis.Count:
-		return append(dst, units.Count(cell.Number)...)
+		return append(dst, units.Count(n)...)
 	case analysis.Bytes:
-		return append(dst, units.Bytes(cell.Number)...)
+		return append(dst, units.Bytes(n)...)
 	case analysis.Timestamp:
-		return clock.AppendTime(dst, cell.Number)
+		return clock.AppendTime(dst, n)
 	case analysis.Percent:
-		if IsChange(column) && cell.Number > 0 {
+		if IsChange(*column) && n > 0 {
 			dst = append(dst, '+')
 		}
-		return append(strconv.AppendFloat(dst, float64(cell.Number)/1e6, 'f', 1, 64), '%')
+		return append(strconv.AppendFloat(dst, float64(n)/1e6, 'f', 1, 64), '%')
 	}
-	return Exact(dst, column.Unit, cell.Number)
+	return Exact(dst, column.Unit, n)
 }
 
 // CellText is AppendCell as a string.
 func CellText(clock units.Clock, column analysis.Column, cell analysis.Cell) string {
-	written, _ := AppendCell(nil, clock, column, cell)
+	written, _ := AppendCell(nil, clock, &column, cell)
 	return string(written)
 }
 

@@ -90,7 +90,8 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 		}
 	}
 	r.Events, r.Sheet = list, analysis.Sheet{Columns: columns, Rows: list.count, Cell: func(id, column int) analysis.Cell {
-		switch e := list.Event(id); column {
+		e := list.Event(id)
+		switch column {
 		case 0:
 			return analysis.NumberCell(e.Time())
 		case 1:
