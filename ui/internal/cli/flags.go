@@ -147,7 +147,7 @@ func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
 		}
 		in.pair.Policy, v.Query.Pair = policy, &in.pair
 	}
-	isTable := v.Query.Table != "" || v.Query.Pair != nil
+	isTable := view.NamesTable(v.Query)
 	switch {
 	case v.Show != "":
 	case format.OfStacks():

@@ -112,12 +112,14 @@ func Bar(share float64, width int) string {
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
+var levels = [...]string{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
+
 // Level draws a share as the height of one column. Anything above nothing shows.
-func Level(share float64) rune {
+func Level(share float64) string {
 	if !(share > 0) {
-		return ' '
+		return " "
 	}
-	return '▁' + rune(min(share*8, 7))
+	return levels[int(min(share*8, 7))]
 }
 
 var toASCII = strings.NewReplacer(

@@ -27,7 +27,7 @@ func TestTextIsFitted(t *testing.T) {
 		{strings.Join(Wrap("one two\tthree", 10), "|"), `one|two\tthree`},
 		{ASCII("3 µs ▸ █ 日é"), "3 us > # ???"},
 		{Bar(0.5, 3), "█▌"}, {Bar(1e-9, 3), "▏"}, {Bar(7, 2), "██"}, {Bar(math.NaN(), 3), ""},
-		{string([]rune{Level(0), Level(1e-9), Level(0.5), Level(1)}), " ▁▅█"},
+		{Level(0) + Level(1e-9) + Level(0.5) + Level(1), " ▁▅█"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("%q, want %q", c[0], c[1])

@@ -203,13 +203,3 @@ func (r region) box(width, height int, title string) region {
 	outer.inset(2).put(0, 0, " "+title+" ", boldStyle)
 	return outer.inset(2).rows(1, outer.h-2)
 }
-
-var levels = [...]string{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
-
-// level is the glyph whose height is a share. Anything above nothing shows.
-func level(share float64) string {
-	if !(share > 0) {
-		return " "
-	}
-	return levels[int(min(share*8, 7))]
-}

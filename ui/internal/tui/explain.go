@@ -185,7 +185,7 @@ func (s *explainScreen) commands() []command {
 		{showTimeline, "", onTimeline},
 		{showPath, "path", func() { a.showPath(s.family, subject) }},
 	}, when(found && part.Longest.State.Asleep(), command{goToWaker, "waker", func() { a.goToWaker(part.Longest.Stretch, nil) }}),
-		when(s.family.Table != "" || s.family.Pair != nil,
+		when(view.NamesTable(s.family),
 			command{nextInstance, "next worst", func() { s.step(1) }},
 			command{previousInstance, "next worst", func() { s.step(-1) }}),
 		[]command{{showEvents, "events", func() { a.showEventsOf(subject) }}}, a.familyCommands(s.family), s.grid.commands())

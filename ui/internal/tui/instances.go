@@ -121,7 +121,7 @@ func (a *app) worstCommand(act action, result *analysis.Result) command {
 
 // familyCommands leads from one instance back to the others of its query, if it has one.
 func (a *app) familyCommands(q analysis.Query) []command {
-	return when(q.Table != "" || q.Pair != nil, command{showHistogram, "", func() { a.drillInto("", narrowed(q, view.Histogram)) }})
+	return when(view.NamesTable(q), command{showHistogram, "", func() { a.drillInto("", narrowed(q, view.Histogram)) }})
 }
 
 // instanceCommands is what can be done with one instance of a query, wherever it is shown.
@@ -161,7 +161,7 @@ func (a *app) viewOfStretch(in analysis.Instance, show view.Show) view.View {
 }
 
 func (a *app) viewOf(q analysis.Query, in analysis.Instance, show view.Show) view.View {
-	if q.Table == "" && q.Pair == nil {
+	if !view.NamesTable(q) {
 		return a.viewOfStretch(in, show)
 	}
 	return a.viewOfInstance(q, in, show)
@@ -172,10 +172,10 @@ func (a *app) explainInstance(q analysis.Query, in analysis.Instance) {
 	a.push(&explainScreen{viewer: viewer{current: a.viewOf(q, in, view.Explain)}, subject: &in, family: q})
 }
 
-// explainStretch explains a thread's time in a window, or else a CPU's.
-func (a *app) explainStretch(thread model.Thread, cpu int, window *analysis.Window) {
-	from, to := a.session.Span(window)
-	a.explainInstance(analysis.Query{}, stretchOf(thread, cpu, from, to))
+// explainStretch explains a thread's time in the time window.
+func (a *app) explainStretch(thread model.Thread) {
+	from, to := a.session.Span(a.window)
+	a.explainInstance(analysis.Query{}, stretchOf(thread, -1, from, to))
 }
 
 func stretchOf(thread model.Thread, cpu int, from, to int64) analysis.Instance {

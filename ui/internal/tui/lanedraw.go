@@ -56,9 +56,9 @@ func (r *raster) look(column int) (string, style) {
 	case m.time[analysis.Interrupted]*2 > r.step:
 		state = analysis.Interrupted
 	case m.time[analysis.Interrupted] > m.time[analysis.Running]:
-		return level(float64(on) / float64(r.step)), interruptStyle
+		return text.Level(float64(on) / float64(r.step)), interruptStyle
 	case on > 0:
-		return level(float64(on) / float64(r.step)), goodStyle
+		return text.Level(float64(on) / float64(r.step)), goodStyle
 	case waiting > 0:
 		state = analysis.Runnable
 	case m.time[analysis.Sleeping] > 0 && m.time[analysis.Sleeping] >= unknown:
@@ -152,7 +152,7 @@ func drawCounter(area region, l *lane, s scale, trace *model.Trace) {
 	}
 	least, greatest := float64(slices.Min(values)), float64(slices.Max(values))
 	for x, v := range values {
-		area.set(first+x, 0, level(0.01+0.86*(float64(v)-least)/max(greatest-least, 1)), accentStyle)
+		area.set(first+x, 0, text.Level(0.01+0.86*(float64(v)-least)/max(greatest-least, 1)), accentStyle)
 	}
 }
 

@@ -20,7 +20,7 @@ func (a *app) begin(first view.View) {
 	if first.Subject != view.Timeline {
 		a.window = first.Query.Window
 	}
-	if first.Subject == view.Overview || first.Subject == view.Table && first.Query.Table == "" && first.Query.Pair == nil {
+	if first.Subject == view.Overview || first.Subject == view.Table && !view.NamesTable(first.Query) {
 		return
 	}
 	s := screenFor(first)

@@ -228,7 +228,7 @@ func (s *overviewScreen) drawActivity(r region) {
 		if edge(x+1) < from || edge(x) > to {
 			look = dimStyle
 		}
-		r.set(x, 0, level(math.Sqrt(float64(count)/float64(most))*0.74), look)
+		r.set(x, 0, text.Level(math.Sqrt(float64(count)/float64(most))*0.74), look)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"tracetui/internal/filter"
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
 
@@ -123,7 +124,7 @@ func (s *statsScreen) drawDistribution(r region, id int) {
 		most = max(most, counts[x])
 	}
 	for x, count := range counts {
-		r.set(x, 0, level(0.74*math.Sqrt(float64(count)/float64(most))), accentStyle)
+		r.set(x, 0, text.Level(0.74*math.Sqrt(float64(count)/float64(most))), accentStyle)
 	}
 }
 
@@ -201,7 +202,7 @@ func (s *statsScreen) rowCommands(row int) (first, rest []command) {
 				v.Tail = true
 				a.push(&explainScreen{viewer: viewer{current: v, name: name}})
 			}}),
-		when(result.Table.Name == "cputime", command{explain, "explain", func() { a.explainStretch(worst.Thread, -1, a.window) }}),
+		when(result.Table.Name == "cputime", command{explain, "explain", func() { a.explainStretch(worst.Thread) }}),
 		[]command{
 			{showPath, "", func() { a.showPath(of(view.Stats).Query, worst) }},
 			{showEvents, "", func() { a.showEventsOf(worst) }},

@@ -18,7 +18,7 @@ var ErrNothing = errors.New("no instance is selected")
 
 func (s *Session) table(ctx context.Context, r *Report) (err error) {
 	v := r.View
-	if v.Query.Table == "" && v.Query.Pair == nil {
+	if !NamesTable(v.Query) {
 		r.Sheet = s.supportedTables()
 		return nil
 	}
@@ -163,3 +163,6 @@ func (r *Report) explained(x *analysis.Explanation) {
 	r.Explanation, r.Sheet, r.Closing = x, x.Sheet(), append(slices.Clone(x.Notes), x.Sentence)
 	r.Bar = func(id int) float64 { return float64(x.Parts[id].Duration) / float64(x.Total) }
 }
+
+// NamesTable reports whether a query is of a built-in table or of a pair of events.
+func NamesTable(q analysis.Query) bool { return q.Table != "" || q.Pair != nil }

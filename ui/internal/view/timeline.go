@@ -75,10 +75,13 @@ func (s *Session) Subjects(v View) ([]analysis.Instance, error) {
 	return subjects, nil
 }
 
+func (s *Session) hasCalls() bool {
+	return slices.ContainsFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks == "" && (t.Name == "functions" || t.Name == "spans") })
+}
+
 func (s *Session) timeline(ctx context.Context, r *Report) error {
 	investigates := r.View.Show == Explain || r.View.Show == Path
-	hasCalls := slices.ContainsFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks == "" && (t.Name == "functions" || t.Name == "spans") })
-	if !s.HasSchedule() && (investigates || !hasCalls) {
+	if !s.HasSchedule() && (investigates || !s.hasCalls()) {
 		// The runtime table says what is missing, and how to record it.
 		_, err := s.Run(ctx, analysis.Query{Table: "runtime"})
 		return err
