@@ -64,7 +64,8 @@ func themeFor(profile termenv.Profile, coloured bool) *theme {
 		styles[dimStyle] = ink("244", "")
 		styles[selectedStyle] = ink("231", "").Background(colour("25", ""))
 	}
-	for i, hue := range [hues][2]string{{"71", "2"}, {"74", "6"}, {"179", "3"}, {"104", "4"}, {"37", "6"}, {"173", "1"}, {"107", "2"}, {"139", "5"}} {
+	// Of the 16 colours, blue is the bright one: a label cannot be read on the dark one.
+	for i, hue := range [hues][2]string{{"71", "2"}, {"74", "6"}, {"179", "3"}, {"104", "12"}, {"37", "6"}, {"173", "1"}, {"107", "2"}, {"139", "5"}} {
 		styles[hueStyle+style(i)], styles[labelStyle+style(i)] = ink(hue[0], hue[1]), ink(hue[0], hue[1]).Reverse(true)
 		if coloured && profile < termenv.ANSI {
 			styles[labelStyle+style(i)] = ink("16", "").Background(colour(hue[0], ""))
