@@ -9,6 +9,7 @@ type TypeID uint16
 type Type struct {
 	System, Name string
 	Fields       []Field
+	Role         Role
 	// Bases names the classes that this one descends from.
 	Bases []string
 	// Prepare, if set, is called once at the end of loading, and only if the type

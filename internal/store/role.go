@@ -1,0 +1,24 @@
+package store
+
+// A Role says what the events of a type mean, whatever the file calls them.
+// Tables find a program's own annotations by role, and read the fields named here.
+type Role uint8
+
+const (
+	// NoRole is for events that tables know by the kernel's names, or not at all.
+	NoRole Role = iota
+	// SliceBegin opens a slice called "name" inside those that are open in its thread.
+	SliceBegin
+	// SliceEnd closes the innermost slice that is open in its thread.
+	SliceEnd
+	// Slice is a whole slice called "name". It starts at the event's time and lasts "duration_ns".
+	Slice
+	// AsyncBegin opens a slice called "name" that any thread may close.
+	AsyncBegin
+	// AsyncEnd closes the slice that has the same "name" and "cookie", which is text.
+	AsyncEnd
+	// Counter gives the counter called "name" a "value", which may have decimals.
+	Counter
+	// Instant marks a moment called "name".
+	Instant
+)
