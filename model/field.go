@@ -34,6 +34,9 @@ func (t *Type) System() string { return t.described.System }
 // ID is a small number that is unique to the type within its trace, for indexing slices.
 func (t *Type) ID() int { return int(t.id) }
 
+// Role says what the events mean to the tables of a program's own annotations, whatever the file calls them.
+func (t *Type) Role() store.Role { return t.described.Role }
+
 // Count is the number of events of this type.
 func (t *Type) Count() int { return t.count }
 

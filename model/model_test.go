@@ -150,3 +150,19 @@ func TestAStackRecordDescribesTheEventBeforeItInItsContext(t *testing.T) {
 		return "[" + text + "]"
 	}), "[u;k;l] [i] [i] [k;l] [u] [] [x]")
 }
+
+func TestStacksFormOneTree(t *testing.T) {
+	trace := tracetest.Parse(t, "1 0 7 tick")
+	main, run := model.Frame{Symbol: "main"}, model.Frame{Symbol: "run", Object: "app"}
+	outer := trace.Callee(model.NoStack, main)
+	inner := trace.Callee(outer, run)
+	if again := trace.Callee(outer, run); again != inner || trace.Callee(model.NoStack, run) == inner {
+		t.Errorf("run under main is stack %d, and then %d; run alone must be another", inner, again)
+	}
+	if frame, caller := trace.Innermost(inner); frame != run || caller != outer {
+		t.Errorf("Innermost = %v, %d", frame, caller)
+	}
+	if frames := trace.Frames(inner); !slices.Equal(frames, []model.Frame{run, main}) {
+		t.Errorf("Frames = %v", frames)
+	}
+}

@@ -24,13 +24,15 @@ type stackTable struct {
 	mu       sync.Mutex
 	links    []stackLink // by Stack - 1
 	ids      map[stackLink]Stack
+	frames   []Frame
+	frameIDs map[Frame]int32
 	resolved map[stackOrigin]Stack
 	scratch  []store.Frame
 }
 
 type stackLink struct {
 	caller Stack
-	frame  Frame
+	frame  int32 // indexes stackTable.frames
 }
 
 type stackOrigin struct {
@@ -74,9 +76,47 @@ func (t *Trace) Frames(stack Stack) []Frame {
 	defer t.stacks.mu.Unlock()
 	var frames []Frame
 	for ; stack != NoStack; stack = t.stacks.links[stack-1].caller {
-		frames = append(frames, t.stacks.links[stack-1].frame)
+		frames = append(frames, t.stacks.frames[t.stacks.links[stack-1].frame])
 	}
 	return frames
+}
+
+// Innermost splits a stack, which must not be NoStack, into its innermost frame and the
+// stack of that frame's caller. Stacks form a tree, in which a caller has the lower number.
+func (t *Trace) Innermost(stack Stack) (frame Frame, caller Stack) {
+	t.stacks.mu.Lock()
+	defer t.stacks.mu.Unlock()
+	link := t.stacks.links[stack-1]
+	return t.stacks.frames[link.frame], link.caller
+}
+
+// Callee returns the stack that has a frame inside caller, which is NoStack for an outermost frame.
+// It lets stacks that are worked out from events, such as nested calls, share the tree with recorded ones.
+func (t *Trace) Callee(caller Stack, frame Frame) Stack {
+	t.stacks.mu.Lock()
+	defer t.stacks.mu.Unlock()
+	return t.stacks.callee(caller, frame)
+}
+
+func newStackTable() *stackTable {
+	return &stackTable{ids: map[stackLink]Stack{}, frameIDs: map[Frame]int32{}, resolved: map[stackOrigin]Stack{}}
+}
+
+func (s *stackTable) callee(caller Stack, frame Frame) Stack {
+	id, known := s.frameIDs[frame]
+	if !known {
+		id = int32(len(s.frames))
+		s.frames = append(s.frames, frame)
+		s.frameIDs[frame] = id
+	}
+	link := stackLink{caller, id}
+	stack, known := s.ids[link]
+	if !known {
+		s.links = append(s.links, link)
+		stack = Stack(len(s.links))
+		s.ids[link] = stack
+	}
+	return stack
 }
 
 // extend returns outer with the frames of e inside it.
@@ -91,18 +131,10 @@ func (s *stackTable) extend(outer Stack, e Event) Stack {
 	if stack, known := s.resolved[origin]; known {
 		return stack
 	}
-	if s.ids == nil {
-		s.ids, s.resolved = map[stackLink]Stack{}, map[stackOrigin]Stack{}
-	}
 	stack := outer
 	s.scratch = typ.described.Stack(s.scratch[:0], e.payload())
 	for _, frame := range slices.Backward(s.scratch) {
-		link := stackLink{stack, Frame(frame)}
-		if stack = s.ids[link]; stack == NoStack {
-			s.links = append(s.links, link)
-			stack = Stack(len(s.links))
-			s.ids[link] = stack
-		}
+		stack = s.callee(stack, Frame(frame))
 	}
 	s.resolved[origin] = stack
 	return stack

@@ -27,7 +27,7 @@ type Trace struct {
 	threads  *lazy.Value[threadIndex]
 	names    *lazy.Value[nameHistory]
 	trailers func() []trailer
-	stacks   stackTable
+	stacks   *stackTable
 }
 
 // Info is what a trace says of itself. Texts that the file does not give are empty.
@@ -61,7 +61,7 @@ type Gap struct {
 // New makes a Trace of what a reader stored. Programs call readers.Open.
 func New(s *store.Store) *Trace {
 	in := s.Info
-	t := &Trace{store: s, info: Info{
+	t := &Trace{store: s, stacks: newStackTable(), info: Info{
 		Format: in.Format, Variant: in.Variant, Kernel: in.Kernel, Arch: in.Arch, Host: in.Host, Command: in.Command,
 		CPUs: in.CPUs, WordSize: in.LongSize, BigEndian: in.BigEndian, Clock: in.Clock, Ticks: in.Ticks,
 		Start: s.Start, End: s.End, Lost: in.Lost,
