@@ -53,7 +53,7 @@ func (in *invocation) addCompletions(root *cobra.Command) {
 	}
 	events, fields, keys := in.fromTrace(eventNames), in.fromTrace(in.fieldNames), in.fromTrace(in.keyNames)
 	completions := map[string]cobra.CompletionFunc{
-		"format": fixed(asStrings(export.Formats)...), "show": shows,
+		"format": fixed(export.Names()...), "show": shows,
 		"policy": fixed("last", "first", "nested", "fifo"), "arch": fixed(linux.Architectures...),
 		"start": events, "stop": events, "event": events, "load-events": events,
 		"key": fields, "thread": fields, "fields": fields, "value": fields, "start-if": fields, "stop-if": fields, "if": fields,

@@ -7,7 +7,9 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -38,7 +40,7 @@ type invocation struct {
 
 func (in *invocation) addCommonFlags(root *cobra.Command) {
 	flags, load := root.PersistentFlags(), &in.source.Options
-	flags.StringVar(&in.format, "format", "", "write in this `FORMAT`: text, csv or json; for stacks also folded or pprof (default: by the name after -o, or text)")
+	flags.StringVar(&in.format, "format", "", "write in this `FORMAT`: "+strings.Join(export.Names(), ", ")+" (default: by the name after -o, or text)")
 	flags.StringVarP(&in.output, "output", "o", "", "write to this `FILE`")
 	flags.StringVar(&in.from, "from", "", "show only from this `TIME`: 59.9442, or +300ms from the start")
 	flags.StringVar(&in.to, "to", "", "show only up to this `TIME`")
@@ -120,13 +122,19 @@ func tableNames() (names []string) {
 }
 
 func (in *invocation) exportOptions() (export.Options, error) {
-	byName, _ := export.FormatOf(in.output)
-	options := export.Options{Format: cmp.Or(export.Format(in.format), byName, export.Text), ASCII: in.ascii}
-	options.Terminal = in.toStdout() && isTerminal(in.stdout) || isDevice(in.output)
-	if options.Format == export.Pprof && options.Terminal && in.toStdout() {
-		return options, errors.New("pprof is binary: name a file with -o")
+	format, err := export.Choose(in.format, in.output)
+	if err != nil {
+		return export.Options{}, err
 	}
-	return options, oneOf("format", options.Format, export.Formats)
+	if ending := filepath.Ext(in.output); format == "" && ending != "" {
+		in.warn([]string{"no format has the ending " + ending + ", so this is text; choose with --format"})
+	}
+	options := export.Options{Format: cmp.Or(format, export.Text), ASCII: in.ascii}
+	options.Terminal = in.toStdout() && isTerminal(in.stdout) || isDevice(in.output)
+	if options.Format.IsBinary() && options.Terminal && in.toStdout() {
+		return options, fmt.Errorf("%s is binary: name a file with -o", format)
+	}
+	return options, nil
 }
 
 // toStdout counts /dev/stdout in: if that leads to a file, replacing it would undo the shell's >>.
@@ -148,20 +156,20 @@ func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
 		in.pair.Policy, v.Query.Pair = policy, &in.pair
 	}
 	isTable := view.NamesTable(v.Query)
-	switch {
-	case v.Show != "":
-	case format.OfStacks():
-		v.Show = view.Flame
-	case v.Tail || v.Rank != 0:
+	if v.Show == "" && (v.Tail || v.Rank != 0) {
 		v.Show = view.Explain
 	}
+	fitted, err := format.Fit(*v)
+	if err != nil {
+		return err
+	}
+	*v = fitted
 	compares := cmp.Or(v.Show, view.Stats) == view.Stats
 	for _, check := range []struct {
 		wrong   bool
 		message string
 	}{
 		{v.Subject == view.Table && !isTable && !in.open && setsOwnFlags(cmd), "these options need a table's NAME: tracetui table FILE lists them"},
-		{format.OfStacks() && (!isTable || v.Show != view.Flame), fmt.Sprintf("only the stacks of a table can be written as %s", format)},
 		{v.Limit < 0 || v.Rank < 0 || cmd.Flags().Changed("rank") && v.Rank == 0, "--limit and --rank count from 1"},
 		{v.Resolution < 0 || v.Resolution > view.MaxResolution, fmt.Sprintf("--resolution goes up to %d", view.MaxResolution)},
 		{v.Show == view.Histogram && !v.Linear && v.Resolution&(v.Resolution-1) != 0, "log buckets need a --resolution of 1, 2, 4, 8..."},

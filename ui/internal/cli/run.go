@@ -45,7 +45,7 @@ func (in *invocation) run(cmd *cobra.Command, subject view.Subject, path string)
 	if err != nil {
 		return err
 	}
-	report, err := session.Render(ctx, v)
+	report, err := options.Format.Render(ctx, session, v)
 	// The health lists the warnings itself, so a terminal would show them twice.
 	if report.Health == nil || !options.Terminal {
 		in.warn(slices.Concat(session.Warnings(), report.Notes))

@@ -3,6 +3,7 @@ package export
 import (
 	"bytes"
 	"encoding/csv"
+	"io"
 	"strings"
 
 	"tracetui/teval/analysis"
@@ -10,6 +11,10 @@ import (
 )
 
 type csvEncoder struct{ Options }
+
+func openCSV(w io.Writer, options Options) Stream {
+	return &rowStream{w: w, encoder: csvEncoder{options}}
+}
 
 // inert keeps a spreadsheet from running a text as a formula.
 func (e csvEncoder) inert(s string) string {

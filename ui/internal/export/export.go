@@ -1,35 +1,14 @@
-// Package export writes a report as text, CSV, JSON, folded stacks or pprof.
+// Package export writes a report in one of the formats that formats.go declares.
 package export
 
 import (
 	"context"
-	"errors"
 	"io"
 
-	"tracetui/internal/parallel"
-	"tracetui/internal/progress"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
-
-// Format is a way of writing. Its values are those of --format.
-type Format string
-
-// The formats.
-const (
-	Text   Format = "text"
-	CSV    Format = "csv"
-	JSON   Format = "json"
-	Folded Format = "folded"
-	Pprof  Format = "pprof"
-)
-
-// Formats lists them.
-var Formats = []Format{Text, CSV, JSON, Folded, Pprof}
-
-// OfStacks reports whether the format holds call stacks, and nothing else.
-func (f Format) OfStacks() bool { return f == Folded || f == Pprof }
 
 // Options say how to write.
 type Options struct {
@@ -49,79 +28,38 @@ func Write(ctx context.Context, w io.Writer, r *view.Report, options Options) er
 }
 
 // A Stream writes reports that have the same columns as if they were one, for output too long to hold.
-type Stream struct {
-	w       io.Writer
-	options Options
-	encoder encoder
-}
-
-// An encoder writes rows. Its rows method is called from many goroutines.
-type encoder interface {
-	opening(dst []byte, r *view.Report) []byte
-	rows(dst []byte, r *view.Report, from, to int, first bool) []byte
-	closing(dst []byte) []byte
+// A format that has no rows takes a single report.
+type Stream interface {
+	// Add writes a report's rows. Only the last report may have none.
+	Add(context.Context, *view.Report) error
+	// Close writes what follows the rows.
+	Close() error
 }
 
 // NewStream returns a Stream that has written nothing.
-func NewStream(w io.Writer, options Options) *Stream { return &Stream{w: w, options: options} }
+func NewStream(w io.Writer, options Options) Stream {
+	return options.Format.declaration().open(w, options)
+}
+
+// A document is the Stream of a format that has no rows.
+type document struct {
+	w     io.Writer
+	write func(context.Context, io.Writer, *view.Report) error
+}
+
+func (d document) Add(ctx context.Context, r *view.Report) error { return d.write(ctx, d.w, r) }
+func (document) Close() error                                    { return nil }
+
+// whole declares a format by a function that writes a whole report.
+func whole(write func(context.Context, io.Writer, *view.Report) error) func(io.Writer, Options) Stream {
+	return func(w io.Writer, _ Options) Stream { return document{w, write} }
+}
 
 func (o Options) cellText(s string) string {
 	if o.Terminal {
 		return text.Safe(s)
 	}
 	return s
-}
-
-// Add writes a report's rows. Only the last report may have none.
-func (s *Stream) Add(ctx context.Context, r *view.Report) error {
-	first := s.encoder == nil
-	switch {
-	case !first:
-	case s.options.Format.OfStacks() && r.View.Show != view.Flame:
-		return errors.New("only the stacks of a table can be written as " + string(s.options.Format))
-	case s.options.Format == Pprof:
-		return writePprof(s.w, r)
-	case s.options.Format == JSON && r.Health != nil:
-		return writeObject(s.w, r.Health, s.options)
-	default:
-		s.encoder = map[Format]encoder{
-			Text: &textEncoder{ascii: s.options.ASCII}, CSV: csvEncoder{s.options}, JSON: &jsonEncoder{Options: s.options}, Folded: foldedEncoder{},
-		}[s.options.Format]
-		if _, err := s.w.Write(s.encoder.opening(nil, r)); err != nil {
-			return err
-		}
-	}
-	return s.writeRows(ctx, r, first)
-}
-
-// writeRows has all cores word blocks of rows, each of which then waits its turn to write.
-func (s *Stream) writeRows(ctx context.Context, r *view.Report, first bool) error {
-	const blockRows = 4096
-	turns := make([]chan error, parallel.Pieces(r.Sheet.Rows, blockRows)+1)
-	for i := range turns {
-		turns[i] = make(chan error, 1)
-	}
-	turns[0] <- nil
-	buffers := make([][]byte, parallel.Workers())
-	return parallel.For(ctx, len(turns)-1, func(worker, block int) (err error) {
-		// Even a panic must pass the turn on.
-		defer func() { turns[block+1] <- err }()
-		from := block * blockRows
-		buffers[worker] = s.encoder.rows(buffers[worker][:0], r, from, from+min(blockRows, r.Sheet.Rows-from), first && block == 0)
-		if err = <-turns[block]; err == nil {
-			_, err = s.w.Write(buffers[worker])
-			progress.Report(ctx, from, r.Sheet.Rows)
-		}
-		return err
-	})
-}
-
-// Close writes what follows the rows.
-func (s *Stream) Close() (err error) {
-	if s.encoder != nil {
-		_, err = s.w.Write(s.encoder.closing(nil))
-	}
-	return err
 }
 
 // columnName adds the unit that a duration is in.

@@ -26,12 +26,12 @@ func counting(from, rows int, name string) *view.Report {
 
 func TestCells(t *testing.T) {
 	for options, want := range map[Options]string{
-		{Format: CSV}:                  "name,total_ns,pid\n\"'\r=\"\"é\",-1500,\n",
-		{Format: CSV, Terminal: true}:  "name,total_ns,pid\n\"'\\r=\"\"é\",-1500,\n",
-		{Format: JSON}:                 "[\n" + `{"name":"\r=\"é","total_ns":-1500,"pid":null}` + "\n]\n",
-		{Format: JSON, Terminal: true}: "[\n" + `{"name":"\\r=\"é","total_ns":-1500,"pid":null}` + "\n]\n",
-		{Format: Text}:                 "name      total\n\\r=\"é  -1.50 µs\n",
-		{Format: Text, ASCII: true}:    "name      total\n\\r=\"?  -1.50 us\n",
+		{Format: CSV}:                    "name,total_ns,pid\n\"'\r=\"\"é\",-1500,\n",
+		{Format: CSV, Terminal: true}:    "name,total_ns,pid\n\"'\\r=\"\"é\",-1500,\n",
+		{Format: "json"}:                 "[\n" + `{"name":"\r=\"é","total_ns":-1500,"pid":null}` + "\n]\n",
+		{Format: "json", Terminal: true}: "[\n" + `{"name":"\\r=\"é","total_ns":-1500,"pid":null}` + "\n]\n",
+		{Format: Text}:                   "name      total\n\\r=\"é  -1.50 µs\n",
+		{Format: Text, ASCII: true}:      "name      total\n\\r=\"?  -1.50 us\n",
 	} {
 		var got strings.Builder
 		if err := Write(t.Context(), &got, counting(-1500, 1, "\r=\"é"), options); err != nil || got.String() != want {
@@ -43,7 +43,7 @@ func TestCells(t *testing.T) {
 func TestAStreamKeepsRowsInOrder(t *testing.T) {
 	const rows = 10_000
 	var out strings.Builder
-	s := NewStream(&out, Options{Format: JSON})
+	s := NewStream(&out, Options{Format: "json"})
 	err := errors.Join(s.Add(t.Context(), counting(0, rows, "a")), s.Add(t.Context(), counting(rows, rows, "a")), s.Add(t.Context(), counting(0, 0, "a")), s.Close())
 	var objects []struct {
 		Total int `json:"total_ns"`

@@ -10,21 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // ErrInput is the error for a target that is one of the files being read.
 var ErrInput = errors.New("it is a file that is being read")
-
-// FormatOf returns the format that a file's name suggests.
-func FormatOf(path string) (Format, bool) {
-	for suffix, format := range map[string]Format{".csv": CSV, ".json": JSON, ".txt": Text, ".folded": Folded, ".pprof": Pprof, ".pb.gz": Pprof} {
-		if strings.HasSuffix(strings.ToLower(path), suffix) {
-			return format, true
-		}
-	}
-	return "", false
-}
 
 // Check refuses a path that names one of the inputs, and reports whether something else is there.
 func Check(path string, inputs []os.FileInfo) (exists bool, err error) {

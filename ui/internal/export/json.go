@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"math"
@@ -17,6 +18,23 @@ import (
 type jsonEncoder struct {
 	Options
 	names [][]byte
+}
+
+// A jsonStream writes an array of rows, or one object for a file's health.
+type jsonStream struct {
+	rowStream
+	options Options
+}
+
+func openJSON(w io.Writer, options Options) Stream {
+	return &jsonStream{rowStream{w: w, encoder: &jsonEncoder{Options: options}}, options}
+}
+
+func (s *jsonStream) Add(ctx context.Context, r *view.Report) error {
+	if r.Health != nil {
+		return writeObject(s.w, r.Health, s.options)
+	}
+	return s.rowStream.Add(ctx, r)
 }
 
 // appendString cannot fail: every string has a JSON form.

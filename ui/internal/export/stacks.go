@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"compress/gzip"
+	"context"
 	"io"
 	"slices"
 	"strconv"
@@ -17,6 +18,8 @@ import (
 
 // foldedEncoder writes what flame graph tools read: frames joined by semicolons, a space and a weight.
 type foldedEncoder struct{}
+
+func openFolded(w io.Writer, _ Options) Stream { return &rowStream{w: w, encoder: foldedEncoder{}} }
 
 func (foldedEncoder) opening(dst []byte, _ *view.Report) []byte { return dst }
 func (foldedEncoder) closing(dst []byte) []byte                 { return dst }
@@ -35,7 +38,7 @@ func (foldedEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []by
 	return dst
 }
 
-func writePprof(w io.Writer, r *view.Report) error {
+func writePprof(_ context.Context, w io.Writer, r *view.Report) error {
 	weight := &profile.ValueType{Type: r.Result.Value.Name, Unit: "count"}
 	if r.Result.Value.Unit == analysis.Duration && !r.Clock.Ticks {
 		weight.Unit = "nanoseconds"

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"io"
 	"slices"
 	"strings"
 
@@ -24,6 +25,10 @@ type textEncoder struct {
 	columns []int // those that are printed
 	widths  []int
 	after   []string
+}
+
+func openText(w io.Writer, options Options) Stream {
+	return &rowStream{w: w, encoder: &textEncoder{ascii: options.ASCII}}
 }
 
 func (e *textEncoder) lines(dst []byte, lines []string) []byte {

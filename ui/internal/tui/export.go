@@ -33,19 +33,25 @@ func exportName(source view.Source, v view.View) string {
 
 func (a *app) askExport() {
 	v, inputs := a.top().view(), a.session.Source.Inputs()
-	p := &prompt{label: "export to", help: "Enter writes it; the name may end in .csv, .json or .txt, and for stacks .folded or .pprof"}
+	p := &prompt{label: "export to", help: "the ending picks the format: " + strings.Join(export.Endings(v), " ")}
 	p.accept = func(path string) error {
 		if path = strings.TrimSpace(path); path == "" {
 			return errors.New("name a file")
+		}
+		format, _ := export.Choose("", path)
+		format = cmp.Or(format, export.CSV)
+		v, err := format.Force(v)
+		if err != nil {
+			return err
 		}
 		exists, err := export.Check(path, inputs)
 		if err != nil {
 			return err
 		}
 		if exists {
-			a.overlay = &notice{app: a, title: "overwrite?", paragraphs: []string{path + " already exists."}, yes: func() { a.export(v, path) }}
+			a.overlay = &notice{app: a, title: "overwrite?", paragraphs: []string{path + " already exists."}, yes: func() { a.export(v, format, path) }}
 		} else {
-			a.export(v, path)
+			a.export(v, format, path)
 		}
 		return nil
 	}
@@ -54,19 +60,15 @@ func (a *app) askExport() {
 }
 
 // export computes the view again, by the same code as the command line, so that the two agree.
-func (a *app) export(v view.View, path string) {
+func (a *app) export(v view.View, format export.Format, path string) {
 	session := a.session
-	format, _ := export.FormatOf(path)
-	if format.OfStacks() && v.Subject == view.Table {
-		v.Show, v.Sort = view.Flame, nil
-	}
 	a.exports.Add(1)
 	a.start(&a.top().state().job, func(j *job) func() {
 		defer a.exports.Done()
-		report, err := session.Render(j.ctx, v)
+		report, err := format.Render(j.ctx, session, v)
 		if err == nil {
 			err = export.ToFile(path, session.Source.Inputs(), func(w io.Writer) error {
-				return export.Write(j.ctx, w, report, export.Options{Format: cmp.Or(format, export.CSV), ASCII: a.config.ASCII})
+				return export.Write(j.ctx, w, report, export.Options{Format: format, ASCII: a.config.ASCII})
 			})
 		}
 		return func() {

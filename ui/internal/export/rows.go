@@ -1,0 +1,71 @@
+package export
+
+import (
+	"context"
+	"io"
+
+	"tracetui/internal/parallel"
+	"tracetui/internal/progress"
+	"tracetui/ui/internal/view"
+)
+
+// An encoder words rows. Its rows method is called from many goroutines.
+type encoder interface {
+	opening(dst []byte, r *view.Report) []byte
+	rows(dst []byte, r *view.Report, from, to int, first bool) []byte
+	closing(dst []byte) []byte
+}
+
+// A rowStream is the Stream of a format that has a line for each row.
+type rowStream struct {
+	w       io.Writer
+	encoder encoder
+	opened  bool
+}
+
+func (s *rowStream) Add(ctx context.Context, r *view.Report) error {
+	first := !s.opened
+	if first {
+		s.opened = true
+		if _, err := s.w.Write(s.encoder.opening(nil, r)); err != nil {
+			return err
+		}
+	}
+	const blockRows = 4096
+	buffers := make([][]byte, parallel.Workers())
+	encode := func(worker, from, to int) {
+		buffers[worker] = s.encoder.rows(buffers[worker][:0], r, from, to, first && from == 0)
+	}
+	write := func(worker int) error {
+		_, err := s.w.Write(buffers[worker])
+		return err
+	}
+	return inBlocks(ctx, r.Sheet.Rows, blockRows, encode, write)
+}
+
+func (s *rowStream) Close() (err error) {
+	if s.opened {
+		_, err = s.w.Write(s.encoder.closing(nil))
+	}
+	return err
+}
+
+// inBlocks has all cores encode blocks of rows, each of which then waits its turn to be written.
+func inBlocks(ctx context.Context, rows, blockRows int, encode func(worker, from, to int), write func(worker int) error) error {
+	turns := make([]chan error, parallel.Pieces(rows, blockRows)+1)
+	for i := range turns {
+		turns[i] = make(chan error, 1)
+	}
+	turns[0] <- nil
+	return parallel.For(ctx, len(turns)-1, func(worker, block int) (err error) {
+		// Even a panic must pass the turn on.
+		defer func() { turns[block+1] <- err }()
+		from := block * blockRows
+		encode(worker, from, from+min(blockRows, rows-from))
+		if err = <-turns[block]; err == nil {
+			err = write(worker)
+			progress.Report(ctx, from, rows)
+		}
+		return err
+	})
+}
