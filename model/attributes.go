@@ -6,28 +6,28 @@ import (
 	"strings"
 	"sync"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/internal/store"
 )
 
-func numberAttribute(unit filter.Unit, get func(Event) (int64, bool)) *Attribute {
-	return &Attribute{kind: Int, operand: filter.Operand[Event]{Unit: unit, Number: func(e Event) (filter.Number, bool) {
+func numberAttribute(unit expr.Unit, get func(Event) (int64, bool)) *Attribute {
+	return &Attribute{kind: Int, operand: expr.Operand[Event]{Unit: unit, Number: func(e Event) (expr.Number, bool) {
 		n, ok := get(e)
-		return filter.Number{Bits: n}, ok
+		return expr.Number{Bits: n}, ok
 	}}}
 }
 
 func textAttribute(get func(Event) string) *Attribute {
-	return &Attribute{kind: Text, operand: filter.Operand[Event]{Text: func(e Event) (string, bool) { return get(e), true }}}
+	return &Attribute{kind: Text, operand: expr.Operand[Event]{Text: func(e Event) (string, bool) { return get(e), true }}}
 }
 
 // common returns an attribute of all events, and whether a field of that name is hidden by it.
 func (t *Trace) common(name string) (a *Attribute, reserved bool) {
 	switch name {
 	case "ts":
-		return numberAttribute(filter.Timestamp, func(e Event) (int64, bool) { return e.Time(), true }), true
+		return numberAttribute(expr.Timestamp, func(e Event) (int64, bool) { return e.Time(), true }), true
 	case "cpu":
-		return numberAttribute(filter.Plain, func(e Event) (int64, bool) { return int64(e.CPU()), e.CPU() != store.NoCPU }), true
+		return numberAttribute(expr.Plain, func(e Event) (int64, bool) { return int64(e.CPU()), e.CPU() != store.NoCPU }), true
 	case "buffer":
 		return textAttribute(Event.Buffer), true
 	case "event":
@@ -35,13 +35,13 @@ func (t *Trace) common(name string) (a *Attribute, reserved bool) {
 		a.operand.Specialize = t.matchTypes
 		return a, true
 	case "common_pid", "pid":
-		return numberAttribute(filter.Plain, func(e Event) (int64, bool) { return int64(e.PID()), true }), name != "pid"
+		return numberAttribute(expr.Plain, func(e Event) (int64, bool) { return int64(e.PID()), true }), name != "pid"
 	case "common_comm", "comm":
 		return textAttribute(Event.Comm), name != "comm"
 	case "system":
 		return textAttribute(func(e Event) string { return e.Type().System() }), false
 	case "tgid":
-		return numberAttribute(filter.Plain, func(e Event) (int64, bool) {
+		return numberAttribute(expr.Plain, func(e Event) (int64, bool) {
 			tgid, ok := t.TGID(e.Thread())
 			return int64(tgid), ok
 		}), false
@@ -89,7 +89,7 @@ func (a *Attribute) matchOncePerRecord(match func(string) bool) func(Event) bool
 // stackAttribute is an event's stack in folded form: "main;run;read".
 func (t *Trace) stackAttribute() *Attribute {
 	var folded sync.Map
-	return &Attribute{kind: Text, operand: filter.Operand[Event]{Text: func(e Event) (string, bool) {
+	return &Attribute{kind: Text, operand: expr.Operand[Event]{Text: func(e Event) (string, bool) {
 		stack := e.Stack()
 		text, known := folded.Load(stack)
 		if !known {
@@ -126,7 +126,7 @@ func (t *Trace) fieldAttribute(name string, types []*Type, fallback *Attribute) 
 	if a == nil {
 		return nil
 	}
-	var otherwise filter.Operand[Event]
+	var otherwise expr.Operand[Event]
 	if fallback != nil {
 		otherwise = fallback.operand
 	}
@@ -141,7 +141,7 @@ func (t *Trace) fieldAttribute(name string, types []*Type, fallback *Attribute) 
 		a.operand.Specialize = a.matchOncePerRecord
 	}
 	if numeric || otherwise.Number != nil {
-		a.operand.Number = func(e Event) (filter.Number, bool) {
+		a.operand.Number = func(e Event) (expr.Number, bool) {
 			f := fields[e.page.Type[e.row&inPage]]
 			if f == nil && otherwise.Number != nil {
 				return otherwise.Number(e)
@@ -152,17 +152,17 @@ func (t *Trace) fieldAttribute(name string, types []*Type, fallback *Attribute) 
 	return a
 }
 
-func (f *Field) number(e Event) (filter.Number, bool) {
+func (f *Field) number(e Event) (expr.Number, bool) {
 	switch {
 	case f == nil:
-		return filter.Number{}, false
+		return expr.Number{}, false
 	case f.Kind() == Float:
 		v, ok := f.Float(e)
-		return filter.Number{Bits: int64(math.Float64bits(v)), Kind: store.Float}, ok
+		return expr.Number{Bits: int64(math.Float64bits(v)), Kind: store.Float}, ok
 	case f.Kind() == Text:
 		n, ok := f.Int(e)
-		return filter.Number{Bits: n}, ok
+		return expr.Number{Bits: n}, ok
 	}
 	n, ok := f.Int(e)
-	return filter.Number{Bits: n, Kind: f.described.Kind}, ok
+	return expr.Number{Bits: n, Kind: f.described.Kind}, ok
 }

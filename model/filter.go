@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/internal/parallel"
 	"tracetui/internal/store"
 	"tracetui/internal/suggest"
@@ -22,11 +22,11 @@ func (t *Trace) Filter(expression string, types ...*Type) (func(Event) bool, err
 	if len(types) == 0 {
 		types = t.Types()
 	}
-	return filter.Compile(expression, filter.Scope[Event]{
-		Resolve: func(name string) (filter.Operand[Event], error) {
+	return expr.Compile(expression, expr.Scope[Event]{
+		Resolve: func(name string) (expr.Operand[Event], error) {
 			attribute, err := t.Attribute(name, types...)
 			if err != nil {
-				return filter.Operand[Event]{}, err
+				return expr.Operand[Event]{}, err
 			}
 			return attribute.filterOperand(), nil
 		},
@@ -55,11 +55,11 @@ func (t *Trace) Select(ctx context.Context, test func(Event) bool, from, to int)
 type Attribute struct {
 	kind    Kind
 	decoded bool
-	operand filter.Operand[Event]
+	operand expr.Operand[Event]
 }
 
 // filterOperand withholds the text of a plain number, so that comparing it with a word is an error.
-func (a *Attribute) filterOperand() filter.Operand[Event] {
+func (a *Attribute) filterOperand() expr.Operand[Event] {
 	operand := a.operand
 	if a.kind < Text && !a.decoded {
 		operand.Text = nil

@@ -3,7 +3,7 @@ package analysis
 import (
 	"math"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/internal/store"
 	"tracetui/model"
 )
@@ -58,12 +58,12 @@ func (a *Analyzer) attributeKey(name string, attribute *model.Attribute, row fun
 	operand := k.filterOperand()
 	operand.Number = asNumber.Number
 	if attribute.Kind() == model.Float {
-		operand.Number = func(in *instance) (filter.Number, bool) {
+		operand.Number = func(in *instance) (expr.Number, bool) {
 			if row(in) == noRow {
-				return filter.Number{}, false
+				return expr.Number{}, false
 			}
 			v, ok := attribute.Float(a.trace.Event(int(row(in))))
-			return filter.Number{Bits: int64(math.Float64bits(v)), Kind: store.Float}, ok
+			return expr.Number{Bits: int64(math.Float64bits(v)), Kind: store.Float}, ok
 		}
 	}
 	operand.Specialize = func(match func(string) bool) func(*instance) bool {

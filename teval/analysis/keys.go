@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/internal/store"
 	"tracetui/internal/suggest"
 	"tracetui/model"
@@ -18,7 +18,7 @@ type key struct {
 	unit Unit
 	cell func(*instance) Cell
 	// operand, if set, replaces the one that is made from cell.
-	operand *filter.Operand[*instance]
+	operand *expr.Operand[*instance]
 }
 
 func textKey(name string, text func(*instance) string) key {
@@ -188,32 +188,32 @@ func (s scope) names() []string {
 }
 
 // filterOperand gives a missing text as "", so that the row of instances without one can be selected.
-func (k key) filterOperand() filter.Operand[*instance] {
+func (k key) filterOperand() expr.Operand[*instance] {
 	if k.operand != nil {
 		return *k.operand
 	}
 	if k.unit == Text {
-		return filter.Operand[*instance]{Text: func(in *instance) (string, bool) { return k.cell(in).Text, true }}
+		return expr.Operand[*instance]{Text: func(in *instance) (string, bool) { return k.cell(in).Text, true }}
 	}
 	kind := store.Int
 	if k.unit == Unsigned || k.unit == Address {
 		kind = store.Uint
 	}
-	return filter.Operand[*instance]{
-		Unit: map[Unit]filter.Unit{Duration: filter.Duration, Timestamp: filter.Timestamp}[k.unit],
-		Number: func(in *instance) (filter.Number, bool) {
+	return expr.Operand[*instance]{
+		Unit: map[Unit]expr.Unit{Duration: expr.Duration, Timestamp: expr.Timestamp}[k.unit],
+		Number: func(in *instance) (expr.Number, bool) {
 			cell := k.cell(in)
 			if k.unit == Decimal {
-				return filter.Number{Bits: int64(math.Float64bits(float64(cell.Number) / million)), Kind: store.Float}, cell.Valid
+				return expr.Number{Bits: int64(math.Float64bits(float64(cell.Number) / million)), Kind: store.Float}, cell.Valid
 			}
-			return filter.Number{Bits: cell.Number, Kind: kind}, cell.Valid
+			return expr.Number{Bits: cell.Number, Kind: kind}, cell.Valid
 		},
 	}
 }
 
 func (s scope) compile(expression string) (func(*instance) bool, error) {
-	return filter.Compile(expression, filter.Scope[*instance]{
-		Resolve: func(name string) (filter.Operand[*instance], error) {
+	return expr.Compile(expression, expr.Scope[*instance]{
+		Resolve: func(name string) (expr.Operand[*instance], error) {
 			k, err := s.key(name)
 			return k.filterOperand(), err
 		},

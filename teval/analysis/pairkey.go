@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/model"
 )
 
@@ -100,8 +100,8 @@ func (k pairKey) key(a *Analyzer) key {
 	if either.operand != nil {
 		// The start's operand knows nothing of an instance that has only a stop.
 		operand := key{unit: Text, cell: either.cell}.filterOperand()
-		numbers := [2]func(*instance) (filter.Number, bool){ends[0].filterOperand().Number, ends[1].filterOperand().Number}
-		operand.Number = func(in *instance) (filter.Number, bool) { return numbers[countIf(in.startRow == noRow).Number](in) }
+		numbers := [2]func(*instance) (expr.Number, bool){ends[0].filterOperand().Number, ends[1].filterOperand().Number}
+		operand.Number = func(in *instance) (expr.Number, bool) { return numbers[countIf(in.startRow == noRow).Number](in) }
 		either.operand = &operand
 	}
 	return either

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/teval"
 )
 
@@ -228,7 +228,7 @@ func (r *Result) RowFilter(row int) string {
 			// The name of a class selects its subclasses too, which have rows of their own.
 			for _, typ := range r.types(cell.Text) {
 				if typ.Name() != cell.Text {
-					terms = append(terms, k.name+" != "+filter.Quote(typ.Name()))
+					terms = append(terms, k.name+" != "+expr.Quote(typ.Name()))
 				}
 			}
 		}
@@ -236,13 +236,13 @@ func (r *Result) RowFilter(row int) string {
 	if r.sharesKeys(row) {
 		terms = append(terms, r.equals(*r.set.life, r.groups[row].keys[len(r.keys)]))
 	}
-	return filter.And(terms...)
+	return expr.And(terms...)
 }
 
 func (r *Result) equals(k key, cell Cell) string {
 	switch {
 	case !cell.Valid || k.unit == Text:
-		return k.name + " == " + filter.Quote(cell.Text)
+		return k.name + " == " + expr.Quote(cell.Text)
 	case k.unit == Timestamp:
 		// A whole number could be taken for seconds.
 		return k.name + " == " + r.clock.Time(cell.Number)

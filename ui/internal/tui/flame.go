@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/ui/internal/view"
 )
 
@@ -176,7 +176,7 @@ func (s *flameScreen) graphCommands() []command {
 func (s *flameScreen) showInstances() {
 	v := narrowed(s.report.Result.Query, view.Instances)
 	if n := s.selected; n != s.root && !strings.HasPrefix(n.name, "[no ") {
-		v = narrowed(v.Query, view.Instances, "stack =~ "+filter.Quote("(^|;)"+regexp.QuoteMeta(n.name)+"(;|$)"))
+		v = narrowed(v.Query, view.Instances, "stack =~ "+expr.Quote("(^|;)"+regexp.QuoteMeta(n.name)+"(;|$)"))
 	}
 	s.app.drillInto(s.selected.name, v)
 }

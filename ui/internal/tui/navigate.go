@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/internal/suggest"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/view"
@@ -63,7 +63,7 @@ func tableScreen(base viewer) screen {
 
 // narrowed is a view of some of a query's instances.
 func narrowed(q analysis.Query, show view.Show, conditions ...string) view.View {
-	q.Filter = filter.And(append([]string{q.Filter}, conditions...)...)
+	q.Filter = expr.And(append([]string{q.Filter}, conditions...)...)
 	return view.View{Subject: view.Table, Query: q, Show: show}
 }
 

@@ -10,7 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/ui/internal/text"
 )
 
@@ -71,7 +71,7 @@ func completions(words []string, typed string) []string {
 // typing returns the text before the cursor, less the name that is being typed, and that name.
 func (p *prompt) typing() (before, word string) {
 	head := string([]rune(p.input.Value())[:p.input.Position()])
-	before = strings.TrimRightFunc(head, func(r rune) bool { return filter.IsNameRune(r) && r != '/' })
+	before = strings.TrimRightFunc(head, func(r rune) bool { return expr.IsNameRune(r) && r != '/' })
 	return before, head[len(before):]
 }
 
@@ -148,7 +148,7 @@ func (p *prompt) draw(whole region) {
 		above.put(x+2, 0, strings.Join(found[1:min(len(found), 40)], "  "), dimStyle)
 	case p.fault != nil:
 		x, message, look := 0, p.fault.Error(), dimStyle
-		if fault, ok := errors.AsType[*filter.Error](p.fault); ok {
+		if fault, ok := errors.AsType[*expr.Error](p.fault); ok {
 			value := p.input.Value()
 			x, message = field.x-line.x+origin+text.Width(text.Safe(value[:min(fault.Offset, len(value))])), fault.Message
 			// What is merely not finished yet is no cause for alarm.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
@@ -213,7 +213,7 @@ func (s *statsScreen) rowCommands(row int) (first, rest []command) {
 // keepAlike shows only the rows that agree with the selected one in their first key.
 func (s *statsScreen) keepAlike() {
 	column, cell, q := s.grid.sheet.Columns[0], s.grid.sheet.At(s.grid.at, 0), s.report.Result.Query
-	literal := filter.Quote(cell.Text)
+	literal := expr.Quote(cell.Text)
 	if cell.Valid && column.Unit != analysis.Text {
 		literal = string(view.Exact(nil, column.Unit, cell.Number))
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"tracetui/internal/filter"
+	"tracetui/internal/expr"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/view"
 )
@@ -79,7 +79,7 @@ func (v *viewer) askFilter(example string, names []string, check func(string) er
 	p := &prompt{label: "filter", help: "such as " + example + "; empty for none", words: names, check: check}
 	p.accept = func(text string) error {
 		next := v.current
-		v.filter, next.Query.Filter = text, filter.And(v.scope, text)
+		v.filter, next.Query.Filter = text, expr.And(v.scope, text)
 		show(next)
 		return nil
 	}

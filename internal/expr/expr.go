@@ -1,12 +1,13 @@
-// Package filter compiles expressions such as
+// Package expr compiles expressions such as
 //
 //	prev_state == "D" && (prio < 100 || comm ~ "kworker*")
 //
 // into closures. It does not know what is filtered: a Scope gives names their meaning.
-package filter
+package expr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"tracetui/internal/units"
@@ -152,4 +153,16 @@ func (p *parser[S]) term() (func(S) bool, error) {
 		return test, err
 	}
 	return p.comparison()
+}
+
+// Names lists the names that an expression reads, each once, in the order written.
+func Names(expression string) ([]string, error) {
+	tokens, err := lex(expression)
+	var names []string
+	for _, t := range tokens {
+		if t.kind == nameToken && !slices.Contains(names, t.text) {
+			names = append(names, t.text)
+		}
+	}
+	return names, err
 }
