@@ -61,6 +61,9 @@ func (t *Type) Period() *Field {
 	return t.Field(t.described.Weight)
 }
 
+// PeriodIsTime reports whether a sample's period counts nanoseconds, as that of cpu-clock does.
+func (t *Type) PeriodIsTime() bool { return t.described.WeightIsTime }
+
 // HasStack reports whether events of this type carry a call stack, or at least an address in the code.
 func (t *Type) HasStack() bool { return t.described.Stack != nil }
 

@@ -71,6 +71,17 @@ type Info struct {
 	Lost int64
 	// SymbolWarnings says which names cannot be given, and why. It may open files, so it is called late.
 	SymbolWarnings func() []string
+	// SomeThreads is set when the file says that only chosen processes or control groups were recorded.
+	SomeThreads bool
+	// Exits lists, by time, the ends of threads that the file tells of outside its events.
+	Exits []Exit
+}
+
+// An Exit is the end of a thread.
+type Exit struct {
+	Time int64
+	PID  int32
+	CPU  int32 // or NoCPU
 }
 
 // A Gap marks where a stream lost events.

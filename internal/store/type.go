@@ -1,5 +1,7 @@
 package store
 
+import "iter"
+
 // TypeID indexes Store.Types.
 type TypeID uint16
 
@@ -23,14 +25,28 @@ type Type struct {
 	// StackKey, if set, is equal for payloads of this type whose Stack is equal.
 	// It spares the model resolving a stack again for records that differ elsewhere.
 	StackKey func(payload []byte) uint64
+	// Locations, if set, yields Stack's frames with their source lines, and with the
+	// functions that were inlined into them. It reads debug information as it goes.
+	Locations func(payload []byte) iter.Seq[Location]
 	// Trails is set when Stack describes the event before this one on its stream.
 	Trails bool
 	// Weight names the field that holds a perf sample's period. It is empty for all other events.
 	Weight string
+	// WeightIsTime is set when the period counts nanoseconds, as that of cpu-clock does.
+	WeightIsTime bool
 }
 
 // A Frame is one level of a call stack.
 type Frame struct {
 	Symbol string // a function, or where there is no name "object+0x1f0" or "0x7f00"
 	Object string // the file's base name, "[kernel.kallsyms]" or "[unknown]"
+}
+
+// A Location is a frame with its place in the source.
+type Location struct {
+	Frame
+	File string // as the compiler knew it; empty if unknown
+	Line int
+	// Inlined is set for a function whose code lies inside that of the next location.
+	Inlined bool
 }

@@ -63,7 +63,7 @@ func (r *reader) reportHealth() error {
 func (r *reader) missingFormats() (names []string) {
 	const listed = 4
 	for _, a := range r.file.Attrs {
-		if a.IsTracepoint() && r.types[a.Index].noFormat {
+		if a.IsTracepoint() && a.Has(perffile.SampleRaw) && r.types[a.Index].noFormat {
 			names = append(names, a.Name)
 		}
 	}
@@ -75,11 +75,7 @@ func (r *reader) missingFormats() (names []string) {
 
 func (r *reader) reportLosses() error {
 	for _, l := range r.side.losses {
-		cpu := int(l.cpu)
-		if cpu < 0 || cpu >= store.MaxCPUs {
-			cpu = store.NoCPU
-		}
-		stream, err := r.b.Stream("", cpu)
+		stream, err := r.b.Stream("", int(validCPU(l.cpu)))
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"tracetui/internal/store"
 	"tracetui/readers/internal/perffile"
 )
 
@@ -13,6 +14,10 @@ type sideband struct {
 	cgroups map[uint64]string
 	// deferred holds the user frames that the kernel wrote after their samples.
 	deferred map[deferredKey][]uint64
+
+	exits []store.Exit
+	// hasThreadMap is set if perf listed the threads that it recorded, and allThreads if that was every one.
+	hasThreadMap, allThreads bool
 
 	losses                     []loss
 	lostSamples                int64
@@ -66,7 +71,7 @@ func (r *reader) gather(batch *perffile.Batch) error {
 			r.side.hardwareTraced = true
 		case perffile.TypeThrottle:
 			r.side.throttles++
-		case perffile.TypeMmap, perffile.TypeMmap2, perffile.TypeKsymbol, perffile.TypeComm, perffile.TypeFork,
+		case perffile.TypeMmap, perffile.TypeMmap2, perffile.TypeKsymbol, perffile.TypeComm, perffile.TypeFork, perffile.TypeExit, perffile.TypeThreadMap,
 			perffile.TypeLost, perffile.TypeLostSamples, perffile.TypeCgroup, perffile.TypeCallchainDeferred:
 			if err := r.gatherRecord(record, batch.First+int64(i)); err != nil {
 				r.side.skipped.add(record, err)
@@ -106,6 +111,12 @@ func (r *reader) gatherRecord(record *perffile.Record, number int64) error {
 		// Before there was a bit for it, such records could be told by their lack of a time.
 		task := body.Task()
 		c.fork = &fork{task, record.Misc&perffile.MiscForkFromProc != 0 || task.Time == 0 && stamp.Time == 0}
+	case perffile.TypeExit:
+		if task := body.Task(); !body.Short() && time <= store.MaxTime {
+			side.exits = append(side.exits, store.Exit{Time: time, PID: task.TID, CPU: validCPU(stamp.CPU)})
+		}
+	case perffile.TypeThreadMap:
+		side.hasThreadMap, side.allThreads = true, body.AllThreads()
 	case perffile.TypeLost:
 		side.losses = append(side.losses, loss{time, lostCount(&body), stamp.CPU})
 	case perffile.TypeLostSamples:
@@ -126,6 +137,13 @@ func (r *reader) gatherRecord(record *perffile.Record, number int64) error {
 		side.changes = append(side.changes, c)
 	}
 	return nil
+}
+
+func validCPU(cpu int32) int32 {
+	if cpu < 0 || cpu >= store.MaxCPUs {
+		return store.NoCPU
+	}
+	return cpu
 }
 
 // lostCount gives 0, which stands for unknown, where the count is beyond belief.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"tracetui/internal/store"
 )
@@ -50,6 +51,7 @@ func (r *reader) noteTasks() {
 	if slices.ContainsFunc(seen, func(s sighting) bool { return s.global != s.tid }) {
 		r.b.Warn("perf ran in a PID namespace: tracepoints show the kernel's own pids, and any other events those of the namespace")
 		notes = namespaceNotes(seen, names)
+		r.side.exits = globalExits(r.side.exits, seen)
 	} else {
 		for _, s := range seen {
 			if _, noted := names[s.tid]; !noted {
@@ -60,6 +62,8 @@ func (r *reader) noteTasks() {
 	for _, note := range notes {
 		r.b.NoteTask(note)
 	}
+	slices.SortStableFunc(r.side.exits, func(x, y store.Exit) int { return cmp.Compare(x.Time, y.Time) })
+	r.b.Info.Exits, r.b.Info.SomeThreads = r.side.exits, r.ofSomeThreads()
 }
 
 // followTasks turns COMM and FORK records into notes, and returns the last name of each thread that they tell of.
@@ -85,12 +89,7 @@ func (r *reader) followTasks() (notes []store.TaskNote, names map[int32]string) 
 
 // namespaceNotes gives each thread the last name that the namespace knew it by. A tracepoint's word comes first.
 func namespaceNotes(seen []sighting, names map[int32]string) (notes []store.TaskNote) {
-	global := map[int32]int32{}
-	for _, s := range seen {
-		if s.tid > 0 && (s.global != s.tid || global[s.tid] == 0) {
-			global[s.tid] = s.global
-		}
-	}
+	global := globalPIDs(seen)
 	for _, translated := range []bool{true, false} {
 		for _, s := range seen {
 			if s.tid > 0 && translated == (s.global != s.tid) {
@@ -103,4 +102,42 @@ func namespaceNotes(seen []sighting, names map[int32]string) (notes []store.Task
 		}
 	}
 	return notes
+}
+
+// globalPIDs maps the ids of the recorder's namespace to those that events were given.
+func globalPIDs(seen []sighting) map[int32]int32 {
+	global := map[int32]int32{}
+	for _, s := range seen {
+		if s.tid > 0 && (s.global != s.tid || global[s.tid] == 0) {
+			global[s.tid] = s.global
+		}
+	}
+	return global
+}
+
+// globalExits translates the exits of threads that have events, and drops the rest.
+func globalExits(exits []store.Exit, seen []sighting) []store.Exit {
+	global := globalPIDs(seen)
+	for i := range exits {
+		exits[i].PID = global[exits[i].PID]
+	}
+	return slices.DeleteFunc(exits, func(exit store.Exit) bool { return exit.PID == 0 })
+}
+
+// ofSomeThreads reports whether the file says that it covers only chosen processes or control groups.
+func (r *reader) ofSomeThreads() bool {
+	options, _, _ := strings.Cut(r.file.Command, " -- ")
+	given := func(names ...string) bool {
+		return slices.ContainsFunc(strings.Fields(options), func(word string) bool {
+			name, _, _ := strings.Cut(word, "=")
+			return slices.Contains(names, name)
+		})
+	}
+	switch {
+	case r.file.Simpleperf:
+		return r.file.Meta("system_wide_collection") == "false"
+	case r.side.hasThreadMap:
+		return !r.side.allThreads || given("-G", "--cgroup", "-u", "--uid")
+	}
+	return given("-p", "--pid", "-t", "--tid", "--per-thread")
 }

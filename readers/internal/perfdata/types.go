@@ -99,6 +99,34 @@ func (r *reader) eventNames() []string {
 	return names
 }
 
+var withTerms = regexp.MustCompile(`^([^/]+)/([^/]*)/(\w*)$`)
+
+// plainNames lists the shorter names that select an event too: page-faults for page-faults/period=1/,
+// and for a hybrid processor's cpu_core/cycles/P, cpu_core/cycles/ and cycles.
+func plainNames(name string) []string {
+	parts := withTerms.FindStringSubmatch(name)
+	if parts == nil {
+		return nil
+	}
+	outer, modifiers := parts[1], parts[3]
+	first, _, _ := strings.Cut(parts[2], ",")
+	first = strings.TrimPrefix(first, "event=")
+	isTerm := first == "" || strings.Contains(first, "=") || strings.HasPrefix(first, "0x")
+	switch {
+	case isTerm && isCorePMU(outer):
+		return nil
+	case isTerm:
+		return []string{outer}
+	case modifiers == "":
+		return []string{first}
+	}
+	return []string{first, first + ":" + modifiers, outer + "/" + parts[2] + "/"}
+}
+
+func isCorePMU(name string) bool {
+	return name == "cpu" || strings.HasPrefix(name, "cpu_") || strings.HasPrefix(name, "armv")
+}
+
 // describe fills in the layout of an event's payloads, and returns the type that reads them.
 func (r *reader) describe(a *perffile.Attr, layout *sampleType, names []string) *store.Type {
 	fields, stackAt, size := r.layOutWords(a, layout, names)
@@ -112,6 +140,7 @@ func (r *reader) describe(a *perffile.Attr, layout *sampleType, names []string) 
 		if group, name, found := strings.Cut(t.Name, ":"); found && a.IsTracepoint() {
 			t.System, t.Name = group, name
 		}
+		t.Bases, t.WeightIsTime = plainNames(t.Name), a.CountsTime()
 		t.Print = r.names.printer(fields, stackAt)
 		fields = append(fields, layOutArrays(a, layout, size)...)
 	}
@@ -129,9 +158,10 @@ func (r *reader) describe(a *perffile.Attr, layout *sampleType, names []string) 
 	return t
 }
 
-// tracepoint returns nil for other events, and where the file lacks the format.
+// tracepoint returns nil for other events, and where the file lacks the format or the fields:
+// inside an app, simpleperf may sample sched_switch, and may not read it.
 func (r *reader) tracepoint(a *perffile.Attr, base int) *store.Type {
-	if !a.IsTracepoint() || r.formats == nil || a.Config > math.MaxInt32 {
+	if !a.IsTracepoint() || !a.Has(perffile.SampleRaw) || r.formats == nil || a.Config > math.MaxInt32 {
 		return nil
 	}
 	t, ok := r.formats.Type(int(a.Config), base)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
+	"strings"
 
 	"tracetui/internal/units"
 )
@@ -121,6 +123,8 @@ type Attr struct {
 	clock                  int32
 	maxStack               uint16
 	fixedSize, trailerSize int
+	// countsBranches is set when each branch comes with a word of counters.
+	countsBranches bool
 }
 
 func (f *File) addAttr(data []byte, ids Words) {
@@ -177,6 +181,37 @@ func (a *Attr) CountsPerThread() bool { return a.flags&flagInherit != 0 && a.Has
 // BranchesAreCalls reports whether the branch stack is the user's call stack, as with --call-graph lbr.
 func (a *Attr) BranchesAreCalls() bool {
 	return a.Has(SampleBranchStack) && a.branchType&branchCallStack != 0
+}
+
+// CountsTime reports whether a sample's period is in nanoseconds.
+func (a *Attr) CountsTime() bool {
+	return a.kind == kindSoftware && strings.HasSuffix(nameAt(softwareNames, a.Config), "-clock")
+}
+
+// shareBranchCounters gives branch counters to every event of a group in which one asks for them,
+// as the kernel does. An unfinished file names no groups, so its events are taken for one.
+func (f *File) shareBranchCounters() {
+	asks := func(a *Attr) bool { return a.branchType&branchCounters != 0 }
+	for _, a := range f.Attrs {
+		a.countsBranches = asks(a)
+	}
+	groups := f.groups
+	if len(f.present) == 0 {
+		groups = []group{{0, uint32(len(f.Attrs))}}
+	}
+	rest := uint64(0) // groups do not overlap
+	for _, g := range groups {
+		from, to := uint64(g.leader), uint64(g.leader)+uint64(g.members)
+		if from < rest || to > uint64(len(f.Attrs)) {
+			continue
+		}
+		rest = to
+		if members := f.Attrs[from:to]; slices.ContainsFunc(members, asks) {
+			for _, a := range members {
+				a.countsBranches = true
+			}
+		}
+	}
 }
 
 // Clock names what the event's times are read from.

@@ -104,6 +104,7 @@ func Open(ctx context.Context, in *source.Input) (*File, error) {
 	}
 	f.ids = newIDTable(f.Attrs)
 	f.nameAttrs()
+	f.shareBranchCounters()
 	return f, nil
 }
 

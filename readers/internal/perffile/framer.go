@@ -39,6 +39,9 @@ func (f *framer) split(b *Batch, data []byte, offset int64, final bool) (used in
 		size, t := 0, Type(0)
 		if len(rest) >= headerSize {
 			size, t = int(f.order.u16(rest[6:8])), Type(f.order.u32(rest))
+			if t == TypeCompressed2 && (len(rest) < compressed2Head || f.order.overflows(rest)) {
+				size = compressed2Head
+			}
 		}
 		at := offset
 		if !f.inflated {

@@ -234,6 +234,9 @@ func (b *Body) Lost() uint64 {
 // OtherTask reads a SWITCH_CPU_WIDE record: the task that comes next or came before.
 func (b *Body) OtherTask() (pid, tid int32) { return b.i32(), b.i32() }
 
+// AllThreads reads a THREAD_MAP record, and reports whether it stands for every thread.
+func (b *Body) AllThreads() bool { return b.u64() == 1 && int32(b.u64()) == -1 }
+
 // Cgroup reads a CGROUP record.
 func (b *Body) Cgroup() (id uint64, path string) { return b.u64(), b.name() }
 

@@ -153,7 +153,8 @@ func (s *Sample) readRest(c *cursor) {
 		if a.branchType&branchHWIndex != 0 {
 			c.u64()
 		}
-		if s.Branches = c.words(n, 3); a.branchType&branchCounters != 0 {
+		s.Branches, s.branchCounts = c.words(n, 3), Words{}
+		if a.countsBranches {
 			s.branchCounts = c.words(n, 1)
 		}
 	}

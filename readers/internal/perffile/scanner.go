@@ -137,11 +137,7 @@ func (s *Scanner) follow(b *Batch, r *Record) {
 	case TypeCompressed:
 		s.inflate(b, r, r.Body)
 	case TypeCompressed2:
-		chunk := c.take(c.u64())
-		if c.short {
-			s.breakOff(b, r.Offset, ErrMalformed)
-		}
-		s.inflate(b, r, chunk)
+		s.inflate(b, r, s.compressed2(b, r))
 	case TypeAuxtrace:
 		size := c.u64()
 		if size > uint64(s.end-s.at) {

@@ -21,6 +21,16 @@ func (f *File) readSimpleperfMeta(c *cursor) {
 	}
 }
 
+// Meta returns one of simpleperf's notes on the recording, or "".
+func (f *Features) Meta(name string) string {
+	for _, entry := range f.meta {
+		if entry.Name == name {
+			return entry.Value
+		}
+	}
+	return ""
+}
+
 // A SymbolFile is the symbols of one binary that simpleperf put in the recording.
 type SymbolFile struct {
 	Path    string
@@ -45,9 +55,17 @@ const (
 	fileDex    = 3
 )
 
+// IsJIT reports whether simpleperf made the mapping for compiled Java, whose symbols have their addresses in memory.
+func (m *Mmap) IsJIT() bool {
+	const protJITSymfile = 0x4000
+	return m.protection&protJITSymfile != 0
+}
+
 // Bias is what turns an address in a mapping of the file into the address that its symbols have.
 func (s *SymbolFile) Bias(m *Mmap) uint64 {
 	switch {
+	case m.IsJIT():
+		return 0
 	case s.kind == fileDex:
 		return m.Offset - m.Start
 	case s.kind == fileELF && s.hasOffset:

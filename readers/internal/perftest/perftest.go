@@ -152,8 +152,8 @@ func (f *File) Mmap(at At, mode uint16, start, size, offset uint64, path string)
 	f.Side(1, mode, at, f.U32(at.TID, at.TID), f.U64(start, size, offset), Text(path))
 }
 
-// Compress replaces the records by compressed ones of the given type, cutting both the records and the zstd blocks anywhere.
-func (f *File) Compress(t testing.TB, kind uint32, flushEvery, recordSize int) {
+// Zstd returns the records as perf compresses them: in one frame that is flushed and never closed.
+func (f *File) Zstd(t testing.TB, flushEvery int) []byte {
 	t.Helper()
 	var stream bytes.Buffer
 	encoder, err := zstd.NewWriter(&stream, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<17))
@@ -168,8 +168,15 @@ func (f *File) Compress(t testing.TB, kind uint32, flushEvery, recordSize int) {
 			t.Fatal(err)
 		}
 	}
+	return stream.Bytes()
+}
+
+// Compress replaces the records by compressed ones of the given type, cutting both the records and the zstd blocks anywhere.
+func (f *File) Compress(t testing.TB, kind uint32, flushEvery, recordSize int) {
+	t.Helper()
+	stream := f.Zstd(t, flushEvery)
 	f.Data = nil
-	for chunk := range slices.Chunk(stream.Bytes(), recordSize) {
+	for chunk := range slices.Chunk(stream, recordSize) {
 		if kind == 81 {
 			f.Record(kind, 0, chunk)
 		} else {
