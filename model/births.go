@@ -48,40 +48,42 @@ func (t *Trace) findBirths() []birth {
 	return births
 }
 
-// splitAtBirths gives a pid a new life at each fork. The life before its first
-// fork mostly has no events; finding out would take a pass over all of them.
-func (x *threadIndex) splitAtBirths(births []birth) {
+// rowsOfForks lists, for each pid, the rows at which it gets a new life. The life before
+// its first fork mostly has no events; finding out would take a pass over all of them.
+func rowsOfForks(births []birth) map[int32][]int32 {
+	rows := map[int32][]int32{}
 	// One fork may be told by all three sources. Hearing from one of them again means another fork.
 	heard := map[int32]birthSource{}
 	for _, b := range births {
-		if x.latest(b.pid) == NoThread {
-			continue
+		sources := heard[b.pid]
+		if sources == 0 || sources&b.source != 0 {
+			sources = 0
+			rows[b.pid] = append(rows[b.pid], int32(b.row))
 		}
-		if sources := heard[b.pid]; sources == 0 || sources&b.source != 0 {
-			heard[b.pid] = 0
-			x.addLife(b.pid, b.row)
-		}
-		heard[b.pid] |= b.source
+		heard[b.pid] = sources | b.source
 	}
+	return rows
 }
 
 // noted returns the thread that a note is about. One without a time is about its pid's last life.
-func (t *Trace) noted(x *threadIndex, note store.TaskNote) (thread Thread, row int) {
-	if row = t.Len(); note.Kind != store.Cached {
+func (t *Trace) noted(note store.TaskNote) (thread Thread, row int) {
+	row = t.Len()
+	if note.Kind != store.Cached {
 		row = t.Search(note.Time)
 	}
-	return x.at(note.PID, row), row
+	return t.threads.at(note.PID, row), row
 }
 
 // learnProcesses takes each thread's process from notes, clone flags and markers.
-func (t *Trace) learnProcesses(x *threadIndex, births []birth) {
+func (t *Trace) learnProcesses(births []birth) {
+	x := &t.threads
 	learn := func(thread Thread, tgid int32) {
 		if thread != NoThread && x.threads[thread].tgid == 0 {
 			x.threads[thread].tgid = max(tgid, 0)
 		}
 	}
 	for _, note := range t.store.Notes {
-		thread, _ := t.noted(x, note)
+		thread, _ := t.noted(note)
 		learn(thread, note.TGID)
 	}
 	for e := range t.EventsOf(t.Lookup("sched_process_exec"), 0, t.Len()) {

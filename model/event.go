@@ -15,7 +15,7 @@ const inPage = store.PageRows - 1
 func (e Event) Row() int { return e.row }
 
 // Time is in nanoseconds, or in ticks if the trace's Info says so.
-func (e Event) Time() int64 { return e.page.Time[e.row&inPage] }
+func (e Event) Time() int64 { return e.trace.store.Time(e.page, e.row) }
 
 // Type is the kind of event.
 func (e Event) Type() *Type { return e.trace.types[e.page.Type[e.row&inPage]] }

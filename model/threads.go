@@ -1,10 +1,11 @@
 package model
 
 import (
-	"cmp"
+	"context"
 	"slices"
 	"sort"
 
+	"tracetui/internal/parallel"
 	"tracetui/internal/store"
 )
 
@@ -36,20 +37,26 @@ const densePIDs = 1 << 22
 
 type threadIndex struct {
 	threads []life
-	dense   []Thread // a pid's latest life
-	sparse  map[int32]Thread
+	dense   []latestLife // by pid
+	sparse  map[int32]latestLife
 }
 
 type life struct {
 	pid, tgid int32
 	born      int32  // a row; 0 for a thread that was there from the start
-	first     Thread // the pid's first life; once they are numbered, its others follow
+	first     Thread // the pid's first life, which its others follow
+}
+
+// latestLife repeats born, so that most look-ups touch one line of the processor's cache.
+type latestLife struct {
+	thread Thread
+	born   int32
 }
 
 // idleOf is the idle thread of a CPU, which may be NoCPU.
 func idleOf(cpu int) Thread { return Thread(cpu + 2) }
 
-func (x *threadIndex) latest(pid int32) Thread {
+func (x *threadIndex) latest(pid int32) latestLife {
 	if uint(pid) < uint(len(x.dense)) {
 		return x.dense[pid]
 	}
@@ -57,72 +64,84 @@ func (x *threadIndex) latest(pid int32) Thread {
 }
 
 func (x *threadIndex) at(pid int32, row int) Thread {
-	thread := x.latest(pid)
-	if latest := &x.threads[thread]; int(latest.born) > row {
-		lives := x.threads[latest.first+1 : thread]
-		return latest.first + Thread(sort.Search(len(lives), func(i int) bool { return int(lives[i].born) > row }))
+	latest := x.latest(pid)
+	if int(latest.born) <= row {
+		return latest.thread
 	}
-	return thread
+	first := x.threads[latest.thread].first
+	lives := x.threads[first+1 : latest.thread]
+	return first + Thread(sort.Search(len(lives), func(i int) bool { return int(lives[i].born) > row }))
 }
 
-func (x *threadIndex) meet(pid int32) {
-	if pid > 0 && x.latest(pid) == NoThread {
-		x.addLife(pid, 0)
+// addLives numbers the lives of a pid: one from the start, and one from each of the given rows.
+func (x *threadIndex) addLives(pid int32, births []int32) {
+	first := Thread(len(x.threads))
+	x.threads = append(x.threads, life{pid: pid, first: first})
+	latest := latestLife{thread: first}
+	for _, born := range births {
+		latest = latestLife{Thread(len(x.threads)), born}
+		x.threads = append(x.threads, life{pid: pid, born: born, first: first})
+	}
+	if pid < densePIDs {
+		x.dense[pid] = latest
+	} else {
+		x.sparse[pid] = latest
 	}
 }
 
-func (x *threadIndex) addLife(pid int32, born int) {
-	thread := Thread(len(x.threads))
-	x.threads = append(x.threads, life{pid: pid, born: int32(born), first: cmp.Or(x.threads[x.latest(pid)].first, thread)})
-	if pid >= densePIDs {
-		x.sparse[pid] = thread
-		return
+// indexThreads numbers threads in the order of their pids, which does not depend on how loading was shared among cores.
+func (t *Trace) indexThreads(ctx context.Context) error {
+	pids, err := t.findPIDs(ctx)
+	if err != nil {
+		return err
 	}
-	if int(pid) >= len(x.dense) {
-		x.dense = append(x.dense, make([]Thread, int(pid)+1-len(x.dense))...)
-	}
-	x.dense[pid] = thread
-}
-
-func (t *Trace) indexThreads() *threadIndex {
-	x := &threadIndex{threads: make([]life, idleOf(t.info.CPUs)), sparse: map[int32]Thread{}}
+	x := &t.threads
+	x.threads, x.sparse = make([]life, idleOf(t.info.CPUs)), map[int32]latestLife{}
 	x.threads[NoThread].pid = store.NoPID
-	fields := make([][]*Field, len(t.types))
+	if dense, _ := slices.BinarySearch(pids, densePIDs); dense > 0 {
+		x.dense = make([]latestLife, pids[dense-1]+1)
+	}
+	births := t.findBirths()
+	rows := rowsOfForks(births)
+	for _, pid := range pids {
+		x.addLives(pid, rows[pid])
+	}
+	t.learnProcesses(births)
+	return nil
+}
+
+// findPIDs lists in order the pids above 0 that any record has.
+func (t *Trace) findPIDs(ctx context.Context) ([]int32, error) {
+	fields := make([][]*store.Field, len(t.types))
 	for _, typ := range t.Types() {
 		for _, names := range pidFields[typ.Name()] {
 			if f := typ.Field(names.pid); f != nil {
-				fields[typ.id] = append(fields[typ.id], f)
+				fields[typ.id] = append(fields[typ.id], &f.described)
 			}
 		}
 	}
-	t.store.EachRecord(func(typ store.TypeID, pid int32, payload []byte) {
-		x.meet(pid)
-		for _, f := range fields[typ] {
-			pid, _ := f.described.Int(payload)
-			x.meet(int32(pid))
+	sets := make([]pidSet, parallel.Workers())
+	err := parallel.For(ctx, t.store.Slabs(), func(worker, slab int) error {
+		set := &sets[worker]
+		for record := range t.store.Records(slab) {
+			set.add(record.PID)
+			for _, f := range fields[record.Type] {
+				pid, _ := f.Int(record.Payload)
+				set.add(int32(pid))
+			}
 		}
+		return nil
 	})
-	births := t.findBirths()
-	x.splitAtBirths(births)
-	x.numberByPID(idleOf(t.info.CPUs))
-	t.learnProcesses(x, births)
-	return x
-}
-
-// numberByPID puts each pid's lives side by side, in an order that does not depend on how loading was shared among cores.
-func (x *threadIndex) numberByPID(from Thread) {
-	lives := slices.Clone(x.threads[from:])
-	slices.SortStableFunc(lives, func(a, b life) int { return cmp.Compare(a.pid, b.pid) })
-	x.threads = x.threads[:from]
-	clear(x.dense)
-	clear(x.sparse)
-	for _, l := range lives {
-		x.addLife(l.pid, int(l.born))
+	var pids []int32
+	for _, set := range sets {
+		pids = set.appendTo(pids)
 	}
+	slices.Sort(pids)
+	return slices.Compact(pids), err
 }
 
 // Threads is the number of threads, NoThread and the idle ones included.
-func (t *Trace) Threads() int { return len(t.threads.Get().threads) }
+func (t *Trace) Threads() int { return len(t.threads.threads) }
 
 // ThreadAt returns the thread that had a pid when an event happened, or
 // NoThread. Pid 0 is the idle thread of the event's CPU.
@@ -130,18 +149,21 @@ func (t *Trace) ThreadAt(pid int, e Event) Thread {
 	if pid == 0 {
 		return idleOf(e.CPU())
 	}
-	return t.threads.Get().at(int32(pid), e.row)
+	if dense := t.threads.dense; uint(pid) < uint(len(dense)) && int(dense[pid].born) <= e.row {
+		return dense[pid].thread
+	}
+	return t.threads.at(int32(pid), e.row)
 }
 
 // IsIdle reports whether a thread is a CPU's idle thread.
 func (t *Trace) IsIdle(thread Thread) bool { return thread > NoThread && thread < idleOf(t.info.CPUs) }
 
 // PID returns a thread's id, which is -1 for NoThread.
-func (t *Trace) PID(thread Thread) int { return int(t.threads.Get().threads[thread].pid) }
+func (t *Trace) PID(thread Thread) int { return int(t.threads.threads[thread].pid) }
 
 // TGID returns the id of a thread's process, if the file tells it.
 func (t *Trace) TGID(thread Thread) (int, bool) {
-	tgid := t.threads.Get().threads[thread].tgid
+	tgid := t.threads.threads[thread].tgid
 	return int(tgid), tgid > 0 || t.IsIdle(thread)
 }
 

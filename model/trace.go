@@ -6,13 +6,13 @@
 package model
 
 import (
+	"context"
 	"fmt"
 	"iter"
 	"slices"
 	"sort"
 	"sync"
 
-	"tracetui/internal/lazy"
 	"tracetui/internal/store"
 	"tracetui/internal/units"
 )
@@ -24,8 +24,8 @@ type Trace struct {
 	types []*Type // by store.TypeID
 	gaps  []Gap
 
-	threads  *lazy.Value[threadIndex]
-	names    *lazy.Value[nameHistory]
+	threads  threadIndex
+	names    nameHistory
 	trailers func() []trailer
 	stacks   *stackTable
 }
@@ -60,6 +60,12 @@ type Gap struct {
 
 // New makes a Trace of what a reader stored. Programs call readers.Open.
 func New(s *store.Store) *Trace {
+	t, _ := NewContext(context.Background(), s) // Only cancelling can fail it.
+	return t
+}
+
+// NewContext is New for a caller that may give up while threads and their names are indexed.
+func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
 	in := s.Info
 	t := &Trace{store: s, stacks: newStackTable(), info: Info{
 		Format: in.Format, Variant: in.Variant, Kernel: in.Kernel, Arch: in.Arch, Host: in.Host, Command: in.Command,
@@ -70,10 +76,14 @@ func New(s *store.Store) *Trace {
 		t.types = append(t.types, newType(store.TypeID(id), described, s.Counts[id]))
 	}
 	t.placeGaps()
-	t.threads = lazy.New(t.indexThreads)
-	t.names = lazy.New(t.followNames)
 	t.trailers = sync.OnceValue(t.findTrailers)
-	return t
+	if err := t.indexThreads(ctx); err != nil {
+		return nil, err
+	}
+	if err := t.followNames(ctx); err != nil {
+		return nil, err
+	}
+	return t, nil
 }
 
 func (t *Trace) placeGaps() {

@@ -113,7 +113,7 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if err != nil {
 		return nil, err
 	}
-	return model.New(loaded), nil
+	return model.NewContext(ctx, loaded)
 }
 
 // formatOf returns an index of formats, or -1.

@@ -49,13 +49,14 @@ type Builder struct {
 	options  Options
 	from, to int64
 	unwanted []bool // by TypeID
-	slabs    [][]byte
+	slabs    *[maxSlabs]*slab
 
 	mu        sync.Mutex
 	failure   error
 	budget    budget
-	pages     pagePool
-	slabCount int
+	pages     pool[Page]
+	slabPool  pool[slab]
+	slabUsed  []int
 	types     []*Type
 	streams   []Stream
 	streamIDs map[Stream]StreamID
@@ -70,7 +71,7 @@ func NewBuilder(ctx context.Context, options Options) *Builder {
 	return &Builder{
 		ctx: ctx, options: options, from: math.MinInt64, to: math.MaxInt64,
 		unwanted:  make([]bool, MaxTypes),
-		slabs:     make([][]byte, maxSlabs),
+		slabs:     new([maxSlabs]*slab),
 		streamIDs: map[Stream]StreamID{},
 		budget:    newBudget(options.MemoryLimit),
 	}
@@ -195,7 +196,7 @@ func (b *Builder) Finish() (*Store, error) {
 		}
 	}
 	b.writers = nil
-	s.slabs = slices.Clone(b.slabs[:b.slabCount])
+	s.slabs, s.slabUsed = slices.Clone(b.slabs[:len(b.slabUsed)]), b.slabUsed
 	if truncated > 0 {
 		b.Warn(fmt.Sprintf("%s cut to %s bytes", units.Plural(truncated, "long event"), units.Count(MaxPayload)))
 	}

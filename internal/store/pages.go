@@ -1,38 +1,34 @@
 package store
 
-import (
-	"unsafe"
+import "unsafe"
 
-	"tracetui/internal/memory"
-)
-
+// PageBits sets the number of events in a Page.
 const (
-	pageBytes = int64(unsafe.Sizeof(Page{}))
-	// Batches double up to this many pages, so that small traces stay small and large ones get huge pages.
-	maxBatch = 256
+	PageBits = 12
+	PageRows = 1 << PageBits
 )
 
-// pagePool hands out pages, used ones first.
-type pagePool struct {
-	free  []*Page
-	fresh []Page
-	made  int
+// A Page holds consecutive events, column by column. It has no pointers, so
+// the collector skips it, and its fixed size lets the merge reuse it.
+//
+// Times count from the page's base in 32 bits, which last four seconds. Only a
+// sparse trace has pages that last longer, and it can afford a second column.
+type Page struct {
+	base   int64
+	long   bool
+	time   [PageRows]uint32
+	Record [PageRows]RecordID
+	Type   [PageRows]TypeID
+	Stream [PageRows]StreamID
 }
 
-func (p *pagePool) get() *Page {
-	if n := len(p.free); n > 0 {
-		page := p.free[n-1]
-		p.free = p.free[:n-1]
-		return page
+// Time returns the time of a row, given the page that it is in.
+func (s *Store) Time(page *Page, row int) int64 {
+	ts := page.base + int64(page.time[row&(PageRows-1)])
+	if page.long {
+		ts += int64(s.upperTimes[row>>PageBits][row&(PageRows-1)]) << 32
 	}
-	if len(p.fresh) == 0 {
-		p.fresh = make([]Page, min(max(p.made, 1), maxBatch))
-		p.made += len(p.fresh)
-		memory.PreferHugePages(p.fresh)
-	}
-	page := &p.fresh[0]
-	p.fresh = p.fresh[1:]
-	return page
+	return ts
 }
 
-func (p *pagePool) put(page *Page) { p.free = append(p.free, page) }
+const pageBytes = int64(unsafe.Sizeof(Page{}))

@@ -1,15 +1,13 @@
 // Package store is the physical form of a loaded trace. Readers fill a
 // Builder; package model reads the Store that it makes.
 //
-// An event is 16 bytes in four columns: its time, type, stream and record. A
+// An event is 12 bytes in four columns: its time, type, stream and record. A
 // record is the event's pid and its payload as the file had it, so fields are
 // decoded on demand. Traces repeat themselves (the same two threads switch,
 // the same call returns the same value), and equal records are stored once.
 // Keeping payloads compressed in the file was turned down: every new filter
 // would inflate them all again, and a file can change while it is open.
 package store
-
-import "encoding/binary"
 
 // Limits of the store. Each is refused or reported where it is reached.
 const (
@@ -27,21 +25,6 @@ const (
 	NoPID = -1
 	NoCPU = -1
 )
-
-// PageBits sets the number of events in a Page.
-const (
-	PageBits = 12
-	PageRows = 1 << PageBits
-)
-
-// A Page holds consecutive events, column by column. It has no pointers, so
-// the collector skips it, and its fixed size lets the merge reuse it.
-type Page struct {
-	Time   [PageRows]int64
-	Record [PageRows]RecordID
-	Type   [PageRows]TypeID
-	Stream [PageRows]StreamID
-}
 
 // A Stream is one CPU of one buffer.
 type Stream struct {
@@ -129,52 +112,8 @@ type Store struct {
 	Gaps     []Gap      // by time
 	Notes    []TaskNote // by time
 	Warnings []string
-	slabs    [][]byte
-}
-
-// A RecordID names a pid, a type and a payload: a slab, and a place in it.
-type RecordID uint32
-
-// A record is {pid int32, type uint16, size uint16, payload}, aligned to recordUnit.
-const (
-	recordHeader = 8
-	recordUnit   = 8
-	slabBits     = 17
-	slabSize     = recordUnit << slabBits
-	maxSlabs     = 1 << (32 - slabBits)
-)
-
-func recordAt(slabs [][]byte, id RecordID) []byte {
-	return slabs[id>>slabBits][id&(1<<slabBits-1)*recordUnit:]
-}
-
-func recordHead(pid int32, typ TypeID, size int) uint64 {
-	return uint64(uint32(pid)) | uint64(typ)<<32 | uint64(size)<<48
-}
-
-func recordSize(payload int) int {
-	return (recordHeader + payload + recordUnit - 1) &^ (recordUnit - 1)
-}
-
-// PID returns the thread that was current when a record was written.
-func (s *Store) PID(id RecordID) int32 {
-	return int32(binary.LittleEndian.Uint32(recordAt(s.slabs, id)))
-}
-
-// Payload returns a record's bytes, which must not be changed.
-func (s *Store) Payload(id RecordID) []byte {
-	record := recordAt(s.slabs, id)
-	return record[recordHeader : recordHeader+int(binary.LittleEndian.Uint16(record[6:]))]
-}
-
-// EachRecord visits what is stored, in no order. It is much quicker than visiting every event.
-func (s *Store) EachRecord(visit func(typ TypeID, pid int32, payload []byte)) {
-	for _, slab := range s.slabs {
-		for len(slab) > 0 {
-			head := binary.LittleEndian.Uint64(slab)
-			size := int(head >> 48)
-			visit(TypeID(head>>32), int32(head), slab[recordHeader:recordHeader+size])
-			slab = slab[recordSize(size):]
-		}
-	}
+	slabs    []*slab
+	slabUsed []int // the bytes of each slab that hold records
+	// upperTimes has, for each page that is too long for its own column, the bits that are missing there.
+	upperTimes []*[PageRows]uint32
 }
