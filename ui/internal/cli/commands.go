@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"tracetui/internal/suggest"
-	"tracetui/teval/analysis"
+	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/view"
 )
 
@@ -19,6 +18,7 @@ const noTraceHelp = `no FILE was named, and there is no trace.dat or perf.data h
 and then run tracetui again. See tracetui --help for more`
 
 func newRoot(in *invocation, version string) *cobra.Command {
+	overview := view.KindOf(view.View{Subject: view.Overview})
 	root := &cobra.Command{
 		Use:   "tracetui [FILE]",
 		Short: "Read a Linux trace in the terminal, and learn what was slow and why",
@@ -35,6 +35,7 @@ Exit status: 0 done, 1 unreadable input or failed write, 2 wrong usage,
   tracetui new.dat --baseline old.dat
   ssh board cat /sys/kernel/tracing/trace | tracetui -`,
 		Version: version, SilenceUsage: true, SilenceErrors: true, DisableAutoGenTag: true,
+		ValidArgsFunction: in.completeArguments(false),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
 				if _, err := os.Stat(args[0]); err == nil {
@@ -54,16 +55,21 @@ Exit status: 0 done, 1 unreadable input or failed write, 2 wrong usage,
 				return failed(advice{errors.New(noTraceHelp)})
 			}
 			in.open = in.open || isTerminal(in.stdout) && in.output == "" && in.format == ""
-			return in.run(cmd, view.Overview, args[0])
+			return in.run(cmd, overview, args[0])
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 	in.addCommonFlags(root)
-	in.addBaselineFlag(root)
-	root.AddCommand(newInfo(in), newEvents(in), newRecords(in), newTable(in), newDelta(in), newTimeline(in), newCompletion(), newManual())
-	in.addCompletions(root)
+	completeFlag(root, "format", fixed(export.Names()))
+	in.addOwnFlags(root, overview)
+	for _, kind := range view.Kinds() {
+		if kind.Name != "" {
+			root.AddCommand(newViewCommand(in, kind))
+		}
+	}
+	root.AddCommand(newRecords(in), newCompletion(), newManual())
 	return root
 }
 
@@ -86,90 +92,22 @@ func argumentAnd(more int) cobra.PositionalArgs {
 	}
 }
 
-func (in *invocation) command(subject view.Subject, cmd *cobra.Command) *cobra.Command {
-	cmd.Args = argumentAnd(0)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return in.run(cmd, subject, args[0]) }
-	return cmd
-}
-
-func newInfo(in *invocation) *cobra.Command {
-	return in.command(view.Info, &cobra.Command{
-		Use: "info FILE", Short: "Say what a file holds, and its health",
-		Example: "  tracetui info trace.dat\n  tracetui info perf.data --format json",
-	})
-}
-
-func newEvents(in *invocation) *cobra.Command {
-	cmd := in.command(view.Events, &cobra.Command{
-		Use: "events FILE", Short: "List the events in time order",
-		Example: `  tracetui events trace.dat --from 59.93 --to 59.95
-  tracetui events trace.dat --filter 'prev_state == "D"' --fields prev_comm,next_comm`,
-	})
-	in.addFilterFlags(cmd, "events")
-	cmd.Flags().StringSliceVar(&in.view.Fields, "fields", nil, "add a column for each of these `FIELDS`")
-	in.addCursorFlag(cmd)
-	return cmd
-}
-
-func newTable(in *invocation) *cobra.Command {
-	var tables strings.Builder
-	for _, t := range analysis.Catalog() {
-		fmt.Fprintf(&tables, "\n  %-12s %s", t.Name, t.Measures)
-	}
+// newViewCommand makes the command that asks for a kind of view.
+func newViewCommand(in *invocation, kind view.Kind) *cobra.Command {
+	takesName := kind.Subject == view.Table && !kind.IsPair()
 	cmd := &cobra.Command{
-		Use: "table FILE [NAME]", Short: "Print a built-in table, or list those that a file supports",
-		Long: "Print a built-in table or, without NAME, list those that the file supports.\n" + tables.String(),
-		Example: `  tracetui table trace.dat wakeup --sort -max --limit 10
-  tracetui table trace.dat wakeup --filter 'comm == "audio"' --show explain
-  tracetui table trace.dat syscalls --by comm,syscall --format csv -o calls.csv
-  tracetui table perf.data profile --format folded
-  tracetui table new.dat wakeup --baseline old.dat --fail-above p99=20%`,
-		Args: argumentAnd(1),
+		Use: kind.Name + " " + kind.Arguments, Short: kind.Short, Long: kind.Long, Example: kind.Example,
+		Args: argumentAnd(0), ValidArgsFunction: in.completeArguments(takesName),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 {
-				in.view.Query.Table = args[1]
+				in.View.Query.Table = args[1]
 			}
-			return in.run(cmd, view.Table, args[0])
+			return in.run(cmd, kind, args[0])
 		},
 	}
-	in.addTableFlags(cmd)
-	flags, q := cmd.Flags(), &in.view.Query
-	flags.StringVar(&q.Event, "event", "", "for profile and counts: take only this `EVENT`")
-	flags.StringVar(&q.If, "if", "", "for counts: take only the events that pass this `FILTER`")
-	flags.StringVar(&q.Value, "value", "", "for counts: give the statistics of this `FIELD` or marker counter")
-	return cmd
-}
-
-func newDelta(in *invocation) *cobra.Command {
-	cmd := in.command(view.Table, &cobra.Command{
-		Use: "delta FILE --start EVENT --stop EVENT", Short: "Pair two events of your choice into a table",
-		Example: `  tracetui delta trace.dat --start sched_waking --stop sched_switch --key pid=next_pid
-  tracetui delta trace.dat --start print --stop print --key 'buf/^begin (\d+)/=buf/^end (\d+)/'
-  tracetui delta trace.dat --start local_timer_entry --stop local_timer_entry --key cpu`,
-	})
-	in.addTableFlags(cmd)
-	flags, p := cmd.Flags(), &in.pair
-	flags.StringVar(&p.Start, "start", "", "the `EVENT` that starts an instance")
-	flags.StringVar(&p.Stop, "stop", "", "the `EVENT` that stops it; the same one measures its period")
-	flags.StringArrayVar(&p.Keys, "key", nil, "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat")
-	flags.StringVar(&p.StartIf, "start-if", "", "take only the starts that pass this `FILTER`")
-	flags.StringVar(&p.StopIf, "stop-if", "", "take only the stops that pass this `FILTER`")
-	flags.StringVar(&in.policy, "policy", "last", "the `POLICY` for which open start a stop takes: last, first, nested or fifo")
-	flags.StringVar(&p.Thread, "thread", "", "the `FIELD` that holds the pid an instance belongs to")
-	return cmd
-}
-
-func newTimeline(in *invocation) *cobra.Command {
-	cmd := in.command(view.Timeline, &cobra.Command{
-		Use: "timeline FILE --task PID|NAME", Short: "List the states that a thread or a CPU went through",
-		Example: `  tracetui timeline trace.dat --task audio --from 59.93 --to 59.95
-  tracetui timeline trace.dat --cpu 1 --from +300ms --to +320ms --show explain`,
-	})
-	flags := cmd.Flags()
-	in.addLimitFlag(cmd)
-	flags.StringArrayVar(&in.view.Tasks, "task", nil, "the thread, by `PID` or name; may repeat")
-	flags.IntSliceVar(&in.view.CPUs, "cpu", nil, "list who had these `CPUS`")
-	flags.StringVar((*string)(&in.view.Show), "show", "", "the `VIEW` explain or path, for the time between --from and --to")
-	in.addCursorFlag(cmd)
+	if takesName {
+		cmd.Args = argumentAnd(1)
+	}
+	in.addOwnFlags(cmd, kind)
 	return cmd
 }

@@ -9,9 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tracetui/internal/linux"
 	"tracetui/model"
-	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -44,40 +42,40 @@ func newCompletion() *cobra.Command {
 	}
 }
 
-func (in *invocation) addCompletions(root *cobra.Command) {
-	fixed := func(words ...string) cobra.CompletionFunc {
-		return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+func fixed(words []string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+}
+
+// completeFlag leaves a flag to complete the names of files if it has no function.
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	if complete != nil {
+		// This fails only for a flag that is missing or already has its function.
+		_ = cmd.RegisterFlagCompletionFunc(name, complete)
 	}
-	shows := func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
-		return fixed(asStrings(showsOf(cmd))...)(cmd, args, word)
+}
+
+// completer returns nil for view.NoNames.
+func (in *invocation) completer(names view.Names) cobra.CompletionFunc {
+	listers := map[view.Names]lister{
+		view.EventNames: eventNames, view.FieldNames: in.fieldNames, view.KeyNames: in.keyNames,
+		view.ColumnNames: in.columnNames, view.TaskNames: taskNames,
 	}
-	events, fields, keys := in.fromTrace(eventNames), in.fromTrace(in.fieldNames), in.fromTrace(in.keyNames)
-	completions := map[string]cobra.CompletionFunc{
-		"format": fixed(export.Names()...), "show": shows,
-		"policy": fixed("last", "first", "nested", "fifo"), "arch": fixed(linux.Architectures...),
-		"start": events, "stop": events, "event": events, "load-events": events,
-		"key": fields, "thread": fields, "fields": fields, "value": fields, "start-if": fields, "stop-if": fields, "if": fields,
-		"by": keys, "filter": keys, "sort": in.fromTrace(in.columnNames), "task": in.fromTrace(taskNames),
+	if list, found := listers[names]; found {
+		return in.fromTrace(list)
 	}
-	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
-		for name, complete := range completions {
-			if cmd.LocalFlags().Lookup(name) != nil {
-				// This fails only for a flag that is missing or already has its function.
-				_ = cmd.RegisterFlagCompletionFunc(name, complete)
-			}
+	return nil
+}
+
+// completeArguments completes a file, and then perhaps the name of one of its tables.
+func (in *invocation) completeArguments(takesName bool) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+		switch {
+		case len(args) == 0:
+			return nil, cobra.ShellCompDirectiveDefault
+		case len(args) == 1 && takesName:
+			return in.fromTrace(supportedTables)(cmd, args, word)
 		}
-		if cmd.ValidArgsFunction != nil {
-			continue
-		}
-		cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
-			switch {
-			case len(args) == 0:
-				return nil, cobra.ShellCompDirectiveDefault
-			case len(args) == 1 && cmd.Name() == "table":
-				return in.fromTrace(supportedTables)(cmd, args, word)
-			}
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		}
+		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
@@ -91,7 +89,7 @@ func attachDescending(args []string) []string {
 
 // fromTrace completes the last name in a word such as "comm,p" or "pid=ne".
 func (in *invocation) fromTrace(list lister) cobra.CompletionFunc {
-	return func(_ *cobra.Command, args []string, word string) (words []string, _ cobra.ShellCompDirective) {
+	return func(cmd *cobra.Command, args []string, word string) (words []string, _ cobra.ShellCompDirective) {
 		if len(args) == 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
@@ -100,9 +98,9 @@ func (in *invocation) fromTrace(list lister) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		if len(args) > 1 {
-			in.view.Query.Table = args[1]
+			in.View.Query.Table = args[1]
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), completionPatience)
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
 		defer cancel()
 		session, err := view.Open(ctx, view.Source{Path: args[0]})
 		if err != nil {
@@ -145,14 +143,15 @@ func taskNames(_ context.Context, s *view.Session) (names []string) {
 
 func (in *invocation) fieldNames(_ context.Context, s *view.Session) []string {
 	trace := s.Trace()
-	return trace.AttributeNames(slices.Concat(trace.Lookup(in.pair.Start), trace.Lookup(in.pair.Stop), trace.Lookup(in.view.Query.Event))...)
+	return trace.AttributeNames(slices.Concat(trace.Lookup(in.Pair.Start), trace.Lookup(in.Pair.Stop), trace.Lookup(in.View.Query.Event))...)
 }
 
 // statistics renders the table that the line asks for so far, or returns nil.
 func (in *invocation) statistics(ctx context.Context, s *view.Session) *view.Report {
 	v := view.View{Subject: view.Table}
-	if v.Query.Table, v.Query.Event = in.view.Query.Table, in.view.Query.Event; in.pair.Start != "" {
-		v.Query.Pair = &in.pair
+	v.Query.Table, v.Query.Event = in.View.Query.Table, in.View.Query.Event
+	if in.Pair.Start != "" {
+		v.Query.Pair = &in.Pair
 	}
 	if r, err := s.Render(ctx, v); err == nil && r.Result != nil {
 		return r

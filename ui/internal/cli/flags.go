@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +15,6 @@ import (
 
 	"tracetui/internal/linux"
 	"tracetui/internal/suggest"
-	"tracetui/teval"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/view"
@@ -26,65 +24,64 @@ import (
 type invocation struct {
 	stdout, stderr io.Writer
 
-	source         view.Source
-	view           view.View
-	pair           analysis.Pair
-	policy         string
-	from, to, at   string
+	view.Request
 	format, output string
-	failAbove      []string
 	stats          bool
 
 	open, ascii, mouse bool
+	// ignored holds the warnings about flags that do nothing.
+	ignored []string
 }
 
+// addCommonFlags adds the flags of every command.
 func (in *invocation) addCommonFlags(root *cobra.Command) {
-	flags, load := root.PersistentFlags(), &in.source.Options
+	flags := root.PersistentFlags()
 	flags.StringVar(&in.format, "format", "", "write in this `FORMAT`: "+strings.Join(export.Names(), ", ")+" (default: by the name after -o, or text)")
 	flags.StringVarP(&in.output, "output", "o", "", "write to this `FILE`")
-	flags.StringVar(&in.from, "from", "", "show only from this `TIME`: 59.9442, or +300ms from the start")
-	flags.StringVar(&in.to, "to", "", "show only up to this `TIME`")
-	flags.StringVar(&load.From, "load-from", "", "read only from this `TIME`, as if nothing earlier had been recorded")
-	flags.StringVar(&load.To, "load-to", "", "read only up to this `TIME`")
-	flags.StringSliceVar(&load.Events, "load-events", nil, "read only these `EVENTS`")
-	flags.StringVar(&load.SymFS, "symfs", "", "look for the recorded machine's binaries under this `DIR`")
-	flags.StringVar(&load.Kallsyms, "kallsyms", "", "take kernel symbols from this copy of /proc/kallsyms (`FILE`)")
-	flags.StringVar(&load.Arch, "arch", "", "name system calls for this `MACHINE`, where the file does not say")
 	flags.BoolVar(&in.open, "open", false, "show this view in the explorer")
 	flags.BoolVar(&in.ascii, "ascii", false, "draw with ASCII characters only")
 	flags.BoolVar(&in.mouse, "mouse", false, "let the mouse scroll and pick in the explorer")
+	for _, o := range view.Options {
+		if o.Everywhere {
+			in.addOption(root, flags, view.Kind{}, o)
+		}
+	}
 }
 
-func (in *invocation) addBaselineFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&in.source.Baseline, "baseline", "", "compare with this earlier trace (`FILE`)")
+// addOwnFlags adds the flags that a kind of view names.
+func (in *invocation) addOwnFlags(cmd *cobra.Command, kind view.Kind) {
+	for _, o := range view.Options {
+		if kind.Accepts(o) && !o.Everywhere {
+			in.addOption(cmd, cmd.Flags(), kind, o)
+		}
+	}
 }
 
-func (in *invocation) addCursorFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&in.at, "at", "", "with --open, put the cursor at this `TIME`")
+func (in *invocation) addOption(cmd *cobra.Command, flags *pflag.FlagSet, kind view.Kind, o view.Option) {
+	help, complete := o.Help, in.completer(o.Offers)
+	if o.Choices != nil {
+		help += ": " + strings.Join(o.Choices(kind), ", ")
+		complete = fixed(o.Choices(kind))
+	}
+	o.Value(&in.Request).Define(flags, o.Name, help)
+	completeFlag(cmd, o.Name, complete)
 }
 
-func (in *invocation) addFilterFlags(cmd *cobra.Command, what string) {
-	cmd.Flags().StringVar(&in.view.Query.Filter, "filter", "", "keep the "+what+" that pass this `FILTER`")
-	in.addLimitFlag(cmd)
-}
-
-func (in *invocation) addLimitFlag(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&in.view.Limit, "limit", 0, "print at most `N` rows")
-}
-
-func (in *invocation) addTableFlags(cmd *cobra.Command) {
-	in.addFilterFlags(cmd, "instances")
-	in.addBaselineFlag(cmd)
-	flags, v := cmd.Flags(), &in.view
-	flags.StringSliceVar(&v.Query.By, "by", nil, "group by these `KEYS`; none gives one row")
-	flags.StringSliceVar(&v.Sort, "sort", nil, "sort by these `COLUMNS`; -max is descending")
-	flags.StringVar((*string)(&v.Show), "show", "", "the `VIEW`: stats, instances, histogram, heatmap, flame, explain or path (default stats)")
-	flags.BoolVar(&v.Query.Unpaired, "unpaired", false, "take the intervals that never stopped or never started")
-	flags.IntVar(&v.Rank, "rank", 0, "explain the `N`-th longest instance (default 1)")
-	flags.BoolVar(&v.Tail, "tail", false, "explain all instances at or above p99, beside a typical one")
-	flags.BoolVar(&v.Linear, "linear", false, "give a histogram buckets of equal width")
-	flags.IntVar(&v.Resolution, "resolution", 0, "`N` log buckets an octave, linear buckets in all, or columns of a heat map")
-	flags.StringSliceVar(&in.failAbove, "fail-above", nil, "with --baseline, exit with 3 if a row grew past a `LIMIT` such as p99=20%")
+// ineffectiveFlags words a warning for each flag on the line that does nothing for its view.
+func (in *invocation) ineffectiveFlags(cmd *cobra.Command, kind view.Kind) (warnings []string) {
+	given := cmd.Flags().Changed
+	for _, o := range view.Options {
+		if why := kind.Ineffective(o, in.View, in.open); why != "" && given(o.Name) {
+			warnings = append(warnings, why)
+		}
+	}
+	if in.mouse && !in.open {
+		warnings = append(warnings, "--mouse has no effect without --open")
+	}
+	if given("format") && in.open {
+		warnings = append(warnings, "--format has no effect with --open")
+	}
+	return warnings
 }
 
 func oneOf[T ~string](what string, value T, choices []T) error {
@@ -99,13 +96,6 @@ func asStrings[T ~string](values []T) (names []string) {
 		names = append(names, string(value))
 	}
 	return names
-}
-
-func showsOf(cmd *cobra.Command) []view.Show {
-	if cmd.Name() == string(view.Timeline) {
-		return []view.Show{view.Stats, view.Explain, view.Path}
-	}
-	return view.Shows
 }
 
 // setsOwnFlags reports whether the line has a flag other than those that every command takes.
@@ -143,17 +133,19 @@ func (in *invocation) toStdout() bool {
 }
 
 // settle completes the view, and finds what is wrong with the flags before any time goes to loading.
-func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
-	v := &in.view
-	if cmd.Name() == "delta" {
-		policy, err := teval.ParsePolicy(in.policy)
-		if err != nil {
-			return err
-		}
-		if in.pair.Start == "" || in.pair.Stop == "" {
+func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.Format) error {
+	v := &in.View
+	v.Subject = kind.Subject
+	if kind.IsPair() {
+		if in.Pair.Start == "" || in.Pair.Stop == "" {
 			return errors.New("delta needs --start EVENT and --stop EVENT")
 		}
-		in.pair.Policy, v.Query.Pair = policy, &in.pair
+		v.Query.Pair = &in.Pair
+	}
+	if v.Show != "" {
+		if err := oneOf("view", v.Show, kind.Shows); err != nil {
+			return err
+		}
 	}
 	isTable := view.NamesTable(v.Query)
 	if v.Show == "" && (v.Tail || v.Rank != 0) {
@@ -175,9 +167,9 @@ func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
 		{v.Show == view.Histogram && !v.Linear && v.Resolution&(v.Resolution-1) != 0, "log buckets need a --resolution of 1, 2, 4, 8..."},
 		{v.Tail && (v.Show != view.Explain || v.Rank != 0), "--tail goes with --show explain, and not with --rank"},
 		{v.Rank != 0 && v.Show != view.Explain && v.Show != view.Path && !in.open, "--rank goes with --show explain or path"},
-		{in.failAbove != nil && (in.source.Baseline == "" || !isTable || !compares || in.open), "--fail-above needs --baseline and a table's statistics"},
-		{in.source.Baseline != "" && !compares && v.Show != view.Histogram && !in.open, "--baseline compares only stats and histogram"},
-		{in.source.Baseline == "-" && in.source.Path == "-", "standard input can be only one of the two traces"},
+		{in.FailAbove != nil && (in.Source.Baseline == "" || !isTable || !compares || in.open), "--fail-above needs --baseline and a table's statistics"},
+		{in.Source.Baseline != "" && !v.Show.Compares() && !in.open, "--baseline compares only stats and histogram"},
+		{in.Source.Baseline == "-" && in.Source.Path == "-", "standard input can be only one of the two traces"},
 		{in.open && in.output != "", "--open shows the view, and -o writes it: choose one"},
 		{in.open && !isTerminal(in.stdout), "--open needs a terminal"},
 		{v.Subject == view.Timeline && v.Tasks == nil && v.CPUs == nil && !in.open, "timeline needs --task PID|NAME or --cpu N"},
@@ -186,7 +178,7 @@ func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
 			return errors.New(check.message)
 		}
 	}
-	load := in.source.Options
+	load := in.Source.Options
 	if load.Arch != "" && linux.Syscalls(load.Arch) == nil {
 		return suggest.Unknown("architecture", load.Arch, linux.Architectures)
 	}
@@ -200,35 +192,7 @@ func (in *invocation) settle(cmd *cobra.Command, format export.Format) error {
 			return err
 		}
 	}
-	return oneOf("view", cmp.Or(v.Show, view.Stats), showsOf(cmd))
-}
-
-// window reads --from and --to.
-func (in *invocation) window(parse func(string) (int64, error)) (*analysis.Window, error) {
-	if in.from == "" && in.to == "" {
-		return nil, nil
-	}
-	w := &analysis.Window{From: math.MinInt64, To: math.MaxInt64}
-	var badFrom, badTo error
-	if in.from != "" {
-		w.From, badFrom = parse(in.from)
-	}
-	if in.to != "" {
-		w.To, badTo = parse(in.to)
-	}
-	if err := cmp.Or(badFrom, badTo); err != nil || w.From <= w.To {
-		return w, err
-	}
-	return nil, errors.New("--to is before --from")
-}
-
-// timedView adds the times, which can be read only once the trace's clock and start are known.
-func (in *invocation) timedView(s *view.Session) (v view.View, err error) {
-	parse := func(text string) (int64, error) { return s.Clock.ParseTime(text, s.Info.Start) }
-	v = in.view
-	if v.Query.Window, err = in.window(parse); err == nil && in.at != "" {
-		v.At = new(int64)
-		*v.At, err = parse(in.at)
-	}
-	return v, err
+	in.ignored = in.ineffectiveFlags(cmd, kind)
+	in.warn(in.ignored)
+	return nil
 }

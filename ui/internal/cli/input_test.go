@@ -67,7 +67,8 @@ func TestPipesAndWrappersChangeNothing(t *testing.T) {
 		forms := wrapped(t, data)
 		forms["plain"] = data
 		for form, data := range forms {
-			if pipeIn(t, data); events("-") != want || events(file(t, "wrapped", data)) != want {
+			pipeIn(t, data)
+			if events("-") != want || events(file(t, "wrapped", data)) != want {
 				t.Errorf("%s as %s gives other events", path, form)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"tracetui/ui/internal/tui"
+	"tracetui/ui/internal/tui/keys"
 )
 
 // newManual makes the command that packages get their man page from.
@@ -65,7 +65,7 @@ func manual(root *cobra.Command) string {
 		}
 	}
 	page.WriteString(".SH KEYS\n")
-	for _, group := range tui.Keys() {
+	for _, group := range keys.Groups() {
 		fmt.Fprintf(&page, ".SS %s\n", roff(group.Title))
 		for _, key := range group.Keys {
 			item(key.Name, key.Does)

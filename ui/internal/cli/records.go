@@ -23,28 +23,34 @@ func newRecords(in *invocation) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "records FILE", Short: "Print a perf.data's header, attributes and records in file order",
 		Example: "  tracetui records perf.data\n  tracetui records perf.data --stats",
-		Args:    argumentAnd(0),
-		RunE:    func(cmd *cobra.Command, args []string) error { return in.records(cmd, args[0]) },
+		Args:    argumentAnd(0), ValidArgsFunction: in.completeArguments(false),
+		RunE: func(cmd *cobra.Command, args []string) error { return in.records(cmd, args[0]) },
 	}
 	cmd.Flags().BoolVar(&in.stats, "stats", false, "count the records of each type")
 	return cmd
 }
 
 func (in *invocation) records(cmd *cobra.Command, path string) error {
-	in.source.Path, in.view.Subject = path, "records"
+	in.Source.Path = path
+	// The explorer's nearest view is the samples, in time order.
+	kind := view.Kind{Name: "records", Subject: view.Events}
+	if !in.open {
+		kind.Ignores = []string{"symfs", "kallsyms", "arch"}
+	}
 	options, err := in.exportOptions()
 	if err != nil {
 		return err
 	}
-	if err := in.settle(cmd, options.Format); err != nil {
+	if err := in.settle(cmd, kind, options.Format); err != nil {
 		return err
 	}
-	if load := in.source.Options; load.From+load.To != "" || load.Events != nil {
+	if load := in.Source.Options; load.From+load.To != "" || load.Events != nil {
 		return errors.New("records loads nothing: use --from and --to")
 	}
 	if in.open {
-		// The explorer's nearest view is the samples, in time order.
-		in.view.Subject = view.Events
+		if in.stats {
+			in.warn([]string{"--stats has no effect with --open"})
+		}
 		return in.explore(cmd.Context())
 	}
 	file, err := perf.Open(path)
@@ -65,7 +71,8 @@ func (in *invocation) records(cmd *cobra.Command, path string) error {
 		stream, heading := export.NewStream(w, options), describeHeader(file)
 		var batch []perf.Record
 		for record := range records {
-			if batch = append(batch, record); len(batch) == batchSize {
+			batch = append(batch, record)
+			if len(batch) == batchSize {
 				if err := stream.Add(ctx, listRecords(batch, heading)); err != nil {
 					return err
 				}
@@ -81,7 +88,7 @@ func (in *invocation) records(cmd *cobra.Command, path string) error {
 
 // selectRecords walks the records in the window, and those without a time, and warns of bytes that are not records.
 func (in *invocation) selectRecords(file *perf.File) (iter.Seq[perf.Record], error) {
-	window, err := in.window(func(text string) (int64, error) {
+	window, err := in.Window(func(text string) (int64, error) {
 		start := int64(-1)
 		for record, err := range file.Records() {
 			if err == nil && record.Type == perf.Sample && (start < 0 || record.Time < start) {

@@ -21,25 +21,25 @@ import (
 	"tracetui/ui/internal/view"
 )
 
-func (in *invocation) run(cmd *cobra.Command, subject view.Subject, path string) error {
+func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error {
 	ctx := cmd.Context()
-	in.source.Path, in.view.Subject = path, subject
+	in.Source.Path = path
 	options, err := in.exportOptions()
 	if err != nil {
 		return err
 	}
-	if err := in.settle(cmd, options.Format); err != nil {
+	if err := in.settle(cmd, kind, options.Format); err != nil {
 		return err
 	}
-	if _, err := export.Check(in.output, in.source.Inputs()); err != nil {
+	if _, err := export.Check(in.output, in.Source.Inputs()); err != nil {
 		return failed(err)
 	}
 	if in.open {
 		return in.explore(ctx)
 	}
 	// Times may count from the first event of any kind.
-	if in.from == "" && in.to == "" {
-		in.source.Options.Needed = in.view.Needs()
+	if in.From == "" && in.To == "" {
+		in.Source.Options.Needed = in.View.Needs()
 	}
 	session, v, err := in.load(ctx)
 	if err != nil {
@@ -53,11 +53,11 @@ func (in *invocation) run(cmd *cobra.Command, subject view.Subject, path string)
 	if err != nil {
 		return classify(err)
 	}
-	if in.failAbove != nil && !slices.ContainsFunc(report.Comparison.Rows, func(rows [2]int) bool { return rows[0] >= 0 && rows[1] >= 0 }) {
+	if in.FailAbove != nil && !slices.ContainsFunc(report.Comparison.Rows, func(rows [2]int) bool { return rows[0] >= 0 && rows[1] >= 0 }) {
 		in.warn([]string{"no row is in both traces, so --fail-above has nothing to check"})
 	}
 	var breaches []string
-	for _, limit := range in.failAbove {
+	for _, limit := range in.FailAbove {
 		rows, err := report.Comparison.Breaches(limit)
 		if err != nil {
 			return err
@@ -86,18 +86,18 @@ func classify(err error) error {
 }
 
 func (in *invocation) load(ctx context.Context) (*view.Session, view.View, error) {
-	session, err := view.Open(ctx, in.source)
+	session, err := view.Open(ctx, in.Source)
 	if errors.Is(err, readers.ErrOption) {
 		return nil, view.View{}, err
 	} else if err != nil {
 		return nil, view.View{}, failed(err)
 	}
-	v, err := in.timedView(session)
+	v, err := session.ViewOf(&in.Request)
 	return session, v, err
 }
 
 func (in *invocation) explore(ctx context.Context) error {
-	err := tui.Run(ctx, tui.Config{Name: in.source.Name(), Load: in.load, ASCII: in.ascii, Mouse: in.mouse})
+	err := tui.Run(ctx, tui.Config{Name: in.Source.Name(), Load: in.load, ASCII: in.ascii, Mouse: in.mouse, Warnings: in.ignored})
 	if errors.Is(err, tui.ErrTerminal) {
 		return failed(err)
 	}
@@ -118,7 +118,7 @@ func (in *invocation) write(ctx context.Context, output func(context.Context, io
 	// Stopping by ourselves leaves no temporary file behind.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	err := export.ToFile(in.output, in.source.Inputs(), func(w io.Writer) error { return output(ctx, w) })
+	err := export.ToFile(in.output, in.Source.Inputs(), func(w io.Writer) error { return output(ctx, w) })
 	if err != nil && ctx.Err() != nil {
 		return context.Canceled
 	}

@@ -10,12 +10,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"golang.org/x/term"
 
+	"tracetui/internal/units"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -28,6 +34,8 @@ type Config struct {
 	// Load opens the trace, and says which view to show first.
 	Load         func(context.Context) (*view.Session, view.View, error)
 	ASCII, Mouse bool
+	// Warnings are shown on the first screen.
+	Warnings []string
 }
 
 // framesPerSecond halves Bubble Tea's wait between a key and its frame.
@@ -36,7 +44,7 @@ const framesPerSecond = 120
 // Run shows the explorer until the user leaves it.
 func Run(ctx context.Context, config Config) error {
 	ctx, cancel := context.WithCancel(ctx)
-	a := newApp(ctx, config, newTheme(os.Stdout), os.Stdout)
+	a := newApp(ctx, config, canvas.NewTheme(os.Stdout), os.Stdout)
 	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(framesPerSecond)}
 	if config.Mouse {
 		options = append(options, tea.WithMouseCellMotion())
@@ -66,8 +74,8 @@ type screen interface {
 	view() view.View
 	// load starts computing what it shows: at first, and when the window has changed.
 	load()
-	draw(region)
-	commands() []command
+	draw(canvas.Region)
+	commands() []keys.Command
 }
 
 // screenState is what the app keeps for every screen.
@@ -83,26 +91,30 @@ type screenState struct {
 
 func (s *screenState) state() *screenState { return s }
 
-// An overlay takes the keys while it is open: a prompt, a picker or a notice.
-type overlay interface {
-	press(tea.KeyMsg)
-	draw(region)
+// Open, Warn, Clock and Work make a screen the host of its widgets.
+
+func (s *screenState) Open(o widget.Overlay) { s.app.overlay = o }
+func (s *screenState) Warn(message string)   { s.app.warn(message) }
+func (s *screenState) Clock() units.Clock    { return s.app.session.Clock }
+
+func (s *screenState) Work(work func(context.Context) func()) {
+	s.app.start(&s.job, func(j *job) func() { return work(j.ctx) })
 }
 
 type app struct {
 	ctx      context.Context
 	config   Config
-	theme    *theme
+	theme    *canvas.Theme
 	terminal io.Writer
 	session  *view.Session
 	failure  error
 
-	canvas  canvas
+	canvas  canvas.Canvas
 	screens []screen
-	overlay overlay
+	overlay widget.Overlay
 	message message
 	window  *analysis.Window
-	tracks  func() *trackList
+	tracks  func() *lanes.Tracks
 
 	inbox    chan func()
 	exports  sync.WaitGroup
@@ -114,12 +126,12 @@ type app struct {
 // A message replaces the footer until the next key.
 type message struct {
 	text  string
-	style style
+	style canvas.Style
 }
 
-func newApp(ctx context.Context, config Config, theme *theme, terminal io.Writer) *app {
+func newApp(ctx context.Context, config Config, theme *canvas.Theme, terminal io.Writer) *app {
 	a := &app{ctx: ctx, config: config, theme: theme, terminal: terminal, inbox: make(chan func(), 64)}
-	a.canvas.resize(80, 24)
+	a.canvas.Resize(80, 24)
 	a.push(&loadingScreen{})
 	return a
 }
@@ -149,9 +161,12 @@ func (a *app) refresh() {
 	}
 }
 
-func (a *app) tell(text string) { a.message = message{text, goodStyle} }
-func (a *app) warn(text string) { a.message = message{text, warnStyle} }
+func (a *app) tell(text string) { a.message = message{text, canvas.Good} }
+func (a *app) warn(text string) { a.message = message{text, canvas.Warn} }
 func (a *app) send(cmd tea.Cmd) { a.outgoing = append(a.outgoing, cmd) }
+
+func (a *app) ask(p *widget.Prompt)  { a.overlay = p.Start() }
+func (a *app) pick(p *widget.Picker) { a.overlay = p.Start() }
 
 func (a *app) quit() { a.send(tea.Quit) }
 
@@ -170,7 +185,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		if msg.Width > 0 && msg.Height > 0 {
-			a.canvas.resize(msg.Width, msg.Height)
+			a.canvas.Resize(msg.Width, msg.Height)
 		}
 	case tea.KeyMsg:
 		for _, key := range separate(msg) {
@@ -195,5 +210,10 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 func (a *app) View() string {
 	a.paint()
-	return a.canvas.render(a.theme, a.config.ASCII)
+	return a.canvas.Render(a.theme, a.config.ASCII)
+}
+
+// teach shows an error that says how to record what is missing.
+func (a *app) teach(err error) {
+	a.overlay = &widget.Notice{Title: "not in this trace", Paragraphs: strings.Split(err.Error(), "\n")}
 }

@@ -9,6 +9,9 @@ import (
 	"tracetui/teval"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/hints"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -17,7 +20,7 @@ type deltaScreen struct {
 	screenState
 	pair      analysis.Pair
 	suggested []hints.Key
-	cursor    listCursor
+	cursor    widget.List
 	preview   *view.Report
 	fault     error
 }
@@ -39,26 +42,26 @@ func (a *app) buildDelta(start string) {
 		a.pickStart(a.buildDelta)
 		return
 	}
-	a.pickStop(start, func(stop string, keys []string) {
-		a.push(newDeltaScreen(analysis.Pair{Start: start, Stop: stop, Keys: keys}))
+	a.pickStop(start, func(stop string, specs []string) {
+		a.push(newDeltaScreen(analysis.Pair{Start: start, Stop: stop, Keys: specs}))
 	})
 }
 
 func (a *app) pickStart(picked func(string)) {
-	var choices []choice
+	var choices []widget.Choice
 	for _, e := range hints.Events(a.session.Trace()) {
-		choices = append(choices, choice{e.Name, fmt.Sprintf("%11s", units.Count(e.Count))})
+		choices = append(choices, widget.Choice{Name: e.Name, Remark: fmt.Sprintf("%11s", units.Count(e.Count))})
 	}
-	a.pick(&picker{title: "the event that starts it", choices: choices, one: picked})
+	a.pick(&widget.Picker{Title: "the event that starts it", Choices: choices, One: picked})
 }
 
 // pickStop offers the likeliest stops first, and gives the picked one with its likeliest key.
-func (a *app) pickStop(start string, picked func(stop string, keys []string)) {
+func (a *app) pickStop(start string, picked func(stop string, specs []string)) {
 	trace := a.session.Trace()
 	a.start(&a.top().state().job, func(j *job) func() {
 		stops := hints.Stops(j.ctx, trace, start)
 		return func() {
-			var choices []choice
+			var choices []widget.Choice
 			for _, stop := range stops {
 				remark := fmt.Sprintf("%11s", units.Count(stop.Count))
 				if stop.Name == start {
@@ -66,9 +69,9 @@ func (a *app) pickStop(start string, picked func(stop string, keys []string)) {
 				} else if stop.Key.Spec != "" {
 					remark += fmt.Sprintf("  %3.0f%% by %s", 100*stop.Key.Rate, stop.Key.Spec)
 				}
-				choices = append(choices, choice{stop.Name, remark})
+				choices = append(choices, widget.Choice{Name: stop.Name, Remark: remark})
 			}
-			a.pick(&picker{title: "what stops a " + start, choices: choices, one: func(name string) {
+			a.pick(&widget.Picker{Title: "what stops a " + start, Choices: choices, One: func(name string) {
 				key := stops[slices.IndexFunc(stops, func(s hints.Stop) bool { return s.Name == name })].Key.Spec
 				picked(name, slices.DeleteFunc([]string{key}, func(key string) bool { return key == "" }))
 			}})
@@ -77,20 +80,27 @@ func (a *app) pickStop(start string, picked func(stop string, keys []string)) {
 }
 
 func (s *deltaScreen) title() string  { return "new delta" }
-func (s *deltaScreen) click(_, y int) { s.cursor.clickAt(y) }
+func (s *deltaScreen) click(_, y int) { s.cursor.ClickAt(y) }
 
 func (s *deltaScreen) view() view.View {
 	pair := s.pair
 	return view.View{Subject: view.Table, Query: analysis.Query{Pair: &pair, Window: s.app.window}}
 }
 
+// isStale is true while the form has not been tried as it now stands.
+func (s *deltaScreen) isStale() bool {
+	return s.preview == nil && s.fault == nil && !s.background.running()
+}
+
 func (s *deltaScreen) load() {
+	s.background.cancel()
+	s.preview, s.fault = nil, nil
 	trace, pair := s.app.session.Trace(), s.pair
 	s.app.start(&s.job, func(*job) func() {
-		keys := hints.Keys(trace, pair.Start, pair.Stop)
+		likely := hints.Keys(trace, pair.Start, pair.Stop)
 		return func() {
-			s.suggested = keys[:min(len(keys), mostSuggestions)]
-			s.cursor.at = 2
+			s.suggested = likely[:min(len(likely), mostSuggestions)]
+			s.cursor.At = 2
 			s.try()
 		}
 	})
@@ -116,14 +126,14 @@ func (s *deltaScreen) try() {
 func (s *deltaScreen) edit(label, help string, value *string, check func(string) error, events ...string) func() {
 	return func() {
 		trace := s.app.session.Trace()
-		p := &prompt{label: label, help: help, check: check, words: trace.AttributeNames(slices.Concat(trace.Lookup(events[0]), trace.Lookup(events[len(events)-1]))...)}
-		p.accept = func(text string) error {
+		p := &widget.Prompt{Label: label, Help: help, Check: check, Words: trace.AttributeNames(slices.Concat(trace.Lookup(events[0]), trace.Lookup(events[len(events)-1]))...)}
+		p.Accept = func(text string) error {
 			*value = text
 			s.try()
 			return nil
 		}
 		s.app.ask(p)
-		p.fill(*value)
+		p.Fill(*value)
 	}
 }
 
@@ -137,12 +147,12 @@ func (s *deltaScreen) condition(label string, value *string, event string) setti
 
 func (s *deltaScreen) addKey() {
 	trace := s.app.session.Trace()
-	s.app.ask(&prompt{
-		label: "key", help: `FIELD, FIELD=STOPFIELD, or a capture: buf/^begin (\d+)/=buf/^end (\d+)/`,
-		words: trace.AttributeNames(slices.Concat(trace.Lookup(s.pair.Start), trace.Lookup(s.pair.Stop))...),
-		accept: func(spec string) error {
+	s.app.ask(&widget.Prompt{
+		Label: "key", Help: `FIELD, FIELD=STOPFIELD, or a capture: buf/^begin (\d+)/=buf/^end (\d+)/`,
+		Words: trace.AttributeNames(slices.Concat(trace.Lookup(s.pair.Start), trace.Lookup(s.pair.Stop))...),
+		Accept: func(spec string) error {
 			if spec != "" {
-				s.pair.Keys = toggled(s.pair.Keys, spec)
+				s.pair.Keys = widget.Toggled(s.pair.Keys, spec)
 				s.try()
 			}
 			return nil
@@ -158,8 +168,8 @@ var policyMeanings = map[teval.Policy]string{
 func (s *deltaScreen) settings() []setting {
 	a, p := s.app, &s.pair
 	restart := func(start string) {
-		a.pickStop(start, func(stop string, keys []string) {
-			*p = analysis.Pair{Start: start, Stop: stop, Keys: keys, Policy: p.Policy}
+		a.pickStop(start, func(stop string, specs []string) {
+			*p = analysis.Pair{Start: start, Stop: stop, Keys: specs, Policy: p.Policy}
 			s.load()
 		})
 	}
@@ -169,8 +179,8 @@ func (s *deltaScreen) settings() []setting {
 		if key.Rate >= 0 {
 			remark = fmt.Sprintf("%3.0f%% of a sample match, %s", 100*key.Rate, units.Plural(key.Values, "value"))
 		}
-		settings = append(settings, setting{"", checkbox(slices.Contains(p.Keys, key.Spec)) + key.Spec, remark, func() {
-			p.Keys = toggled(p.Keys, key.Spec)
+		settings = append(settings, setting{"", widget.Checkbox(slices.Contains(p.Keys, key.Spec)) + key.Spec, remark, func() {
+			p.Keys = widget.Toggled(p.Keys, key.Spec)
 			s.try()
 		}})
 	}
@@ -186,53 +196,54 @@ func (s *deltaScreen) settings() []setting {
 	return settings
 }
 
-func (s *deltaScreen) draw(r region) {
+func (s *deltaScreen) draw(r canvas.Region) {
 	const labelWidth, valueWidth = 10, 28
 	settings := s.settings()
-	s.cursor.setCount(len(settings))
-	form, pane := r.split(min(len(settings), r.h-2))
-	for y, i := range s.cursor.visible(form) {
-		form.put(margin, y, settings[i].label, dimStyle)
-		x := form.put(margin+labelWidth, y, settings[i].value, plainStyle)
-		if form.put(max(x, margin+labelWidth+valueWidth)+gutter, y, settings[i].remark, dimStyle); i == s.cursor.at {
-			form.highlight(y)
+	s.cursor.SetCount(len(settings))
+	form, pane := r.Split(min(len(settings), r.H-2))
+	for y, i := range s.cursor.Visible(form) {
+		form.Put(widget.Margin, y, settings[i].label, canvas.Dim)
+		x := form.Put(widget.Margin+labelWidth, y, settings[i].value, canvas.Plain)
+		form.Put(max(x, widget.Margin+labelWidth+valueWidth)+widget.Gutter, y, settings[i].remark, canvas.Dim)
+		if i == s.cursor.At {
+			form.Highlight(y)
 		}
 	}
-	switch body := pane.rows(1, pane.h).inset(margin); {
+	switch body := pane.Rows(1, pane.H).Inset(widget.Margin); {
 	case s.fault != nil && !s.background.running():
-		pane.rule(0, "")
-		body.paragraph(0, s.fault.Error(), badStyle)
+		pane.Rule(0, "")
+		body.Paragraph(0, s.fault.Error(), canvas.Bad)
 	case s.preview == nil || s.fault != nil:
-		pane.rule(0, "pairing…")
+		pane.Rule(0, "pairing…")
 	default:
 		s.drawPreview(pane, body)
 	}
 }
 
-func (s *deltaScreen) drawPreview(pane, body region) {
+func (s *deltaScreen) drawPreview(pane, body canvas.Region) {
 	session, c := s.app.session, *s.preview.Result.Pairing
 	starts := c.Matched + c.Replaced + c.Ignored + c.NeverStopped + c.Dropped + c.Backwards
 	title := fmt.Sprintf("%.1f%% of starts matched", 100*float64(c.Matched)/float64(max(starts, 1)))
 	if s.background.running() {
 		title += "…"
 	}
-	pane.rule(0, title)
-	y := body.paragraph(0, view.PairingText(c, false), plainStyle)
-	for row := 0; row < s.preview.Sheet.Rows && y < body.h; row, y = row+1, y+1 {
+	pane.Rule(0, title)
+	y := body.Paragraph(0, view.PairingText(c, false), canvas.Plain)
+	for row := 0; row < s.preview.Sheet.Rows && y < body.H; row, y = row+1, y+1 {
 		const width, nameWidth = 10, 16
 		in := s.preview.Instance(s.preview.Sheet.ID(row))
-		body.columns(0, width).putRight(y, session.Clock.Duration(in.Value), boldStyle)
-		x := body.put(width+gutter, y, session.Clock.Time(in.Start), dimStyle) + gutter
-		body.columns(x, nameWidth).put(0, y, in.Name, accentStyle)
-		body.put(x+nameWidth+gutter, y, string(session.Trace().Event(in.StartRow).AppendText(nil)), dimStyle)
+		body.Columns(0, width).PutRight(y, session.Clock.Duration(in.Value), canvas.Bold)
+		x := body.Put(width+widget.Gutter, y, session.Clock.Time(in.Start), canvas.Dim) + widget.Gutter
+		body.Columns(x, nameWidth).Put(0, y, in.Name, canvas.Accent)
+		body.Put(x+nameWidth+widget.Gutter, y, string(session.Trace().Event(in.StartRow).AppendText(nil)), canvas.Dim)
 	}
 }
 
-func (s *deltaScreen) commands() []command {
+func (s *deltaScreen) commands() []keys.Command {
 	settings := s.settings()
-	s.cursor.setCount(len(settings))
-	return append([]command{
-		{drill, "open the table", func() { s.app.push(screenFor(s.view())) }},
-		{toggle, "tick or change", settings[s.cursor.at].change},
-	}, s.cursor.commands()...)
+	s.cursor.SetCount(len(settings))
+	return append([]keys.Command{
+		keys.Drill.Do("open the table", func() { s.app.open(s.view()) }),
+		keys.Toggle.Do("tick or change", settings[s.cursor.At].change),
+	}, s.cursor.Commands()...)
 }

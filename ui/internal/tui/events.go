@@ -10,13 +10,16 @@ import (
 	"tracetui/model"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
 // eventsScreen lists raw events, with all that is known of the selected one.
 type eventsScreen struct {
 	viewer
-	grid grid
+	grid widget.Grid
 	// wanted is the row of the trace to put the cursor on once the list is ready, or -1.
 	wanted int
 	// stack is that of the event in stackRow. Naming its frames may mean reading binaries, so a job does it.
@@ -25,7 +28,7 @@ type eventsScreen struct {
 }
 
 func (s *eventsScreen) title() string  { return "events" }
-func (s *eventsScreen) click(_, y int) { s.grid.clickAt(y) }
+func (s *eventsScreen) click(_, y int) { s.grid.ClickAt(y) }
 
 func (s *eventsScreen) load() {
 	if at := s.current.At; at != nil && s.report == nil {
@@ -48,15 +51,15 @@ func (s *eventsScreen) show(next view.View) {
 	}
 	s.request(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
-			s.grid.show(&s.viewer, r.Sheet)
-			s.grid.centreOn(r.Events.Nearest(s.wanted))
+			s.grid.Show(&s.viewer, r.Sheet)
+			s.grid.CentreOn(r.Events.Nearest(s.wanted))
 			s.stackRow = -1
 		}
 	})
 }
 
 func (s *eventsScreen) selected() (model.Event, bool) {
-	id, found := s.grid.selected()
+	id, found := s.grid.Selected()
 	if !found {
 		return model.Event{}, false
 	}
@@ -71,24 +74,24 @@ func (s *eventsScreen) moment() (from, to int64, ok bool) {
 }
 
 func (s *eventsScreen) seek(ts int64) {
-	s.grid.centreOn(s.report.Events.Nearest(s.app.session.Trace().Search(ts)))
+	s.grid.CentreOn(s.report.Events.Nearest(s.app.session.Trace().Search(ts)))
 }
 
 // drawEventLine draws an event in one row, outside a grid.
-func drawEventLine(r region, session *view.Session, e model.Event) {
-	x := r.put(0, 0, session.Clock.Time(e.Time()), dimStyle) + 1
+func drawEventLine(r canvas.Region, session *view.Session, e model.Event) {
+	x := r.Put(0, 0, session.Clock.Time(e.Time()), canvas.Dim) + 1
 	if e.CPU() >= 0 {
-		x = r.put(x, 0, fmt.Sprintf("[%d]", e.CPU()), dimStyle) + 1
+		x = r.Put(x, 0, fmt.Sprintf("[%d]", e.CPU()), canvas.Dim) + 1
 	}
-	if r.w > 100 {
+	if r.W > 100 {
 		const commWidth = 15
-		r.columns(x, commWidth).put(0, 0, e.Comm(), plainStyle)
+		r.Columns(x, commWidth).Put(0, 0, e.Comm(), canvas.Plain)
 		x += commWidth + 1
 	}
-	r.put(r.put(x, 0, e.Type().Name(), accentStyle)+1, 0, string(e.AppendText(nil)), plainStyle)
+	r.Put(r.Put(x, 0, e.Type().Name(), canvas.Accent)+1, 0, string(e.AppendText(nil)), canvas.Plain)
 }
 
-func (s *eventsScreen) draw(r region) {
+func (s *eventsScreen) draw(r canvas.Region) {
 	if s.report == nil {
 		return
 	}
@@ -96,38 +99,40 @@ func (s *eventsScreen) draw(r region) {
 		r = s.drawCaption(r, "", "")
 	}
 	e, found := s.selected()
-	if s.status = ""; found {
-		s.status = units.Count(s.grid.at+1) + " of " + units.Count(s.grid.count)
+	s.status = ""
+	if found {
+		s.status = units.Count(s.grid.At+1) + " of " + units.Count(s.grid.Count)
 	}
-	if !found || r.h < 12 {
-		s.grid.draw(r)
+	if !found || r.H < 12 {
+		s.grid.Draw(r)
 		return
 	}
-	list, pane := r.split(r.h - min(max(r.h/3, 6), 14))
-	s.grid.draw(list)
+	list, pane := r.Split(r.H - min(max(r.H/3, 6), 14))
+	s.grid.Draw(list)
 	name := e.Type().Name()
 	if system := e.Type().System(); system != "" {
 		name = system + ":" + name
 	}
-	pane.rule(0, name)
-	s.drawDetail(pane.rows(1, pane.h).inset(margin), e)
+	pane.Rule(0, name)
+	s.drawDetail(pane.Rows(1, pane.H).Inset(widget.Margin), e)
 }
 
-func (s *eventsScreen) drawDetail(r region, e model.Event) {
+func (s *eventsScreen) drawDetail(r canvas.Region, e model.Event) {
 	// The list may have cut the event's text short.
 	x, y := 0, 0
-	if words := string(e.AppendText(nil)); s.grid.cuts("info", words) {
-		y = min(r.rows(0, r.h/2).paragraph(0, words, plainStyle), r.h/2)
+	if words := string(e.AppendText(nil)); s.grid.Cuts("info", words) {
+		y = min(r.Rows(0, r.H/2).Paragraph(0, words, canvas.Plain), r.H/2)
 	}
 	field := func(name, value string) {
-		if width := text.Width(name+text.Safe(value)) + 1; x > 0 && x+width > r.w {
+		if width := text.Width(name+text.Safe(value)) + 1; x > 0 && x+width > r.W {
 			x, y = 0, y+1
 		}
-		if x = r.put(x, y, name, dimStyle) + 1; x+text.Width(text.Safe(value)) > r.w {
-			x, y = 0, r.columns(x, r.w).paragraph(y, value, plainStyle)
+		x = r.Put(x, y, name, canvas.Dim) + 1
+		if x+text.Width(text.Safe(value)) > r.W {
+			x, y = 0, r.Columns(x, r.W).Paragraph(y, value, canvas.Plain)
 			return
 		}
-		x = r.put(x, y, value, plainStyle) + 3
+		x = r.Put(x, y, value, canvas.Plain) + 3
 	}
 	for _, f := range e.Type().Fields() {
 		if value, present := f.Text(e); present {
@@ -156,21 +161,21 @@ func (s *eventsScreen) drawDetail(r region, e model.Event) {
 }
 
 // fieldChoices lists an event's own fields first, and then all other names.
-func (s *eventsScreen) fieldChoices() (choices []choice) {
+func (s *eventsScreen) fieldChoices() (choices []widget.Choice) {
 	trace := s.app.session.Trace()
 	names := trace.AttributeNames()
 	if e, found := s.selected(); found {
 		for _, f := range e.Type().Fields() {
 			value, _ := f.Text(e)
-			choices = append(choices, choice{f.Name(), text.Fit(text.Safe(value), 30)})
+			choices = append(choices, widget.Choice{Name: f.Name(), Remark: text.Fit(text.Safe(value), 30)})
 			names = slices.DeleteFunc(names, func(name string) bool { return name == f.Name() })
 		}
 	}
-	return append(choices, plainChoices(names)...)
+	return append(choices, widget.PlainChoices(names)...)
 }
 
 func (s *eventsScreen) pickFields() {
-	s.app.pick(&picker{title: "fields to show as columns", choices: s.fieldChoices(), ticked: s.current.Fields, several: func(names []string) {
+	s.app.pick(&widget.Picker{Title: "fields to show as columns", Choices: s.fieldChoices(), Ticked: s.current.Fields, Several: func(names []string) {
 		next := s.current
 		next.Fields = names
 		s.show(next)
@@ -178,7 +183,7 @@ func (s *eventsScreen) pickFields() {
 }
 
 func (s *eventsScreen) pickFrequency() {
-	s.app.pick(&picker{title: "count the values of", choices: s.fieldChoices(), one: func(name string) {
+	s.app.pick(&widget.Picker{Title: "count the values of", Choices: s.fieldChoices(), One: func(name string) {
 		q := analysis.Query{Table: "counts", If: s.current.Query.Filter, By: []string{name}}
 		if e, found := s.selected(); found && e.Type().Field(name) != nil {
 			q.Event = e.Type().Name()
@@ -191,7 +196,7 @@ func (s *eventsScreen) pickFrequency() {
 	}})
 }
 
-func (s *eventsScreen) commands() []command {
+func (s *eventsScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
 	}
@@ -202,19 +207,19 @@ func (s *eventsScreen) commands() []command {
 		in.OfCPU = in.OfCPU || trace.IsIdle(in.Thread)
 		a.showOnTimeline(analysis.Query{}, in, true)
 	}
-	return slices.Concat([]command{
-		{setFilter, "filter", func() {
+	return slices.Concat([]keys.Command{
+		keys.SetFilter.Do("filter", func() {
 			s.askFilter(`event == "sched_switch" && prev_state == "D"`, trace.AttributeNames(), func(expression string) error {
 				_, err := trace.Filter(expression)
 				return err
 			}, s.show)
-		}},
-		{find, "find", s.grid.finder.ask},
-		{showFrequency, "frequency", s.pickFrequency},
-		{pickColumns, "fields", s.pickFields},
-	}, when(found,
-		command{showTimeline, "timeline", onTimeline},
-		command{drill, "", onTimeline},
-		command{buildDelta, "delta from this", func() { a.buildDelta(e.Type().Name()) }},
-	), s.grid.commands())
+		}),
+		keys.Find.Do("find", s.grid.Finder.Ask),
+		keys.ShowFrequency.Do("frequency", s.pickFrequency),
+		keys.PickColumns.Do("fields", s.pickFields),
+	}, keys.When(found,
+		keys.ShowTimeline.Do("timeline", onTimeline),
+		keys.Drill.Do("", onTimeline),
+		keys.BuildDelta.Do("delta from this", func() { a.buildDelta(e.Type().Name()) }),
+	), s.grid.Commands())
 }

@@ -9,13 +9,17 @@ import (
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
 // explainScreen shows where an instance's time went: a sentence, a bar, and the parts.
 type explainScreen struct {
 	viewer
-	grid grid
+	grid widget.Grid
 	// subject is the instance, unless the view picks it. family is the query that it came from.
 	subject *analysis.Instance
 	family  analysis.Query
@@ -28,7 +32,7 @@ func (s *explainScreen) title() string {
 	return "explain"
 }
 
-func (s *explainScreen) click(_, y int) { s.grid.clickAt(y) }
+func (s *explainScreen) click(_, y int) { s.grid.ClickAt(y) }
 func (s *explainScreen) isStale() bool  { return s.report == nil }
 
 func (s *explainScreen) load() {
@@ -51,16 +55,18 @@ func investigate(session *view.Session, v view.View, subject *analysis.Instance)
 func (s *explainScreen) show(next view.View, subject *analysis.Instance) {
 	s.compute(investigate(s.app.session, next, subject), func(_ context.Context, r *view.Report) func() {
 		return func() {
-			if s.subject = subject; subject == nil && next.Subject == view.Table {
+			s.subject = subject
+			if subject == nil && next.Subject == view.Table {
 				s.family = next.Query
 			}
 			x := r.Explanation
-			s.grid.picture = &picture{least: 10, most: 50, importance: 60, draw: func(area region, id int) {
-				drawBar(area, 0, r.Bar(id), looks[x.Parts[id].Longest.State].style)
+			s.grid.Picture = &widget.Picture{Least: 10, Most: 50, Importance: 60, Draw: func(area canvas.Region, id int) {
+				widget.DrawBar(area, 0, r.Bar(id), lanes.Looks[x.Parts[id].Longest.State].Style)
 			}}
-			s.grid.moveTo(0)
-			s.grid.show(&s.viewer, r.Sheet)
-			if s.status = ""; subject == nil && r.Result != nil && !next.Tail {
+			s.grid.MoveTo(0)
+			s.grid.Show(&s.viewer, r.Sheet)
+			s.status = ""
+			if subject == nil && r.Result != nil && !next.Tail {
 				s.status = fmt.Sprintf("rank %d of %s", max(next.Rank, 1), units.Count(r.Result.Count()))
 			}
 		}
@@ -84,7 +90,8 @@ func (s *explainScreen) step(direction int) {
 				}
 			}
 		}
-		if rank += direction; fromTail {
+		rank += direction
+		if fromTail {
 			rank = 1
 		}
 		return func() {
@@ -98,7 +105,7 @@ func (s *explainScreen) step(direction int) {
 }
 
 func (s *explainScreen) part() (analysis.Part, bool) {
-	id, found := s.grid.selected()
+	id, found := s.grid.Selected()
 	if !found {
 		return analysis.Part{}, false
 	}
@@ -110,7 +117,7 @@ func (s *explainScreen) moment() (from, to int64, ok bool) {
 	return in.Start, in.Stop, true
 }
 
-func (s *explainScreen) draw(r region) {
+func (s *explainScreen) draw(r canvas.Region) {
 	if s.report == nil {
 		return
 	}
@@ -120,49 +127,49 @@ func (s *explainScreen) draw(r region) {
 		caption = "every instance at or above p99, added up, beside the median one"
 	}
 	body := s.drawCaption(r, "", caption)
-	prose := body.inset(margin)
-	y := prose.paragraph(1, x.Sentence, boldStyle)
+	prose := body.Inset(widget.Margin)
+	y := prose.Paragraph(1, x.Sentence, canvas.Bold)
 	for _, note := range x.Notes {
-		y = prose.paragraph(y, note, dimStyle)
+		y = prose.Paragraph(y, note, canvas.Dim)
 	}
-	bars := prose.rows(y+1, 2)
+	bars := prose.Rows(y+1, 2)
 	if x.Typical == nil {
 		drawParts(bars, 0, x.Parts, x.Total, func(p analysis.Part) int64 { return p.Duration })
 	} else {
 		const labelWidth = 9
-		bars.put(0, 0, "tail", dimStyle)
-		bars.put(0, 1, "typical", dimStyle)
-		drawParts(bars.columns(labelWidth, bars.w), 0, x.Parts, x.Total, func(p analysis.Part) int64 { return p.Duration })
-		drawParts(bars.columns(labelWidth, bars.w), 1, x.Parts, x.Typical.Stop-x.Typical.Start, func(p analysis.Part) int64 { return p.Typical })
+		bars.Put(0, 0, "tail", canvas.Dim)
+		bars.Put(0, 1, "typical", canvas.Dim)
+		drawParts(bars.Columns(labelWidth, bars.W), 0, x.Parts, x.Total, func(p analysis.Part) int64 { return p.Duration })
+		drawParts(bars.Columns(labelWidth, bars.W), 1, x.Parts, x.Typical.Stop-x.Typical.Start, func(p analysis.Part) int64 { return p.Typical })
 		y++
 	}
-	table, pane := body.rows(y+3, body.h).split(max(min(s.grid.height(), body.h-y-3-4), 3))
-	s.grid.draw(table)
+	table, pane := body.Rows(y+3, body.H).Split(max(min(s.grid.Height(), body.H-y-3-4), 3))
+	s.grid.Draw(table)
 	if part, found := s.part(); found && part.Stack != "" {
 		frames := strings.Split(part.Stack, ";")
 		slices.Reverse(frames)
-		pane.rule(0, "where it slept")
-		pane.inset(margin).paragraph(1, strings.Join(frames, " ← "), plainStyle)
+		pane.Rule(0, "where it slept")
+		pane.Inset(widget.Margin).Paragraph(1, strings.Join(frames, " ← "), canvas.Plain)
 	}
 }
 
 // drawParts draws one bar of all the parts, each named if it has the room.
-func drawParts(r region, y int, parts []analysis.Part, total int64, size func(analysis.Part) int64) {
+func drawParts(r canvas.Region, y int, parts []analysis.Part, total int64, size func(analysis.Part) int64) {
 	var sum int64
 	for _, p := range parts {
-		from := int(float64(sum) / float64(max(total, 1)) * float64(r.w))
+		from := int(float64(sum) / float64(max(total, 1)) * float64(r.W))
 		sum += size(p)
-		to, look := int(float64(sum)/float64(max(total, 1))*float64(r.w)), looks[p.Longest.State]
+		to, look := int(float64(sum)/float64(max(total, 1))*float64(r.W)), lanes.Looks[p.Longest.State]
 		for x := from; x < to; x++ {
-			r.set(x, y, look.solid, look.style)
+			r.Set(x, y, look.Solid, look.Style)
 		}
 		if name := " " + p.Longest.Cause + " "; text.Width(name)+2 <= to-from {
-			r.put(from+1, y, name, boldStyle)
+			r.Put(from+1, y, name, canvas.Bold)
 		}
 	}
 }
 
-func (s *explainScreen) commands() []command {
+func (s *explainScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
 	}
@@ -180,13 +187,13 @@ func (s *explainScreen) commands() []command {
 		}
 		a.push(t)
 	}
-	return slices.Concat([]command{
-		{drill, "go to this part", onTimeline},
-		{showTimeline, "", onTimeline},
-		{showPath, "path", func() { a.showPath(s.family, subject) }},
-	}, when(found && part.Longest.State.Asleep(), command{goToWaker, "waker", func() { a.goToWaker(part.Longest.Stretch, nil) }}),
-		when(view.NamesTable(s.family),
-			command{nextInstance, "next worst", func() { s.step(1) }},
-			command{previousInstance, "next worst", func() { s.step(-1) }}),
-		[]command{{showEvents, "events", func() { a.showEventsOf(subject) }}}, a.familyCommands(s.family), s.grid.commands())
+	return slices.Concat([]keys.Command{
+		keys.Drill.Do("go to this part", onTimeline),
+		keys.ShowTimeline.Do("", onTimeline),
+		keys.ShowPath.Do("path", func() { a.showPath(s.family, subject) }),
+	}, keys.When(found && part.Longest.State.Asleep(), keys.GoToWaker.Do("waker", func() { a.goToWaker(part.Longest.Stretch, nil) })),
+		keys.When(view.NamesTable(s.family),
+			keys.NextInstance.Do("next worst", func() { s.step(1) }),
+			keys.PreviousInstance.Do("next worst", func() { s.step(-1) })),
+		[]keys.Command{keys.ShowEvents.Do("events", func() { a.showEventsOf(subject) })}, a.familyCommands(s.family), s.grid.Commands())
 }

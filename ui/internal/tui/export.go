@@ -13,6 +13,8 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/ui/internal/export"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -33,9 +35,10 @@ func exportName(source view.Source, v view.View) string {
 
 func (a *app) askExport() {
 	v, inputs := a.top().view(), a.session.Source.Inputs()
-	p := &prompt{label: "export to", help: "the ending picks the format: " + strings.Join(export.Endings(v), " ")}
-	p.accept = func(path string) error {
-		if path = strings.TrimSpace(path); path == "" {
+	p := &widget.Prompt{Label: "export to", Help: "the ending picks the format: " + strings.Join(export.Endings(v), " ")}
+	p.Accept = func(path string) error {
+		path = strings.TrimSpace(path)
+		if path == "" {
 			return errors.New("name a file")
 		}
 		format, _ := export.Choose("", path)
@@ -49,14 +52,14 @@ func (a *app) askExport() {
 			return err
 		}
 		if exists {
-			a.overlay = &notice{app: a, title: "overwrite?", paragraphs: []string{path + " already exists."}, yes: func() { a.export(v, format, path) }}
+			a.overlay = &widget.Notice{Title: "overwrite?", Paragraphs: []string{path + " already exists."}, Yes: func() { a.export(v, format, path) }}
 		} else {
 			a.export(v, format, path)
 		}
 		return nil
 	}
 	a.ask(p)
-	p.fill(exportName(a.session.Source, v))
+	p.Fill(exportName(a.session.Source, v))
 }
 
 // export computes the view again, by the same code as the command line, so that the two agree.
@@ -73,7 +76,7 @@ func (a *app) export(v view.View, format export.Format, path string) {
 		}
 		return func() {
 			if err != nil {
-				a.message = message{"export failed: " + err.Error(), badStyle}
+				a.message = message{"export failed: " + err.Error(), canvas.Bad}
 			} else {
 				a.tell("wrote " + units.Plural(report.Sheet.Rows, "row") + " to " + path)
 			}
@@ -84,7 +87,7 @@ func (a *app) export(v view.View, format export.Format, path string) {
 // copyCommand also shows the line, because a terminal does not say whether it took it.
 func (a *app) copyCommand() {
 	words := a.session.Command(a.top().view())
-	a.overlay = &notice{app: a, title: "copied, if your terminal allows it", command: words}
+	a.overlay = &widget.Notice{Title: "copied, if your terminal allows it", Command: words}
 	a.send(func() tea.Msg {
 		// If this fails the terminal is gone, which Bubble Tea will find out.
 		_, _ = io.WriteString(a.terminal, osc52.New(strings.Join(words, " ")).String())

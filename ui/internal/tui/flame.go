@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"tracetui/internal/expr"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -19,11 +22,11 @@ type flameScreen struct {
 	root, zoom, selected *callNode
 	top                  int // the first depth that shows
 	rows                 []*callNode
-	cursor               listCursor
-	search               search
+	cursor               widget.List
+	search               widget.Search
 	matches              []*callNode
 	matched              int64
-	area                 region // where the graph was drawn
+	area                 canvas.Region // where the graph was drawn
 }
 
 func (s *flameScreen) title() string {
@@ -56,8 +59,9 @@ func (s *flameScreen) rebuild(focus string, inverted bool) {
 
 func (s *flameScreen) plant(root *callNode) {
 	s.root, s.zoom, s.top = root, root, 0
-	s.look(s.search.pattern)
-	if s.choose(root); len(root.children) > 0 {
+	s.look(s.search.Pattern)
+	s.choose(root)
+	if len(root.children) > 0 {
 		s.choose(root.children[0])
 	}
 }
@@ -81,14 +85,14 @@ func (s *flameScreen) choose(n *callNode) {
 		s.rows = append(s.rows, n)
 		return n.unfolded
 	})
-	s.cursor.setCount(len(s.rows))
-	s.cursor.moveTo(slices.Index(s.rows, n))
+	s.cursor.SetCount(len(s.rows))
+	s.cursor.MoveTo(slices.Index(s.rows, n))
 }
 
 // look finds the outermost nodes that match, so that their weights add up.
 func (s *flameScreen) look(pattern string) {
-	s.search, s.matches, s.matched = search{pattern}, nil, 0
-	matches := s.search.matcher()
+	s.search, s.matches, s.matched = widget.Search{Pattern: pattern}, nil, 0
+	matches := s.search.Matcher()
 	s.root.walk(func(n *callNode) bool {
 		if pattern == "" || n == s.root || !matches(n.name) {
 			return pattern != ""
@@ -102,51 +106,51 @@ func (s *flameScreen) nextMatch(direction int) {
 	if n := len(s.matches); n > 0 {
 		at := slices.Index(s.matches, s.selected)
 		s.choose(s.matches[(max(at, -max(direction, 0))+direction+n)%n])
-	} else if s.search.pattern != "" {
-		s.app.warn("not found: " + s.search.pattern)
+	} else if s.search.Pattern != "" {
+		s.app.warn("not found: " + s.search.Pattern)
 	}
 }
 
 func (s *flameScreen) click(x, y int) {
 	if s.asTree {
-		s.cursor.clickAt(y)
-		s.choose(s.rows[s.cursor.at])
+		s.cursor.ClickAt(y)
+		s.choose(s.rows[s.cursor.At])
 		return
 	}
 	s.shown(func(n *callNode, from, to int) {
-		if n.depth-s.top == y-s.area.y && x-s.area.x >= from && x-s.area.x < to {
+		if n.depth-s.top == y-s.area.Y && x-s.area.X >= from && x-s.area.X < to {
 			s.selected = n
 		}
 	})
 }
 
-func (s *flameScreen) treeCommands() []command {
+func (s *flameScreen) treeCommands() []keys.Command {
 	n := s.selected
 	fold := func(unfolded bool) {
 		n.unfolded = unfolded
 		s.choose(n)
 	}
-	commands := []command{
-		{drill, "fold", func() { fold(!n.unfolded) }},
-		{moveRight, "", func() { fold(true) }},
-		{moveLeft, "", func() {
+	commands := []keys.Command{
+		keys.Drill.Do("fold", func() { fold(!n.unfolded) }),
+		keys.MoveRight.Do("", func() { fold(true) }),
+		keys.MoveLeft.Do("", func() {
 			if n.unfolded && len(n.children) > 0 {
 				fold(false)
 			} else {
 				s.choose(n.parent)
 			}
-		}},
+		}),
 	}
-	for _, move := range s.cursor.commands() {
-		commands = append(commands, command{move.action, "", func() {
-			move.run()
-			s.selected = s.rows[s.cursor.at]
-		}})
+	for _, move := range s.cursor.Commands() {
+		commands = append(commands, move.Action.Do("", func() {
+			move.Run()
+			s.selected = s.rows[s.cursor.At]
+		}))
 	}
 	return commands
 }
 
-func (s *flameScreen) graphCommands() []command {
+func (s *flameScreen) graphCommands() []keys.Command {
 	n := s.selected
 	sideways := func(direction int) func() {
 		return func() {
@@ -155,21 +159,21 @@ func (s *flameScreen) graphCommands() []command {
 			}
 		}
 	}
-	return slices.Concat([]command{
-		{drill, "zoom", func() { s.zoom = n }},
-		{zoomIn, "", func() { s.zoom = n }},
-		{zoomFit, "", func() { s.zoom = s.root }},
-		{moveLeft, "", sideways(-1)},
-		{moveRight, "", sideways(1)},
-		{moveUp, "", func() { s.choose(n.parent) }},
-		{moveFirst, "", func() { s.choose(s.zoom) }},
-	}, when(s.zoom != s.root,
-		command{goBack, "zoom out", func() { s.zoom = s.root }},
-		command{zoomOut, "", func() { s.zoom = s.zoom.parent }},
-	), when(len(n.children) > 0, command{moveDown, "", func() {
+	return slices.Concat([]keys.Command{
+		keys.Drill.Do("zoom", func() { s.zoom = n }),
+		keys.ZoomIn.Do("", func() { s.zoom = n }),
+		keys.ZoomFit.Do("", func() { s.zoom = s.root }),
+		keys.MoveLeft.Do("", sideways(-1)),
+		keys.MoveRight.Do("", sideways(1)),
+		keys.MoveUp.Do("", func() { s.choose(n.parent) }),
+		keys.MoveFirst.Do("", func() { s.choose(s.zoom) }),
+	}, keys.When(s.zoom != s.root,
+		keys.GoBack.Do("zoom out", func() { s.zoom = s.root }),
+		keys.ZoomOut.Do("", func() { s.zoom = s.zoom.parent }),
+	), keys.When(len(n.children) > 0, keys.MoveDown.Do("", func() {
 		next := slices.IndexFunc(n.children, s.zoom.isUnder)
 		s.choose(n.children[max(next, 0)])
-	}}))
+	})))
 }
 
 // showInstances lists the instances whose stacks have the selected function.
@@ -181,7 +185,7 @@ func (s *flameScreen) showInstances() {
 	s.app.drillInto(s.selected.name, v)
 }
 
-func (s *flameScreen) commands() []command {
+func (s *flameScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
 	}
@@ -196,20 +200,20 @@ func (s *flameScreen) commands() []command {
 		s.asTree = !s.asTree
 		s.choose(s.selected)
 	}
-	return slices.Concat(own, when(s.focus != "", command{goBack, "all functions", func() { s.rebuild("", s.inverted) }}), []command{
-		{switchPane, other, swap},
-		{showFlame, "", swap},
-		{invertStacks, direction, func() { s.rebuild(s.focus, !s.inverted) }},
-	}, when(s.selected != s.root, command{focusFrame, "only this", func() { s.rebuild(s.selected.name, s.inverted) }}), []command{
-		{find, "find", func() {
-			s.app.ask(&prompt{label: "/", help: "a function to light up", changed: s.look, cancelled: func() { s.look("") }, accept: func(string) error {
+	return slices.Concat(own, keys.When(s.focus != "", keys.GoBack.Do("all functions", func() { s.rebuild("", s.inverted) })), []keys.Command{
+		keys.SwitchPane.Do(other, swap),
+		keys.ShowFlame.Do("", swap),
+		keys.InvertStacks.Do(direction, func() { s.rebuild(s.focus, !s.inverted) }),
+	}, keys.When(s.selected != s.root, keys.FocusFrame.Do("only this", func() { s.rebuild(s.selected.name, s.inverted) })), []keys.Command{
+		keys.Find.Do("find", func() {
+			s.app.ask(&widget.Prompt{Label: "/", Help: "a function to light up", Changed: s.look, Cancelled: func() { s.look("") }, Accept: func(string) error {
 				s.nextMatch(1)
 				return nil
 			}})
-		}},
-		{findNext, "", func() { s.nextMatch(1) }},
-		{findPrevious, "", func() { s.nextMatch(-1) }},
-		{showEvents, "instances", s.showInstances},
+		}),
+		keys.FindNext.Do("", func() { s.nextMatch(1) }),
+		keys.FindPrevious.Do("", func() { s.nextMatch(-1) }),
+		keys.ShowEvents.Do("instances", s.showInstances),
 		s.filterCommand(s.show),
 	})
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -15,7 +17,7 @@ func (s *flameScreen) share(w int64) string {
 	return fmt.Sprintf("%.1f%%", 100*float64(w)/float64(max(s.root.total, 1)))
 }
 
-func (s *flameScreen) draw(r region) {
+func (s *flameScreen) draw(r canvas.Region) {
 	if s.report == nil {
 		return
 	}
@@ -26,28 +28,29 @@ func (s *flameScreen) draw(r region) {
 	if s.focus != "" {
 		lead += " of " + s.focus
 	}
-	if s.status = ""; s.search.pattern != "" {
-		s.status = fmt.Sprintf("%q is in %s", s.search.pattern, s.share(s.matched))
+	s.status = ""
+	if s.search.Pattern != "" {
+		s.status = fmt.Sprintf("%q is in %s", s.search.Pattern, s.share(s.matched))
 	}
 	body := s.drawNotes(s.drawCaption(r, lead, "by "+s.report.Result.Value.Name))
 	if s.asTree {
 		s.drawTree(body)
 		return
 	}
-	graph, foot := body.split(body.h - 2)
-	s.area = graph.inset(1)
-	s.top = max(min(s.top, s.selected.depth), s.selected.depth-graph.h+2, 0)
+	graph, foot := body.Split(body.H - 2)
+	s.area = graph.Inset(1)
+	s.top = max(min(s.top, s.selected.depth), s.selected.depth-graph.H+2, 0)
 	s.drawGraph()
-	n, line := s.selected, foot.inset(1)
+	n, line := s.selected, foot.Inset(1)
 	figures := fmt.Sprintf("  %s (%s) · self %s (%s)", s.weight(n.total), s.share(n.total), s.weight(n.self), s.share(n.self))
-	foot.rule(0, "")
-	line.put(line.columns(0, line.w-len(figures)).put(0, 1, n.name, boldStyle), 1, figures, plainStyle)
+	foot.Rule(0, "")
+	line.Put(line.Columns(0, line.W-len(figures)).Put(0, 1, n.name, canvas.Bold), 1, figures, canvas.Plain)
 }
 
 // span returns the columns of a node.
 func (s *flameScreen) span(n *callNode) (from, to int) {
 	column := func(weight int64) int {
-		return min(max(int(float64(weight-s.zoom.offset)/float64(max(s.zoom.total, 1))*float64(s.area.w)+0.5), 0), s.area.w)
+		return min(max(int(float64(weight-s.zoom.offset)/float64(max(s.zoom.total, 1))*float64(s.area.W)+0.5), 0), s.area.W)
 	}
 	return column(n.offset), column(n.offset + n.total)
 }
@@ -56,7 +59,7 @@ func (s *flameScreen) span(n *callNode) (from, to int) {
 func (s *flameScreen) shown(visit func(n *callNode, from, to int)) {
 	s.root.walk(func(n *callNode) bool {
 		from, to := s.span(n)
-		if from == to || n.depth >= s.top+s.area.h {
+		if from == to || n.depth >= s.top+s.area.H {
 			return false
 		}
 		visit(n, from, to)
@@ -65,58 +68,59 @@ func (s *flameScreen) shown(visit func(n *callNode, from, to int)) {
 }
 
 func (s *flameScreen) drawGraph() {
-	matches := s.search.matcher()
-	box := func(n *callNode, from, to int, look style) {
-		area := s.area.columns(from, to-from)
-		for x := range area.w {
-			area.set(x, n.depth-s.top, " ", look)
+	matches := s.search.Matcher()
+	box := func(n *callNode, from, to int, look canvas.Style) {
+		area := s.area.Columns(from, to-from)
+		for x := range area.W {
+			area.Set(x, n.depth-s.top, " ", look)
 		}
 		// The edge keeps neighbours apart where there is no colour.
-		area.set(0, n.depth-s.top, "▏", look)
-		area.put(1, n.depth-s.top, n.name, look)
+		area.Set(0, n.depth-s.top, "▏", look)
+		area.Put(1, n.depth-s.top, n.name, look)
 	}
 	s.shown(func(n *callNode, from, to int) {
 		switch {
-		case s.search.pattern != "" && n != s.root && matches(n.name):
-			box(n, from, to, matchStyle)
+		case s.search.Pattern != "" && n != s.root && matches(n.name):
+			box(n, from, to, canvas.Match)
 		case n.depth < s.zoom.depth || n == s.root:
-			box(n, from, to, dimStyle)
+			box(n, from, to, canvas.Dim)
 		default:
-			box(n, from, to, hueOf(n.name).label())
+			box(n, from, to, canvas.HueOf(n.name).Label())
 		}
 	})
 	from, to := s.span(s.selected)
-	from = min(from, s.area.w-1)
-	box(s.selected, from, max(to, from+1), selectedStyle)
-	s.area.set(from, s.selected.depth-s.top, "▸", selectedStyle)
+	from = min(from, s.area.W-1)
+	box(s.selected, from, max(to, from+1), canvas.Selected)
+	s.area.Set(from, s.selected.depth-s.top, "▸", canvas.Selected)
 }
 
-func (s *flameScreen) drawTree(r region) {
+func (s *flameScreen) drawTree(r canvas.Region) {
 	const shareWidth, weightWidth = 8, 15
-	head, body := r.split(1)
-	matches := s.search.matcher()
-	figures := func(r region, y int, look style, texts ...string) (x int) {
-		x = margin - 1
+	head, body := r.Split(1)
+	matches := s.search.Matcher()
+	figures := func(r canvas.Region, y int, look canvas.Style, texts ...string) (x int) {
+		x = widget.Margin - 1
 		for i, width := range []int{shareWidth, shareWidth, weightWidth} {
-			r.columns(x, width).putRight(y, texts[i], look)
+			r.Columns(x, width).PutRight(y, texts[i], look)
 			x += width
 		}
-		return x + gutter
+		return x + widget.Gutter
 	}
-	head.put(figures(head, 0, dimStyle, "total", "self", s.report.Result.Value.Name), 0, "function", dimStyle)
+	head.Put(figures(head, 0, canvas.Dim, "total", "self", s.report.Result.Value.Name), 0, "function", canvas.Dim)
 	// Deep stacks slide left, so that the selected name shows.
-	slide := max(s.selected.depth-(r.w-50)/2, 0)
-	for y, row := range s.cursor.visible(body) {
-		n, sign, look := s.rows[row], "  ", plainStyle
+	slide := max(s.selected.depth-(r.W-50)/2, 0)
+	for y, row := range s.cursor.Visible(body) {
+		n, sign, look := s.rows[row], "  ", canvas.Plain
 		if len(n.children) > 0 {
 			sign = map[bool]string{false: "▸ ", true: "▾ "}[n.unfolded]
 		}
-		if s.search.pattern != "" && matches(n.name) {
-			look = matchStyle
+		if s.search.Pattern != "" && matches(n.name) {
+			look = canvas.Match
 		}
-		x := figures(body, y, plainStyle, s.share(n.total), s.share(n.self), s.weight(n.total)) + max(n.depth-slide, 0)*2
-		if body.put(body.put(x, y, sign, dimStyle), y, n.name, look); row == s.cursor.at {
-			body.highlight(y)
+		x := figures(body, y, canvas.Plain, s.share(n.total), s.share(n.self), s.weight(n.total)) + max(n.depth-slide, 0)*2
+		body.Put(body.Put(x, y, sign, canvas.Dim), y, n.name, look)
+		if row == s.cursor.At {
+			body.Highlight(y)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"tracetui/internal/corpus"
+	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/view"
 )
 
@@ -39,7 +40,7 @@ func startOn(t testing.TB, session *view.Session, first view.View, width, height
 	d.app = newApp(t.Context(), Config{
 		Name: session.Source.Name(),
 		Load: func(context.Context) (*view.Session, view.View, error) { return session, first, nil },
-	}, themeFor(termenv.ANSI256, true), &d.written)
+	}, canvas.ThemeFor(termenv.ANSI256, true), &d.written)
 	d.resize(width, height)
 	return d
 }

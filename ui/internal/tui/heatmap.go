@@ -1,20 +1,26 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"tracetui/internal/units"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
 // heatScreen counts instances by time, across, and by value, upwards.
 type heatScreen struct {
 	viewer
-	cursor listCursor // row 0 is the greatest bucket
+	cursor widget.List // row 0 is the greatest bucket
 	column int
+	asked  int // the columns that the command line asked for, or 0
 	left   int // the terminal's column of the first cell
 }
 
@@ -24,7 +30,7 @@ func (s *heatScreen) title() string { return s.named("heat map") }
 func (s *heatScreen) load()         { s.show(s.current) }
 
 func (s *heatScreen) columns() int {
-	return min(max(s.app.canvas.width-heatLabelWidth-1, 1), view.MaxResolution)
+	return min(max(s.app.canvas.Width-heatLabelWidth-1, 1), cmp.Or(s.asked, view.MaxResolution))
 }
 
 func (s *heatScreen) show(next view.View) {
@@ -32,9 +38,9 @@ func (s *heatScreen) show(next view.View) {
 	first := s.report == nil
 	s.request(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
-			s.cursor.setCount(len(r.Heat.Buckets.All))
+			s.cursor.SetCount(len(r.Heat.Buckets.All))
 			s.column = min(s.column, len(r.Heat.Counts)-1)
-			if first && s.cursor.count > 0 {
+			if first && s.cursor.Count > 0 {
 				s.column = max(slices.IndexFunc(r.Heat.Counts, func(counts []int64) bool { return counts[len(counts)-1] > 0 }), 0)
 			}
 			s.status = units.Plural(r.Heat.Buckets.Count, "instance") + " · " + s.app.session.Clock.Duration(r.Heat.Step) + "/col"
@@ -42,7 +48,7 @@ func (s *heatScreen) show(next view.View) {
 	})
 }
 
-func (s *heatScreen) bucketAt(row int) int { return s.cursor.count - 1 - row }
+func (s *heatScreen) bucketAt(row int) int { return s.cursor.Count - 1 - row }
 
 func (s *heatScreen) moment() (from, to int64, ok bool) {
 	from, to = s.report.Heat.Column(s.column)
@@ -55,13 +61,13 @@ func (s *heatScreen) seek(ts int64) {
 }
 
 func (s *heatScreen) click(x, y int) {
-	s.cursor.clickAt(y)
+	s.cursor.ClickAt(y)
 	s.column = min(max(x-s.left, 0), len(s.report.Heat.Counts)-1)
 }
 
 var shades = [...]string{"░", "▒", "▓", "█"}
 
-func (s *heatScreen) draw(r region) {
+func (s *heatScreen) draw(r canvas.Region) {
 	if s.report == nil {
 		return
 	}
@@ -72,47 +78,47 @@ func (s *heatScreen) draw(r region) {
 		s.show(s.current)
 	}
 	body := s.drawCaption(r, "", "instances by when they start and by their "+s.report.Result.Value.Name)
-	if s.cursor.count == 0 {
-		body.put(margin, 0, "nothing here", dimStyle)
+	if s.cursor.Count == 0 {
+		body.Put(widget.Margin, 0, "nothing here", canvas.Dim)
 		return
 	}
 	// A short map gets taller rows.
-	tall := min(max((body.h-4)/s.cursor.count, 1), 3)
-	ruler, body := body.split(2)
-	area, foot := body.split(min(body.h-2, s.cursor.count*tall))
-	drawRuler(ruler.columns(heatLabelWidth, len(h.Counts)), session.Clock, h.From, h.Step)
-	s.left = area.x + heatLabelWidth
-	painter := newBucketPainter(session, s.report.Result.Value, h.Buckets)
-	for y, row := range s.cursor.visible(area.rows(0, area.h/tall)) {
-		band, bucket, look := area.rows(y*tall, tall), s.bucketAt(row), dimStyle
-		if row == s.cursor.at {
-			look = keyStyle
+	tall := min(max((body.H-4)/s.cursor.Count, 1), 3)
+	ruler, body := body.Split(2)
+	area, foot := body.Split(min(body.H-2, s.cursor.Count*tall))
+	lanes.DrawRuler(ruler.Columns(heatLabelWidth, len(h.Counts)), session.Clock, h.From, h.Step)
+	s.left = area.X + heatLabelWidth
+	painter := widget.NewBucketPainter(session, s.report.Result.Value, h.Buckets)
+	for y, row := range s.cursor.Visible(area.Rows(0, area.H/tall)) {
+		band, bucket, look := area.Rows(y*tall, tall), s.bucketAt(row), canvas.Dim
+		if row == s.cursor.At {
+			look = canvas.Key
 		}
-		band.columns(0, heatLabelWidth-2).putRight(tall-1, painter.value(h.Buckets.All[bucket].Low), look)
+		band.Columns(0, heatLabelWidth-2).PutRight(tall-1, painter.Value(h.Buckets.All[bucket].Low), look)
 		for x, counts := range h.Counts {
-			glyph, look := " ", accentStyle
+			glyph, look := " ", canvas.Accent
 			if count := counts[bucket]; count > 0 {
 				glyph = shades[int(math.Log(float64(count))/math.Log(float64(h.Most)+1)*float64(len(shades)))]
 			}
 			if counts[bucket] > 0 && h.Buckets.All[bucket].Low > h.Buckets.Percentiles[2] {
-				glyph, look = shades[max(slices.Index(shades[:], glyph), 2)], warnStyle
+				glyph, look = shades[max(slices.Index(shades[:], glyph), 2)], canvas.Warn
 			}
-			if row == s.cursor.at && x == s.column {
-				glyph, look = "◆", cursorStyle
+			if row == s.cursor.At && x == s.column {
+				glyph, look = "◆", canvas.Cursor
 			}
 			for line := range tall {
-				band.set(heatLabelWidth+x, line, glyph, look)
+				band.Set(heatLabelWidth+x, line, glyph, look)
 			}
 		}
 	}
 	from, to := h.Column(s.column)
-	bucket := s.bucketAt(s.cursor.at)
-	foot.set(heatLabelWidth+s.column, 0, "▲", keyStyle)
-	x := foot.put(margin, 1, units.Plural(h.Counts[s.column][bucket], "instance"), boldStyle)
-	x = foot.put(x, 1, fmt.Sprintf(" of %s, from %s to %s", painter.name(h.Buckets.All[bucket]), session.Clock.TimeAt(from, h.Step), session.Clock.TimeAt(to, h.Step)), plainStyle)
-	if legend := foot.columns(x+3, foot.w); legend.w > 45 {
-		x = legend.put(legend.put(0, 1, "░▒▓█", accentStyle), 1, " 1 to "+units.Count(h.Most), dimStyle)
-		legend.put(legend.put(x+2, 1, "▓", warnStyle), 1, " above p99", dimStyle)
+	bucket := s.bucketAt(s.cursor.At)
+	foot.Set(heatLabelWidth+s.column, 0, "▲", canvas.Key)
+	x := foot.Put(widget.Margin, 1, units.Plural(h.Counts[s.column][bucket], "instance"), canvas.Bold)
+	x = foot.Put(x, 1, fmt.Sprintf(" of %s, from %s to %s", painter.Name(h.Buckets.All[bucket]), session.Clock.TimeAt(from, h.Step), session.Clock.TimeAt(to, h.Step)), canvas.Plain)
+	if legend := foot.Columns(x+3, foot.W); legend.W > 45 {
+		x = legend.Put(legend.Put(0, 1, "░▒▓█", canvas.Accent), 1, " 1 to "+units.Count(h.Most), canvas.Dim)
+		legend.Put(legend.Put(x+2, 1, "▓", canvas.Warn), 1, " above p99", canvas.Dim)
 	}
 }
 
@@ -120,31 +126,31 @@ func (s *heatScreen) draw(r region) {
 func (s *heatScreen) step(direction int) {
 	counts := s.report.Heat.Counts
 	for x := s.column + direction; x >= 0 && x < len(counts); x += direction {
-		if counts[x][s.bucketAt(s.cursor.at)] > 0 {
+		if counts[x][s.bucketAt(s.cursor.At)] > 0 {
 			s.column = x
 			return
 		}
 	}
 }
 
-func (s *heatScreen) commands() []command {
+func (s *heatScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
 	}
 	h, result, clock := s.report.Heat, s.report.Result, s.app.session.Clock
-	return slices.Concat(when(s.cursor.count > 0,
-		command{drill, "instances", func() {
+	return slices.Concat(keys.When(s.cursor.Count > 0,
+		keys.Drill.Do("instances", func() {
 			from, to := h.Column(s.column)
-			bucket := h.Buckets.All[s.bucketAt(s.cursor.at)]
+			bucket := h.Buckets.All[s.bucketAt(s.cursor.At)]
 			during := fmt.Sprintf("start_ts >= %s && start_ts < %s", clock.Time(from), clock.Time(to))
 			s.app.drillInto(clock.TimeAt(from, h.Step), narrowed(result.Query, view.Instances, inBucket(result.Value, bucket), during))
-		}},
-		command{previousChange, "next filled cell", func() { s.step(-1) }},
-		command{nextChange, "next filled cell", func() { s.step(1) }},
-	), []command{
-		{moveLeft, "", func() { s.column = max(s.column-1, 0) }},
-		{moveRight, "", func() { s.column = min(s.column+1, len(h.Counts)-1) }},
-		{showHistogram, "", s.app.pop},
+		}),
+		keys.PreviousChange.Do("next filled cell", func() { s.step(-1) }),
+		keys.NextChange.Do("next filled cell", func() { s.step(1) }),
+	), []keys.Command{
+		keys.MoveLeft.Do("", func() { s.column = max(s.column-1, 0) }),
+		keys.MoveRight.Do("", func() { s.column = min(s.column+1, len(h.Counts)-1) }),
+		keys.ShowHistogram.Do("", s.app.pop),
 		s.filterCommand(s.show),
-	}, s.cursor.commands())
+	}, s.cursor.Commands())
 }

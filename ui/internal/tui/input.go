@@ -3,8 +3,9 @@ package tui
 import (
 	"slices"
 
-	"github.com/charmbracelet/bubbles/key"
 	tea "github.com/charmbracelet/bubbletea"
+
+	"tracetui/ui/internal/tui/keys"
 )
 
 // separate undoes the merging of keys that came quickly: "jjj" as one, and Esc with the next as an Alt key.
@@ -21,11 +22,9 @@ func separate(msg tea.KeyMsg) (keys []tea.KeyMsg) {
 	return keys
 }
 
-func is(msg tea.KeyMsg, act action) bool { return key.Matches(msg, bindings[act].Binding) }
-
 // passOn has the screen that was just opened take an action, whose key must be a character, once it is ready.
-func (a *app) passOn(act action) {
-	a.held = slices.Insert(a.held, 0, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(bindings[act].Keys()[0])})
+func (a *app) passOn(act keys.Action) {
+	a.held = slices.Insert(a.held, 0, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(act.Key())})
 }
 
 func (a *app) receive(msg tea.KeyMsg) {
@@ -45,12 +44,13 @@ func (a *app) receive(msg tea.KeyMsg) {
 func (a *app) release() {
 	for len(a.held) > 0 {
 		if work := a.top().state().job; work.running() {
-			escape := slices.IndexFunc(a.held, func(msg tea.KeyMsg) bool { return is(msg, goBack) || msg.String() == "q" })
+			escape := slices.IndexFunc(a.held, func(msg tea.KeyMsg) bool { return keys.GoBack.Is(msg) || msg.String() == "q" })
 			if escape < 0 || !work.isSlow() {
 				return
 			}
-			quits := is(a.held[escape], quit) && len(a.held) == 1
-			if a.held = nil; quits {
+			quits := keys.Quit.Is(a.held[escape]) && len(a.held) == 1
+			a.held = nil
+			if quits {
 				a.quit()
 			} else if a.session != nil {
 				a.interrupt()
@@ -81,13 +81,17 @@ func (a *app) interrupt() {
 
 func (a *app) press(msg tea.KeyMsg) {
 	a.message = message{}
-	if a.overlay != nil {
-		a.overlay.press(msg)
+	if open := a.overlay; open != nil {
+		// It is closed first, because its answer may open another.
+		a.overlay = nil
+		if open.Press(msg) {
+			a.overlay = open
+		}
 		return
 	}
 	for _, c := range a.commands() {
-		if is(msg, c.action) {
-			c.run()
+		if c.Action.Is(msg) {
+			c.Run()
 			return
 		}
 	}

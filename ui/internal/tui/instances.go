@@ -10,13 +10,16 @@ import (
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
 // instancesScreen lists intervals, with the events at the two ends of the selected one.
 type instancesScreen struct {
 	viewer
-	grid grid
+	grid widget.Grid
 }
 
 func (s *instancesScreen) title() string {
@@ -27,26 +30,26 @@ func (s *instancesScreen) title() string {
 }
 
 func (s *instancesScreen) load()          { s.show(s.current) }
-func (s *instancesScreen) click(_, y int) { s.grid.clickAt(y) }
+func (s *instancesScreen) click(_, y int) { s.grid.ClickAt(y) }
 
 func (s *instancesScreen) show(next view.View) {
 	s.request(next, func(_ context.Context, r *view.Report) func() {
 		greatest := worstOf(r.Result).Value
 		return func() {
-			s.grid.sortable, s.grid.picture, s.grid.sameKeys = true, nil, r.Result.Rows() == 1 && s.drilled
+			s.grid.Sort, s.grid.Picture, s.grid.SameKeys = &s.current.Sort, nil, r.Result.Rows() == 1 && s.drilled
 			if value, _ := r.Sheet.Index(r.Result.Value.Name); greatest > 0 {
-				s.grid.picture = &picture{least: 10, most: 30, importance: 46, draw: func(area region, id int) {
-					drawBar(area, 0, float64(r.Sheet.Cell(id, value).Number)/float64(greatest), accentStyle)
+				s.grid.Picture = &widget.Picture{Least: 10, Most: 30, Importance: 46, Draw: func(area canvas.Region, id int) {
+					widget.DrawBar(area, 0, float64(r.Sheet.Cell(id, value).Number)/float64(greatest), canvas.Accent)
 				}}
 			}
-			s.grid.show(&s.viewer, r.Sheet)
+			s.grid.Show(&s.viewer, r.Sheet)
 			s.status = units.Plural(r.Sheet.Rows, "instance")
 		}
 	})
 }
 
 func (s *instancesScreen) selected() (analysis.Instance, bool) {
-	id, found := s.grid.selected()
+	id, found := s.grid.Selected()
 	if !found {
 		return analysis.Instance{}, false
 	}
@@ -58,7 +61,7 @@ func (s *instancesScreen) moment() (from, to int64, ok bool) {
 	return in.Start, in.Stop, ok
 }
 
-func (s *instancesScreen) draw(r region) {
+func (s *instancesScreen) draw(r canvas.Region) {
 	if s.report == nil {
 		return
 	}
@@ -68,40 +71,40 @@ func (s *instancesScreen) draw(r region) {
 	}
 	body := s.drawCaption(r, "", caption)
 	in, found := s.selected()
-	if !found || body.h < 10 {
-		s.grid.draw(body)
+	if !found || body.H < 10 {
+		s.grid.Draw(body)
 		return
 	}
-	table, pane := body.split(min(s.grid.height(), body.h-3))
-	s.grid.draw(table)
-	pane.rule(0, fmt.Sprintf("%s of %s", units.Count(s.grid.at+1), units.Count(s.grid.count)))
+	table, pane := body.Split(min(s.grid.Height(), body.H-3))
+	s.grid.Draw(table)
+	pane.Rule(0, fmt.Sprintf("%s of %s", units.Count(s.grid.At+1), units.Count(s.grid.Count)))
 	for y, row := range slices.Compact([]int{in.StartRow, in.StopRow}) {
-		if line := pane.rows(y+1, 1).columns(margin, pane.w-margin-1); row >= 0 {
+		if line := pane.Rows(y+1, 1).Columns(widget.Margin, pane.W-widget.Margin-1); row >= 0 {
 			drawEventLine(line, s.app.session, s.app.session.Trace().Event(row))
 		} else {
-			line.put(0, 0, []string{"it began before the trace did", "it had not ended when the trace did"}[y], dimStyle)
+			line.Put(0, 0, []string{"it began before the trace did", "it had not ended when the trace did"}[y], canvas.Dim)
 		}
 	}
 }
 
-func (s *instancesScreen) commands() []command {
+func (s *instancesScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
 	}
-	var own []command
+	var own []keys.Command
 	q := s.report.Result.Query
 	if in, found := s.selected(); found {
 		own = s.app.instanceCommands(q, in)
 	}
-	return slices.Concat(own, s.grid.sortCommands(), []command{s.filterCommand(s.show)},
-		when(s.report.Result.HasStatistics(), command{showHistogram, "histogram", func() { s.app.drillInto("", narrowed(q, view.Histogram)) }}),
-		when(s.report.Result.HasStacks(), command{showFlame, "flame", func() { s.app.drillInto("", narrowed(q, view.Flame)) }}),
-		when(s.grid.count > 0, s.app.worstCommand(showWorst, s.report.Result)),
-		[]command{{pickKeys, "group", func() {
+	return slices.Concat(own, s.grid.SortCommands(), []keys.Command{s.filterCommand(s.show)},
+		keys.When(s.report.Result.HasStatistics(), keys.ShowHistogram.Do("histogram", func() { s.app.drillInto("", narrowed(q, view.Histogram)) })),
+		keys.When(s.report.Result.HasStacks(), keys.ShowFlame.Do("flame", func() { s.app.drillInto("", narrowed(q, view.Flame)) })),
+		keys.When(s.grid.Count > 0, s.app.worstCommand(keys.ShowWorst, s.report.Result)),
+		[]keys.Command{keys.PickKeys.Do("group", func() {
 			s.app.drillInto("grouped", narrowed(q, view.Stats))
-			s.app.passOn(pickKeys)
-		}}},
-		s.grid.commands())
+			s.app.passOn(keys.PickKeys)
+		})},
+		s.grid.Commands())
 }
 
 // worstOf returns a result's instance of the greatest value.
@@ -115,23 +118,23 @@ func worstOf(result *analysis.Result) (worst analysis.Instance) {
 }
 
 // worstCommand goes to that instance, of a result that has one.
-func (a *app) worstCommand(act action, result *analysis.Result) command {
-	return command{act, "", func() { a.showOnTimeline(result.Query, worstOf(result), act == showWorst) }}
+func (a *app) worstCommand(act keys.Action, result *analysis.Result) keys.Command {
+	return act.Do("", func() { a.showOnTimeline(result.Query, worstOf(result), act == keys.ShowWorst) })
 }
 
 // familyCommands leads from one instance back to the others of its query, if it has one.
-func (a *app) familyCommands(q analysis.Query) []command {
-	return when(view.NamesTable(q), command{showHistogram, "", func() { a.drillInto("", narrowed(q, view.Histogram)) }})
+func (a *app) familyCommands(q analysis.Query) []keys.Command {
+	return keys.When(view.NamesTable(q), keys.ShowHistogram.Do("", func() { a.drillInto("", narrowed(q, view.Histogram)) }))
 }
 
 // instanceCommands is what can be done with one instance of a query, wherever it is shown.
-func (a *app) instanceCommands(q analysis.Query, in analysis.Instance) []command {
-	return []command{
-		{drill, "timeline", func() { a.showOnTimeline(q, in, true) }},
-		{showTimeline, "", func() { a.showOnTimeline(q, in, true) }},
-		{explain, "explain", func() { a.explainInstance(q, in) }},
-		{showPath, "path", func() { a.showPath(q, in) }},
-		{showEvents, "events", func() { a.showEventsOf(in) }},
+func (a *app) instanceCommands(q analysis.Query, in analysis.Instance) []keys.Command {
+	return []keys.Command{
+		keys.Drill.Do("timeline", func() { a.showOnTimeline(q, in, true) }),
+		keys.ShowTimeline.Do("", func() { a.showOnTimeline(q, in, true) }),
+		keys.Explain.Do("explain", func() { a.explainInstance(q, in) }),
+		keys.ShowPath.Do("path", func() { a.showPath(q, in) }),
+		keys.ShowEvents.Do("events", func() { a.showEventsOf(in) }),
 	}
 }
 

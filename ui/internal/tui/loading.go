@@ -4,15 +4,19 @@ import (
 	"fmt"
 	"sync"
 
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
 // loadingScreen shows the file's name and a progress bar, and then gives way to the overview.
 type loadingScreen struct{ screenState }
 
-func (s *loadingScreen) title() string       { return s.app.config.Name }
-func (s *loadingScreen) view() view.View     { return view.View{} }
-func (s *loadingScreen) commands() []command { return nil }
+func (s *loadingScreen) title() string            { return s.app.config.Name }
+func (s *loadingScreen) view() view.View          { return view.View{} }
+func (s *loadingScreen) commands() []keys.Command { return nil }
 
 func (s *loadingScreen) load() {
 	a := s.app
@@ -24,7 +28,7 @@ func (s *loadingScreen) load() {
 				return
 			}
 			a.session, a.screens = session, nil
-			a.tracks = sync.OnceValue(func() *trackList { return newTrackList(session) })
+			a.tracks = sync.OnceValue(func() *lanes.Tracks { return lanes.NewTracks(session) })
 			a.begin(first)
 		}
 	})
@@ -36,12 +40,12 @@ func (a *app) fail(err error) {
 	a.quit()
 }
 
-func (s *loadingScreen) draw(r region) {
+func (s *loadingScreen) draw(r canvas.Region) {
 	if !s.job.running() {
 		return
 	}
-	bar := r.columns((r.w-50)/2, 50).rows(r.h/2-1, 2)
-	bar.put(0, 0, "reading "+s.title(), plainStyle)
-	bar.putRight(0, fmt.Sprintf(" %.0f%%", 100*s.job.meter.Done()), dimStyle)
-	drawProgress(bar.rows(1, 1), s.job.meter.Done())
+	bar := r.Columns((r.W-50)/2, 50).Rows(r.H/2-1, 2)
+	bar.Put(0, 0, "reading "+s.title(), canvas.Plain)
+	bar.PutRight(0, fmt.Sprintf(" %.0f%%", 100*s.job.meter.Done()), canvas.Dim)
+	widget.DrawProgress(bar.Rows(1, 1), s.job.meter.Done())
 }

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -9,6 +8,8 @@ import (
 	"tracetui/internal/expr"
 	"tracetui/internal/suggest"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -20,21 +21,26 @@ func (a *app) begin(first view.View) {
 	if first.Subject != view.Timeline {
 		a.window = first.Query.Window
 	}
+	a.warn(strings.Join(a.config.Warnings, "; "))
 	if first.Subject == view.Overview || first.Subject == view.Table && !view.NamesTable(first.Query) {
 		return
 	}
-	s := screenFor(first)
-	if v, ok := s.(interface{ asked() }); ok {
-		v.asked()
-	}
-	a.push(s)
+	base := viewerOf(first)
+	base.fatal = true
+	a.push(screenFor(base))
 }
 
-// screenFor makes the screen that shows a view.
-func screenFor(v view.View) screen {
+// open shows a view on a new screen.
+func (a *app) open(v view.View) { a.push(screenFor(viewerOf(v))) }
+
+func viewerOf(v view.View) viewer {
 	v.Limit = 0
-	base := viewer{current: v, filter: v.Query.Filter}
-	switch {
+	return viewer{current: v, filter: v.Query.Filter}
+}
+
+// screenFor makes the screen that shows a viewer's view.
+func screenFor(base viewer) screen {
+	switch v := base.current; {
 	case v.Subject == view.Info:
 		return &healthScreen{viewer: base}
 	case v.Subject == view.Events:
@@ -43,19 +49,13 @@ func screenFor(v view.View) screen {
 		return &explainScreen{viewer: base}
 	case v.Subject == view.Timeline || v.Show == view.Path:
 		return &timelineScreen{viewer: base}
-	}
-	return tableScreen(base)
-}
-
-func tableScreen(base viewer) screen {
-	switch cmp.Or(base.current.Show, view.Stats) {
-	case view.Instances:
+	case v.Show == view.Instances:
 		return &instancesScreen{viewer: base}
-	case view.Histogram:
+	case v.Show == view.Histogram:
 		return &histogramScreen{viewer: base}
-	case view.HeatMap:
-		return &heatScreen{viewer: base}
-	case view.Flame:
+	case v.Show == view.HeatMap:
+		return &heatScreen{viewer: base, asked: v.Resolution}
+	case v.Show == view.Flame:
 		return &flameScreen{viewer: base}
 	}
 	return &statsScreen{viewer: base}
@@ -69,27 +69,27 @@ func narrowed(q analysis.Query, show view.Show, conditions ...string) view.View 
 
 // drillInto shows a view whose filter is part of how the user got there, and so is not theirs to edit.
 func (a *app) drillInto(name string, v view.View) {
-	a.push(tableScreen(viewer{current: v, scope: v.Query.Filter, name: name, drilled: true}))
+	a.push(screenFor(viewer{current: v, scope: v.Query.Filter, name: name, drilled: true}))
 }
 
 // commands lists what the top screen accepts, and then what all do.
-func (a *app) commands() []command {
+func (a *app) commands() []keys.Command {
 	if a.session == nil {
-		return []command{{quit, "quit", a.quit}}
+		return []keys.Command{keys.Quit.Do("quit", a.quit)}
 	}
-	return slices.Concat(a.top().commands(), when(len(a.screens) > 1, command{goBack, "back", a.pop}), []command{
-		{exportView, "export", a.askExport},
-		{buildDelta, "new delta", func() { a.buildDelta("") }},
-		{showTimeline, "", func() { a.push(screenFor(view.View{Subject: view.Timeline})) }},
-		{showEvents, "", func() { a.push(screenFor(view.View{Subject: view.Events})) }},
-		{showHealth, "health", func() { a.push(screenFor(view.View{Subject: view.Info})) }},
-		{copyCommand, "copy command", a.copyCommand},
-		{goTo, "go to", a.askGoTo},
-		{windowFrom, "window", func() { a.setWindow(0) }},
-		{windowTo, "window", func() { a.setWindow(1) }},
-		{windowClear, "", func() { a.window = nil }},
-		{showHelp, "help", a.showHelp},
-		{quit, "quit", a.quit},
+	return slices.Concat(a.top().commands(), keys.When(len(a.screens) > 1, keys.GoBack.Do("back", a.pop)), []keys.Command{
+		keys.ExportView.Do("export", a.askExport),
+		keys.BuildDelta.Do("new delta", func() { a.buildDelta("") }),
+		keys.ShowTimeline.Do("", func() { a.open(view.View{Subject: view.Timeline}) }),
+		keys.ShowEvents.Do("", func() { a.open(view.View{Subject: view.Events}) }),
+		keys.ShowHealth.Do("health", func() { a.open(view.View{Subject: view.Info}) }),
+		keys.CopyCommand.Do("copy command", a.copyCommand),
+		keys.GoTo.Do("go to", a.askGoTo),
+		keys.WindowFrom.Do("window", func() { a.setWindow(0) }),
+		keys.WindowTo.Do("window", func() { a.setWindow(1) }),
+		keys.WindowClear.Do("", func() { a.window = nil }),
+		keys.ShowHelp.Do("help", a.showHelp),
+		keys.Quit.Do("quit", a.quit),
 	})
 }
 
@@ -126,8 +126,8 @@ func (a *app) setWindow(end int) {
 			return
 		}
 	}
-	a.ask(&prompt{label: []string{"window from", "window to"}[end], help: "a time such as " + a.sampleTime() + ", or +300ms from the start",
-		accept: func(text string) error {
+	a.ask(&widget.Prompt{Label: []string{"window from", "window to"}[end], Help: "a time such as " + a.sampleTime() + ", or +300ms from the start",
+		Accept: func(text string) error {
 			ts, err := a.session.Clock.ParseTime(text, a.session.Info.Start)
 			if err == nil {
 				apply(ts)
@@ -148,24 +148,25 @@ func (a *app) askGoTo() {
 		places[t.Name], names = view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}}, append(names, t.Name)
 	}
 	names = append(names, "events", "timeline", "health")
-	a.ask(&prompt{label: "go to", help: "a table's name, a time such as " + a.sampleTime() + ", or +300ms", words: names,
-		accept: func(text string) error {
-			if text = strings.TrimSpace(text); text == "" {
+	a.ask(&widget.Prompt{Label: "go to", Help: "a table's name, a time such as " + a.sampleTime() + ", or +300ms", Words: names,
+		Accept: func(text string) error {
+			text = strings.TrimSpace(text)
+			if text == "" {
 				return nil
 			}
 			if !strings.ContainsAny(text[:1], "0123456789+-.") {
-				matches := completions(names, text)
+				matches := widget.Completions(names, text)
 				if len(matches) == 0 {
 					return suggest.Unknown("table", text, names)
 				}
-				a.push(screenFor(places[matches[0]]))
+				a.open(places[matches[0]])
 				return nil
 			}
 			ts, err := a.session.Clock.ParseTime(text, a.session.Info.Start)
 			if s, ok := a.top().(seekable); ok && err == nil {
 				s.seek(ts)
 			} else if err == nil {
-				a.push(screenFor(view.View{Subject: view.Timeline, At: &ts}))
+				a.open(view.View{Subject: view.Timeline, At: &ts})
 			}
 			return err
 		}})

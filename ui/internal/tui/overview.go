@@ -7,6 +7,9 @@ import (
 
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -17,8 +20,8 @@ type overviewScreen struct {
 	summaries, base []*analysis.Summary
 	findings        []analysis.Finding
 	surveyed        bool
-	grid            grid // lays out the tables' rows
-	cursor          listCursor
+	grid            widget.Grid // lays out the tables' rows
+	cursor          widget.List
 	scroll          int
 	lines           []overviewLine
 }
@@ -26,13 +29,18 @@ type overviewScreen struct {
 // An overviewLine is one row of the screen. A finding may take several, and a heading is no item.
 type overviewLine struct {
 	item int
-	draw func(r region)
+	draw func(r canvas.Region)
 }
 
 const noItem = -1
 
 func (s *overviewScreen) title() string { return s.app.session.Source.Name() }
 func (s *overviewScreen) isStale() bool { return false }
+
+// isStopped reports whether the user ended the survey before it was done.
+func (s *overviewScreen) isStopped() bool {
+	return !s.surveyed && !s.job.running() && !s.background.running()
+}
 
 func (s *overviewScreen) load() {
 	session, window := s.app.session, s.app.window
@@ -71,8 +79,8 @@ func (s *overviewScreen) survey(window *analysis.Window) {
 				s.app.warn(err.Error())
 			}
 			// The cursor stays on its table when findings arrive above it.
-			if s.cursor.at >= len(s.tables) {
-				s.cursor.at += len(findings)
+			if s.cursor.At >= len(s.tables) {
+				s.cursor.At += len(findings)
 			}
 			s.findings, s.surveyed = findings, true
 			s.update()
@@ -86,13 +94,13 @@ func (s *overviewScreen) update() {
 		sheet = view.WithBaseline(sheet, view.SummarySheet(s.tables, s.base))
 	}
 	sheet.Columns[0].Key = true
-	s.grid.show(&s.viewer, sheet)
+	s.grid.Show(&s.viewer, sheet)
 	// Room for the usual figures keeps the columns still as they arrive.
 	for column, width := range map[int]int{2: 6, 3: 7, 4: 7, 5: 11} {
-		s.grid.widths[column] = max(s.grid.widths[column], width)
+		s.grid.Reserve(column, width)
 	}
-	s.grid.finder.cursor, s.grid.finder.tester = &s.cursor, s.tester
-	s.cursor.setCount(len(s.tables) + len(s.findings) + len(s.lacking))
+	s.grid.Finder.Cursor, s.grid.Finder.Tester = &s.cursor, s.tester
+	s.cursor.SetCount(len(s.tables) + len(s.findings) + len(s.lacking))
 }
 
 func (s *overviewScreen) tester(matches func(string) bool) func(int) bool {
@@ -109,60 +117,62 @@ func (s *overviewScreen) tester(matches func(string) bool) func(int) bool {
 	return func(item int) bool { return item < len(texts) && matches(texts[item]) }
 }
 
-func (s *overviewScreen) commands() []command {
+func (s *overviewScreen) commands() []keys.Command {
 	a := s.app
-	common := slices.Concat(s.cursor.commands(), s.grid.finder.commands(), when(len(s.findings) > 0, command{switchPane, "findings", s.switchPane}))
-	switch at := s.cursor.at; {
-	case s.cursor.count == 0:
+	common := slices.Concat(s.cursor.Commands(), s.grid.Finder.Commands(), keys.When(len(s.findings) > 0, keys.SwitchPane.Do("findings", s.switchPane)))
+	common = append(common, keys.When(s.background.running(), keys.GoBack.Do("stop", s.background.cancel))...)
+	common = append(common, keys.When(s.isStopped(), keys.Resume.Do("go on", s.load))...)
+	switch at := s.cursor.At; {
+	case s.cursor.Count == 0:
 		return nil
 	case at >= len(s.tables) && at < len(s.tables)+len(s.findings):
 		f := s.findings[at-len(s.tables)]
 		return slices.Concat(a.instanceCommands(f.Query, f.Instance), common)
 	case at >= len(s.tables):
-		return append(common, command{drill, "how to record it", func() { s.open(s.lacking[at-len(s.tables)-len(s.findings)], view.Stats) }})
+		return append(common, keys.Drill.Do("how to record it", func() { s.open(s.lacking[at-len(s.tables)-len(s.findings)], view.Stats) }))
 	}
-	t := s.tables[s.cursor.at]
-	return slices.Concat([]command{
-		{drill, "open", func() { s.open(t, view.Stats) }},
-		{buildDelta, "new delta", func() { a.buildDelta("") }},
-		{showTimeline, "timeline", func() { a.push(screenFor(view.View{Subject: view.Timeline})) }},
-		{showEvents, "events", func() { a.push(screenFor(view.View{Subject: view.Events})) }},
-		{showHealth, "health", func() { a.push(screenFor(view.View{Subject: view.Info})) }},
-		{quit, "quit", a.quit},
-		{showHistogram, "", func() { s.open(t, view.Histogram) }},
-		{showFlame, "", func() { s.open(t, view.Flame) }},
-	}, when(s.summaries[s.cursor.at] != nil && s.summaries[s.cursor.at].Max.Valid,
-		command{showWorst, "", func() { s.openWorst(t, showWorst) }},
-		command{explain, "", func() { s.openWorst(t, explain) }},
-		command{showPath, "", func() { s.openWorst(t, showPath) }},
+	t := s.tables[s.cursor.At]
+	return slices.Concat([]keys.Command{
+		keys.Drill.Do("open", func() { s.open(t, view.Stats) }),
+		keys.BuildDelta.Do("new delta", func() { a.buildDelta("") }),
+		keys.ShowTimeline.Do("timeline", func() { a.open(view.View{Subject: view.Timeline}) }),
+		keys.ShowEvents.Do("events", func() { a.open(view.View{Subject: view.Events}) }),
+		keys.ShowHealth.Do("health", func() { a.open(view.View{Subject: view.Info}) }),
+		keys.Quit.Do("quit", a.quit),
+		keys.ShowHistogram.Do("", func() { s.open(t, view.Histogram) }),
+		keys.ShowFlame.Do("", func() { s.open(t, view.Flame) }),
+	}, keys.When(s.summaries[s.cursor.At] != nil && s.summaries[s.cursor.At].Max.Valid,
+		keys.ShowWorst.Do("", func() { s.openWorst(t, keys.ShowWorst) }),
+		keys.Explain.Do("", func() { s.openWorst(t, keys.Explain) }),
+		keys.ShowPath.Do("", func() { s.openWorst(t, keys.ShowPath) }),
 	), common)
 }
 
 func (s *overviewScreen) open(t analysis.Table, show view.Show) {
-	s.app.push(screenFor(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Show: show}))
+	s.app.open(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Show: show})
 }
 
 // openWorst opens a table with its worst row on top, and passes a key on to that row.
-func (s *overviewScreen) openWorst(t analysis.Table, act action) {
-	s.app.push(screenFor(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Sort: []string{"-max"}}))
+func (s *overviewScreen) openWorst(t analysis.Table, act keys.Action) {
+	s.app.open(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Sort: []string{"-max"}})
 	s.app.passOn(act)
 }
 
 func (s *overviewScreen) switchPane() {
-	if s.cursor.at < len(s.tables) {
-		s.cursor.moveTo(len(s.tables))
+	if s.cursor.At < len(s.tables) {
+		s.cursor.MoveTo(len(s.tables))
 	} else {
-		s.cursor.moveTo(0)
+		s.cursor.MoveTo(0)
 	}
 }
 
 func (s *overviewScreen) click(_, y int) {
-	if line := y - s.cursor.origin + s.scroll; line >= s.scroll && line < len(s.lines) && s.lines[line].item != noItem {
-		s.cursor.moveTo(s.lines[line].item)
+	if line := y - s.cursor.Origin + s.scroll; line >= s.scroll && line < len(s.lines) && s.lines[line].item != noItem {
+		s.cursor.MoveTo(s.lines[line].item)
 	}
 }
 
-func (s *overviewScreen) draw(r region) {
+func (s *overviewScreen) draw(r canvas.Region) {
 	session := s.app.session
 	verdict, amiss := session.Verdict()
 	s.status = session.Headline()
@@ -173,13 +183,13 @@ func (s *overviewScreen) draw(r region) {
 		}
 		s.status = "against " + baseline + " · " + s.status
 	}
-	top, body := r.split(1)
-	line, look := top.inset(1), goodStyle
+	top, body := r.Split(1)
+	line, look := top.Inset(1), canvas.Good
 	if amiss {
-		verdict, look = verdict+": see !", warnStyle
+		verdict, look = verdict+": see !", canvas.Warn
 	}
-	line.putRight(0, verdict, look)
-	s.drawActivity(line.columns(0, line.w-text.Width(verdict)-2))
+	line.PutRight(0, verdict, look)
+	s.drawActivity(line.Columns(0, line.W-text.Width(verdict)-2))
 	if s.tables == nil {
 		if !s.job.running() {
 			// The user cancelled it, but there is nothing else to show.
@@ -187,85 +197,89 @@ func (s *overviewScreen) draw(r region) {
 		}
 		return
 	}
-	if body.h > 30 {
-		body = body.rows(1, body.h)
+	if body.H > 30 {
+		body = body.Rows(1, body.H)
 	}
-	s.grid.at = noItem
+	s.grid.At = noItem
 	s.arrange(body)
-	first := slices.IndexFunc(s.lines, func(l overviewLine) bool { return l.item == s.cursor.at })
+	first := slices.IndexFunc(s.lines, func(l overviewLine) bool { return l.item == s.cursor.At })
 	last := first
-	for last+1 < len(s.lines) && s.lines[last+1].item == s.cursor.at {
+	for last+1 < len(s.lines) && s.lines[last+1].item == s.cursor.At {
 		last++
 	}
-	s.scroll = max(min(max(s.scroll, last-body.h+1), first-1, len(s.lines)-body.h), 0)
-	s.cursor.page, s.cursor.origin = body.h, body.y
-	for y, l := range s.lines[s.scroll:min(len(s.lines), s.scroll+body.h)] {
-		l.draw(body.rows(y, 1))
+	s.scroll = max(min(max(s.scroll, last-body.H+1), first-1, len(s.lines)-body.H), 0)
+	s.cursor.Page, s.cursor.Origin = body.H, body.Y
+	for y, l := range s.lines[s.scroll:min(len(s.lines), s.scroll+body.H)] {
+		l.draw(body.Rows(y, 1))
 		if s.scroll+y == first {
-			body.highlight(y)
-		} else if l.item == s.cursor.at {
-			body.restyle(y, selectedStyle)
+			body.Highlight(y)
+		} else if l.item == s.cursor.At {
+			body.Restyle(y, canvas.Selected)
 		}
 	}
 }
 
 // drawActivity shows how many events each part of the trace has.
-func (s *overviewScreen) drawActivity(r region) {
+func (s *overviewScreen) drawActivity(r canvas.Region) {
 	session := s.app.session
 	trace, span := session.Trace(), float64(session.Info.End)-float64(session.Info.Start)
 	from, to := session.Span(s.app.window)
-	edge := func(x int) int64 { return session.Info.Start + int64(span*float64(x)/float64(r.w)) }
-	counts, most, before := make([]int, r.w), 1, 0
+	edge := func(x int) int64 { return session.Info.Start + int64(span*float64(x)/float64(r.W)) }
+	counts, most, before := make([]int, r.W), 1, 0
 	for x := range counts {
 		upTo := trace.Len()
-		if x < r.w-1 {
+		if x < r.W-1 {
 			upTo = trace.Search(edge(x + 1))
 		}
 		counts[x], most, before = upTo-before, max(most, upTo-before), upTo
 	}
 	for x, count := range counts {
-		look := accentStyle
+		look := canvas.Accent
 		if edge(x+1) < from || edge(x) > to {
-			look = dimStyle
+			look = canvas.Dim
 		}
-		r.set(x, 0, text.Level(math.Sqrt(float64(count)/float64(most))*0.74), look)
+		r.Set(x, 0, text.Level(math.Sqrt(float64(count)/float64(most))*0.74), look)
 	}
 }
 
-func (s *overviewScreen) arrange(body region) {
+func (s *overviewScreen) arrange(body canvas.Region) {
 	s.lines = s.lines[:0]
-	add := func(item int, draw func(region)) { s.lines = append(s.lines, overviewLine{item, draw}) }
+	add := func(item int, draw func(canvas.Region)) { s.lines = append(s.lines, overviewLine{item, draw}) }
 	heading := func(title, remark string) {
-		if body.h > 30 {
-			add(noItem, func(region) {})
+		if body.H > 30 {
+			add(noItem, func(canvas.Region) {})
 		}
-		add(noItem, func(r region) {
-			r.rule(0, title)
+		add(noItem, func(r canvas.Region) {
+			r.Rule(0, title)
 			if remark != "" {
-				r.inset(1).put(text.Width(title)+4, 0, remark+" ", dimStyle)
+				r.Inset(1).Put(text.Width(title)+4, 0, remark+" ", canvas.Dim)
 			}
 		})
 	}
-	s.grid.layOut(body.w)
-	add(noItem, s.grid.drawTitles)
+	s.grid.LayOut(body.W)
+	add(noItem, s.grid.DrawTitles)
 	for i := range s.tables {
-		add(i, func(r region) {
-			if s.grid.drawRow(r, 0, i); s.summaries[i] == nil {
-				r.restyle(0, dimStyle)
+		add(i, func(r canvas.Region) {
+			s.grid.DrawRow(r, 0, i)
+			if s.summaries[i] == nil {
+				r.Restyle(0, canvas.Dim)
 			}
 		})
 	}
-	if !s.surveyed {
+	if s.isStopped() {
+		heading("Findings", "stopped: "+keys.Resume.Name()+" looks again")
+	} else if !s.surveyed {
 		heading("Findings", "looking…")
 	} else if len(s.findings) > 0 {
 		heading("Findings", view.FindingsRule)
 	}
 	const nameWidth = 13
 	for i, f := range s.findings {
-		for y, line := range text.Wrap(s.app.session.FindingText(f), body.w-margin-nameWidth-1) {
-			add(len(s.tables)+i, func(r region) {
-				if r.put(margin+nameWidth, 0, line, plainStyle); y == 0 {
-					r.put(margin, 0, f.Query.Table, warnStyle)
+		for y, line := range text.Wrap(s.app.session.FindingText(f), body.W-widget.Margin-nameWidth-1) {
+			add(len(s.tables)+i, func(r canvas.Region) {
+				r.Put(widget.Margin+nameWidth, 0, line, canvas.Plain)
+				if y == 0 {
+					r.Put(widget.Margin, 0, f.Query.Table, canvas.Warn)
 				}
 			})
 		}
@@ -274,9 +288,9 @@ func (s *overviewScreen) arrange(body region) {
 		heading("Not in this trace", "Enter shows how to record it")
 	}
 	for i, t := range s.lacking {
-		add(len(s.tables)+len(s.findings)+i, func(r region) {
-			r.put(margin, 0, t.Name, dimStyle)
-			r.put(margin+nameWidth, 0, "needs "+t.Lacks, dimStyle)
+		add(len(s.tables)+len(s.findings)+i, func(r canvas.Region) {
+			r.Put(widget.Margin, 0, t.Name, canvas.Dim)
+			r.Put(widget.Margin+nameWidth, 0, "needs "+t.Lacks, canvas.Dim)
 		})
 	}
 }

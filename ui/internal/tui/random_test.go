@@ -8,15 +8,16 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
+	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/view"
 )
 
 func TestRandomKeysAndResizesStayInTheWindow(t *testing.T) {
-	keys := []string{"enter", "enter", "enter", "enter", "esc", "esc", "down", "down", "space", "tab", "backspace", "pgdown", "pgup", "left", "right", "audio", "+1ms", "pid > 1"}
-	for _, group := range Keys() {
+	presses := []string{"enter", "enter", "enter", "enter", "esc", "esc", "down", "down", "space", "tab", "backspace", "pgdown", "pgup", "left", "right", "audio", "+1ms", "pid > 1"}
+	for _, group := range keys.Groups() {
 		for _, key := range group.Keys {
 			if len(key.Name) == 1 {
-				keys = append(keys, key.Name)
+				presses = append(presses, key.Name)
 			}
 		}
 	}
@@ -41,22 +42,22 @@ func TestRandomKeysAndResizesStayInTheWindow(t *testing.T) {
 				case n < 5:
 					d.resize(1+random.IntN(30), 1+random.IntN(10))
 				case n < 8:
-					d.Update(tea.MouseMsg{X: random.IntN(d.canvas.width), Y: random.IntN(d.canvas.height), Button: tea.MouseButtonLeft})
+					d.Update(tea.MouseMsg{X: random.IntN(d.canvas.Width), Y: random.IntN(d.canvas.Height), Button: tea.MouseButtonLeft})
 				case n < 11 && d.overlay == nil:
 					d.screens = d.screens[:1]
 					tables := d.session.Tables()
 					d.table(tables[random.IntN(len(tables))].Name)
 				default:
-					d.keys(keys[random.IntN(len(keys))])
+					d.keys(presses[random.IntN(len(presses))])
 				}
 				d.settle()
 				lines := strings.Split(d.View(), "\n")
-				if len(lines) != d.canvas.height {
-					t.Fatalf("%d rows in a window of %d", len(lines), d.canvas.height)
+				if len(lines) != d.canvas.Height {
+					t.Fatalf("%d rows in a window of %d", len(lines), d.canvas.Height)
 				}
 				for _, line := range lines {
-					if ansi.StringWidth(line) > d.canvas.width {
-						t.Fatalf("a row is wider than %d: %q", d.canvas.width, line)
+					if ansi.StringWidth(line) > d.canvas.Width {
+						t.Fatalf("a row is wider than %d: %q", d.canvas.Width, line)
 					}
 				}
 			}

@@ -9,71 +9,74 @@ import (
 	"tracetui/model"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/tui/widget"
 )
 
 // drawReading says where the cursor is, in a region's first row, and what is under it in the second.
-func (s *timelineScreen) drawReading(r region) {
+func (s *timelineScreen) drawReading(r canvas.Region) {
 	clock := s.app.session.Clock
 	where := clock.Time(s.cursor)
 	if s.mark != nil {
 		where += "  " + clock.Precise(max(s.cursor-*s.mark, *s.mark-s.cursor)) + " from the mark"
 	}
-	x := labelWidth(r.w) + s.scale.column(s.cursor) + 2
-	if x+text.Width(where) >= r.w {
+	x := labelWidth(r.W) + s.scale.Column(s.cursor) + 2
+	if x+text.Width(where) >= r.W {
 		x = max(x-text.Width(where)-3, 0)
 	}
-	r.put(x, 0, where, accentStyle)
-	line := r.inset(1)
+	r.Put(x, 0, where, canvas.Accent)
+	line := r.Inset(1)
 	head, rest := s.reading()
-	line.put(line.put(0, 1, head, boldStyle), 1, strings.Join(append([]string{""}, rest...), " · "), plainStyle)
+	line.Put(line.Put(0, 1, head, canvas.Bold), 1, strings.Join(append([]string{""}, rest...), " · "), canvas.Plain)
 }
 
 // reading words what is under the cursor.
 func (s *timelineScreen) reading() (head string, rest []string) {
 	session, l := s.app.session, s.lane()
 	trace := session.Trace()
-	if l.kind == counterLane {
-		if i := l.readingAt(trace, s.cursor); i >= 0 {
-			return l.track.name + " = " + units.Count(l.counter.Values[i]), nil
+	if l.Kind == lanes.OfCounter {
+		if i := l.ReadingAt(trace, s.cursor); i >= 0 {
+			return l.Track.Name + " = " + units.Count(l.Counter.Values[i]), nil
 		}
-		return l.track.name + " has no value yet", nil
+		return l.Track.Name + " has no value yet", nil
 	}
-	at, found := l.at(s.cursor)
+	at, found := l.At(s.cursor)
 	if !found {
-		return l.track.name + ": nothing here", nil
+		return l.Track.Name + ": nothing here", nil
 	}
 	length := session.Clock.Precise(at.Duration())
 	switch {
-	case l.kind == callLane:
-		return at.Name + " " + length, []string{"in " + l.track.name}
-	case l.kind == cpuLane:
-		return l.track.name + ": " + holderText(trace, at) + " " + length, nil
+	case l.Kind == lanes.OfCalls:
+		return at.Name + " " + length, []string{"in " + l.Track.Name}
+	case l.Kind == lanes.OfCPU:
+		return l.Track.Name + ": " + holderText(trace, at) + " " + length, nil
 	}
 	if at.State == analysis.Preempted {
 		rest = append(rest, "preempted")
 	}
 	if waker, woken := session.Waker(at); woken {
-		if waker.Timer != "" && s.app.canvas.width >= 100 {
+		if waker.Timer != "" && s.app.canvas.Width >= 100 {
 			waker.Name += " (" + waker.Timer + ")"
 		}
 		rest = append(rest, "woken by "+waker.Name)
 	}
-	switch cpu := s.tracks.byCPU[at.CPU]; {
+	switch cpu := s.tracks.ByCPU[at.CPU]; {
 	case at.State == analysis.Interrupted:
 		rest = append(rest, "by "+at.Name)
 	case cpu == nil:
 	case at.State == analysis.Running:
-		rest = append(rest, "on "+cpu.name)
+		rest = append(rest, "on "+cpu.Name)
 	case at.State.WaitsForCPU():
-		held, _ := cpu.lanes[0].at(s.cursor)
-		rest = append(rest, cpu.name+" held by "+holderText(trace, held))
+		held, _ := cpu.Lanes[0].At(s.cursor)
+		rest = append(rest, cpu.Name+" held by "+holderText(trace, held))
 	}
-	if lit := s.lit[l.track]; lit != nil {
-		if _, onPath := lit.at(s.cursor); onPath {
+	if lit := s.lit[l.Track]; lit != nil {
+		if _, onPath := lit.At(s.cursor); onPath {
 			rest = append(rest, "on the path")
 		}
 	}
-	return l.track.name + " " + at.State.String() + " " + length, rest
+	return l.Track.Name + " " + at.State.String() + " " + length, rest
 }
 
 func holderText(trace *model.Trace, held analysis.Stretch) string {
@@ -94,16 +97,16 @@ func (s *timelineScreen) nearbyEvents(each int) (before, after []int) {
 	// A quiet lane in a busy trace is not searched for ever; the ends of its stretch are always found.
 	const reach = 5000
 	trace, l := s.app.session.Trace(), s.lane()
-	at, _ := l.at(s.cursor)
+	at, _ := l.At(s.cursor)
 	belongs := func(e model.Event) bool {
 		switch {
-		case l.kind == counterLane:
-			_, found := slices.BinarySearch(l.counter.Rows, int32(e.Row()))
+		case l.Kind == lanes.OfCounter:
+			_, found := slices.BinarySearch(l.Counter.Rows, int32(e.Row()))
 			return found
-		case l.track.cpu >= 0:
-			return e.CPU() == l.track.cpu
+		case l.Track.CPU >= 0:
+			return e.CPU() == l.Track.CPU
 		}
-		return e.Thread() == l.track.thread || at.State.WaitsForCPU() && e.CPU() == at.CPU && e.Time() >= at.Start && e.Time() <= at.Stop
+		return e.Thread() == l.Track.Thread || at.State.WaitsForCPU() && e.CPU() == at.CPU && e.Time() >= at.Start && e.Time() <= at.Stop
 	}
 	first := trace.Search(s.cursor + 1)
 	for row := first - 1; row >= max(first-reach, 0) && len(before) < each; row-- {
@@ -135,13 +138,13 @@ func (s *timelineScreen) rowAtCursor() int {
 	return s.app.session.Trace().Search(s.cursor)
 }
 
-func (s *timelineScreen) drawEvents(r region) {
+func (s *timelineScreen) drawEvents(r canvas.Region) {
 	session := s.app.session
-	before, after := s.nearbyEvents(r.h)
-	before = before[:min(len(before), max((r.h+1)/2, r.h-len(after)))]
+	before, after := s.nearbyEvents(r.H)
+	before = before[:min(len(before), max((r.H+1)/2, r.H-len(after)))]
 	slices.Reverse(before)
 	for y, row := range append(before, after...) {
-		drawEventLine(r.rows(y, 1).columns(margin, r.w-margin-1), session, session.Trace().Event(row))
+		drawEventLine(r.Rows(y, 1).Columns(widget.Margin, r.W-widget.Margin-1), session, session.Trace().Event(row))
 	}
-	r.set(1, len(before)-1, "▸", keyStyle)
+	r.Set(1, len(before)-1, "▸", canvas.Key)
 }

@@ -16,6 +16,8 @@ import (
 
 	"tracetui/internal/corpus"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/view"
 )
 
@@ -66,7 +68,8 @@ func TestInstancesLeadToTheMomentAndBack(t *testing.T) {
 		t.Errorf("hog is not on its CPU: %s", lane)
 	}
 	zoomed := d.keys("+", "+", "l").text()
-	if d.keys("e").sees("events").keys("esc"); d.text() != zoomed {
+	d.keys("e").sees("events").keys("esc")
+	if d.text() != zoomed {
 		t.Errorf("Esc changed the timeline from\n%s\nto\n%s", zoomed, d.text())
 	}
 	d.keys("esc", "esc").sees("▸ audio 192 291")
@@ -89,7 +92,8 @@ func TestPinning(t *testing.T) {
 	if v := d.top().view(); len(v.Tasks) != 1 || v.Tasks[0] != "194" {
 		t.Errorf("pinned %v", v.Tasks)
 	}
-	if d.keys("space"); len(d.top().(*timelineScreen).pinned) != 0 {
+	d.keys("space")
+	if len(d.top().(*timelineScreen).pinned) != 0 {
 		t.Error("it stayed pinned")
 	}
 }
@@ -172,7 +176,7 @@ func TestHealthAndHelp(t *testing.T) {
 	d.keys("!").sees("nothing is paired across a gap", "all CPUs have data from").keys("esc", "t").sees("× lost")
 	d.resize(250, 70)
 	d.keys("?")
-	for _, group := range Keys() {
+	for _, group := range keys.Groups() {
 		for _, key := range group.Keys {
 			d.sees(key.Name + " " + key.Does[:min(len(key.Does), 30)])
 		}
@@ -198,10 +202,12 @@ func TestExport(t *testing.T) {
 	if err := os.WriteFile("shop-wakeup.csv", []byte("mine"), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	if d.keys("E", "enter").sees("already exists").keys("enter"); string(corpus.Read(t, "shop-wakeup.csv")) != "mine" {
+	d.keys("E", "enter").sees("already exists").keys("enter")
+	if string(corpus.Read(t, "shop-wakeup.csv")) != "mine" {
 		t.Error("it was overwritten without a yes")
 	}
-	if d.keys("E", "enter", "y"); string(corpus.Read(t, "shop-wakeup.csv")) == "mine" {
+	d.keys("E", "enter", "y")
+	if string(corpus.Read(t, "shop-wakeup.csv")) == "mine" {
 		t.Error("it was not overwritten")
 	}
 	d.keys("E", "ctrl+u", "missing/x.csv", "enter").sees("export failed")
@@ -225,7 +231,8 @@ func TestEveryViewExportsAndReopens(t *testing.T) {
 		"path": {"tab", "p"}, "stretch": {"enter", "j", "m", "m", "l", "x"}, "flame": {":", "spans", "enter", "F"}, "unpaired": {":", "syscalls", "enter", "u"},
 	} {
 		d := startOn(t, session, view.View{}, 100, 30).keys(keys...)
-		if d.keys("E", "ctrl+u", name+".csv", "enter").sees("wrote"); strings.Count(string(corpus.Read(t, name+".csv")), "\n") < 2 {
+		d.keys("E", "ctrl+u", name+".csv", "enter").sees("wrote")
+		if strings.Count(string(corpus.Read(t, name+".csv")), "\n") < 2 {
 			t.Errorf("%s exported no row", name)
 		}
 		again := startOn(t, session, d.top().view(), 100, 30)
@@ -281,7 +288,8 @@ func TestEscCancelsSlowWork(t *testing.T) {
 	work := d.top().state().job
 	work.started = work.started.Add(-patience)
 	d.sees("esc cancel").Update(keyOf("esc"))
-	if d.sees("cancelled", "▸ audio"); work.running() {
+	d.sees("cancelled", "▸ audio")
+	if work.running() {
 		t.Error("the job runs on")
 	}
 }
@@ -303,7 +311,7 @@ func TestMouse(t *testing.T) {
 
 func TestASCIIAndNoColour(t *testing.T) {
 	d := audio(t)
-	d.config.ASCII, d.theme = true, themeFor(termenv.ANSI, false)
+	d.config.ASCII, d.theme = true, canvas.ThemeFor(termenv.ANSI, false)
 	for _, key := range []string{"H", "H", "esc", "esc", "m", "x", "?", "esc", "d"} {
 		frame := d.keys(key).View()
 		if strings.ContainsFunc(frame, func(r rune) bool { return r > unicode.MaxASCII }) || strings.Contains(frame, "??") {

@@ -11,13 +11,16 @@ import (
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
 // statsScreen is a table, with the histogram of the selected row under it.
 type statsScreen struct {
 	viewer
-	grid    grid
+	grid    widget.Grid
 	buckets map[int]*view.Buckets // by row id
 	// least and greatest bound the values of all rows, so that their small pictures share a scale.
 	least, greatest int64
@@ -35,7 +38,7 @@ func (s *statsScreen) title() string {
 }
 
 func (s *statsScreen) load()          { s.show(s.current) }
-func (s *statsScreen) click(_, y int) { s.grid.clickAt(y) }
+func (s *statsScreen) click(_, y int) { s.grid.ClickAt(y) }
 
 // rowsOf returns a row's number in the trace's result and in the baseline's, or -1.
 func rowsOf(r *view.Report, id int) (row, base int) {
@@ -64,6 +67,8 @@ func bucketsOf(r *view.Report, id int) *view.Buckets {
 func (s *statsScreen) show(next view.View) {
 	// Rows with more values than this get their buckets in the job, and the others when they first show.
 	const manyValues = 2000
+	before := s.current.Query
+	regrouped := !slices.Equal(next.Query.By, before.By) || next.Query.Value != before.Value || next.Query.Event != before.Event
 	s.request(next, func(ctx context.Context, r *view.Report) func() {
 		buckets, least, greatest := map[int]*view.Buckets{}, int64(math.MaxInt64), int64(math.MinInt64)
 		stats := r.Result.Stats()
@@ -79,9 +84,13 @@ func (s *statsScreen) show(next view.View) {
 		}
 		return func() {
 			s.buckets, s.least, s.greatest = buckets, least, greatest
-			s.grid.sortable, s.grid.picture = true, s.picture()
-			s.grid.show(&s.viewer, r.Sheet)
-			if s.status = units.Plural(r.Sheet.Rows, "row"); r.Result.Pairing != nil {
+			s.grid.Sort, s.grid.Picture = &s.current.Sort, s.picture()
+			if regrouped {
+				s.grid.MoveTo(0)
+			}
+			s.grid.Show(&s.viewer, r.Sheet)
+			s.status = units.Plural(r.Sheet.Rows, "row")
+			if r.Result.Pairing != nil {
 				s.status = view.Selection(r.Result) + view.PairingText(*r.Result.Pairing, false)
 			}
 		}
@@ -95,12 +104,12 @@ func (s *statsScreen) rowBuckets(id int) *view.Buckets {
 	return s.buckets[id]
 }
 
-func (s *statsScreen) picture() *picture {
+func (s *statsScreen) picture() *widget.Picture {
 	if s.report.Comparison != nil {
 		return nil
 	}
 	if s.report.Result.HasStatistics() {
-		return &picture{title: "distribution", least: 12, most: 28, importance: 66, draw: s.drawDistribution}
+		return &widget.Picture{Title: "distribution", Least: 12, Most: 28, Importance: 66, Draw: s.drawDistribution}
 	}
 	sheet := s.report.Result.Stats()
 	column, _ := sheet.Index(strings.TrimPrefix(sheet.Order[0], "-"))
@@ -108,27 +117,27 @@ func (s *statsScreen) picture() *picture {
 	for id := range sheet.Rows {
 		most = max(most, sheet.Cell(id, column).Number)
 	}
-	return &picture{least: 10, most: 40, importance: 45, draw: func(r region, id int) {
-		drawBar(r, 0, float64(sheet.Cell(id, column).Number)/float64(most), accentStyle)
+	return &widget.Picture{Least: 10, Most: 40, Importance: 45, Draw: func(r canvas.Region, id int) {
+		widget.DrawBar(r, 0, float64(sheet.Cell(id, column).Number)/float64(most), canvas.Accent)
 	}}
 }
 
 // drawDistribution draws a row's histogram in one line, with logarithmic scales both ways so that one outlier shows.
-func (s *statsScreen) drawDistribution(r region, id int) {
+func (s *statsScreen) drawDistribution(r canvas.Region, id int) {
 	octave := func(v int64) float64 { return math.Floor(math.Log2(float64(max(v, 1)))) }
-	octaves := max(octave(s.greatest)-octave(s.least)+1, float64(r.w))
-	counts, most := make([]int64, r.w+1), int64(0)
+	octaves := max(octave(s.greatest)-octave(s.least)+1, float64(r.W))
+	counts, most := make([]int64, r.W+1), int64(0)
 	for _, b := range s.rowBuckets(id).All {
-		x := min(max(int((octave(b.Low)-octave(s.least))*float64(r.w)/octaves), 0), r.w)
+		x := min(max(int((octave(b.Low)-octave(s.least))*float64(r.W)/octaves), 0), r.W)
 		counts[x] += b.Count
 		most = max(most, counts[x])
 	}
 	for x, count := range counts {
-		r.set(x, 0, text.Level(0.74*math.Sqrt(float64(count)/float64(most))), accentStyle)
+		r.Set(x, 0, text.Level(0.74*math.Sqrt(float64(count)/float64(most))), canvas.Accent)
 	}
 }
 
-func (s *statsScreen) draw(r region) {
+func (s *statsScreen) draw(r canvas.Region) {
 	if s.report == nil {
 		return
 	}
@@ -141,15 +150,15 @@ func (s *statsScreen) draw(r region) {
 		lead = value + " " + lead
 	}
 	body := s.drawNotes(s.drawCaption(r, lead, result.Table.Definition))
-	id, found := s.grid.selected()
-	if !found || !result.HasStatistics() || body.h < 12 {
-		s.grid.draw(body)
+	id, found := s.grid.Selected()
+	if !found || !result.HasStatistics() || body.H < 12 {
+		s.grid.Draw(body)
 		return
 	}
-	table, pane := body.split(min(s.grid.height(), body.h-min(max(body.h/3, 8), 16)))
-	s.grid.draw(table)
-	pane.rule(0, cmp.Or(s.rowName(id), "all"))
-	drawSmallHistogram(pane.rows(1, pane.h), s.app.session, result.Value, s.rowBuckets(id))
+	table, pane := body.Split(min(s.grid.Height(), body.H-min(max(body.H/3, 8), 16)))
+	s.grid.Draw(table)
+	pane.Rule(0, cmp.Or(s.rowName(id), "all"))
+	widget.DrawSmallHistogram(pane.Rows(1, pane.H), s.app.session, result.Value, s.rowBuckets(id))
 }
 
 func (s *statsScreen) rowName(id int) string {
@@ -160,65 +169,66 @@ func (s *statsScreen) rowName(id int) string {
 	return s.report.Result.RowName(row)
 }
 
-func (s *statsScreen) commands() []command {
+func (s *statsScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
 	}
 	a, result := s.app, s.report.Result
 	q := result.Query
-	var first, rest []command
-	if id, found := s.grid.selected(); found {
+	var first, rest []keys.Command
+	if id, found := s.grid.Selected(); found {
 		if row, _ := rowsOf(s.report, id); row >= 0 {
 			first, rest = s.rowCommands(row)
 		}
 	}
 	unpaired := result.Pairing != nil && result.Pairing.NeverStopped+result.Pairing.NeverStarted > 0 && !q.Unpaired
-	return slices.Concat(first, []command{{pickKeys, "keys", s.pickKeys}}, s.grid.sortCommands(),
-		when(q.Table == "counts", command{pickValue, "value", s.pickValue}), when(q.Table == "profile", command{pickValue, "event", s.pickEvent}),
-		when(result.HasStacks(), command{showFlame, "flame", func() { a.drillInto("", narrowed(q, view.Flame)) }}),
-		rest, []command{s.filterCommand(s.show)},
-		when(unpaired, command{showUnpaired, "unpaired", func() {
+	return slices.Concat(first, []keys.Command{keys.PickKeys.Do("keys", s.pickKeys)}, s.grid.SortCommands(),
+		keys.When(q.Table == "counts", keys.PickValue.Do("value", s.pickValue)), keys.When(q.Table == "profile", keys.PickValue.Do("event", s.pickEvent)),
+		keys.When(result.HasStacks(), keys.ShowFlame.Do("flame", func() { a.drillInto("", narrowed(q, view.Flame)) })),
+		rest, []keys.Command{s.filterCommand(s.show)},
+		keys.When(unpaired, keys.ShowUnpaired.Do("unpaired", func() {
 			q.Unpaired = true
 			a.drillInto("unpaired", narrowed(q, view.Instances))
-		}}),
-		when(q.Pair != nil, command{buildDelta, "edit delta", func() { a.push(newDeltaScreen(*q.Pair)) }}),
-		s.grid.commands())
+		})),
+		keys.When(q.Pair != nil, keys.BuildDelta.Do("edit delta", func() { a.push(newDeltaScreen(*q.Pair)) })),
+		s.grid.Commands())
 }
 
 // rowCommands returns the commands on a row in two lists: the footer puts others between them.
-func (s *statsScreen) rowCommands(row int) (first, rest []command) {
+func (s *statsScreen) rowCommands(row int) (first, rest []keys.Command) {
 	a, result := s.app, s.report.Result
 	name := cmp.Or(result.RowName(row), "all")
 	of := func(show view.Show) view.View { return narrowed(result.Query, show, result.RowFilter(row)) }
 	worst := result.Worst(row)
-	first = []command{{drill, "instances", func() { a.drillInto(name, of(view.Instances)) }}}
-	rest = slices.Concat(when(result.HasStatistics(),
-		command{showHistogram, "histogram", func() { a.drillInto(name, of(view.Histogram)) }}),
-		[]command{{showTimeline, "timeline", func() { a.showOnTimeline(of(view.Stats).Query, worst, false) }}},
-		when(result.HasStatistics(),
-			command{showWorst, "worst", func() { a.showOnTimeline(of(view.Stats).Query, worst, true) }},
-			command{explain, "explain", func() {
+	sumsAThread := !result.HasStatistics() && !worst.OfCPU && slices.Contains(result.Query.By, "pid")
+	first = []keys.Command{keys.Drill.Do("instances", func() { a.drillInto(name, of(view.Instances)) })}
+	rest = slices.Concat(keys.When(result.HasStatistics(),
+		keys.ShowHistogram.Do("histogram", func() { a.drillInto(name, of(view.Histogram)) })),
+		[]keys.Command{keys.ShowTimeline.Do("timeline", func() { a.showOnTimeline(of(view.Stats).Query, worst, false) })},
+		keys.When(result.HasStatistics(),
+			keys.ShowWorst.Do("worst", func() { a.showOnTimeline(of(view.Stats).Query, worst, true) }),
+			keys.Explain.Do("explain", func() {
 				v := of(view.Explain)
 				v.Tail = true
 				a.push(&explainScreen{viewer: viewer{current: v, name: name}})
-			}}),
-		when(result.Table.Name == "cputime", command{explain, "explain", func() { a.explainStretch(worst.Thread) }}),
-		[]command{
-			{showPath, "", func() { a.showPath(of(view.Stats).Query, worst) }},
-			{showEvents, "", func() { a.showEventsOf(worst) }},
-		}, when(s.grid.sheet.Columns[0].Key, command{keepAlike, "", s.keepAlike}))
+			})),
+		keys.When(sumsAThread, keys.Explain.Do("explain", func() { a.explainStretch(worst.Thread) })),
+		[]keys.Command{
+			keys.ShowPath.Do("", func() { a.showPath(of(view.Stats).Query, worst) }),
+			keys.ShowEvents.Do("", func() { a.showEventsOf(worst) }),
+		}, keys.When(s.grid.Sheet.Columns[0].Key, keys.KeepAlike.Do("", s.keepAlike)))
 	return first, rest
 }
 
 // keepAlike shows only the rows that agree with the selected one in their first key.
 func (s *statsScreen) keepAlike() {
-	column, cell, q := s.grid.sheet.Columns[0], s.grid.sheet.At(s.grid.at, 0), s.report.Result.Query
+	column, cell, q := s.grid.Sheet.Columns[0], s.grid.Sheet.At(s.grid.At, 0), s.report.Result.Query
 	literal := expr.Quote(cell.Text)
 	if cell.Valid && column.Unit != analysis.Text {
 		literal = string(view.Exact(nil, column.Unit, cell.Number))
 	}
 	name := strings.TrimPrefix(column.Name, "key_")
-	s.app.drillInto(name+" "+s.grid.cellText(s.grid.at, 0), narrowed(q, view.Stats, name+" == "+literal))
+	s.app.drillInto(name+" "+s.grid.CellText(s.grid.At, 0), narrowed(q, view.Stats, name+" == "+literal))
 }
 
 // regroup shows a changed query from its top, in its own order.
@@ -227,12 +237,11 @@ func (s *statsScreen) regroup(change func(*analysis.Query)) {
 	change(&next.Query)
 	// A sort by a key or a statistic may no longer exist.
 	if next.Query.Value != s.current.Query.Value || slices.ContainsFunc(next.Sort, func(level string) bool {
-		column, err := s.grid.sheet.Index(strings.TrimPrefix(level, "-"))
-		return err != nil || s.grid.sheet.Columns[column].Key
+		column, err := s.grid.Sheet.Index(strings.TrimPrefix(level, "-"))
+		return err != nil || s.grid.Sheet.Columns[column].Key
 	}) {
 		next.Sort = nil
 	}
-	s.grid.moveTo(0)
 	s.show(next)
 }
 
@@ -240,7 +249,7 @@ func (s *statsScreen) pickKeys() {
 	result := s.report.Result
 	ticked := slices.DeleteFunc(slices.Clone(result.Query.By), func(name string) bool { return name == "none" })
 	names := slices.DeleteFunc(result.KeyNames(), func(name string) bool { return slices.Contains(ticked, name) })
-	s.app.pick(&picker{title: "group by", choices: plainChoices(slices.Concat(ticked, names)), ticked: ticked, several: func(by []string) {
+	s.app.pick(&widget.Picker{Title: "group by", Choices: widget.PlainChoices(slices.Concat(ticked, names)), Ticked: ticked, Several: func(by []string) {
 		if len(by) == 0 {
 			by = []string{"none"}
 		}
@@ -251,30 +260,30 @@ func (s *statsScreen) pickKeys() {
 func (s *statsScreen) pickValue() {
 	const onlyCount = "(only count)"
 	session := s.app.session
-	choices := []choice{{name: onlyCount}}
+	choices := []widget.Choice{{Name: onlyCount}}
 	for _, c := range session.Counters() {
-		choices = append(choices, choice{c.Name, "marker counter"})
+		choices = append(choices, widget.Choice{Name: c.Name, Remark: "marker counter"})
 	}
 	for _, typ := range session.Trace().Types() {
 		for _, f := range typ.Fields() {
-			if f.IsNumber() && !slices.ContainsFunc(choices, func(c choice) bool { return c.name == f.Name() }) {
-				choices = append(choices, choice{f.Name(), typ.Name()})
+			if f.IsNumber() && !slices.ContainsFunc(choices, func(c widget.Choice) bool { return c.Name == f.Name() }) {
+				choices = append(choices, widget.Choice{Name: f.Name(), Remark: typ.Name()})
 			}
 		}
 	}
-	s.app.pick(&picker{title: "statistics of", choices: choices, one: func(name string) {
+	s.app.pick(&widget.Picker{Title: "statistics of", Choices: choices, One: func(name string) {
 		s.regroup(func(q *analysis.Query) { q.Value = strings.TrimPrefix(name, onlyCount) })
 	}})
 }
 
 func (s *statsScreen) pickEvent() {
-	var choices []choice
+	var choices []widget.Choice
 	for _, typ := range s.app.session.Trace().Types() {
 		if typ.Period() != nil && typ.HasStack() {
-			choices = append(choices, choice{typ.Name(), units.Plural(typ.Count(), "sample")})
+			choices = append(choices, widget.Choice{Name: typ.Name(), Remark: units.Plural(typ.Count(), "sample")})
 		}
 	}
-	s.app.pick(&picker{title: "profile of", choices: choices, one: func(name string) {
+	s.app.pick(&widget.Picker{Title: "profile of", Choices: choices, One: func(name string) {
 		s.regroup(func(q *analysis.Query) { q.Event = name })
 	}})
 }

@@ -8,6 +8,8 @@ import (
 
 	"tracetui/model"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -19,19 +21,19 @@ type timelineScreen struct {
 	family  analysis.Query
 	zoomed  bool
 
-	tracks *trackList
-	pinned []*track
-	rows   []*lane
+	tracks *lanes.Tracks
+	pinned []*lanes.Track
+	rows   []*lanes.Lane
 	fixed  int // the rows of pinned tracks
-	lanes  listCursor
-	finder finder
-	lit    map[*track]*lane // the path's part of each thread
+	list   widget.List
+	finder widget.Finder
+	lit    map[*lanes.Track]*lanes.Lane // the path's part of each thread
 
 	// The view is the times from from to to, whatever the terminal's width.
 	from, to int64
 	cursor   int64
 	mark     *int64
-	scale    scale
+	scale    lanes.Scale
 	left     int         // the terminal's column at which lanes begin
 	drawn    map[int]int // rows, by the terminal's row
 }
@@ -71,9 +73,9 @@ func (s *timelineScreen) load() {
 	})
 }
 
-func (s *timelineScreen) begin(tracks *trackList, subjects []analysis.Instance) {
+func (s *timelineScreen) begin(tracks *lanes.Tracks, subjects []analysis.Instance) {
 	s.tracks = tracks
-	s.finder = finder{state: &s.screenState, cursor: &s.lanes, tester: s.tester}
+	s.finder = widget.Finder{Host: s, Cursor: &s.list, Tester: s.tester}
 	if path := s.report.Path; path != nil {
 		if s.subject == nil && s.current.Subject == view.Table {
 			s.family = s.current.Query
@@ -92,13 +94,14 @@ func (s *timelineScreen) begin(tracks *trackList, subjects []analysis.Instance) 
 	if in := s.subject; in != nil {
 		s.pinOwner(*in)
 		s.pinCPUsOf(*in)
-		if s.cursor = in.Start + (in.Stop-in.Start)/2; s.zoomed {
+		s.cursor = in.Start + (in.Stop-in.Start)/2
+		if s.zoomed {
 			// An instant is shown among the things around it.
-			margin := cmp.Or((in.Stop-in.Start)/6, (tracks.end-tracks.start)/2000, 1)
+			margin := cmp.Or((in.Stop-in.Start)/6, (tracks.End-tracks.Start)/2000, 1)
 			s.from, s.to = in.Start-margin, in.Stop+margin
 		}
 	}
-	s.rescale(s.app.canvas.width)
+	s.rescale(s.app.canvas.Width)
 	if at := s.current.At; at != nil {
 		s.seek(*at)
 	}
@@ -113,17 +116,17 @@ func (s *timelineScreen) light(path *analysis.Path) {
 	for _, p := range path.Pieces {
 		pieces[p.Thread] = append(pieces[p.Thread], p.Stretch)
 	}
-	s.lit = map[*track]*lane{}
+	s.lit = map[*lanes.Track]*lanes.Lane{}
 	for _, t := range path.Threads {
-		if track := s.tracks.byThread[t.Thread]; track != nil && !path.Subject.OfCPU {
-			s.lit[track] = &lane{kind: threadLane, track: track, stretches: laneOf(pieces[t.Thread])}
+		if track := s.tracks.ByThread[t.Thread]; track != nil && !path.Subject.OfCPU {
+			s.lit[track] = &lanes.Lane{Kind: lanes.OfThread, Track: track, Stretches: lanes.FromStretches(pieces[t.Thread])}
 		}
 	}
 	// Of a long chain, the threads with most time on it are pinned, still in their order.
 	longest := slices.SortedStableFunc(slices.Values(path.Threads), func(x, y analysis.PathThread) int { return cmp.Compare(y.Duration, x.Duration) })
 	for i, t := range path.Threads {
 		if i == 0 || slices.Contains(longest[:min(len(longest), mostPinned-1)], t) {
-			s.pin(s.tracks.byThread[t.Thread])
+			s.pin(s.tracks.ByThread[t.Thread])
 		}
 	}
 }
@@ -133,11 +136,11 @@ func (s *timelineScreen) followPath() {
 	if pieces := s.report.Path.Pieces; len(pieces) > 0 {
 		longest := slices.MaxFunc(pieces, func(x, y analysis.Piece) int { return cmp.Compare(x.Duration(), y.Duration()) })
 		s.cursor = longest.Start + longest.Duration()/2
-		s.arrange(s.tracks.byThread[longest.Thread])
+		s.arrange(s.tracks.ByThread[longest.Thread])
 	}
 }
 
-func (s *timelineScreen) pin(t *track) {
+func (s *timelineScreen) pin(t *lanes.Track) {
 	if t != nil && !slices.Contains(s.pinned, t) && len(s.pinned) < mostPinned {
 		s.pinned = append(s.pinned, t)
 	}
@@ -145,9 +148,9 @@ func (s *timelineScreen) pin(t *track) {
 
 func (s *timelineScreen) pinOwner(in analysis.Instance) {
 	if in.OfCPU {
-		s.pin(s.tracks.byCPU[in.CPU])
+		s.pin(s.tracks.ByCPU[in.CPU])
 	} else {
-		s.pin(s.tracks.byThread[in.Thread])
+		s.pin(s.tracks.ByThread[in.Thread])
 	}
 }
 
@@ -159,40 +162,41 @@ func (s *timelineScreen) pinCPUsOf(in analysis.Instance) {
 	}
 	before, seen := len(s.pinned), 0
 	for stretch := range s.app.session.ThreadLane(in.Thread)(in.Start, max(in.Stop, in.Start+1)) {
-		if seen++; seen > mostStretches || len(s.pinned) == before+mostCPUs {
+		seen++
+		if seen > mostStretches || len(s.pinned) == before+mostCPUs {
 			return
 		}
 		if !stretch.State.Asleep() {
-			s.pin(s.tracks.byCPU[stretch.CPU])
+			s.pin(s.tracks.ByCPU[stretch.CPU])
 		}
 	}
 }
 
 // arrange lists the rows, and selects a track's first if one is given.
-func (s *timelineScreen) arrange(selected *track) {
+func (s *timelineScreen) arrange(selected *lanes.Track) {
 	s.rows = nil
 	for _, t := range s.pinned {
 		if s.lit[t] != nil {
 			// Calls would outshine the path.
-			s.rows = append(s.rows, t.lanes[0])
+			s.rows = append(s.rows, t.Lanes[0])
 		} else {
-			s.rows = append(s.rows, t.lanes...)
+			s.rows = append(s.rows, t.Lanes...)
 		}
 	}
 	s.fixed = len(s.rows)
-	for _, t := range s.tracks.all {
+	for _, t := range s.tracks.All {
 		if !slices.Contains(s.pinned, t) {
-			s.rows = append(s.rows, t.lanes[:min(len(t.lanes), unpinnedLanes)]...)
+			s.rows = append(s.rows, t.Lanes[:min(len(t.Lanes), unpinnedLanes)]...)
 		}
 	}
-	s.lanes.setCount(len(s.rows))
+	s.list.SetCount(len(s.rows))
 	if selected != nil {
-		s.lanes.moveTo(slices.Index(s.rows, selected.lanes[0]))
+		s.list.MoveTo(slices.Index(s.rows, selected.Lanes[0]))
 	}
 }
 
 func (s *timelineScreen) togglePin() {
-	t := s.lane().track
+	t := s.lane().Track
 	if i := slices.Index(s.pinned, t); i >= 0 {
 		s.pinned = slices.Delete(s.pinned, i, i+1)
 		s.arrange(nil)
@@ -205,13 +209,13 @@ func (s *timelineScreen) togglePin() {
 func (s *timelineScreen) tester(matches func(string) bool) func(int) bool {
 	rows := s.rows
 	return func(row int) bool {
-		t := rows[row].track
-		return rows[row] == t.lanes[0] && matches(t.name+" "+strconv.Itoa(t.pid))
+		t := rows[row].Track
+		return rows[row] == t.Lanes[0] && matches(t.Name+" "+strconv.Itoa(t.PID))
 	}
 }
 
 // lane is the selected one. There must be one.
-func (s *timelineScreen) lane() *lane { return s.rows[s.lanes.at] }
+func (s *timelineScreen) lane() *lanes.Lane { return s.rows[s.list.At] }
 
 func (s *timelineScreen) view() view.View {
 	if s.report == nil || s.report.Path != nil {
@@ -220,13 +224,13 @@ func (s *timelineScreen) view() view.View {
 	v := view.View{Subject: view.Timeline, At: new(s.cursor), Query: analysis.Query{Window: &analysis.Window{From: s.from, To: s.to}}}
 	tracks := s.pinned
 	if len(tracks) == 0 && len(s.rows) > 0 {
-		tracks = []*track{s.lane().track}
+		tracks = []*lanes.Track{s.lane().Track}
 	}
 	for _, t := range tracks {
-		if t.cpu >= 0 {
-			v.CPUs = append(v.CPUs, t.cpu)
-		} else if t.thread != model.NoThread {
-			v.Tasks = append(v.Tasks, strconv.Itoa(t.pid))
+		if t.CPU >= 0 {
+			v.CPUs = append(v.CPUs, t.CPU)
+		} else if t.Thread != model.NoThread {
+			v.Tasks = append(v.Tasks, strconv.Itoa(t.PID))
 		}
 	}
 	return v

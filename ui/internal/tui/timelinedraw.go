@@ -8,97 +8,100 @@ import (
 	"tracetui/internal/parallel"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/tui/widget"
 )
 
-func (s *timelineScreen) draw(r region) {
+func (s *timelineScreen) draw(r canvas.Region) {
 	if s.tracks == nil {
 		return
 	}
 	if len(s.rows) == 0 {
-		r.inset(margin).paragraph(1, "This trace has nothing to draw: no CPUs, scheduler events, calls or spans.", dimStyle)
+		r.Inset(widget.Margin).Paragraph(1, "This trace has nothing to draw: no CPUs, scheduler events, calls or spans.", canvas.Dim)
 		return
 	}
 	clock := s.app.session.Clock
-	s.rescale(r.w)
-	s.left = r.x + labelWidth(r.w)
-	s.status = fmt.Sprintf("%s/col · %s … %s", clock.Duration(s.scale.step), clock.TimeAt(s.from, s.scale.step), clock.TimeAt(s.scale.to(), s.scale.step))
+	s.rescale(r.W)
+	s.left = r.X + labelWidth(r.W)
+	s.status = fmt.Sprintf("%s/col · %s … %s", clock.Duration(s.scale.Step), clock.TimeAt(s.from, s.scale.Step), clock.TimeAt(s.scale.To(), s.scale.Step))
 	if path := s.report.Path; path != nil {
-		r = r.rows(r.inset(1).rows(0, 3).paragraph(0, path.Sentence, boldStyle), r.h)
+		r = r.Rows(r.Inset(1).Rows(0, 3).Paragraph(0, path.Sentence, canvas.Bold), r.H)
 	}
-	ruler, body := r.split(2)
-	s.drawRuler(ruler.columns(labelWidth(r.w), s.scale.columns))
+	ruler, body := r.Split(2)
+	s.drawRuler(ruler.Columns(labelWidth(r.W), s.scale.Columns))
 
 	const statusRows = 3 // the cursor's mark, what is under it, and the legend
 	eventRows := 0
-	if body.h >= 15 {
-		eventRows = min(body.h/4, 12)
+	if body.H >= 15 {
+		eventRows = min(body.H/4, 12)
 	}
-	lanes, foot := body.split(min(body.h-statusRows-eventRows, len(s.rows)+1))
-	s.drawLanes(lanes)
-	foot.set(labelWidth(r.w)+s.scale.column(s.cursor), 0, "▲", keyStyle)
-	s.drawReading(foot.rows(0, 2))
+	laneArea, foot := body.Split(min(body.H-statusRows-eventRows, len(s.rows)+1))
+	s.drawLanes(laneArea)
+	foot.Set(labelWidth(r.W)+s.scale.Column(s.cursor), 0, "▲", canvas.Key)
+	s.drawReading(foot.Rows(0, 2))
 	if s.app.session.HasSchedule() {
-		drawLegend(foot.inset(1), foot.h-1, len(s.tracks.gaps) > 0)
+		lanes.DrawLegend(foot.Inset(1), foot.H-1, len(s.tracks.Gaps) > 0)
 	}
-	if pane := foot.rows(2, foot.h-statusRows); eventRows > 0 {
-		pane.rule(0, "events at the cursor")
-		s.drawEvents(pane.rows(1, min(pane.h-1, 15)))
+	if pane := foot.Rows(2, foot.H-statusRows); eventRows > 0 {
+		pane.Rule(0, "events at the cursor")
+		s.drawEvents(pane.Rows(1, min(pane.H-1, 15)))
 	}
 }
 
-func (s *timelineScreen) drawRuler(r region) {
-	drawRuler(r, s.app.session.Clock, s.scale.from, s.scale.step)
-	bracket := func(from, to int64, look style) {
-		first, last := s.scale.column(from), s.scale.column(to)
+func (s *timelineScreen) drawRuler(r canvas.Region) {
+	lanes.DrawRuler(r, s.app.session.Clock, s.scale.From, s.scale.Step)
+	bracket := func(from, to int64, look canvas.Style) {
+		first, last := s.scale.Column(from), s.scale.Column(to)
 		for x := max(first, 0); x <= last; x++ {
-			r.set(x, 1, "━", look)
+			r.Set(x, 1, "━", look)
 		}
 		if first < last {
-			r.set(first, 1, "├", look)
-			r.set(last, 1, "┤", look)
+			r.Set(first, 1, "├", look)
+			r.Set(last, 1, "┤", look)
 		}
 	}
 	if w := s.app.window; w != nil {
-		r.set(s.scale.column(w.From), 1, "[", warnStyle)
-		r.set(s.scale.column(w.To), 1, "]", warnStyle)
+		r.Set(s.scale.Column(w.From), 1, "[", canvas.Warn)
+		r.Set(s.scale.Column(w.To), 1, "]", canvas.Warn)
 	}
 	if s.mark != nil {
 		from, to, _ := s.moment()
-		bracket(from, to, interruptStyle)
+		bracket(from, to, canvas.Interrupt)
 	} else if in := s.subject; in != nil {
-		bracket(in.Start, in.Stop, accentStyle)
+		bracket(in.Start, in.Stop, canvas.Accent)
 	}
-	drawGaps(r, 1, s.tracks.gaps, s.scale)
-	r.set(s.scale.column(s.cursor), 1, "▾", keyStyle)
+	lanes.DrawGaps(r, 1, s.tracks.Gaps, s.scale)
+	r.Set(s.scale.Column(s.cursor), 1, "▾", canvas.Key)
 }
 
 // drawLanes keeps the pinned lanes still while the others scroll, if there is room for both.
-func (s *timelineScreen) drawLanes(r region) {
-	var unready []*lane
+func (s *timelineScreen) drawLanes(r canvas.Region) {
+	var unready []*lanes.Lane
 	s.drawn = map[int]int{}
-	draw := func(area region, row int) {
-		s.drawn[area.y] = row
+	draw := func(area canvas.Region, row int) {
+		s.drawn[area.Y] = row
 		unready = append(unready, s.drawLane(area, row)...)
 	}
-	if s.fixed == 0 || s.fixed+3 > r.h && s.fixed < len(s.rows) || s.fixed > r.h {
-		for y, row := range s.lanes.visible(r) {
-			draw(r.rows(y, 1), row)
+	if s.fixed == 0 || s.fixed+3 > r.H && s.fixed < len(s.rows) || s.fixed > r.H {
+		for y, row := range s.list.Visible(r) {
+			draw(r.Rows(y, 1), row)
 		}
 	} else {
 		for row := range s.fixed {
-			draw(r.rows(row, 1), row)
+			draw(r.Rows(row, 1), row)
 		}
-		rest := r.rows(s.fixed+1, r.h)
-		others := listCursor{at: s.lanes.at - s.fixed, top: s.lanes.top, count: len(s.rows) - s.fixed}
-		if others.at < 0 {
-			others.at = max(others.top, 0)
+		rest := r.Rows(s.fixed+1, r.H)
+		others := widget.List{At: s.list.At - s.fixed, Top: s.list.Top, Count: len(s.rows) - s.fixed}
+		if others.At < 0 {
+			others.At = max(others.Top, 0)
 		}
-		for y, row := range others.visible(rest) {
-			draw(rest.rows(y, 1), s.fixed+row)
+		for y, row := range others.Visible(rest) {
+			draw(rest.Rows(y, 1), s.fixed+row)
 		}
-		s.lanes.top, s.lanes.page = others.top, rest.h
-		for x := 1; x < r.w-1 && others.count > 0; x++ {
-			r.set(x, s.fixed, "┄", dimStyle)
+		s.list.Top, s.list.Page = others.Top, rest.H
+		for x := 1; x < r.W-1 && others.Count > 0; x++ {
+			r.Set(x, s.fixed, "┄", canvas.Dim)
 		}
 	}
 	if len(unready) > 0 && !s.background.running() {
@@ -107,12 +110,12 @@ func (s *timelineScreen) drawLanes(r region) {
 }
 
 // summarize builds the pyramids that some lanes need at this zoom.
-func (s *timelineScreen) summarize(lanes []*lane) {
+func (s *timelineScreen) summarize(unready []*lanes.Lane) {
 	s.app.start(&s.background, func(j *job) func() {
 		// The only error is the job's cancellation, after which nothing is delivered.
-		_ = parallel.For(j.ctx, len(lanes), func(_, i int) error {
-			p := buildPyramid(j.ctx, lanes[i].stretches)
-			j.post(func() { lanes[i].pyramid = p })
+		_ = parallel.For(j.ctx, len(unready), func(_, i int) error {
+			p := lanes.BuildPyramid(j.ctx, unready[i].Stretches)
+			j.post(func() { unready[i].Pyramid = p })
 			return nil
 		})
 		return func() {}
@@ -120,55 +123,56 @@ func (s *timelineScreen) summarize(lanes []*lane) {
 }
 
 // drawLane returns the lanes that it could not draw for want of a pyramid.
-func (s *timelineScreen) drawLane(r region, row int) (unready []*lane) {
+func (s *timelineScreen) drawLane(r canvas.Region, row int) (unready []*lanes.Lane) {
 	l, trace := s.rows[row], s.app.session.Trace()
-	label, area := r.columns(0, labelWidth(r.w)-1), r.columns(labelWidth(r.w), s.scale.columns)
+	label, area := r.Columns(0, labelWidth(r.W)-1), r.Columns(labelWidth(r.W), s.scale.Columns)
 	s.drawLabel(label, row)
-	rasterOf := func(l *lane) *raster {
-		r := l.rasterAt(s.scale)
+	rasterOf := func(l *lanes.Lane) *lanes.Raster {
+		r := l.RasterAt(s.scale)
 		if r == nil {
 			unready = append(unready, l)
-			area.put(0, 0, "…", dimStyle)
-			return &raster{}
+			area.Put(0, 0, "…", canvas.Dim)
+			return &lanes.Raster{}
 		}
 		return r
 	}
-	switch lit := s.lit[l.track]; {
-	case l.kind == counterLane:
-		drawCounter(area, l, s.scale, trace)
-	case l.kind != threadLane:
-		drawBlocks(area, rasterOf(l), trace)
-		drawGaps(area, 0, l.gaps, s.scale)
+	switch lit := s.lit[l.Track]; {
+	case l.Kind == lanes.OfCounter:
+		lanes.DrawCounter(area, l, s.scale, trace)
+	case l.Kind != lanes.OfThread:
+		lanes.DrawBlocks(area, rasterOf(l), trace)
+		lanes.DrawGaps(area, 0, l.Gaps, s.scale)
 	default:
-		if drawStates(area, rasterOf(l), s.lit != nil); lit != nil {
-			drawPath(area, rasterOf(lit))
+		lanes.DrawStates(area, rasterOf(l), s.lit != nil)
+		if lit != nil {
+			lanes.DrawPath(area, rasterOf(lit))
 		}
 	}
 	// The cursor's line shows wherever it hides nothing.
-	if c := area.at(s.scale.column(s.cursor), 0); c != nil && row == s.lanes.at {
-		area.set(s.scale.column(s.cursor), 0, "◆", cursorStyle)
-	} else if c != nil && c.style < hueStyle && (c.glyph == " " || c.glyph == looks[analysis.Sleeping].glyph) {
-		*c = cell{"│", accentStyle}
+	if c := area.At(s.scale.Column(s.cursor), 0); c != nil && row == s.list.At {
+		area.Set(s.scale.Column(s.cursor), 0, "◆", canvas.Cursor)
+	} else if c != nil && c.Style < canvas.FirstHue && (c.Glyph == " " || c.Glyph == lanes.Looks[analysis.Sleeping].Glyph) {
+		*c = canvas.Cell{Glyph: "│", Style: canvas.Accent}
 	}
 	return unready
 }
 
-func (s *timelineScreen) drawLabel(r region, row int) {
-	l, look := s.rows[row], plainStyle
+func (s *timelineScreen) drawLabel(r canvas.Region, row int) {
+	l, look := s.rows[row], canvas.Plain
 	if row < s.fixed {
-		look = boldStyle
+		look = canvas.Bold
 	}
-	switch t := l.track; {
-	case l != t.lanes[0]:
-		stretch, _ := l.at(s.cursor)
-		r.put(margin, 0, "└ "+cmp.Or(stretch.Name, "calls"), dimStyle)
-	case t.pid >= 0 && margin+text.Width(t.name)+len(strconv.Itoa(t.pid)) < r.w:
-		r.putRight(0, strconv.Itoa(t.pid), dimStyle)
+	switch t := l.Track; {
+	case l != t.Lanes[0]:
+		stretch, _ := l.At(s.cursor)
+		r.Put(widget.Margin, 0, "└ "+cmp.Or(stretch.Name, "calls"), canvas.Dim)
+	case t.PID >= 0 && widget.Margin+text.Width(t.Name)+len(strconv.Itoa(t.PID)) < r.W:
+		r.PutRight(0, strconv.Itoa(t.PID), canvas.Dim)
 		fallthrough
 	default:
-		r.put(margin, 0, t.name, look)
+		r.Put(widget.Margin, 0, t.Name, look)
 	}
-	if row == s.lanes.at {
-		r.highlight(0)
+	if row == s.list.At {
+		r.Highlight(0)
 	}
 }

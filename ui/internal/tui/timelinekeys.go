@@ -5,24 +5,26 @@ import (
 	"slices"
 
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/view"
 )
 
 // inQuestion returns what x and p are about: the marked stretch, or the screen's instance, or the state under the cursor.
 func (s *timelineScreen) inQuestion() (analysis.Query, analysis.Instance, bool) {
 	l := s.lane()
-	t, in := l.track, s.subject
-	if s.mark != nil && *s.mark != s.cursor && l.kind != counterLane {
+	t, in := l.Track, s.subject
+	if s.mark != nil && *s.mark != s.cursor && l.Kind != lanes.OfCounter {
 		from, to, _ := s.moment()
-		return analysis.Query{}, stretchOf(t.thread, t.cpu, from, to), true
+		return analysis.Query{}, stretchOf(t.Thread, t.CPU, from, to), true
 	}
 	if in != nil && in.Start < in.Stop && s.cursor >= in.Start && s.cursor <= in.Stop &&
-		(s.report.Path != nil || l == t.lanes[0] && (in.OfCPU && in.CPU == t.cpu || !in.OfCPU && in.Thread == t.thread)) {
+		(s.report.Path != nil || l == t.Lanes[0] && (in.OfCPU && in.CPU == t.CPU || !in.OfCPU && in.Thread == t.Thread)) {
 		return s.family, *in, true
 	}
-	stretch, found := l.at(s.cursor)
-	under := stretchOf(t.thread, t.cpu, stretch.Start, stretch.Stop)
-	if l.kind == callLane {
+	stretch, found := l.At(s.cursor)
+	under := stretchOf(t.Thread, t.CPU, stretch.Start, stretch.Stop)
+	if l.Kind == lanes.OfCalls {
 		under.Name = stretch.Name
 	}
 	return analysis.Query{}, under, found
@@ -42,15 +44,15 @@ func (s *timelineScreen) ask(question func(analysis.Query, analysis.Instance)) f
 func (s *timelineScreen) goToWaker() {
 	const mostSteps = 10_000
 	session := s.app.session
-	under, _ := s.lane().at(s.cursor)
-	states := &lane{stretches: session.ThreadLane(cmp.Or(s.lane().track.thread, under.Thread))}
-	stretch, found := states.at(s.cursor)
+	under, _ := s.lane().At(s.cursor)
+	states := &lanes.Lane{Stretches: session.ThreadLane(cmp.Or(s.lane().Track.Thread, under.Thread))}
+	stretch, found := states.At(s.cursor)
 	for steps := 0; found && steps < mostSteps; steps++ {
 		if _, woken := session.Waker(stretch); woken {
 			s.app.goToWaker(stretch, s)
 			return
 		}
-		stretch, found = states.at(stretch.Start - 1)
+		stretch, found = states.At(stretch.Start - 1)
 	}
 	s.app.warn("no wakeup of this thread was recorded before here")
 }
@@ -71,15 +73,15 @@ func (a *app) goToWaker(stretch analysis.Stretch, from *timelineScreen) {
 		tracks := a.tracks()
 		return func() {
 			s.begin(tracks, nil)
-			s.pin(tracks.byThread[stretch.Thread])
+			s.pin(tracks.ByThread[stretch.Thread])
 			s.from, s.to = stretch.Start-stretch.Duration()/6, stretch.Stop+stretch.Duration()/6
 			if from != nil {
 				s.pinned, s.from, s.to = slices.Clone(from.pinned[max(len(from.pinned)-mostPinned+1, 0):]), from.from, from.to
 			}
 			s.pinOwner(at)
-			s.rescale(a.canvas.width)
+			s.rescale(a.canvas.Width)
 			s.seek(at.Start)
-			s.arrange(cmp.Or(tracks.byThread[at.Thread], tracks.byCPU[at.CPU]))
+			s.arrange(cmp.Or(tracks.ByThread[at.Thread], tracks.ByCPU[at.CPU]))
 		}
 	})
 	a.push(s)
@@ -87,45 +89,45 @@ func (a *app) goToWaker(stretch analysis.Stretch, from *timelineScreen) {
 
 func (s *timelineScreen) click(x, y int) {
 	if row, found := s.drawn[y]; found {
-		s.lanes.moveTo(row)
+		s.list.MoveTo(row)
 	}
-	if column := x - s.left; column >= 0 && column < s.scale.columns && len(s.rows) > 0 {
+	if column := x - s.left; column >= 0 && column < s.scale.Columns && len(s.rows) > 0 {
 		s.moveToColumn(column)
 	}
 }
 
-func (s *timelineScreen) commands() []command {
+func (s *timelineScreen) commands() []keys.Command {
 	if s.tracks == nil || len(s.rows) == 0 {
 		return nil
 	}
 	a := s.app
 	events := func() { a.showEventsAt(s.rowAtCursor()) }
-	return slices.Concat([]command{
-		{zoomIn, "zoom", func() { s.zoom(0.5) }},
-		{zoomOut, "zoom", func() { s.zoom(2) }},
-		{previousChange, "step", func() { s.step(s.lane().changeBefore(a.session.Trace(), s.cursor, s.tracks.start)) }},
-		{nextChange, "step", func() { s.step(s.lane().changeAfter(a.session.Trace(), s.cursor)) }},
-	}, when(a.session.HasSchedule(),
-		command{explain, "explain", s.ask(a.explainInstance)},
-		command{goToWaker, "waker", s.goToWaker},
-	), when(s.report.Path == nil && a.session.HasSchedule(), command{showPath, "path", s.ask(a.showPath)}), []command{
-		{setMark, "mark", func() {
+	return slices.Concat([]keys.Command{
+		keys.ZoomIn.Do("zoom", func() { s.zoom(0.5) }),
+		keys.ZoomOut.Do("zoom", func() { s.zoom(2) }),
+		keys.PreviousChange.Do("step", func() { s.step(s.lane().ChangeBefore(a.session.Trace(), s.cursor, s.tracks.Start)) }),
+		keys.NextChange.Do("step", func() { s.step(s.lane().ChangeAfter(a.session.Trace(), s.cursor)) }),
+	}, keys.When(a.session.HasSchedule(),
+		keys.Explain.Do("explain", s.ask(a.explainInstance)),
+		keys.GoToWaker.Do("waker", s.goToWaker),
+	), keys.When(s.report.Path == nil && a.session.HasSchedule(), keys.ShowPath.Do("path", s.ask(a.showPath))), []keys.Command{
+		keys.SetMark.Do("mark", func() {
 			if s.mark == nil {
 				s.mark = new(s.cursor)
 			} else {
 				s.mark = nil
 			}
-		}},
-		{showEvents, "events", events},
-		{drill, "", events},
-		{pin, "pin", s.togglePin},
-		{zoomFit, "fit", s.fitAroundCursor},
-		{moveLeft, "", func() { s.moveToColumn(s.scale.column(s.cursor) - 1) }},
-		{moveRight, "", func() { s.moveToColumn(s.scale.column(s.cursor) + 1) }},
-		{panLeft, "pan", func() { s.pan(-s.scale.columns / 2) }},
-		{panRight, "pan", func() { s.pan(s.scale.columns / 2) }},
-		{moveFirst, "", func() { s.seek(s.tracks.start) }},
-		{moveLast, "", func() { s.seek(s.tracks.end) }},
-		{showTimeline, "", func() {}},
-	}, a.familyCommands(s.family), s.finder.commands(), s.lanes.commands())
+		}),
+		keys.ShowEvents.Do("events", events),
+		keys.Drill.Do("", events),
+		keys.Pin.Do("pin", s.togglePin),
+		keys.ZoomFit.Do("fit", s.fitAroundCursor),
+		keys.MoveLeft.Do("", func() { s.moveToColumn(s.scale.Column(s.cursor) - 1) }),
+		keys.MoveRight.Do("", func() { s.moveToColumn(s.scale.Column(s.cursor) + 1) }),
+		keys.PanLeft.Do("pan", func() { s.pan(-s.scale.Columns / 2) }),
+		keys.PanRight.Do("pan", func() { s.pan(s.scale.Columns / 2) }),
+		keys.MoveFirst.Do("", func() { s.seek(s.tracks.Start) }),
+		keys.MoveLast.Do("", func() { s.seek(s.tracks.End) }),
+		keys.ShowTimeline.Do("", func() {}),
+	}, a.familyCommands(s.family), s.finder.Commands(), s.list.Commands())
 }

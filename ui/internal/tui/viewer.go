@@ -6,6 +6,9 @@ import (
 
 	"tracetui/internal/expr"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
 
@@ -19,12 +22,13 @@ type viewer struct {
 	// The view's filter is scope, which drilling in gave, and filter, which the user typed.
 	scope, filter string
 	drilled       bool
+	// typed is the filter that the user last asked for. It becomes filter with its report, and so never if that is cancelled.
+	typed string
 	// fatal is set while the view is the one from the command line, whose failure ends the program.
 	fatal bool
 }
 
 func (v *viewer) view() view.View { return v.current }
-func (v *viewer) asked()          { v.fatal = true }
 
 // isStale reports whether the screen has nothing that is true to show.
 func (v *viewer) isStale() bool { return v.report == nil || v.current.Query.Window != v.app.window }
@@ -44,7 +48,7 @@ func (v *viewer) compute(render func(context.Context) (*view.Report, error), pre
 			return func() { v.failed(err) }
 		}
 		// A first look at a cell may build an index, which must not happen between a key and its frame.
-		for row := range view.Sample(report.Sheet, measuredRows) {
+		for row := range view.Sample(report.Sheet, widget.MeasuredRows) {
 			for column := range report.Sheet.Columns {
 				report.Sheet.At(row, column)
 			}
@@ -52,6 +56,9 @@ func (v *viewer) compute(render func(context.Context) (*view.Report, error), pre
 		adopt := prepare(j.ctx, report)
 		return func() {
 			v.current, v.report, v.fatal = report.View, report, false
+			if report.View.Query.Filter == expr.And(v.scope, v.typed) {
+				v.filter = v.typed
+			}
 			adopt()
 		}
 	})
@@ -76,45 +83,45 @@ func (v *viewer) failed(err error) {
 
 // askFilter lets the user edit their part of the filter, and hands over the view that results.
 func (v *viewer) askFilter(example string, names []string, check func(string) error, show func(view.View)) {
-	p := &prompt{label: "filter", help: "such as " + example + "; empty for none", words: names, check: check}
-	p.accept = func(text string) error {
+	p := &widget.Prompt{Label: "filter", Help: "such as " + example + "; empty for none", Words: names, Check: check}
+	p.Accept = func(text string) error {
 		next := v.current
-		v.filter, next.Query.Filter = text, expr.And(v.scope, text)
+		v.typed, next.Query.Filter = text, expr.And(v.scope, text)
 		show(next)
 		return nil
 	}
 	v.app.ask(p)
-	p.fill(v.filter)
+	p.Fill(v.filter)
 }
 
 // filterCommand is askFilter for a screen of instances.
-func (v *viewer) filterCommand(show func(view.View)) command {
-	return command{setFilter, "filter", func() {
+func (v *viewer) filterCommand(show func(view.View)) keys.Command {
+	return keys.SetFilter.Do("filter", func() {
 		result := v.report.Result
 		v.askFilter(`duration > 1ms && comm ~ "kworker*"`, append(result.KeyNames(), result.Value.Name, "start_ts", "stop_ts"), result.Check, show)
-	}}
+	})
 }
 
 // drawCaption uses a region's first row for what the screen is of, and returns the rest.
-func (v *viewer) drawCaption(r region, lead, rest string) region {
-	line, x := r.inset(1), 0
+func (v *viewer) drawCaption(r canvas.Region, lead, rest string) canvas.Region {
+	line, x := r.Inset(1), 0
 	if lead != "" {
-		x = line.put(x, 0, lead, plainStyle) + 2
+		x = line.Put(x, 0, lead, canvas.Plain) + 2
 	}
 	if v.filter != "" {
-		x = line.put(line.put(x, 0, "filter ", dimStyle), 0, v.filter, warnStyle) + 2
+		x = line.Put(line.Put(x, 0, "filter ", canvas.Dim), 0, v.filter, canvas.Warn) + 2
 	}
-	line.put(x, 0, rest, dimStyle)
-	return r.rows(1, r.h)
+	line.Put(x, 0, rest, canvas.Dim)
+	return r.Rows(1, r.H)
 }
 
 // drawNotes puts the report's warnings at the foot of a region, and returns the rest.
-func (v *viewer) drawNotes(r region) region {
+func (v *viewer) drawNotes(r canvas.Region) canvas.Region {
 	const mostNotes = 2
 	notes := v.report.Notes[:min(len(v.report.Notes), mostNotes)]
-	body, foot := r.split(r.h - len(notes))
+	body, foot := r.Split(r.H - len(notes))
 	for y, note := range notes {
-		foot.inset(1).put(0, y, "! "+note, warnStyle)
+		foot.Inset(1).Put(0, y, "! "+note, canvas.Warn)
 	}
 	return body
 }

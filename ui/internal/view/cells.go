@@ -128,12 +128,12 @@ var readingOrder = []string{"count", "total", "min", "avg", "p50", "p90", "p99",
 
 // Arrangement lists a sheet's columns as people are shown them: keys, figures, times, and then long texts.
 func Arrangement(sheet analysis.Sheet) []int {
-	isStatistics := slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "stddev" })
+	isStatistics := slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "stddev" || IsChange(c) })
 	place := func(column int) int {
 		c := sheet.Columns[column]
 		i := slices.Index(readingOrder, statisticOf(c))
 		switch {
-		case c.Key:
+		case c.Key, column == 0 && c.Unit == analysis.Text:
 			return -1
 		case IsProse(c):
 			return len(readingOrder) + 2

@@ -56,7 +56,8 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 	trace, q := s.Trace(), r.View.Query
 	list := &EventList{trace: trace, count: trace.Len()}
 	if w := q.Window; w != nil {
-		if list.from = trace.Search(w.From); w.To < math.MaxInt64 {
+		list.from = trace.Search(w.From)
+		if w.To < math.MaxInt64 {
 			list.count = trace.Search(w.To + 1)
 		}
 		list.count = max(list.count-list.from, 0)

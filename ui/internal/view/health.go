@@ -100,7 +100,8 @@ func (h *Health) surveyCPUs(trace *model.Trace) {
 	for e := range trace.Events() {
 		if cpu := e.CPU(); cpu >= 0 {
 			c := &h.ByCPU[cpu]
-			if c.Events++; c.Events == 1 {
+			c.Events++
+			if c.Events == 1 {
 				c.First = e.Time()
 			}
 			c.Last = e.Time()
@@ -114,7 +115,8 @@ func (h *Health) surveyCPUs(trace *model.Trace) {
 	}
 	for cpu := range h.ByCPU {
 		c := &h.ByCPU[cpu]
-		if c.CPU = cpu; c.Events > 0 {
+		c.CPU = cpu
+		if c.Events > 0 {
 			h.CoveredFrom, h.CoveredTo = max(h.CoveredFrom, c.First), min(h.CoveredTo, c.Last)
 		}
 	}
@@ -125,7 +127,8 @@ func (s *Session) describe(h *Health) []string {
 	info, clock := s.Info, s.Clock
 	lines := []string{s.Source.Name()}
 	fact := func(name string, values ...string) {
-		if values = slices.DeleteFunc(values, func(v string) bool { return v == "" }); len(values) > 0 {
+		values = slices.DeleteFunc(values, func(v string) bool { return v == "" })
+		if len(values) > 0 {
 			lines = append(lines, fmt.Sprintf("  %-9s %s", name, strings.Join(values, ", ")))
 		}
 	}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sort"
 
@@ -75,7 +76,7 @@ func (b *Buckets) MarksIn(bucket int) (names []string) {
 	return names
 }
 
-func (s *Session) histogram(r *Report) {
+func (s *Session) histogram(_ context.Context, r *Report) error {
 	var base []int64
 	if r.Comparison != nil {
 		base = append([]int64{}, r.Comparison.Base.AllValues()...)
@@ -107,6 +108,7 @@ func (s *Session) histogram(r *Report) {
 			return analysis.NumberCell([...]int64{bucket.Low, bucket.High, bucket.Count}[column])
 		}
 	}}
+	return nil
 }
 
 // Heat counts instances by when they start and by their value.
@@ -124,11 +126,11 @@ func (h *Heat) Column(column int) (from, to int64) {
 	return h.From + int64(column)*h.Step, h.From + int64(column+1)*h.Step
 }
 
-func (s *Session) heatMap(r *Report) {
+func (s *Session) heatMap(_ context.Context, r *Report) error {
 	from, to := s.Span(r.View.Query.Window)
 	columns := cmp.Or(r.View.Resolution, defaultHeatColumns)
 	values := r.Result.AllValues()
-	h := &Heat{From: from, Step: max(to-from, 0)/int64(columns) + 1, Buckets: NewBuckets(values, marked(values), nil, false, 1)}
+	h := &Heat{From: from, Step: max(to-from, 0)/int64(columns) + 1, Buckets: NewBuckets(values, marked(values), nil, r.View.Linear, 0)}
 	for range columns {
 		h.Counts = append(h.Counts, make([]int64, len(h.Buckets.All)))
 	}
@@ -154,4 +156,5 @@ func (s *Session) heatMap(r *Report) {
 		},
 		Rows: len(rows), Cell: func(id, column int) analysis.Cell { return analysis.NumberCell(rows[id][column]) },
 	}
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"tracetui/teval/analysis"
 )
@@ -28,7 +27,8 @@ func (s *Session) Survey(ctx context.Context, window *analysis.Window, ready fun
 			return nil, err
 		}
 		summaries = append(summaries, summary)
-		if ready(summary); s.Trace().Len() > bigTrace {
+		ready(summary)
+		if s.Trace().Len() > bigTrace {
 			runtime.GC()
 		}
 	}
@@ -77,41 +77,4 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 		r.Closing = append(r.Closing, fmt.Sprintf("%d. %s at %s: %s", i+1, f.Query.Table, s.Clock.Time(f.Instance.Start), s.FindingText(f)))
 	}
 	return err
-}
-
-// BaselineSummary sums up the baseline's table, if it has it and the window is the whole trace.
-func (s *Session) BaselineSummary(ctx context.Context, table string, window *analysis.Window) *analysis.Summary {
-	if s.Baseline == nil || window != nil || s.Baseline.Trace().Info().Ticks != s.Info.Ticks {
-		return nil
-	}
-	if summary, err := s.Baseline.Summarize(ctx, table, nil); err == nil {
-		return &summary
-	}
-	return nil
-}
-
-func (s *Session) addBaseline(ctx context.Context, r *Report, tables []analysis.Table) error {
-	var base []*analysis.Summary
-	for _, table := range tables {
-		base = append(base, s.BaselineSummary(ctx, table.Name, r.View.Query.Window))
-	}
-	r.Sheet = WithBaseline(r.Sheet, SummarySheet(tables, base))
-	return ctx.Err()
-}
-
-// WithBaseline adds the count, p99 and max of a baseline's SummarySheet to a trace's.
-func WithBaseline(sheet, base analysis.Sheet) analysis.Sheet {
-	const firstFigure, figures = 2, 3
-	own, width := sheet.Cell, len(sheet.Columns)
-	sheet.Columns = slices.Clone(sheet.Columns)
-	for _, c := range base.Columns[firstFigure:][:figures] {
-		sheet.Columns = append(sheet.Columns, analysis.Column{Name: "base_" + c.Name, Unit: c.Unit})
-	}
-	sheet.Cell = func(id, column int) analysis.Cell {
-		if column < width {
-			return own(id, column)
-		}
-		return base.Cell(id, firstFigure+column-width)
-	}
-	return sheet
 }

@@ -22,9 +22,10 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 		r.Sheet = s.supportedTables()
 		return nil
 	}
-	show := cmp.Or(v.Show, Stats)
-	if s.Baseline != nil && (show == Stats || show == Histogram) {
-		if r.Comparison, err = s.Compare(ctx, s.Baseline, v.Query); err == nil {
+	showing := showingOf(v.Show)
+	if s.Baseline != nil && showing.summary {
+		r.Comparison, err = s.Compare(ctx, s.Baseline, v.Query)
+		if err == nil {
 			r.Result = r.Comparison.New
 		}
 	} else {
@@ -34,27 +35,28 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 		return err
 	}
 	result := r.Result
-	r.Notes = result.Notes
+	r.Notes = slices.Clone(result.Notes)
+	if v.Query.Unpaired && result.Pairing == nil {
+		r.Notes = append(r.Notes, "--unpaired finds nothing in "+result.Table.Name+", which pairs no events")
+	}
 	r.Heading = []string{result.Table.Name + ": " + result.Table.Definition}
 	if result.Pairing != nil {
 		r.Heading = append(r.Heading, Selection(result)+PairingText(*result.Pairing, true))
 	}
-	switch show {
-	case Stats:
-		if r.Sheet = result.Stats(); r.Comparison != nil {
-			r.Sheet = r.Comparison.Sheet()
-		}
-	case Instances:
-		r.Sheet, r.Instance = result.Instances()
-	case Histogram:
-		s.histogram(r)
-	case HeatMap:
-		s.heatMap(r)
-	case Flame:
-		return flame(r)
-	default:
-		return s.explainTable(ctx, r)
+	return showing.render(s, ctx, r)
+}
+
+func (s *Session) statistics(_ context.Context, r *Report) error {
+	if r.Comparison != nil {
+		r.Sheet = r.Comparison.Sheet()
+	} else {
+		r.Sheet = r.Result.Stats()
 	}
+	return nil
+}
+
+func (s *Session) instances(_ context.Context, r *Report) error {
+	r.Sheet, r.Instance = r.Result.Instances()
 	return nil
 }
 
@@ -102,7 +104,7 @@ func (table noStacks) Error() string {
 	return string(table) + " has no stacks in this trace: record them with trace-cmd record -T, or perf record -g"
 }
 
-func flame(r *Report) error {
+func (s *Session) flame(_ context.Context, r *Report) error {
 	if !r.Result.HasStacks() {
 		return noStacks(r.Result.Table.Name)
 	}
@@ -113,8 +115,8 @@ func flame(r *Report) error {
 		Columns: []analysis.Column{{Name: "count", Unit: analysis.Count}, weight, {Name: "stack"}},
 		Rows:    len(stacks), Order: []string{"-" + weight.Name, "stack"},
 		Cell: func(id, column int) analysis.Cell {
-			if s := &stacks[id]; column < 2 {
-				return analysis.NumberCell([...]int64{int64(s.Count), s.Weight}[column])
+			if stack := &stacks[id]; column < 2 {
+				return analysis.NumberCell([...]int64{int64(stack.Count), stack.Weight}[column])
 			}
 			return analysis.TextCell(strings.Join(stacks[id].Frames, ";"))
 		},
@@ -145,6 +147,9 @@ func (s *Session) explainTable(ctx context.Context, r *Report) error {
 func (s *Session) Investigate(ctx context.Context, r *Report, in analysis.Instance) error {
 	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", cmp.Or(in.Name, "the interval"),
 		s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
+	if in.Start == in.Stop {
+		r.Notes = append(r.Notes, "--show "+string(r.View.Show)+" needs an interval, and this instance is one moment")
+	}
 	if r.View.Show == Explain {
 		x, err := s.Explain(ctx, in)
 		if err == nil {

@@ -33,7 +33,8 @@ func (s *Session) FindThreads(task string) ([]model.Thread, error) {
 			continue
 		}
 		last := trace.Name(thread, trace.Len())
-		switch names = append(names, last); {
+		names = append(names, last)
+		switch {
 		case notPID == nil && trace.PID(thread) == pid:
 			byPID = append(byPID, thread)
 		case last == task:
@@ -76,7 +77,12 @@ func (s *Session) Subjects(v View) ([]analysis.Instance, error) {
 }
 
 func (s *Session) hasCalls() bool {
-	return slices.ContainsFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks == "" && (t.Name == "functions" || t.Name == "spans") })
+	for thread := range model.Thread(s.Trace().Threads()) {
+		if s.CallLanes(thread) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Session) timeline(ctx context.Context, r *Report) error {
@@ -93,6 +99,9 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 	case len(subjects) == 0:
 		return errors.New("a timeline needs --task or --cpu")
 	case investigates:
+		if len(r.View.Tasks)+len(r.View.CPUs) > 1 {
+			r.Notes = append(r.Notes, "--show "+string(r.View.Show)+" takes one thread or CPU, so the others are left out")
+		}
 		return s.Investigate(ctx, r, s.busiest(subjects))
 	}
 	var rows []analysis.Stretch
@@ -110,7 +119,8 @@ func (s *Session) stretchesOf(in analysis.Instance, window *analysis.Window) (ro
 		lanes[0] = s.CPULane(in.CPU)
 	} else if !s.HasSchedule() {
 		// A span may end after the last event.
-		if lanes, in.Stop = s.CallLanes(in.Thread), math.MaxInt64; window != nil {
+		lanes, in.Stop = s.CallLanes(in.Thread), math.MaxInt64
+		if window != nil {
 			in.Stop = window.To
 		}
 	}

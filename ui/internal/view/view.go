@@ -6,7 +6,6 @@ package view
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -17,35 +16,6 @@ import (
 	"tracetui/readers"
 	"tracetui/teval/analysis"
 )
-
-// Subject is what a view is of. Its values are the names of the commands.
-type Subject string
-
-// The subjects.
-const (
-	Overview Subject = ""
-	Info     Subject = "info"
-	Events   Subject = "events"
-	Table    Subject = "table" // also for a user's pair, whose command is delta
-	Timeline Subject = "timeline"
-)
-
-// Show is how instances, or a stretch of a timeline, are shown. Its values are those of --show.
-type Show string
-
-// The ways to show.
-const (
-	Stats     Show = "stats"
-	Instances Show = "instances"
-	Histogram Show = "histogram"
-	HeatMap   Show = "heatmap"
-	Flame     Show = "flame"
-	Explain   Show = "explain"
-	Path      Show = "path"
-)
-
-// Shows lists the ways to show a table.
-var Shows = []Show{Stats, Instances, Histogram, HeatMap, Flame, Explain, Path}
 
 // A View is a question about a trace.
 type View struct {
@@ -72,7 +42,7 @@ type View struct {
 
 // Needs returns the only events that the view depends on, or nil if it may depend on any.
 func (v View) Needs() []string {
-	if show := cmp.Or(v.Show, Stats); v.Subject == Table && (show == Stats || show == Histogram) {
+	if v.Subject == Table && showingOf(v.Show).summary {
 		return v.Query.Needs()
 	}
 	return nil
@@ -137,7 +107,8 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 	if source.Baseline != "" {
 		// The baseline is of another boot, whose kernel symbols lie elsewhere.
 		options.Kallsyms = ""
-		if trace, err = readers.Open(ctx, source.Baseline, options); err != nil {
+		trace, err = readers.Open(ctx, source.Baseline, options)
+		if err != nil {
 			return nil, err
 		}
 		s.Baseline = analysis.New(trace)
@@ -193,20 +164,7 @@ type Report struct {
 // Render computes a view.
 func (s *Session) Render(ctx context.Context, v View) (r *Report, err error) {
 	r = &Report{View: v, Clock: s.Clock}
-	switch v.Subject {
-	case Overview:
-		err = s.overview(ctx, r)
-	case Info:
-		err = s.health(ctx, r)
-	case Events:
-		err = s.events(ctx, r)
-	case Timeline:
-		err = s.timeline(ctx, r)
-	case Table:
-		err = s.table(ctx, r)
-	default:
-		err = fmt.Errorf("unknown view %q", v.Subject)
-	}
+	err = KindOf(v).render(s, ctx, r)
 	if err == nil {
 		r.Sheet, err = r.Sheet.Sorted(v.Sort...)
 	}

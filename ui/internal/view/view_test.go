@@ -34,7 +34,8 @@ func TestLoadingOnlyWhatIsNeededChangesNothing(t *testing.T) {
 			v := View{Subject: Table, Query: analysis.Query{Table: table, By: []string{"comm", "pid", "cpu", "prio"}}}
 			whole := Source{Path: corpus.Shipped(name)}
 			part := whole
-			if part.Options.Needed = v.Needs(); part.Options.Needed == nil {
+			part.Options.Needed = v.Needs()
+			if part.Options.Needed == nil {
 				t.Fatalf("%s needs every event", table)
 			}
 			if diff := cmp.Diff(cells(t, whole, v), cells(t, part, v)); diff != "" {

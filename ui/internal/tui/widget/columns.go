@@ -1,4 +1,4 @@
-package tui
+package widget
 
 import (
 	"cmp"
@@ -12,8 +12,8 @@ import (
 const (
 	// pictureColumn stands for a grid's picture among the columns of its sheet.
 	pictureColumn = 1 << 20
-	margin        = 3
-	gutter        = 2
+	Margin        = 3
+	Gutter        = 2
 	// A text column counts on this much, and gets what else it wants from the room that is left.
 	textWidth  = 12
 	eventWidth = 18
@@ -25,20 +25,21 @@ const (
 type placement struct{ column, x, width int }
 
 // isOffered is false for a column that is empty or that the user unticked.
-func (g *grid) isOffered(column int) bool {
-	c := g.sheet.Columns[column]
+func (g *Grid) isOffered(column int) bool {
+	c := g.Sheet.Columns[column]
 	if ticked, chosen := g.chosen[c.Name]; chosen {
 		return ticked
 	}
-	return g.widths[column] > 0 || c.Key || g.sheet.Rows == 0
+	return g.widths[column] > 0 || c.Key || g.Sheet.Rows == 0
 }
 
-func (g *grid) wanted(column int) (least, most int) {
+func (g *Grid) wanted(column int) (least, most int) {
 	if column == pictureColumn {
-		return g.picture.least, g.picture.most
+		return g.Picture.Least, g.Picture.Most
 	}
-	c, title := g.sheet.Columns[column], text.Width(g.title(column))
-	switch most = max(g.widths[column], title); {
+	c, title := g.Sheet.Columns[column], text.Width(g.title(column))
+	most = max(g.widths[column], title)
+	switch {
 	case c.Unit != analysis.Text:
 		return most, most
 	case c.Key:
@@ -51,68 +52,69 @@ func (g *grid) wanted(column int) (least, most int) {
 	return min(most, max(textWidth, title)), most
 }
 
-func (g *grid) isProse(column int) bool {
-	return column != pictureColumn && view.IsProse(g.sheet.Columns[column])
+func (g *Grid) isProse(column int) bool {
+	return column != pictureColumn && view.IsProse(g.Sheet.Columns[column])
 }
 
-func (g *grid) importance(column int) int {
+func (g *Grid) importance(column int) int {
 	switch sorted, _ := g.sorted(); {
 	case column == pictureColumn:
-		return g.picture.importance
+		return g.Picture.Importance
 	case column == sorted:
 		return 99
-	case g.chosen[g.sheet.Columns[column].Name]:
-		return max(view.Importance(g.sheet, column), 91)
-	case g.sameKeys && g.sheet.Columns[column].Key:
+	case g.chosen[g.Sheet.Columns[column].Name]:
+		return max(view.Importance(g.Sheet, column), 91)
+	case g.SameKeys && g.Sheet.Columns[column].Key:
 		return 49
 	}
-	return view.Importance(g.sheet, column)
+	return view.Importance(g.Sheet, column)
 }
 
-func (g *grid) offered() (keys, others []int) {
+func (g *Grid) offered() (keyColumns, others []int) {
 	var prose []int
-	for _, column := range view.Arrangement(g.sheet) {
-		switch c := g.sheet.Columns[column]; {
+	for _, column := range view.Arrangement(g.Sheet) {
+		switch c := g.Sheet.Columns[column]; {
 		case !g.isOffered(column):
 		case c.Key:
-			keys = append(keys, column)
+			keyColumns = append(keyColumns, column)
 		case view.IsProse(c):
 			prose = append(prose, column)
 		default:
 			others = append(others, column)
 		}
 	}
-	if g.picture != nil {
+	if g.Picture != nil {
 		others = append(others, pictureColumn)
 	}
-	return keys, append(others, prose...)
+	return keyColumns, append(others, prose...)
 }
 
-// layOut chooses the columns for a width, and reports whether scrolling right would show more.
-func (g *grid) layOut(width int) (more bool) {
-	keys, others := g.offered()
+// LayOut chooses the columns for a width, and reports whether scrolling right would show more.
+func (g *Grid) LayOut(width int) (more bool) {
+	g.width = width
+	keyColumns, others := g.offered()
 	g.scroll = min(g.scroll, len(others))
-	candidates := slices.Concat(keys, others[max(g.scroll-1, 0):])
+	candidates := slices.Concat(keyColumns, others[max(g.scroll-1, 0):])
 	byNeed := slices.Clone(candidates)
 	if g.scroll == 0 {
 		slices.SortStableFunc(byNeed, func(x, y int) int { return cmp.Compare(g.importance(y), g.importance(x)) })
 	}
-	widths, room := map[int]int{}, width-margin-1+gutter
+	widths, room := map[int]int{}, width-Margin-1+Gutter
 	for _, column := range byNeed {
-		if least, _ := g.wanted(column); least+gutter <= room || len(widths) == 0 {
-			widths[column], room = least, room-least-gutter
+		if least, _ := g.wanted(column); least+Gutter <= room || len(widths) == 0 {
+			widths[column], room = least, room-least-Gutter
 		} else if more = true; g.scroll > 0 {
 			break
 		}
 		// A long name is worth more than a minor figure.
-		if _, most := g.wanted(column); slices.Contains(keys, column) && widths[column] > 0 {
-			extra := max(min(most, width/3)-widths[column], 0) / len(keys)
+		if _, most := g.wanted(column); slices.Contains(keyColumns, column) && widths[column] > 0 {
+			extra := max(min(most, width/3)-widths[column], 0) / len(keyColumns)
 			widths[column], room = widths[column]+extra, room-extra
 		}
 	}
 	// Where a long text shows, the columns before it get only a little of what is left.
 	shared := slices.ContainsFunc(others, func(column int) bool { return widths[column] > 0 && g.isProse(column) })
-	for _, column := range slices.Concat(keys, others) {
+	for _, column := range slices.Concat(keyColumns, others) {
 		if _, most := g.wanted(column); widths[column] > 0 && room > 0 {
 			extra := min(most-widths[column], room)
 			if shared && !g.isProse(column) {
@@ -122,24 +124,24 @@ func (g *grid) layOut(width int) (more bool) {
 		}
 	}
 	g.placed = g.placed[:0]
-	x := margin
+	x := Margin
 	for _, column := range candidates {
 		if w := widths[column]; w > 0 {
-			g.placed, x = append(g.placed, placement{column, x, w}), x+w+gutter
+			g.placed, x = append(g.placed, placement{column, x, w}), x+w+Gutter
 		}
 	}
 	return more
 }
 
-// cuts reports whether a text would not show whole in a column.
-func (g *grid) cuts(name, s string) bool {
+// Cuts reports whether a text would not show whole in a column.
+func (g *Grid) Cuts(name, s string) bool {
 	return !slices.ContainsFunc(g.placed, func(p placement) bool {
-		return p.column != pictureColumn && g.sheet.Columns[p.column].Name == name && text.Width(s) <= p.width
+		return p.column != pictureColumn && g.Sheet.Columns[p.column].Name == name && text.Width(s) <= p.width
 	})
 }
 
-func (g *grid) scrollRight() {
-	if g.layOut(g.owner.app.canvas.width) {
+func (g *Grid) scrollRight() {
+	if g.LayOut(g.width) {
 		g.scroll++
 	}
 }

@@ -1,4 +1,4 @@
-package tui
+package keys
 
 import (
 	"flag"
@@ -16,7 +16,7 @@ var update = flag.Bool("update", false, "rewrite the tables of docs/keys.md")
 
 func keyTables() string {
 	var tables strings.Builder
-	for _, group := range Keys() {
+	for _, group := range Groups() {
 		fmt.Fprintf(&tables, "\n### %s\n\n| Key | Does |\n|---|---|\n", group.Title)
 		for _, key := range group.Keys {
 			fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.ReplaceAll(key.Name, " ", "` `"), key.Does)
@@ -27,8 +27,8 @@ func keyTables() string {
 
 func TestKeysPage(t *testing.T) {
 	const (
-		path  = "../../../docs/keys.md"
-		begin = "<!-- From ui/internal/tui/keys.go, by: go test ./ui/internal/tui -run TestKeysPage -update -->\n"
+		path  = "../../../../docs/keys.md"
+		begin = "<!-- From ui/internal/tui/keys/keys.go, by: go test ./ui/internal/tui/keys -run TestKeysPage -update -->\n"
 		end   = "<!-- End of the generated part. -->\n"
 	)
 	// Git may check the page out with CR LF.

@@ -1,4 +1,4 @@
-package tui
+package lanes
 
 // A lane may have millions of stretches, and a frame has some 200 columns for
 // them. So each lane gets a pyramid: a node sums up a few stretches, or a few
@@ -22,8 +22,8 @@ const (
 	directStretches = 3000
 )
 
-// A mix is what happened in a column, or in a node.
-type mix struct {
+// A Mix is what happened in a column, or in a node.
+type Mix struct {
 	time [schedule.States]int64
 	// leader is the running stretch that has most of it.
 	leader struct {
@@ -32,22 +32,22 @@ type mix struct {
 		row         int32
 		name        string
 	}
-	// wait is its longest wait for a CPU: the whole length, and a time inside it.
-	wait struct{ length, at int64 }
+	// Wait is its longest wait for a CPU: the whole length, and a time inside it.
+	Wait struct{ Length, At int64 }
 }
 
-func (m *mix) add(s *analysis.Stretch, from, to int64) {
+func (m *Mix) add(s *analysis.Stretch, from, to int64) {
 	m.time[s.State] += to - from
 	if s.State == analysis.Running && to-from > m.leader.time {
 		m.leader.time, m.leader.start, m.leader.thread, m.leader.row, m.leader.name = to-from, s.Start, s.Thread, int32(max(s.StartRow, s.StopRow)), s.Name
 	}
-	if s.State.WaitsForCPU() && s.Duration() > m.wait.length {
-		m.wait.length, m.wait.at = s.Duration(), from+(to-from)/2
+	if s.State.WaitsForCPU() && s.Duration() > m.Wait.Length {
+		m.Wait.Length, m.Wait.At = s.Duration(), from+(to-from)/2
 	}
 }
 
 // merge adds a share of another mix.
-func (m *mix) merge(other *mix, share float64) {
+func (m *Mix) merge(other *Mix, share float64) {
 	for state, time := range other.time {
 		if time > 0 {
 			m.time[state] += int64(math.Ceil(float64(time) * share))
@@ -60,16 +60,16 @@ func (m *mix) merge(other *mix, share float64) {
 
 type node struct {
 	start, stop int64
-	mix
+	Mix
 }
 
-type pyramid struct {
+type Pyramid struct {
 	levels [][]node // the leaves first
 	// usualWait is the mean wait for a CPU.
 	usualWait int64
 }
 
-func buildPyramid(ctx context.Context, lane analysis.Lane) *pyramid {
+func BuildPyramid(ctx context.Context, lane analysis.Lane) *Pyramid {
 	var leaves []node
 	var count, waits, waited int64
 	for s := range lane(math.MinInt64, math.MaxInt64) {
@@ -81,11 +81,12 @@ func buildPyramid(ctx context.Context, lane analysis.Lane) *pyramid {
 		}
 		leaf := &leaves[len(leaves)-1]
 		leaf.add(&s, s.Start, s.Stop)
-		if leaf.stop, count = s.Stop, count+1; s.State.WaitsForCPU() {
+		leaf.stop, count = s.Stop, count+1
+		if s.State.WaitsForCPU() {
 			waits, waited = waits+1, waited+s.Duration()
 		}
 	}
-	p := &pyramid{levels: [][]node{leaves}, usualWait: waited / max(waits, 1)}
+	p := &Pyramid{levels: [][]node{leaves}, usualWait: waited / max(waits, 1)}
 	for below := leaves; len(below) > fanOut; below = p.levels[len(p.levels)-1] {
 		level := make([]node, (len(below)+fanOut-1)/fanOut)
 		for i := range below {
@@ -93,9 +94,10 @@ func buildPyramid(ctx context.Context, lane analysis.Lane) *pyramid {
 			if i%fanOut == 0 {
 				parent.start = below[i].start
 			}
-			parent.merge(&below[i].mix, 1)
-			if parent.stop = below[i].stop; below[i].wait.length > parent.wait.length {
-				parent.wait = below[i].wait
+			parent.merge(&below[i].Mix, 1)
+			parent.stop = below[i].stop
+			if below[i].Wait.Length > parent.Wait.Length {
+				parent.Wait = below[i].Wait
 			}
 		}
 		p.levels = append(p.levels, level)
@@ -103,34 +105,34 @@ func buildPyramid(ctx context.Context, lane analysis.Lane) *pyramid {
 	return p
 }
 
-// A scale maps time to columns.
-type scale struct {
-	from, step int64
-	columns    int
+// A Scale maps time to columns.
+type Scale struct {
+	From, Step int64
+	Columns    int
 }
 
-func (s scale) edge(column int) int64 { return s.from + int64(column)*s.step }
-func (s scale) to() int64             { return s.edge(s.columns) }
+func (s Scale) Edge(column int) int64 { return s.From + int64(column)*s.Step }
+func (s Scale) To() int64             { return s.Edge(s.Columns) }
 
-// column returns the column of a time, which is -1 or columns for one that does not show.
-func (s scale) column(ts int64) int {
-	if ts < s.from {
+// Column returns the column of a time, which is -1 or columns for one that does not show.
+func (s Scale) Column(ts int64) int {
+	if ts < s.From {
 		return -1
 	}
-	return int(min(uint64(ts-s.from)/uint64(s.step), uint64(s.columns)))
+	return int(min(uint64(ts-s.From)/uint64(s.Step), uint64(s.Columns)))
 }
 
-// A raster is a lane at one scale.
-type raster struct {
-	scale
-	cells []mix
-	// longWait is the length from which a wait must show, however little of its column it is.
-	longWait int64
+// A Raster is a lane at one scale.
+type Raster struct {
+	Scale
+	Cells []Mix
+	// LongWait is the length from which a wait must show, however little of its column it is.
+	LongWait int64
 }
 
 // rasterize returns nil if the lane has no pyramid and too many stretches in view.
-func rasterize(lane analysis.Lane, p *pyramid, s scale) *raster {
-	r := &raster{scale: s, cells: make([]mix, s.columns)}
+func rasterize(lane analysis.Lane, p *Pyramid, s Scale) *Raster {
+	r := &Raster{Scale: s, Cells: make([]Mix, s.Columns)}
 	var usual int64
 	if p != nil {
 		top := len(p.levels) - 1
@@ -138,11 +140,13 @@ func rasterize(lane analysis.Lane, p *pyramid, s scale) *raster {
 		usual = p.usualWait
 	} else {
 		var count, waits int64
-		for stretch := range lane(s.from, s.to()) {
-			if count++; count > directStretches {
+		for stretch := range lane(s.From, s.To()) {
+			count++
+			if count > directStretches {
 				return nil
 			}
-			if r.spread(&stretch, s.from, s.to()); stretch.State.WaitsForCPU() {
+			r.spread(&stretch, s.From, s.To())
+			if stretch.State.WaitsForCPU() {
 				waits, usual = waits+1, usual+stretch.Duration()
 			}
 		}
@@ -150,32 +154,32 @@ func rasterize(lane analysis.Lane, p *pyramid, s scale) *raster {
 	}
 	// A wait is long if it is far above the usual, and near the longest in view.
 	const aboveUsual, belowLongest = 8, 4
-	for i := range r.cells {
-		r.longWait = max(r.longWait, r.cells[i].wait.length/belowLongest)
+	for i := range r.Cells {
+		r.LongWait = max(r.LongWait, r.Cells[i].Wait.Length/belowLongest)
 	}
-	r.longWait = max(r.longWait, aboveUsual*usual, 1)
+	r.LongWait = max(r.LongWait, aboveUsual*usual, 1)
 	return r
 }
 
-func (r *raster) spread(s *analysis.Stretch, from, to int64) {
+func (r *Raster) spread(s *analysis.Stretch, from, to int64) {
 	from, to = max(from, s.Start), min(to, s.Stop)
-	for column := max(r.column(from), 0); from < to && column < r.columns; column++ {
-		end := min(r.edge(column+1), to)
-		r.cells[column].add(s, from, end)
+	for column := max(r.Column(from), 0); from < to && column < r.Columns; column++ {
+		end := min(r.Edge(column+1), to)
+		r.Cells[column].add(s, from, end)
 		from = end
 	}
 }
 
-func (r *raster) descend(lane analysis.Lane, p *pyramid, level, first, end int) {
+func (r *Raster) descend(lane analysis.Lane, p *Pyramid, level, first, end int) {
 	for i := first; i < min(end, len(p.levels[level])); i++ {
 		switch n := &p.levels[level][i]; {
-		case n.stop <= r.from || n.start >= r.to():
-		case n.stop-n.start <= r.step:
+		case n.stop <= r.From || n.start >= r.To():
+		case n.stop-n.start <= r.Step:
 			r.place(n)
 		case level > 0:
 			r.descend(lane, p, level-1, i*fanOut, (i+1)*fanOut)
 		default:
-			from, to := max(n.start, r.from), min(n.stop, r.to())
+			from, to := max(n.start, r.From), min(n.stop, r.To())
 			for stretch := range lane(from, to) {
 				r.spread(&stretch, from, to)
 			}
@@ -184,13 +188,13 @@ func (r *raster) descend(lane analysis.Lane, p *pyramid, level, first, end int) 
 }
 
 // place shares a node that is no wider than a column between the two that it may touch.
-func (r *raster) place(n *node) {
-	for column := max(r.column(n.start), 0); column <= min(r.column(n.stop), r.columns-1); column++ {
-		if overlap := min(n.stop, r.edge(column+1)) - max(n.start, r.edge(column)); overlap > 0 {
-			r.cells[column].merge(&n.mix, float64(overlap)/float64(n.stop-n.start))
+func (r *Raster) place(n *node) {
+	for column := max(r.Column(n.start), 0); column <= min(r.Column(n.stop), r.Columns-1); column++ {
+		if overlap := min(n.stop, r.Edge(column+1)) - max(n.start, r.Edge(column)); overlap > 0 {
+			r.Cells[column].merge(&n.Mix, float64(overlap)/float64(n.stop-n.start))
 		}
 	}
-	if column := r.column(n.wait.at); column >= 0 && column < r.columns && n.wait.length > r.cells[column].wait.length {
-		r.cells[column].wait = n.wait
+	if column := r.Column(n.Wait.At); column >= 0 && column < r.Columns && n.Wait.Length > r.Cells[column].Wait.Length {
+		r.Cells[column].Wait = n.Wait
 	}
 }

@@ -1,4 +1,4 @@
-package tui
+package widget
 
 import (
 	"errors"
@@ -12,19 +12,19 @@ import (
 
 	"tracetui/internal/expr"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
 )
 
-// A prompt asks for a line of text, at the foot of the screen.
-type prompt struct {
-	app         *app
-	label, help string
-	// words are the names that Tab completes.
-	words []string
-	// check finds faults while the user types. accept acts on Enter, or says why not.
-	check, accept func(string) error
-	// changed and cancelled may be set, for a prompt that acts while the user types.
-	changed   func(string)
-	cancelled func()
+// A Prompt asks for a line of text, at the foot of the screen.
+type Prompt struct {
+	Label, Help string
+	// Words are the names that Tab completes.
+	Words []string
+	// Check finds faults while the user types. Accept acts on Enter, or says why not.
+	Check, Accept func(string) error
+	// Changed and Cancelled may be set, for a prompt that acts while the user types.
+	Changed   func(string)
+	Cancelled func()
 
 	input   textinput.Model
 	fault   error
@@ -40,17 +40,20 @@ func newInput() textinput.Model {
 	return input
 }
 
-func (a *app) ask(p *prompt) {
-	p.app, p.input, a.overlay = a, newInput(), p
+// Start readies a prompt for its first key.
+func (p *Prompt) Start() *Prompt {
+	p.input = newInput()
+	return p
 }
 
-func (p *prompt) fill(text string) {
+// Fill puts text in a prompt that has started.
+func (p *Prompt) Fill(text string) {
 	p.input.SetValue(text)
 	p.input.CursorEnd()
 }
 
-// completions lists the words that start with what was typed, and then those that merely resemble it.
-func completions(words []string, typed string) []string {
+// Completions lists the words that start with what was typed, and then those that merely resemble it.
+func Completions(words []string, typed string) []string {
 	var found []string
 	if slices.Contains(words, typed) {
 		found = append(found, typed)
@@ -69,18 +72,18 @@ func completions(words []string, typed string) []string {
 }
 
 // typing returns the text before the cursor, less the name that is being typed, and that name.
-func (p *prompt) typing() (before, word string) {
+func (p *Prompt) typing() (before, word string) {
 	head := string([]rune(p.input.Value())[:p.input.Position()])
 	before = strings.TrimRightFunc(head, func(r rune) bool { return expr.IsNameRune(r) && r != '/' })
 	return before, head[len(before):]
 }
 
-func (p *prompt) candidates() []string {
+func (p *Prompt) candidates() []string {
 	before, word := p.typing()
 	if strings.Count(before, `"`)%2 == 1 || word == "" && !slices.Contains([]string{"", "&&", "||", "(", "!"}, lastWord(before)) {
 		return nil
 	}
-	return completions(p.words, word)
+	return Completions(p.Words, word)
 }
 
 func lastWord(s string) string {
@@ -91,22 +94,19 @@ func lastWord(s string) string {
 	return words[len(words)-1]
 }
 
-func (p *prompt) press(msg tea.KeyMsg) {
+func (p *Prompt) Press(msg tea.KeyMsg) (open bool) {
 	switch msg.Type {
 	case tea.KeyEscape:
-		if p.app.overlay = nil; p.cancelled != nil {
-			p.cancelled()
+		if p.Cancelled != nil {
+			p.Cancelled()
 		}
-		return
+		return false
 	case tea.KeyEnter:
-		// accept may open another overlay.
-		if p.app.overlay = nil; p.check == nil || p.fault == nil {
-			p.fault = p.accept(p.input.Value())
+		if p.Check == nil || p.fault == nil {
+			p.fault = p.Accept(p.input.Value())
 		}
-		if p.refused = p.fault != nil; p.refused {
-			p.app.overlay = p
-		}
-		return
+		p.refused = p.fault != nil
+		return p.refused
 	case tea.KeyTab:
 		if found := p.candidates(); len(found) > 0 {
 			before, _ := p.typing()
@@ -117,56 +117,58 @@ func (p *prompt) press(msg tea.KeyMsg) {
 	default:
 		p.input, _ = p.input.Update(msg)
 	}
-	if p.fault, p.refused = nil, false; p.check != nil {
-		p.fault = p.check(p.input.Value())
+	p.fault, p.refused = nil, false
+	if p.Check != nil {
+		p.fault = p.Check(p.input.Value())
 	}
-	if p.changed != nil {
-		p.changed(p.input.Value())
+	if p.Changed != nil {
+		p.Changed(p.input.Value())
 	}
+	return true
 }
 
 // drawInput draws a line that is being edited, scrolled so that its cursor shows, and returns where its text starts.
-func drawInput(r region, input textinput.Model) (origin int) {
+func drawInput(r canvas.Region, input textinput.Model) (origin int) {
 	runes := []rune(input.Value() + " ")
 	before, under := text.Safe(string(runes[:input.Position()])), string(runes[input.Position()])
-	origin = min(0, r.w-3-text.Width(before))
-	x := r.put(r.put(origin, 0, before, plainStyle), 0, under, cursorStyle)
-	r.put(x, 0, strings.TrimSuffix(string(runes[input.Position()+1:]), " "), plainStyle)
+	origin = min(0, r.W-3-text.Width(before))
+	x := r.Put(r.Put(origin, 0, before, canvas.Plain), 0, under, canvas.Cursor)
+	r.Put(x, 0, strings.TrimSuffix(string(runes[input.Position()+1:]), " "), canvas.Plain)
 	return origin
 }
 
-func (p *prompt) draw(whole region) {
-	foot := whole.rows(whole.h-2, 2)
-	foot.clear()
-	above, line := foot.inset(1).split(1)
-	field := line.columns(line.put(0, 0, p.label, keyStyle)+1, line.w)
+func (p *Prompt) Draw(whole canvas.Region) {
+	foot := whole.Rows(whole.H-2, 2)
+	foot.Clear()
+	above, line := foot.Inset(1).Split(1)
+	field := line.Columns(line.Put(0, 0, p.Label, canvas.Key)+1, line.W)
 	origin := drawInput(field, p.input)
 	_, word := p.typing()
 	switch found := p.candidates(); {
 	case len(found) > 0 && !p.refused && (word != "" && found[0] != word || word == "" && p.input.Value() != ""):
-		x := above.put(above.put(0, 0, "tab ", keyStyle), 0, found[0], boldStyle)
-		above.put(x+2, 0, strings.Join(found[1:min(len(found), 40)], "  "), dimStyle)
+		x := above.Put(above.Put(0, 0, "tab ", canvas.Key), 0, found[0], canvas.Bold)
+		above.Put(x+2, 0, strings.Join(found[1:min(len(found), 40)], "  "), canvas.Dim)
 	case p.fault != nil:
-		x, message, look := 0, p.fault.Error(), dimStyle
+		x, message, look := 0, p.fault.Error(), canvas.Dim
 		if fault, ok := errors.AsType[*expr.Error](p.fault); ok {
 			value := p.input.Value()
-			x, message = field.x-line.x+origin+text.Width(text.Safe(value[:min(fault.Offset, len(value))])), fault.Message
+			x, message = field.X-line.X+origin+text.Width(text.Safe(value[:min(fault.Offset, len(value))])), fault.Message
 			// What is merely not finished yet is no cause for alarm.
 			if fault.Offset < len(strings.TrimSpace(value)) {
-				look = warnStyle
+				look = canvas.Warn
 			}
 		}
 		if p.refused {
-			look = badStyle
+			look = canvas.Bad
 		}
-		if room := text.Width(message) + 2; x+room > above.w && x >= room {
-			above.put(x-room+1, 0, message+" ▾", look)
-		} else if x > 0 && x+room <= above.w {
-			above.put(x, 0, "▾ "+message, look)
+		if room := text.Width(message) + 2; x+room > above.W && x >= room {
+			above.Put(x-room+1, 0, message+" ▾", look)
+		} else if x > 0 && x+room <= above.W {
+			above.Put(x, 0, "▾ "+message, look)
 		} else {
-			above.put(0, 0, message, look)
+			above.Put(0, 0, message, look)
 		}
 	default:
-		above.put(0, 0, p.help, dimStyle)
+		above.Put(0, 0, p.Help, canvas.Dim)
 	}
 }

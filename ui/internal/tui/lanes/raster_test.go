@@ -1,4 +1,4 @@
-package tui
+package lanes
 
 import (
 	"iter"
@@ -22,7 +22,7 @@ func busyLane() (lane analysis.Lane, end int64, long analysis.Stretch) {
 		}
 		stretches, end = append(stretches, s), s.Stop
 	}
-	return laneOf(stretches), end, long
+	return FromStretches(stretches), end, long
 }
 
 func TestRasterKeepsTheMixAndTheRareWait(t *testing.T) {
@@ -31,32 +31,33 @@ func TestRasterKeepsTheMixAndTheRareWait(t *testing.T) {
 	counting := func(from, to int64) iter.Seq[analysis.Stretch] {
 		return func(yield func(analysis.Stretch) bool) {
 			for s := range lane(from, to) {
-				if visited++; !yield(s) {
+				visited++
+				if !yield(s) {
 					return
 				}
 			}
 		}
 	}
-	p := buildPyramid(t.Context(), lane)
+	p := BuildPyramid(t.Context(), lane)
 	for _, step := range []int64{end/200 + 1, end / 2000, end / 20_000} {
-		s := scale{long.Start - 130*step, step, 200}
+		s := Scale{long.Start - 130*step, step, 200}
 		visited = 0
 		r := rasterize(counting, p, s)
-		if visited > 2*leafStretches*s.columns {
-			t.Errorf("step %d: %d stretches were visited for %d columns", step, visited, s.columns)
+		if visited > 2*leafStretches*s.Columns {
+			t.Errorf("step %d: %d stretches were visited for %d columns", step, visited, s.Columns)
 		}
-		for x := range r.cells {
+		for x := range r.Cells {
 			glyph, _ := r.look(x)
-			if inWait := s.edge(x) < long.Stop && s.edge(x+1) > long.Start; glyph == "▒" && !inWait || x == s.column(long.Start+long.Duration()/2) && glyph != "▒" {
+			if inWait := s.Edge(x) < long.Stop && s.Edge(x+1) > long.Start; glyph == "▒" && !inWait || x == s.Column(long.Start+long.Duration()/2) && glyph != "▒" {
 				t.Errorf("step %d: column %d is %q", step, x, glyph)
 			}
 			var exact int64
-			for stretch := range lane(s.edge(x), s.edge(x+1)) {
+			for stretch := range lane(s.Edge(x), s.Edge(x+1)) {
 				if stretch.State == analysis.Running {
-					exact += stretch.Within(s.edge(x), s.edge(x+1)).Duration()
+					exact += stretch.Within(s.Edge(x), s.Edge(x+1)).Duration()
 				}
 			}
-			if got := r.cells[x].time[analysis.Running]; math.Abs(float64(got-exact)) > float64(step)/8 {
+			if got := r.Cells[x].time[analysis.Running]; math.Abs(float64(got-exact)) > float64(step)/8 {
 				t.Errorf("step %d: column %d ran %d, not %d", step, x, got, exact)
 			}
 		}

@@ -1,0 +1,89 @@
+package canvas
+
+import (
+	"hash/fnv"
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
+)
+
+// A Style is a meaning; the theme gives it a look.
+type Style uint8
+
+const (
+	Plain Style = iota
+	Dim
+	Bold
+	Accent
+	Key
+	Selected
+	Cursor
+	Good
+	Warn
+	Bad
+	Interrupt
+	Match
+
+	// FirstHue is the first of the colours that tell threads and functions apart, and labelStyle the first of the same with text on them.
+	FirstHue
+	labelStyle = FirstHue + hues
+	styleCount = labelStyle + hues
+
+	hues = 8
+)
+
+// A Theme holds each style's escape codes: rendering cell by cell would take a hundred times as long.
+type Theme [styleCount]struct{ on, off string }
+
+// NewTheme asks the terminal nothing. Its colours are of middling lightness, and so read on black and on white.
+func NewTheme(terminal io.Writer) *Theme {
+	output := termenv.NewOutput(terminal, termenv.WithTTY(true))
+	return ThemeFor(min(output.ColorProfile(), termenv.ANSI), !output.EnvNoColor() && output.ColorProfile() != termenv.Ascii)
+}
+
+func ThemeFor(profile termenv.Profile, coloured bool) *Theme {
+	renderer := lipgloss.NewRenderer(io.Discard)
+	renderer.SetColorProfile(profile)
+	base := renderer.NewStyle()
+	colour := func(of256, of16 string) lipgloss.TerminalColor {
+		if !coloured {
+			return lipgloss.NoColor{}
+		}
+		return lipgloss.CompleteColor{TrueColor: of256, ANSI256: of256, ANSI: of16}
+	}
+	ink := func(of256, of16 string) lipgloss.Style { return base.Foreground(colour(of256, of16)) }
+	styles := [styleCount]lipgloss.Style{
+		Plain: base, Bold: base.Bold(true), Dim: base.Faint(true), Selected: base.Reverse(true), Cursor: base.Reverse(true),
+		Accent: ink("32", "6"), Key: ink("32", "6").Bold(true),
+		Good: ink("35", "2"), Warn: ink("172", "3"), Bad: ink("167", "1"), Interrupt: ink("170", "5"),
+		Match: ink("205", "5").Reverse(true).Bold(true),
+	}
+	if coloured && profile < termenv.ANSI {
+		styles[Dim] = ink("244", "")
+		styles[Selected] = ink("231", "").Background(colour("25", ""))
+	}
+	// Of the 16 colours, blue is the bright one: a label cannot be read on the dark one.
+	for i, hue := range [hues][2]string{{"71", "2"}, {"74", "6"}, {"179", "3"}, {"104", "12"}, {"37", "6"}, {"173", "1"}, {"107", "2"}, {"139", "5"}} {
+		styles[FirstHue+Style(i)], styles[labelStyle+Style(i)] = ink(hue[0], hue[1]), ink(hue[0], hue[1]).Reverse(true)
+		if coloured && profile < termenv.ANSI {
+			styles[labelStyle+Style(i)] = ink("16", "").Background(colour(hue[0], ""))
+		}
+	}
+	t := new(Theme)
+	for i, s := range styles {
+		t[i].on, t[i].off, _ = strings.Cut(s.Render("x"), "x")
+	}
+	return t
+}
+
+// HueOf gives a name the same colour wherever it appears.
+func HueOf(name string) Style {
+	h := fnv.New32a()
+	h.Write([]byte(name))
+	return FirstHue + Style(h.Sum32()>>8%hues)
+}
+
+// Label is the style for text on a block of this hue.
+func (s Style) Label() Style { return s - FirstHue + labelStyle }

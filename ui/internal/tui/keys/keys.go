@@ -1,0 +1,216 @@
+// Package keys is the one table of the explorer's keys, and the commands that screens tie to them.
+package keys
+
+import (
+	"strings"
+
+	"github.com/charmbracelet/bubbles/key"
+	tea "github.com/charmbracelet/bubbletea"
+)
+
+// An Action is something that a key asks for. One key may mean different ones on different screens.
+type Action int
+
+const (
+	MoveUp Action = iota
+	MoveDown
+	MoveLeft
+	MoveRight
+	PageUp
+	PageDown
+	MoveFirst
+	MoveLast
+	Drill
+	GoBack
+	Find
+	FindNext
+	FindPrevious
+	GoTo
+
+	SortLeft
+	SortRight
+	Reverse
+	PickKeys
+	SetFilter
+	KeepAlike
+	PickColumns
+	ShowUnpaired
+	PickValue
+
+	ShowTimeline
+	ShowWorst
+	ShowHistogram
+	ShowFlame
+	ShowEvents
+	Explain
+	ShowPath
+	BuildDelta
+	ShowHealth
+
+	ZoomIn
+	ZoomOut
+	ZoomFit
+	PanLeft
+	PanRight
+	PreviousChange
+	NextChange
+	SetMark
+	Pin
+	GoToWaker
+
+	SwitchScale
+	SwitchPane
+	Resume
+	FocusFrame
+	InvertStacks
+	ShowFrequency
+	Toggle
+	NextInstance
+	PreviousInstance
+
+	WindowFrom
+	WindowTo
+	WindowClear
+	ExportView
+	CopyCommand
+	ShowHelp
+	Quit
+)
+
+type binding struct {
+	key.Binding
+	// group, if set, starts a section of the help.
+	group string
+}
+
+func bind(name, does string, keys ...string) binding {
+	if keys == nil {
+		keys = []string{name}
+	}
+	return binding{Binding: key.NewBinding(key.WithKeys(keys...), key.WithHelp(name, does))}
+}
+
+func (b binding) starts(group string) binding {
+	b.group = group
+	return b
+}
+
+// bindings is the one table of keys. The footer, the help, the man page and docs/keys.md come from it.
+var bindings = [...]binding{
+	MoveUp:       bind("↑ k", "up", "up", "k").starts("Moving"),
+	MoveDown:     bind("↓ j", "down", "down", "j"),
+	MoveLeft:     bind("← h", "left; in a table, scroll the columns", "left", "h"),
+	MoveRight:    bind("→ l", "right", "right", "l"),
+	PageUp:       bind("PgUp", "a page up", "pgup", "ctrl+b"),
+	PageDown:     bind("PgDn", "a page down", "pgdown", "ctrl+f"),
+	MoveFirst:    bind("g", "the first row; on a timeline, the start", "g", "home"),
+	MoveLast:     bind("G", "the last row; on a timeline, the end", "G", "end"),
+	Drill:        bind("enter", "drill in: a table, its instances, that moment, its events"),
+	GoBack:       bind("esc", "go back, or cancel slow work", "esc", "backspace"),
+	Find:         bind("/", "find text; a capital letter makes case matter"),
+	FindNext:     bind("n", "find the next"),
+	FindPrevious: bind("N", "find the previous"),
+	GoTo:         bind(":", "go to a time or a table"),
+
+	SortLeft:     bind("<", "sort by the column to the left; earlier sorts break ties").starts("Tables"),
+	SortRight:    bind(">", "sort by the column to the right"),
+	Reverse:      bind("r", "reverse the sort"),
+	PickKeys:     bind("b", "pick the keys to group by: Space ticks, Enter applies"),
+	SetFilter:    bind("f", "filter; Tab completes names"),
+	KeepAlike:    bind(",", "only the rows that share this one's first key, such as its CPU"),
+	PickColumns:  bind("c", "choose the columns"),
+	ShowUnpaired: bind("u", "the instances that never stopped, or never started"),
+	PickValue:    bind("v", "in counts, a field to take statistics of; in profile, the event"),
+
+	ShowTimeline:  bind("t", "the timeline of this row").starts("Views"),
+	ShowWorst:     bind("m", "the row's worst instance, on a timeline"),
+	ShowHistogram: bind("H", "the histogram; again for the heat map over time"),
+	ShowFlame:     bind("F", "the flame graph"),
+	ShowEvents:    bind("e", "the raw events here"),
+	Explain:       bind("x", "explain an instance or a marked stretch; on a row, its slow tail"),
+	ShowPath:      bind("p", "follow the wait through its wakers"),
+	BuildDelta:    bind("d", "build a table from two events of your choice"),
+	ShowHealth:    bind("!", "the trace's health: losses, clocks, warnings"),
+
+	ZoomIn:         bind("+", "zoom in around the cursor; in a histogram, more buckets", "+", "=").starts("Timeline"),
+	ZoomOut:        bind("-", "zoom out", "-", "_"),
+	ZoomFit:        bind("0", "fit the whole trace"),
+	PanLeft:        bind("<", "pan left by half a screen", "<", "shift+left"),
+	PanRight:       bind(">", "pan right", ">", "shift+right"),
+	PreviousChange: bind(",", "step to the lane's previous change of state"),
+	NextChange:     bind(".", "step to its next change"),
+	SetMark:        bind("m", "set or clear a mark, to measure from"),
+	Pin:            bind("space", "pin or unpin the lane", " "),
+	GoToWaker:      bind("w", "go to the waker"),
+
+	SwitchScale:      bind("s", "histogram: log or linear buckets").starts("Other screens"),
+	SwitchPane:       bind("tab", "overview: tables or findings; flame graph: the call tree"),
+	Resume:           bind("r", "overview: go on with the work that Esc stopped"),
+	FocusFrame:       bind("o", "flame graph: only this function, from wherever it is called"),
+	InvertStacks:     bind("r", "flame graph: callees or callers"),
+	ShowFrequency:    bind("F", "events: how often each value of a field occurs"),
+	Toggle:           bind("space", "delta builder: tick a key, or change a setting", " "),
+	NextInstance:     bind("n", "explain: the next longest instance"),
+	PreviousInstance: bind("N", "explain: the one before"),
+
+	WindowFrom:  bind("[", "start the time window here; every table obeys it").starts("Everywhere"),
+	WindowTo:    bind("]", "end the time window here"),
+	WindowClear: bind(`\`, "clear the time window"),
+	ExportView:  bind("E", "export this view; the name's ending picks .csv, .json, .txt, .folded or .pprof"),
+	CopyCommand: bind("y", "copy the command line that reopens this view"),
+	ShowHelp:    bind("?", "help", "?", "f1"),
+	Quit:        bind("q", "quit; so does Ctrl-C, and Ctrl-Z suspends"),
+}
+
+// A Command is an action that a screen accepts now. If it has a label it is offered in the footer.
+type Command struct {
+	Action Action
+	Label  string
+	Run    func()
+}
+
+// When gives commands only if a condition holds.
+func When(condition bool, commands ...Command) []Command {
+	if condition {
+		return commands
+	}
+	return nil
+}
+
+// A KeyGroup is a section of the list of keys.
+type KeyGroup struct {
+	Title string
+	Keys  []Key
+}
+
+// A Key is a key's name and what it does.
+type Key struct {
+	Name, Does string
+	Action     Action
+}
+
+// Groups lists every key of the explorer.
+func Groups() (groups []KeyGroup) {
+	for act, b := range bindings {
+		if b.group != "" {
+			groups = append(groups, KeyGroup{Title: b.group})
+		}
+		last := &groups[len(groups)-1]
+		last.Keys = append(last.Keys, Key{b.Help().Key, b.Help().Desc, Action(act)})
+	}
+	return groups
+}
+
+// Is reports whether a key asks for the action.
+func (a Action) Is(msg tea.KeyMsg) bool { return key.Matches(msg, bindings[a].Binding) }
+
+// Key is the first key that asks for the action, as Bubble Tea spells it.
+func (a Action) Key() string { return bindings[a].Keys()[0] }
+
+// Name is that key as a footer shows it.
+func (a Action) Name() string { return strings.Fields(bindings[a].Help().Key)[0] }
+
+// Do makes the command that runs a function for the action. The label may be empty.
+func (a Action) Do(label string, run func()) Command {
+	return Command{Action: a, Label: label, Run: run}
+}

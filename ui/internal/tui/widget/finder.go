@@ -1,0 +1,105 @@
+package widget
+
+import (
+	"context"
+	"strings"
+	"unicode"
+
+	"tracetui/ui/internal/tui/keys"
+)
+
+// A Search is what the user is looking for in a list.
+type Search struct{ Pattern string }
+
+// Matcher ignores case unless the pattern has a capital.
+func (s Search) Matcher() func(string) bool {
+	if strings.ContainsFunc(s.Pattern, unicode.IsUpper) {
+		return func(text string) bool { return strings.Contains(text, s.Pattern) }
+	}
+	return func(text string) bool { return strings.Contains(strings.ToLower(text), s.Pattern) }
+}
+
+// A Finder adds finding to a list whose rows can be tested.
+type Finder struct {
+	Search
+	Host   Host
+	Cursor *List
+	// Tester returns a test of rows that is safe to run in a job.
+	Tester func(matches func(string) bool) func(row int) bool
+}
+
+// quickSearch is the longest list that is searched at each key, and not only on Enter.
+const quickSearch = 20_000
+
+func (f *Finder) Commands() []keys.Command {
+	return []keys.Command{
+		keys.Find.Do("find", f.Ask),
+		keys.FindNext.Do("", func() { f.seek(f.Cursor.At+1, 1) }),
+		keys.FindPrevious.Do("", func() { f.seek(f.Cursor.At-1, -1) }),
+	}
+}
+
+func (f *Finder) Ask() {
+	from, before := f.Cursor.At, f.Search
+	p := &Prompt{
+		Label: "/", Help: "text to find; then n and N go to the next and the previous",
+		Changed: func(text string) {
+			f.Pattern = text
+			if f.Cursor.Count <= quickSearch {
+				row, _ := round{from, 1, f.Cursor.Count}.first(f.Tester(f.Matcher()), 0, f.Cursor.Count)
+				f.Cursor.CentreOn(row)
+			}
+		},
+		Cancelled: func() {
+			f.Search = before
+			f.Cursor.CentreOn(from)
+		},
+		Accept: func(string) error {
+			f.seek(from, 1)
+			return nil
+		},
+	}
+	f.Host.Open(p.Start())
+}
+
+func (f *Finder) seek(from, direction int) {
+	if f.Pattern == "" {
+		return
+	}
+	test, order := f.Tester(f.Matcher()), round{from, direction, f.Cursor.Count}
+	f.Host.Work(func(ctx context.Context) func() {
+		row, found := order.search(ctx, test)
+		return func() {
+			if found {
+				f.Cursor.CentreOn(row)
+			} else {
+				f.Host.Warn("not found: " + f.Pattern)
+			}
+		}
+	})
+}
+
+// A round goes once through a list from a row, up or down, and past its end.
+type round struct{ from, direction, count int }
+
+// first returns the first row that passes among some steps of the round, or else the row that the round starts at.
+func (r round) first(test func(int) bool, firstStep, endStep int) (int, bool) {
+	for step := firstStep; step < endStep; step++ {
+		row := (r.from + step*r.direction + r.count) % r.count
+		if test(row) {
+			return row, true
+		}
+	}
+	return r.from, false
+}
+
+// search is first for the whole round, in pieces so that it can be cancelled.
+func (r round) search(ctx context.Context, test func(int) bool) (int, bool) {
+	const piece = 4096
+	for step := 0; step < r.count && ctx.Err() == nil; step += piece {
+		if row, found := r.first(test, step, min(step+piece, r.count)); found {
+			return row, true
+		}
+	}
+	return r.from, false
+}

@@ -1,0 +1,153 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tracetui/internal/linux"
+)
+
+// An Option is a flag that is part of a Request.
+type Option struct {
+	// Help has the name of the flag's value in back quotes.
+	Name, Help string
+	// Value ties the flag to its place in a request.
+	Value func(*Request) Value
+	// Everywhere is set for an option of every command. Any other is taken by the kinds that name it.
+	Everywhere bool
+	// Choices lists the only values that it may have, if there are few. Offers says what else a shell completes.
+	Choices func(Kind) []string
+	Offers  Names
+
+	// Shows, if set, lists the only views on which it has an effect.
+	Shows []Show
+	// Carried is set if the explorer carries it on to other screens, so that with --open it has an effect on any view.
+	Carried bool
+	// OnlyOpen and OnlyPrinted are set if it has an effect only with --open, or only without.
+	OnlyOpen, OnlyPrinted bool
+}
+
+// Names is a kind of name that a trace holds.
+type Names int
+
+// The kinds of names.
+const (
+	NoNames Names = iota
+	EventNames
+	FieldNames
+	KeyNames
+	ColumnNames
+	TaskNames
+)
+
+// Options lists every option, in the order in which a command line is written.
+var Options = []Option{
+	{Name: "start", Help: "the `EVENT` that starts an instance", Offers: EventNames,
+		Value: func(r *Request) Value { return word(&r.Pair.Start) }},
+	{Name: "stop", Help: "the `EVENT` that stops it; the same one measures its period", Offers: EventNames,
+		Value: func(r *Request) Value { return word(&r.Pair.Stop) }},
+	{Name: "key", Help: "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat", Offers: FieldNames,
+		Value: func(r *Request) Value { return repeated(&r.Pair.Keys) }},
+	{Name: "start-if", Help: "take only the starts that pass this `FILTER`", Offers: FieldNames,
+		Value: func(r *Request) Value { return word(&r.Pair.StartIf) }},
+	{Name: "stop-if", Help: "take only the stops that pass this `FILTER`", Offers: FieldNames,
+		Value: func(r *Request) Value { return word(&r.Pair.StopIf) }},
+	{Name: "policy", Help: "the `POLICY` for which open start a stop takes", Choices: policyNames,
+		Value: func(r *Request) Value { return policy(&r.Pair.Policy) }},
+	{Name: "thread", Help: "the `FIELD` that holds the pid an instance belongs to", Offers: FieldNames,
+		Value: func(r *Request) Value { return word(&r.Pair.Thread) }},
+
+	{Name: "event", Help: "for profile and counts: take only this `EVENT`", Offers: EventNames,
+		Value: func(r *Request) Value { return word(&r.View.Query.Event) }},
+	{Name: "if", Help: "for counts: take only the events that pass this `FILTER`", Offers: FieldNames,
+		Value: func(r *Request) Value { return word(&r.View.Query.If) }},
+	{Name: "value", Help: "for counts: give the statistics of this `FIELD` or marker counter", Offers: FieldNames,
+		Value: func(r *Request) Value { return word(&r.View.Query.Value) }},
+	{Name: "by", Help: "group by these `KEYS`; none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Explain, Path}, Carried: true,
+		Value: func(r *Request) Value { return list(&r.View.Query.By) }},
+	{Name: "filter", Help: "keep only what passes this `FILTER`", Offers: KeyNames,
+		Value: func(r *Request) Value { return word(&r.View.Query.Filter) }},
+	{Name: "unpaired", Help: "take the intervals that never stopped or never started",
+		Value: func(r *Request) Value { return toggle(&r.View.Query.Unpaired) }},
+
+	{Name: "sort", Help: "sort by these `COLUMNS`; -max is descending", Offers: ColumnNames,
+		Value: func(r *Request) Value { return list(&r.View.Sort) }},
+	{Name: "limit", Help: "print at most `N` rows", OnlyPrinted: true,
+		Value: func(r *Request) Value { return number(&r.View.Limit) }},
+	{Name: "show", Help: "the `VIEW`", Choices: showNames,
+		Value: func(r *Request) Value { return word((*string)(&r.View.Show)) }},
+	{Name: "rank", Help: "explain the `N`-th longest instance (default 1)", Shows: []Show{Explain, Path},
+		Value: func(r *Request) Value { return number(&r.View.Rank) }},
+	{Name: "tail", Help: "explain all instances at or above p99, beside a typical one", Shows: []Show{Explain},
+		Value: func(r *Request) Value { return toggle(&r.View.Tail) }},
+	{Name: "linear", Help: "give a histogram or a heat map buckets of equal width", Shows: []Show{Histogram, HeatMap},
+		Value: func(r *Request) Value { return toggle(&r.View.Linear) }},
+	{Name: "resolution", Help: "`N` log buckets an octave, linear buckets in all, or columns of a heat map", Shows: []Show{Histogram, HeatMap},
+		Value: func(r *Request) Value { return number(&r.View.Resolution) }},
+
+	{Name: "fields", Help: "add a column for each of these `FIELDS`", Offers: FieldNames,
+		Value: func(r *Request) Value { return list(&r.View.Fields) }},
+	{Name: "task", Help: "the thread, by `PID` or name; may repeat", Offers: TaskNames,
+		Value: func(r *Request) Value { return repeated(&r.View.Tasks) }},
+	{Name: "cpu", Help: "list who had these `CPUS`",
+		Value: func(r *Request) Value { return numbers(&r.View.CPUs) }},
+
+	{Name: "from", Help: "show only from this `TIME`: 59.9442, or +300ms from the start", Everywhere: true,
+		Value: func(r *Request) Value { return word(&r.From) }},
+	{Name: "to", Help: "show only up to this `TIME`", Everywhere: true,
+		Value: func(r *Request) Value { return word(&r.To) }},
+	{Name: "at", Help: "with --open, put the cursor at this `TIME`", OnlyOpen: true, Shows: []Show{Stats, Path},
+		Value: func(r *Request) Value { return word(&r.At) }},
+
+	{Name: "baseline", Help: "compare with this earlier trace (`FILE`)",
+		Value: func(r *Request) Value { return word(&r.Source.Baseline) }},
+	{Name: "fail-above", Help: "with --baseline, exit with 3 if a row grew past a `LIMIT` such as p99=20%",
+		Value: func(r *Request) Value { return list(&r.FailAbove) }},
+
+	{Name: "load-from", Help: "read only from this `TIME`, as if nothing earlier had been recorded", Everywhere: true,
+		Value: func(r *Request) Value { return word(&r.Source.Options.From) }},
+	{Name: "load-to", Help: "read only up to this `TIME`", Everywhere: true,
+		Value: func(r *Request) Value { return word(&r.Source.Options.To) }},
+	{Name: "load-events", Help: "read only these `EVENTS`", Everywhere: true, Offers: EventNames,
+		Value: func(r *Request) Value { return list(&r.Source.Options.Events) }},
+	{Name: "symfs", Help: "look for the recorded machine's binaries under this `DIR`", Everywhere: true,
+		Value: func(r *Request) Value { return word(&r.Source.Options.SymFS) }},
+	{Name: "kallsyms", Help: "take kernel symbols from this copy of /proc/kallsyms (`FILE`)", Everywhere: true,
+		Value: func(r *Request) Value { return word(&r.Source.Options.Kallsyms) }},
+	{Name: "arch", Help: "name system calls for this `MACHINE`, where the file does not say", Everywhere: true, Choices: architectures,
+		Value: func(r *Request) Value { return word(&r.Source.Options.Arch) }},
+}
+
+func policyNames(Kind) []string   { return []string{"last", "first", "nested", "fifo"} }
+func architectures(Kind) []string { return linux.Architectures }
+func showNames(k Kind) []string   { return names(k.Shows) }
+
+func names(shows []Show) (names []string) {
+	for _, show := range shows {
+		names = append(names, string(show))
+	}
+	return names
+}
+
+// Accepts reports whether an option is a flag of the kind's command.
+func (k Kind) Accepts(o Option) bool { return o.Everywhere || slices.Contains(k.Takes, o.Name) }
+
+// Ineffective says why an option does nothing for a view, which is printed or else opened. It returns "" if it does something.
+func (k Kind) Ineffective(o Option, v View, open bool) string {
+	show := cmp.Or(v.Show, Stats)
+	switch {
+	case slices.Contains(k.Ignores, o.Name):
+		return fmt.Sprintf("--%s has no effect on %s", o.Name, k.Name)
+	case o.OnlyOpen && !open:
+		return fmt.Sprintf("--%s has no effect without --open", o.Name)
+	case o.OnlyPrinted && open:
+		return fmt.Sprintf("--%s has no effect with --open", o.Name)
+	case o.Shows != nil && !slices.Contains(o.Shows, show) && !(o.Carried && open):
+		return fmt.Sprintf("--%s has no effect on %s: it goes with --show %s", o.Name, show, strings.Join(names(o.Shows), " or "))
+	case v.Subject == Table && !NamesTable(v.Query) && !open && (o.Name == "from" || o.Name == "to"):
+		return fmt.Sprintf("--%s has no effect on the list of tables", o.Name)
+	}
+	return ""
+}

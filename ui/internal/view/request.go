@@ -1,0 +1,112 @@
+package view
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"strings"
+
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
+)
+
+// A Request is what a command line says. Its times stay text until the trace's clock and start are known.
+type Request struct {
+	Source       Source
+	View         View
+	Pair         analysis.Pair
+	From, To, At string
+	FailAbove    []string
+}
+
+// Window reads --from and --to. It is nil if neither is given.
+func (r *Request) Window(parse func(string) (int64, error)) (*analysis.Window, error) {
+	if r.From == "" && r.To == "" {
+		return nil, nil
+	}
+	w := &analysis.Window{From: math.MinInt64, To: math.MaxInt64}
+	var badFrom, badTo error
+	if r.From != "" {
+		w.From, badFrom = parse(r.From)
+	}
+	if r.To != "" {
+		w.To, badTo = parse(r.To)
+	}
+	if err := cmp.Or(badFrom, badTo); err != nil || w.From <= w.To {
+		return w, err
+	}
+	return nil, errors.New("--to is before --from")
+}
+
+// ViewOf returns the view that a request asks for, with its times read.
+func (s *Session) ViewOf(r *Request) (v View, err error) {
+	parse := func(text string) (int64, error) { return s.Clock.ParseTime(text, s.Info.Start) }
+	v = r.View
+	v.Query.Window, err = r.Window(parse)
+	if err == nil && r.At != "" {
+		v.At = new(int64)
+		*v.At, err = parse(r.At)
+	}
+	return v, err
+}
+
+// requestFor is the inverse of ViewOf. It leaves out what is the default.
+func (s *Session) requestFor(v View) *Request {
+	r := &Request{Source: s.Source, View: v}
+	if v.Query.Pair != nil {
+		r.Pair = *v.Query.Pair
+	}
+	if v.Show == Stats {
+		r.View.Show = ""
+	}
+	if v.Rank == 1 {
+		r.View.Rank = 0
+	}
+	if w := v.Query.Window; w != nil && w.From != math.MinInt64 {
+		r.From = s.Clock.Time(w.From)
+	}
+	if w := v.Query.Window; w != nil && w.To != math.MaxInt64 {
+		r.To = s.Clock.Time(w.To)
+	}
+	if v.At != nil {
+		r.At = s.Clock.Time(*v.At)
+	}
+	return r
+}
+
+// Arguments returns the command line that asks for a view, less the program's name.
+func (s *Session) Arguments(v View) []string {
+	kind, path := KindOf(v), s.Source.Path
+	// A path that starts with a dash would be taken for a flag, and one such as "info" for a command.
+	if path != "-" && (strings.HasPrefix(path, "-") || kind.Name == "" && !strings.ContainsAny(path, "./")) {
+		path = "./" + path
+	}
+	args := []string{path}
+	if kind.Name != "" {
+		args = []string{kind.Name, path}
+	}
+	if kind.Subject == Table && !kind.IsPair() {
+		args = append(args, v.Query.Table)
+	}
+	request := s.requestFor(v)
+	for _, o := range Options {
+		// The line serves with --open and without.
+		effective := kind.Ineffective(o, v, true) == "" || kind.Ineffective(o, v, false) == ""
+		if kind.Accepts(o) && effective {
+			args = append(args, o.Value(request).arguments(o.Name)...)
+		}
+	}
+	return args
+}
+
+// Command returns the words of the line that reopens a view in the explorer, quoted for a shell.
+func (s *Session) Command(v View) []string {
+	words := []string{"tracetui"}
+	for _, arg := range s.Arguments(v) {
+		words = append(words, text.ShellWord(arg))
+	}
+	if v.Subject != Overview {
+		words = append(words, "--open")
+	}
+	return words
+}

@@ -1,0 +1,95 @@
+package view
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"tracetui/teval"
+)
+
+// A Value is the place of an option in a request, with the ways to read it from a command line and to write it back.
+type Value struct {
+	// Define adds the flag that sets it.
+	Define func(flags *pflag.FlagSet, name, help string)
+	// given holds its text each time that the flag is to be given, and is empty while it has its default.
+	given []string
+	// bare is set for a flag that takes no text.
+	bare bool
+}
+
+// arguments are the words of a command line that set the value.
+func (v Value) arguments(name string) (args []string) {
+	for _, text := range v.given {
+		args = append(args, "--"+name)
+		if !v.bare {
+			args = append(args, text)
+		}
+	}
+	return args
+}
+
+func unless(isDefault bool, text string) []string {
+	if isDefault {
+		return nil
+	}
+	return []string{text}
+}
+
+func word(p *string) Value {
+	return Value{
+		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringVar(p, name, "", help) },
+		given:  unless(*p == "", *p),
+	}
+}
+
+func number(p *int) Value {
+	return Value{
+		Define: func(flags *pflag.FlagSet, name, help string) { flags.IntVar(p, name, 0, help) },
+		given:  unless(*p == 0, strconv.Itoa(*p)),
+	}
+}
+
+func toggle(p *bool) Value {
+	return Value{
+		Define: func(flags *pflag.FlagSet, name, help string) { flags.BoolVar(p, name, false, help) },
+		given:  unless(!*p, ""),
+		bare:   true,
+	}
+}
+
+// list is names with commas between them.
+func list(p *[]string) Value {
+	return Value{
+		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringSliceVar(p, name, nil, help) },
+		given:  unless(len(*p) == 0, strings.Join(*p, ",")),
+	}
+}
+
+// repeated is texts that may hold commas, so that each needs a flag of its own.
+func repeated(p *[]string) Value {
+	return Value{
+		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringArrayVar(p, name, nil, help) },
+		given:  *p,
+	}
+}
+
+func numbers(p *[]int) Value {
+	v := Value{Define: func(flags *pflag.FlagSet, name, help string) { flags.IntSliceVar(p, name, nil, help) }}
+	for _, n := range *p {
+		v.given = append(v.given, strconv.Itoa(n))
+	}
+	return v
+}
+
+func policy(p *teval.Policy) Value {
+	parse := func(text string) (err error) {
+		*p, err = teval.ParsePolicy(text)
+		return err
+	}
+	return Value{
+		Define: func(flags *pflag.FlagSet, name, help string) { flags.Func(name, help, parse) },
+		given:  unless(*p == teval.Last, p.String()),
+	}
+}
