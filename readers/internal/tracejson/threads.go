@@ -1,0 +1,125 @@
+package tracejson
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"tracetui/internal/store"
+)
+
+// firstSpareID is above the pids of real systems.
+const firstSpareID = 10_000_001
+
+// A threadKey is a thread as a file gives it. Either part may be a word.
+type threadKey struct{ pid, tid string }
+
+type thread struct {
+	threadKey
+	id int32
+}
+
+// threads gives each thread an id of its own: the file's where that is a positive number which no other process uses.
+type threads struct {
+	all   []thread
+	ids   map[string]map[string]int32 // by pid, then tid
+	taken map[int32]bool
+	spare int32
+
+	names     map[threadKey]string
+	processes map[string]string // names, by pid
+	held      int64             // bytes that the budget has yet to hear of
+}
+
+func newThreads() threads {
+	return threads{
+		ids: map[string]map[string]int32{}, taken: map[int32]bool{}, spare: firstSpareID,
+		names: map[threadKey]string{}, processes: map[string]string{},
+	}
+}
+
+// idsOf returns an entry's pid and tid. With no tid, it is of the process's first thread.
+func idsOf(e *entry) (pid, tid []byte) {
+	pid, tid = e.values[pidMember], e.values[tidMember]
+	if len(tid) == 0 {
+		return pid, pid
+	}
+	return pid, tid
+}
+
+func (ts *threads) of(e *entry) int32 {
+	pid, tid := idsOf(e)
+	if id, known := ts.ids[string(pid)][string(tid)]; known {
+		return id
+	}
+	key := threadKey{string(pid), string(tid)}
+	if ts.ids[key.pid] == nil {
+		ts.ids[key.pid] = map[string]int32{}
+	}
+	id := ts.claim(key.tid)
+	ts.ids[key.pid][key.tid] = id
+	ts.all = append(ts.all, thread{key, id})
+	ts.held += int64(4*mapEntryBytes + len(pid) + len(tid))
+	return id
+}
+
+func positive(text string) (int32, bool) {
+	n, err := strconv.ParseInt(text, 10, 32)
+	return int32(n), err == nil && n > 0
+}
+
+func (ts *threads) claim(wanted string) int32 {
+	id, usable := positive(wanted)
+	for !usable || ts.taken[id] {
+		id, usable = ts.spare, true
+		ts.spare++
+	}
+	ts.taken[id] = true
+	return id
+}
+
+// name takes in an entry of metadata.
+func (ts *threads) name(e *entry, name string) {
+	pid, tid := idsOf(e)
+	// uftrace puts the id before each name.
+	name = strings.TrimPrefix(name, "["+string(tid)+"] ")
+	switch string(e.values[nameMember]) {
+	case "thread_name":
+		ts.names[threadKey{string(pid), string(tid)}] = name
+	case "process_name":
+		ts.processes[string(pid)] = name
+	}
+	ts.held += int64(mapEntryBytes + len(pid) + len(tid) + len(name))
+}
+
+// nameOf also looks where uftrace names a thread: as a process whose pid is the thread's id.
+func (ts *threads) nameOf(key threadKey) string {
+	if name := ts.names[key]; name != "" {
+		return name
+	}
+	if name := ts.names[threadKey{key.tid, key.tid}]; name != "" && ts.ids[key.tid] == nil {
+		return name
+	}
+	if _, err := strconv.ParseFloat(key.tid, 64); err != nil && key.tid != "" {
+		return key.tid
+	}
+	return cmp.Or(ts.processes[key.pid], strings.TrimSpace("thread "+key.tid))
+}
+
+// note tells the store of each thread's name and process. A process whose first thread has no events gets a note for its name.
+func (ts *threads) note(b *store.Builder) {
+	tgids := map[string]int32{}
+	for _, t := range ts.all {
+		tgid, known := tgids[t.pid]
+		if !known {
+			tgid, known = ts.ids[t.pid][t.pid]
+		}
+		if !known {
+			tgid = ts.claim(t.pid)
+			name := cmp.Or(ts.processes[t.pid], ts.nameOf(threadKey{t.pid, t.pid}))
+			b.NoteTask(store.TaskNote{Kind: store.Cached, PID: tgid, TGID: tgid, Name: name})
+		}
+		tgids[t.pid] = tgid
+		b.NoteTask(store.TaskNote{Kind: store.Cached, PID: t.id, TGID: tgid, Name: ts.nameOf(t.threadKey)})
+	}
+}
