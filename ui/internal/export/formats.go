@@ -40,6 +40,7 @@ var formats = []declaration{
 	{name: Text, endings: []string{".txt"}, open: openText},
 	{name: CSV, endings: []string{".csv"}, open: openCSV},
 	{name: "json", endings: []string{".json"}, open: openJSON},
+	{name: "parquet", endings: []string{".parquet"}, binary: true, open: openParquet},
 	{name: "folded", endings: []string{".folded"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, open: openFolded},
 	{name: "pprof", endings: []string{".pprof", ".pb.gz"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, binary: true, open: whole(writePprof)},
 }

@@ -1,0 +1,138 @@
+package export
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"tracetui/internal/parallel"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/export/parquet"
+	"tracetui/ui/internal/view"
+)
+
+// groupRows is the size of a row group. Each core holds one column of one group at a time, and the group's compressed pages.
+const groupRows = 1 << 16
+
+// A typedColumn is a column of a Parquet file, and the way to add each row's value to it.
+type typedColumn struct {
+	parquet.Column
+	add func(values *parquet.Values, row int)
+}
+
+func addText(values *parquet.Values, text string) {
+	if text == "" {
+		values.Null()
+	} else {
+		values.String(text)
+	}
+}
+
+func addInt(values *parquet.Values, n int64, known bool) {
+	if known {
+		values.Int(n)
+	} else {
+		values.Null()
+	}
+}
+
+func textColumn(name string, text func(row int) string) typedColumn {
+	return typedColumn{parquet.Column{Name: name}, func(values *parquet.Values, row int) { addText(values, text(row)) }}
+}
+
+func intColumn(name string, kind parquet.Kind, number func(row int) (int64, bool)) typedColumn {
+	return typedColumn{parquet.Column{Name: name, Kind: kind}, func(values *parquet.Values, row int) {
+		n, known := number(row)
+		addInt(values, n, known)
+	}}
+}
+
+func doubleColumn(name string, number func(row int) (float64, bool)) typedColumn {
+	return typedColumn{parquet.Column{Name: name, Kind: parquet.Double}, func(values *parquet.Values, row int) {
+		if f, known := number(row); known {
+			values.Double(f)
+		} else {
+			values.Null()
+		}
+	}}
+}
+
+// sheetColumns has the names that CSV has, and takes the types from the units.
+func sheetColumns(r *view.Report) (columns []typedColumn) {
+	for i := range r.Sheet.Columns {
+		columns = append(columns, sheetColumn(r, i))
+	}
+	return columns
+}
+
+func sheetColumn(r *view.Report, column int) typedColumn {
+	sheet := &r.Sheet
+	name, kind := columnName(r, sheet.Columns[column]), parquet.Int64
+	switch sheet.Columns[column].Unit {
+	case analysis.Text:
+		return textColumn(name, func(row int) string { return sheet.At(row, column).Text })
+	case analysis.Decimal, analysis.Percent:
+		return doubleColumn(name, func(row int) (float64, bool) {
+			cell := sheet.At(row, column)
+			return float64(cell.Number) / 1e6, cell.Valid
+		})
+	case analysis.Unsigned, analysis.Address:
+		kind = parquet.Uint64
+	}
+	return intColumn(name, kind, func(row int) (int64, bool) {
+		cell := sheet.At(row, column)
+		return cell.Number, cell.Valid
+	})
+}
+
+// schemaOf makes the names valid text, and unique whatever their case, as SQL needs them.
+func schemaOf(columns []typedColumn) (schema []parquet.Column) {
+	taken := map[string]bool{}
+	for _, c := range columns {
+		c.Name = strings.ToValidUTF8(c.Name, "\uFFFD")
+		for c.Name == "" || taken[strings.ToLower(c.Name)] {
+			c.Name += "_"
+		}
+		taken[strings.ToLower(c.Name)] = true
+		schema = append(schema, c.Column)
+	}
+	return schema
+}
+
+// A parquetStream starts its file when it is given the first columns.
+type parquetStream struct {
+	w    io.Writer
+	file *parquet.Writer
+}
+
+func openParquet(w io.Writer, _ Options) Stream { return &parquetStream{w: w} }
+
+func (s *parquetStream) Add(ctx context.Context, r *view.Report) error {
+	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows)
+}
+
+func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows int) (err error) {
+	schema := schemaOf(columns)
+	if s.file == nil {
+		if s.file, err = parquet.NewWriter(s.w, schema); err != nil {
+			return err
+		}
+	}
+	groups := make([]parquet.Group, parallel.Workers())
+	encode := func(worker, from, to int) {
+		groups[worker].Encode(schema, to-from, func(column int, values *parquet.Values) {
+			add := columns[column].add
+			for row := from; row < to; row++ {
+				add(values, row)
+			}
+		})
+	}
+	return inBlocks(ctx, rows, groupRows, encode, func(worker int) error { return s.file.Write(&groups[worker]) })
+}
+
+func (s *parquetStream) Close() error {
+	if s.file == nil {
+		return nil
+	}
+	return s.file.Close()
+}
