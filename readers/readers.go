@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"tracetui/internal/store"
@@ -14,6 +13,7 @@ import (
 	"tracetui/readers/internal/dtraceflow"
 	"tracetui/readers/internal/ftracetext"
 	"tracetui/readers/internal/htdump"
+	"tracetui/readers/internal/lines"
 	"tracetui/readers/internal/perfdata"
 	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracedat"
@@ -25,15 +25,17 @@ type format struct {
 	read  func(*store.Builder, *source.Input) error
 	// skips is set when passing over an event is much cheaper than loading it, and changes nothing else.
 	skips bool
+	// streams is set when read needs only Input.Stream, so that a pipe or a wrapper is not held in memory.
+	streams bool
 }
 
 // formats is tried in order: those with a magic number come before those that are told by their lines.
 var formats = []format{
-	{tracedat.Sniff, tracedat.Read, true},
-	{perfdata.Sniff, perfdata.Read, true},
-	{htdump.Sniff, htdump.Read, false},
-	{ftracetext.Sniff, ftracetext.Read, false},
-	{dtraceflow.Sniff, dtraceflow.Read, false},
+	{sniff: tracedat.Sniff, read: tracedat.Read, skips: true},
+	{sniff: perfdata.Sniff, read: perfdata.Read, skips: true},
+	{sniff: htdump.Sniff, read: htdump.Read},
+	{sniff: dtraceflow.Sniff, read: dtraceflow.Read, streams: true},
+	{sniff: ftracetext.Sniff, read: ftracetext.Read, streams: true},
 }
 
 // Errors that Open may wrap.
@@ -75,33 +77,28 @@ func Open(ctx context.Context, path string, options Options) (*model.Trace, erro
 }
 
 func open(ctx context.Context, path string, options Options) (*model.Trace, error) {
-	in, opened, err := source.OpenKnown(path, func(head []byte) bool { return formatOf(head) >= 0 })
+	in, opened, err := source.OpenStart(path)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
 	in.SymFS, in.Kallsyms = options.SymFS, options.Kallsyms
-	head := make([]byte, min(in.Size, source.HeadSize))
-	n, err := in.ReadAt(head, 0)
-	if err != nil && err != io.EOF {
+	found, err := formatOf(in)
+	if err == nil && !found.streams {
+		err = in.Hold()
+	}
+	if err != nil {
 		return nil, err
 	}
-	found := formatOf(head[:n])
-	switch {
-	case found < 0 && len(in.Warnings) > 0:
-		return nil, errors.New(in.Warnings[0])
-	case found < 0:
-		return nil, ErrFormat
-	}
 	part := store.Options{From: options.From, To: options.To, Events: options.Events, Progress: rising(options.Progress)}
-	if part.Events == nil && formats[found].skips {
+	if part.Events == nil && found.skips {
 		part.Events, part.Lenient = options.Needed, true
 	}
 	b := store.NewBuilder(ctx, part)
 	for _, warning := range in.Warnings {
 		b.Warn(warning)
 	}
-	if err := formats[found].read(b, in); err != nil && len(in.Warnings) > 0 {
+	if err := found.read(b, in); err != nil && len(in.Warnings) > 0 {
 		return nil, fmt.Errorf("%w; %s", err, in.Warnings[0])
 	} else if err != nil {
 		return nil, err
@@ -113,12 +110,40 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if err != nil {
 		return nil, err
 	}
+	if loaded.Rows == 0 {
+		explainEmpty(loaded, part)
+	}
 	return model.NewContext(ctx, loaded)
 }
 
-// formatOf returns an index of formats, or -1.
-func formatOf(head []byte) int {
-	return slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) })
+// formatOf tells a format by the start of the input, and in text looks further before it gives up.
+func formatOf(in *source.Input) (format, error) {
+	for size := int64(source.HeadSize); ; size = source.SearchSize {
+		head, err := in.Head(size)
+		if err != nil {
+			return format{}, err
+		}
+		if i := slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) }); i >= 0 {
+			return formats[i], nil
+		}
+		if len(head) == source.HeadSize && lines.IsText(head) {
+			continue
+		}
+		if len(in.Warnings) > 0 {
+			return format{}, errors.New(in.Warnings[0])
+		}
+		return format{}, refusal(head)
+	}
+}
+
+// explainEmpty sees to it that a trace of no events says why it has none.
+func explainEmpty(loaded *store.Store, part store.Options) {
+	switch {
+	case part.From != "" || part.To != "" || len(part.Events) > 0 && !part.Lenient:
+		loaded.Warnings = append(loaded.Warnings, "no events: the part that was asked for holds none")
+	case len(part.Events) == 0 && len(loaded.Warnings) == 0:
+		loaded.Warnings = append(loaded.Warnings, "no events: the file is whole, but nothing was recorded; check that events were enabled and that tracing was on")
+	}
 }
 
 // rising drops the reports that a faster worker has overtaken.

@@ -90,14 +90,13 @@ func (r *reader) add(at place, name, body []byte) bool {
 			return r.call(at, &call)
 		}
 	}
-	rec := r.record.begin(r, t, body)
-	rec.findFields()
+	rec := r.Parse(t, body)
 	if r.in.Unfinished {
-		if rec.count < t.lastCount || rec.lacksKey() {
+		if rec.count < t.lastCount || rec.LacksKey() {
 			return false
 		}
 		r.in.WarnUnfinished(r.b)
-	} else if rec.lacksKey() {
+	} else if rec.LacksKey() {
 		r.misshapen.Add(r.in.Number)
 	}
 	t.lastCount = rec.count
@@ -105,8 +104,8 @@ func (r *reader) add(at place, name, body []byte) bool {
 	return true
 }
 
-func (r *reader) emit(at place, t *eventType, payload []byte) {
+func (r *reader) emit(at place, t *BodyType, payload []byte) {
 	r.endLeaf(at.stream, at.time)
-	r.w.Add(at.time, at.stream.id, t.id, at.pid, payload)
+	r.w.Add(at.time, at.stream.id, t.ID, at.pid, payload)
 	r.events++
 }

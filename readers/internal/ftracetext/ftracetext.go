@@ -36,9 +36,9 @@ func ReadText(b *store.Builder, text io.Reader) error {
 		return err
 	}
 	r := &reader{
-		b: b, w: b.NewWriter(), in: lines.NewScanner(in),
-		types: map[string]*eventType{}, buffers: map[string]map[int]*stream{}, tasks: map[int32]*store.TaskNote{},
-		open: map[openCall]string{}, actions: defaultActions,
+		Bodies: NewBodies(b), w: b.NewWriter(), in: lines.NewScanner(in),
+		buffers: map[string]map[int]*stream{}, tasks: map[int32]*store.TaskNote{},
+		open: map[openCall]string{},
 	}
 	visit := func() error { return r.line(r.in.Text) }
 	page := page{r: r}

@@ -31,7 +31,7 @@ type heldLine struct {
 // A leafExit is the second event of a line such as "f();". It waits for the
 // CPU's next event, which it must not pass: times are coarser than durations.
 type leafExit struct {
-	t        *eventType // nil when none waits
+	t        *BodyType // nil when none waits
 	at       place
 	returned int64
 	payload  []byte
@@ -124,7 +124,7 @@ func (r *reader) graphEvent(at place, g *graphColumns) bool {
 	if t == nil || r.in.Unfinished {
 		return false
 	}
-	rec := r.record.begin(r, t, comment)
+	rec := r.begin(t, comment)
 	rec.mark(t.field([]byte("buf"), 0), span{0, len(comment)})
 	r.emit(at, t, rec.payload(at.flags))
 	return true
@@ -192,15 +192,15 @@ func (r *reader) call(at place, g *graphColumns) bool {
 	return true
 }
 
-func (r *reader) callPayload(t *eventType, at place, g *graphColumns, name []byte, returned int64) []byte {
-	rec := r.record.begin(r, t, g.body)
+func (r *reader) callPayload(t *BodyType, at place, g *graphColumns, name []byte, returned int64) []byte {
+	rec := r.begin(t, g.body)
 	if len(name) > 0 {
-		rec.setNamed("func", name)
+		rec.Set("func", name)
 	}
-	rec.setNamed("depth", rec.decimal(int64(g.depth)))
+	rec.Set("depth", rec.decimal(int64(g.depth)))
 	if g.duration != noDuration {
-		rec.setNamed("calltime", rec.decimal(returned-g.duration))
-		rec.setNamed("rettime", rec.decimal(returned))
+		rec.Set("calltime", rec.decimal(returned-g.duration))
+		rec.Set("rettime", rec.decimal(returned))
 	}
 	return rec.payload(at.flags)
 }
@@ -208,7 +208,7 @@ func (r *reader) callPayload(t *eventType, at place, g *graphColumns, name []byt
 // endLeaf adds the exit that waits on a stream, no later than next.
 func (r *reader) endLeaf(s *stream, next int64) {
 	if leaf := &s.leaf; leaf.t != nil {
-		r.w.Add(max(leaf.at.time, min(leaf.returned, next)), s.id, leaf.t.id, leaf.at.pid, leaf.payload)
+		r.w.Add(max(leaf.at.time, min(leaf.returned, next)), s.id, leaf.t.ID, leaf.at.pid, leaf.payload)
 		leaf.t = nil
 	}
 }

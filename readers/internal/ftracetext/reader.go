@@ -19,16 +19,14 @@ const (
 
 // A reader is the state of one load.
 type reader struct {
-	b  *store.Builder
+	*Bodies
 	w  *store.Writer
 	in *lines.Scanner
 
 	heads   headParser
-	types   map[string]*eventType
 	buffers map[string]map[int]*stream // by instance, then CPU
 	streams []*stream
 	tasks   map[int32]*store.TaskNote
-	record  record
 	stack   stackTrace
 	name    []byte // scratch
 
@@ -44,9 +42,6 @@ type reader struct {
 
 	open      map[openCall]string // the functions that function_graph has entered
 	heldBytes int
-	states    stateEvidence
-	actions   softirqActions
-	wideLong  bool // a system call has returned more than 32 bits
 }
 
 // A stream is one CPU of one instance.
@@ -200,9 +195,7 @@ func (r *reader) finish() error {
 	r.warn(r.untimedCalls, "skipped ", "of function_graph without timestamps, which funcgraph-abstime adds")
 	r.warn(r.otherClock, "times cannot be compared: ", "on another clock than the first event")
 	r.warn(r.misshapen, "fields are missing from ", "cut short or in an unknown layout")
-	for _, t := range r.types {
-		t.describe(r)
-	}
+	r.Bodies.Finish()
 	for _, pid := range slices.Sorted(maps.Keys(r.tasks)) {
 		if note := r.tasks[pid]; note.Name != "" || note.TGID != 0 {
 			r.b.NoteTask(*note)

@@ -6,10 +6,10 @@ import (
 	"tracetui/internal/store"
 )
 
-// A record is the payload being made for one event.
-type record struct {
-	r       *reader
-	t       *eventType
+// A Record is the payload being made for one event.
+type Record struct {
+	bodies  *Bodies
+	t       *BodyType
 	body    []byte
 	slots   store.Slots
 	serial  int
@@ -22,8 +22,10 @@ type record struct {
 // A span is a part of a body.
 type span struct{ from, to int }
 
-func (rec *record) begin(r *reader, t *eventType, body []byte) *record {
-	rec.r, rec.t, rec.body, rec.count, rec.next = r, t, body, 0, 0
+// begin starts a record that has only its text.
+func (p *Bodies) begin(t *BodyType, body []byte) *Record {
+	rec := &p.record
+	rec.bodies, rec.t, rec.body, rec.count, rec.next = p, t, body, 0, 0
 	rec.serial++
 	rec.slots.Reset(body)
 	rec.slots.Mark(bodySlot, 0, len(body))
@@ -31,7 +33,7 @@ func (rec *record) begin(r *reader, t *eventType, body []byte) *record {
 }
 
 // findFields tries the layouts of the event's family, and reads what they leave as pairs.
-func (rec *record) findFields() {
+func (rec *Record) findFields() {
 	t, rest := rec.t, 0
 	for i, l := range t.family.layouts {
 		var ok bool
@@ -56,7 +58,7 @@ func (rec *record) findFields() {
 }
 
 // argument takes one of a system call's. A number is hex even without 0x, and the text that it points to may follow.
-func (rec *record) argument(name []byte, value span) {
+func (rec *Record) argument(name []byte, value span) {
 	c := cursor{rec.body, value.from}
 	word := c.while(func(b byte) bool { return isWord(b) || b == '|' })
 	if _, isNumber := parseInt(word, true); isNumber && !hasPrefix(word, "0x") {
@@ -67,7 +69,7 @@ func (rec *record) argument(name []byte, value span) {
 }
 
 // mark gives a field a part of the body.
-func (rec *record) mark(f *field, s span) {
+func (rec *Record) mark(f *field, s span) {
 	value := rec.body[s.from:s.to]
 	if f != nil && f.rule.convert != nil {
 		rec.set(f, f.rule.convert(rec, value))
@@ -77,18 +79,19 @@ func (rec *record) mark(f *field, s span) {
 }
 
 // set gives a field any value.
-func (rec *record) set(f *field, value []byte) {
+func (rec *Record) set(f *field, value []byte) {
 	if rec.admit(f, value) {
 		rec.slots.Set(f.slot, value)
 	}
 }
 
-func (rec *record) setNamed(name string, value []byte) {
+// Set gives a field a value, unless the body gave it one.
+func (rec *Record) Set(name string, value []byte) {
 	rec.set(rec.t.field([]byte(name), rec.next), value)
 }
 
 // admit turns down a field that is beyond the limits, or that the event already has.
-func (rec *record) admit(f *field, value []byte) bool {
+func (rec *Record) admit(f *field, value []byte) bool {
 	if f == nil || f.setIn == rec.serial {
 		return false
 	}
@@ -101,16 +104,20 @@ func (rec *record) admit(f *field, value []byte) bool {
 }
 
 // decimal writes a number that is valid until the next.
-func (rec *record) decimal(n int64) []byte {
+func (rec *Record) decimal(n int64) []byte {
 	rec.scratch = strconv.AppendInt(rec.scratch[:0], n, 10)
 	return rec.scratch
 }
 
-func (rec *record) lacksKey() bool {
+// LacksKey reports whether the body is without a field that all events of its kind have.
+func (rec *Record) LacksKey() bool {
 	return rec.t.family.key != "" && (rec.t.key == nil || rec.t.key.setIn != rec.serial)
 }
 
-func (rec *record) payload(flags int) []byte {
+// Payload is valid until the next record.
+func (rec *Record) Payload() []byte { return rec.slots.Payload() }
+
+func (rec *Record) payload(flags int) []byte {
 	if flags != noFlags {
 		rec.t.hasFlags = true
 		rec.slots.Set(flagsSlot, rec.decimal(int64(flags)))

@@ -13,9 +13,9 @@ type rule struct {
 	kind    store.Kind
 	hasKind bool
 	// convert turns a printed value into what the binary formats hold.
-	convert func(rec *record, value []byte) []byte
+	convert func(rec *Record, value []byte) []byte
 	// label is called at the end, if the values are numbers, for the field's Label.
-	label func(r *reader) func(int64) string
+	label func(r *Bodies) func(int64) string
 }
 
 type rules map[string]rule
@@ -27,10 +27,10 @@ var (
 	asDevice    = rule{kind: store.Uint, hasKind: true, convert: deviceNumber}
 	asResult    = rule{kind: store.Int, hasKind: true, convert: signedResult}
 	asHexTime   = rule{kind: store.Int, hasKind: true, convert: fromHex}
-	asSymbol    = rule{convert: func(_ *record, value []byte) []byte { return bareSymbol(value) }}
-	asState     = rule{convert: taskState, label: func(r *reader) func(int64) string { return r.states.label() }}
-	asSoftirq   = rule{convert: softirqVector, label: func(r *reader) func(int64) string { return new(r.actions).name }}
-	asLockFlags = rule{label: func(*reader) func(int64) string { return lockFlags }}
+	asSymbol    = rule{convert: func(_ *Record, value []byte) []byte { return bareSymbol(value) }}
+	asState     = rule{convert: taskState, label: func(r *Bodies) func(int64) string { return r.states.label() }}
+	asSoftirq   = rule{convert: softirqVector, label: func(r *Bodies) func(int64) string { return new(r.actions).name }}
+	asLockFlags = rule{label: func(*Bodies) func(int64) string { return lockFlags }}
 )
 
 // bareSymbol drops the offset, module, address or arguments that may follow a symbol.
@@ -47,7 +47,7 @@ func bareSymbol(value []byte) []byte {
 }
 
 // deviceNumber turns "major,minor" into the kernel's dev_t.
-func deviceNumber(rec *record, value []byte) []byte {
+func deviceNumber(rec *Record, value []byte) []byte {
 	const minorBits = 20
 	c := cursor{text: value}
 	major, ok := c.number(math.MaxInt32)
@@ -60,20 +60,20 @@ func deviceNumber(rec *record, value []byte) []byte {
 }
 
 // signedResult restores the sign of an error that a 32-bit kernel printed in hex.
-func signedResult(rec *record, value []byte) []byte {
+func signedResult(rec *Record, value []byte) []byte {
 	const maxErrno = 4095
 	n, ok := parseInt(value, false)
 	if !ok || !hasPrefix(value, "0x") {
 		return value
 	}
-	rec.r.wideLong = rec.r.wideLong || uint64(n) > math.MaxUint32
-	if !rec.r.wideLong && n > math.MaxUint32-maxErrno {
+	rec.bodies.wideLong = rec.bodies.wideLong || uint64(n) > math.MaxUint32
+	if !rec.bodies.wideLong && n > math.MaxUint32-maxErrno {
 		return rec.decimal(int64(int32(n)))
 	}
 	return value
 }
 
-func fromHex(rec *record, value []byte) []byte {
+func fromHex(rec *Record, value []byte) []byte {
 	if n, ok := parseInt(value, true); ok {
 		return rec.decimal(n)
 	}
@@ -93,8 +93,8 @@ func (a *softirqActions) name(vec int64) string {
 }
 
 // softirqVector takes "9 [action=RCU]" apart, and learns the kernel's own name for the vector.
-func softirqVector(rec *record, value []byte) []byte {
-	c, actions := cursor{text: value}, &rec.r.actions
+func softirqVector(rec *Record, value []byte) []byte {
+	c, actions := cursor{text: value}, &rec.bodies.actions
 	vec, known := c.number(int64(len(actions) - 1))
 	if c.accept(" [action=") && known {
 		if action := c.while(isWord); c.accept("]") && actions[vec] != string(action) {

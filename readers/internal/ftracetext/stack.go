@@ -10,14 +10,14 @@ import (
 // A stackTrace is an event whose frames are still being read, one to a line.
 type stackTrace struct {
 	open bool
-	t    *eventType
+	t    *BodyType
 	at   place
 	text []byte
 }
 
 func isFrame(trimmed []byte) bool { return hasPrefix(trimmed, "=> ") }
 
-func (s *stackTrace) begin(t *eventType, at place, body []byte) {
+func (s *stackTrace) begin(t *BodyType, at place, body []byte) {
 	*s = stackTrace{true, t, at, append(s.text[:0], body...)}
 }
 
@@ -36,7 +36,7 @@ func (r *reader) endStack() {
 	if s.open = false; r.in.Unfinished {
 		r.in.WarnUnfinished(r.b)
 	}
-	r.emit(s.at, s.t, r.record.begin(r, s.t, s.text).payload(s.at.flags))
+	r.emit(s.at, s.t, r.begin(s.t, s.text).payload(s.at.flags))
 }
 
 // framesOf returns the Stack function of a type.

@@ -19,8 +19,8 @@ type stateEvidence struct {
 //
 // Up to libtraceevent 1.7 the sched_switch plugin has the letters of Linux 3
 // built in. A lone W gives that away: it is the I of Linux 4.14 and later.
-func taskState(rec *record, value []byte) []byte {
-	e := &rec.r.states
+func taskState(rec *Record, value []byte) []byte {
+	e := &rec.bodies.states
 	if n, ok := parseInt(value, false); ok {
 		if uint64(n) < stateLimit {
 			e.seen[n] = true

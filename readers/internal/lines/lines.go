@@ -1,5 +1,6 @@
-// Package lines reads text formats line by line, whatever system saved them,
-// and keeps count of the lines that a reader could not use.
+// Package lines reads text formats line by line, whatever system saved them
+// and whatever log or mail they stand in, and keeps count of the lines that a
+// reader could not use.
 package lines
 
 import (
@@ -26,13 +27,18 @@ func Decode(r io.Reader) io.Reader {
 
 // A Scanner yields lines without their ends: LF, CR LF, or the CR CR LF of adb.
 type Scanner struct {
-	Text   []byte // valid until the next Scan; empty if TooLong
-	Number int    // from 1
+	// Text is the line less any prefix of a log or a mail and a terminal's codes, with plain
+	// spaces for Unicode's. Raw is the line as it was saved. Both are valid until the next Scan,
+	// and empty if TooLong.
+	Text, Raw []byte
+	Number    int // from 1
 	// TooLong is set for a line beyond MaxLength, and Unfinished for a last line that has no end.
 	TooLong, Unfinished bool
 
 	in            *bufio.Reader
 	err           error
+	plain         []byte
+	learnt        pattern
 	long, skipped Tally
 }
 
@@ -59,9 +65,22 @@ func (s *Scanner) Scan() bool {
 	for end > 0 && (text[end-1] == '\n' || text[end-1] == '\r') {
 		end--
 	}
-	s.Text, s.Unfinished = text[:end], err != nil && end == len(text)
 	s.Number++
+	s.Unfinished = err != nil && end == len(text)
+	s.Raw, s.Text = text[:end], text[:end]
+	if !isPlain(s.Text) {
+		s.plain = appendPlain(s.plain[:0], s.Text)
+		s.Text = s.plain
+	}
+	s.Text = cutPrefixes(s.Text, s.learnt)
 	return true
+}
+
+// LearnPrefix cuts the first n bytes from Text, and what looks like them from later lines.
+// It is for a prefix that only the reader can tell, by what follows it.
+func (s *Scanner) LearnPrefix(n int) {
+	s.learnt = patternLike(bytes.TrimRight(s.Text[:n], " \t"))
+	s.Text = s.Text[n:]
 }
 
 // Skip counts the current line as one that could not be used.
@@ -81,7 +100,7 @@ func (s *Scanner) Each(b *store.Builder, visit func() error) error {
 		if err := visit(); err != nil {
 			return err
 		}
-		if unchecked += len(s.Text) + 1; unchecked >= checkEvery {
+		if unchecked += len(s.Raw) + 1; unchecked >= checkEvery {
 			if unchecked = 0; b.Advance(0) != nil {
 				break
 			}
@@ -141,4 +160,16 @@ func Head(head []byte) []byte {
 	// A head may end inside a character, and what came before it is still good.
 	text, _ := io.ReadAll(Decode(bytes.NewReader(head)))
 	return text
+}
+
+// IsText reports whether a file's first bytes are mostly text. A serial console's log may hold a few NULs.
+func IsText(head []byte) bool {
+	const bytesPerControl = 50
+	text, controls := Head(head), 0
+	for _, c := range text {
+		if c < '\a' || c > '\r' && c < ' ' && c != '\x1b' {
+			controls++
+		}
+	}
+	return controls <= len(text)/bytesPerControl
 }

@@ -36,13 +36,13 @@ func Open(path string) (*Input, io.Closer, error) {
 // OpenKnown is Open for a caller that refuses a file whose first HeadSize bytes
 // it does not know. Of such a stream, which may never end, only the start is read.
 func OpenKnown(path string, known func(head []byte) bool) (*Input, io.Closer, error) {
-	in, opened := &Input{known: known}, new(closers)
-	err := in.open(path, opened)
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == path {
-		err = pathErr.Err
+	in, opened, err := OpenStart(path)
+	if err != nil {
+		return nil, nil, err
 	}
-	if err == nil && in.Size == 0 {
-		err = ErrEmpty
+	head, err := in.Head(HeadSize)
+	if err == nil && known(head) {
+		err = in.Hold()
 	}
 	if err != nil {
 		// Nothing was written, so closing cannot fail in a way that matters.
@@ -52,25 +52,40 @@ func OpenKnown(path string, known func(head []byte) bool) (*Input, io.Closer, er
 	return in, opened, nil
 }
 
-func (in *Input) open(path string, opened *closers) (err error) {
+// OpenStart is Open, but reads only the start of a pipe or a wrapper. The caller goes on with Hold or Stream.
+func OpenStart(path string) (*Input, io.Closer, error) {
+	in, opened := new(Input), new(closers)
+	err := in.open(path, opened)
+	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == path {
+		err = pathErr.Err
+	}
+	if err == nil && in.Size == 0 {
+		err = ErrEmpty
+	}
+	if err != nil {
+		_ = opened.Close()
+		return nil, nil, err
+	}
+	return in, opened, nil
+}
+
+func (in *Input) open(path string, opened *closers) error {
 	if path == "-" {
-		in.File, err = in.unwrap(os.Stdin)
-		return err
+		return in.unwrap(os.Stdin, opened)
 	}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return in.openFolder(path, opened)
 	}
-	in.File, err = in.openFile(path, opened)
-	return err
+	return in.openFile(path, opened)
 }
 
-func (in *Input) openFile(path string, opened *closers) (File, error) {
+func (in *Input) openFile(path string, opened *closers) error {
 	file, err := os.Open(path)
 	if err != nil {
-		return File{}, err
+		return err
 	}
 	*opened = append(*opened, file)
-	return in.unwrap(file)
+	return in.unwrap(file, opened)
 }
 
 func (in *Input) openFolder(dir string, opened *closers) error {
@@ -93,11 +108,14 @@ func (in *Input) openFolder(dir string, opened *closers) error {
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 			return fmt.Errorf("%s is not a regular file", name)
 		}
-		file, err := in.openFile(path, opened)
-		if err != nil {
+		var part Input
+		if err := part.openFile(path, opened); err != nil {
 			return err
 		}
-		in.Parts = append(in.Parts, file)
+		if err := part.Hold(); err != nil {
+			return err
+		}
+		in.Parts, in.Warnings = append(in.Parts, part.File), append(in.Warnings, part.Warnings...)
 	}
 	in.Dir, in.File, in.Parts = dir, in.Parts[0], in.Parts[1:]
 	return nil

@@ -22,8 +22,26 @@ type Input struct {
 	// Warnings tells of faults in a wrapper.
 	Warnings []string
 
-	known func(head []byte) bool
+	// rest is what has not been read of a pipe or a wrapper. File is then only what came before it.
+	rest *pipe
 }
 
-// HeadSize is the most bytes that are looked at to tell a format.
-const HeadSize = 64 << 10
+const (
+	// HeadSize is how many bytes are looked at to tell a format.
+	HeadSize = 64 << 10
+	// SearchSize is how far a trace is looked for in other text, such as a boot log.
+	SearchSize = 8 << 20
+)
+
+// Head returns the first bytes of the input, as many as it has up to size.
+func (in *Input) Head(size int64) ([]byte, error) {
+	if err := in.holdUpTo(size); err != nil {
+		return nil, err
+	}
+	head := make([]byte, min(in.Size, size))
+	n, err := in.ReadAt(head, 0)
+	if err == io.EOF {
+		err = nil
+	}
+	return head[:n], err
+}

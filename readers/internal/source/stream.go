@@ -11,26 +11,56 @@ import (
 // ErrShrunk ends a Stream whose file is shorter than when it was opened.
 var ErrShrunk = errors.New("the file shrank while it was open")
 
-// Stream reads a file from start to end, and reports the progress to b. It
+// Stream reads the input from start to end, and reports the progress to b. It
 // fails with the error of b.Advance, which that method goes on returning.
-func (f File) Stream(b *store.Builder) *bufio.Reader {
-	b.Expect(f.Size)
-	return bufio.NewReaderSize(&stream{b, io.NewSectionReader(f, 0, f.Size), f.Size}, int(min(f.Size, blockSize)))
+// What is not held of a pipe or a wrapper passes through, and can be read only once.
+func (in *Input) Stream(b *store.Builder) *bufio.Reader {
+	start := io.NewSectionReader(in.File, 0, in.Size)
+	if in.rest == nil {
+		b.Expect(in.Size)
+		return bufio.NewReaderSize(&fileStream{b, start, in.Size}, int(min(in.Size, blockSize)))
+	}
+	b.Expect(in.rest.packedSize)
+	return bufio.NewReaderSize(io.MultiReader(start, &pipeStream{b: b, in: in}), blockSize)
 }
 
-type stream struct {
+type fileStream struct {
 	b    *store.Builder
 	in   io.Reader
 	left int64
 }
 
-func (s *stream) Read(p []byte) (int, error) {
+func (s *fileStream) Read(p []byte) (int, error) {
 	n, err := s.in.Read(p)
 	if stop := s.b.Advance(int64(n)); stop != nil {
 		return 0, stop
 	}
 	if s.left -= int64(n); s.left > 0 && errors.Is(err, io.EOF) {
 		err = ErrShrunk
+	}
+	return n, err
+}
+
+// A pipeStream measures progress in the file's own bytes: the size of what a wrapper holds is not known.
+type pipeStream struct {
+	b        *store.Builder
+	in       *Input
+	reported int64
+}
+
+func (s *pipeStream) Read(p []byte) (int, error) {
+	rest := s.in.rest
+	n, err := rest.Read(p)
+	packed := rest.packed.count.Load()
+	if stop := s.b.Advance(packed - s.reported); stop != nil {
+		return 0, stop
+	}
+	s.reported = packed
+	if err != nil && !errors.Is(err, io.EOF) {
+		warning := rest.damage(err)
+		s.in.Warnings = append(s.in.Warnings, warning)
+		s.b.Warn(warning)
+		err = io.EOF
 	}
 	return n, err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -15,88 +16,90 @@ import (
 	"tracetui/internal/units"
 )
 
-var (
-	gzipMagic = []byte{0x1f, 0x8b, 0x08}
-	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
-)
+// maxWindow is that of zstd --long=31, the largest that the tool makes.
+const maxWindow = 1 << 31
 
-// unwrap returns a plain regular file as it is, and reads anything else into memory.
-func (in *Input) unwrap(file *os.File) (File, error) {
+var gzipMagic = []byte{0x1f, 0x8b, 0x08}
+
+// A pipe is input that can be read only once, in order.
+type pipe struct {
+	what       string // for messages
+	plain      io.Reader
+	read       int64 // bytes of plain
+	packed     countingReader
+	packedSize int64 // 0 when unknown
+	held       blocks
+}
+
+// A countingReader may be read by a decoder's own goroutine.
+type countingReader struct {
+	io.Reader
+	count atomic.Int64
+}
+
+func (c *countingReader) Read(p []byte) (int, error) {
+	n, err := c.Reader.Read(p)
+	c.count.Add(int64(n))
+	return n, err
+}
+
+func (p *pipe) Read(dst []byte) (int, error) {
+	n, err := p.plain.Read(dst)
+	p.read += int64(n)
+	return n, err
+}
+
+func (p *pipe) damage(err error) string {
+	return fmt.Sprintf("the %s is cut short or damaged after %s bytes (%v); what follows is lost", p.what, units.Count(p.read), err)
+}
+
+// unwrap takes a plain regular file as it is, and reads the start of anything else.
+func (in *Input) unwrap(file *os.File, opened *closers) error {
 	info, err := file.Stat()
 	if err != nil {
-		return File{}, err
+		return err
 	}
-	stream := bufio.NewReader(file)
-	magic, _ := stream.Peek(len(zstdMagic))
+	p := &pipe{what: "input", packed: countingReader{Reader: file}}
+	if info.Mode().IsRegular() {
+		p.packedSize = info.Size()
+	}
+	packed := bufio.NewReader(&p.packed)
+	magic, _ := packed.Peek(zstd.HeaderMaxSize)
 	switch {
 	case bytes.HasPrefix(magic, gzipMagic):
-		inflated, err := gzip.NewReader(stream)
-		if err != nil {
-			return File{}, fmt.Errorf("damaged gzip wrapper: %w", err)
+		p.what = "gzip wrapper"
+		if p.plain, err = gzip.NewReader(packed); err != nil {
+			return fmt.Errorf("damaged gzip wrapper: %w", err)
 		}
-		return in.spool(inflated, "gzip wrapper")
-	case bytes.HasPrefix(magic, zstdMagic):
-		inflated, err := zstd.NewReader(stream)
+	case isZstd(magic):
+		window := max(min(maxWindow, memory.Available()/2), zstd.MinWindowSize)
+		decoder, err := zstd.NewReader(packed, zstd.WithDecoderMaxWindow(uint64(window)))
 		if err != nil {
-			return File{}, err
+			return err
 		}
-		defer inflated.Close()
-		return in.spool(inflated, "zstd wrapper")
+		*opened = append(*opened, decoder.IOReadCloser())
+		p.what, p.plain = "zstd wrapper", decoder
 	// The kernel's own trace file is regular, but has no size.
-	case info.Mode().IsRegular() && info.Size() > 0:
-		return File{file, info.Size()}, nil
+	case p.packedSize > 0:
+		in.File = File{file, p.packedSize}
+		return nil
+	default:
+		p.plain = packed
 	}
-	return in.spool(stream, "input")
+	in.rest = p
+	return in.holdUpTo(HeadSize)
 }
 
-const blockSize = 1 << 20
-
-// blocks holds a stream in pieces, so that growing never copies it.
-type blocks [][]byte
-
-func (b blocks) ReadAt(p []byte, offset int64) (n int, err error) {
-	for n < len(p) {
-		block, at := offset/blockSize, int(offset%blockSize)
-		if offset < 0 || block >= int64(len(b)) || at >= len(b[block]) {
-			return n, io.EOF
-		}
-		copied := copy(p[n:], b[block][at:])
-		n, offset = n+copied, offset+int64(copied)
-	}
-	return n, nil
+// isZstd also knows a skippable frame, which pzstd writes first.
+func isZstd(start []byte) bool {
+	isSkippable := len(start) >= 4 && start[0]&0xf0 == 0x50 && string(start[1:4]) == "\x2a\x4d\x18"
+	return isSkippable || bytes.HasPrefix(start, []byte("\x28\xb5\x2f\xfd"))
 }
 
-// spool leaves half of the free memory for the events. What came before a fault is kept.
-func (in *Input) spool(r io.Reader, what string) (File, error) {
-	var held blocks
-	size, limit := int64(0), memory.Available()/2
-	for {
-		block := make([]byte, blockSize)
-		n, err := fill(r, block)
-		held, size = append(held, block[:n]), size+int64(n)
-		switch {
-		case size > limit:
-			return File{}, fmt.Errorf("the %s holds more than %s, half of the free memory: save it as a plain file and open that", what, units.Bytes(limit))
-		// The parts of a folder have no header.
-		case err == nil && size == blockSize && len(in.Parts) == 0 && !in.known(block[:HeadSize]):
-		case err == nil:
-			continue
-		case errors.Is(err, io.EOF):
-		case size == 0:
-			return File{}, fmt.Errorf("cannot read the %s: %w", what, err)
-		default:
-			in.Warnings = append(in.Warnings, fmt.Sprintf("the %s is cut short or damaged after %s bytes (%v); what follows is lost", what, units.Count(size), err))
-		}
-		return File{held, size}, nil
+// fault words the error of a pipe that gave nothing.
+func (p *pipe) fault(err error) error {
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return errors.New("the zstd wrapper's window needs more than half of the free memory: unpack it with zstd -d --long=31 and open that")
 	}
-}
-
-// fill is io.ReadFull without its ErrUnexpectedEOF, which here means a cut wrapper.
-func fill(r io.Reader, block []byte) (n int, err error) {
-	for n < len(block) && err == nil {
-		var more int
-		more, err = r.Read(block[n:])
-		n += more
-	}
-	return n, err
+	return fmt.Errorf("cannot read the %s: %w", p.what, err)
 }

@@ -1,0 +1,159 @@
+package lines
+
+import (
+	"bytes"
+	"strings"
+)
+
+// A pattern is a prefix: literal text in which these bytes stand for runs.
+// Every line is tried, which regular expressions are too slow for.
+type pattern string
+
+const (
+	anyBlanks  = '\x01' + iota // {_}, perhaps none
+	digits                     // {9}
+	letters                    // {a}
+	restOfWord                 // {w}, up to a blank or the literal that follows; perhaps none
+	stamp                      // {t}, a time in digits and punctuation
+)
+
+var runNames = strings.NewReplacer(
+	"{_}", string(anyBlanks), "{9}", string(digits), "{a}", string(letters), "{w}", string(restOfWord), "{t}", string(stamp))
+
+func patterns(texts ...string) (compiled []pattern) {
+	for _, text := range texts {
+		compiled = append(compiled, pattern(runNames.Replace(text)))
+	}
+	return compiled
+}
+
+// indentedPrefixes may follow blanks.
+var indentedPrefixes = patterns(
+	">",             // a quoted mail
+	"[{t}]",         // dmesg, and terminal programs that log
+	"[{a}{t}]",      // dmesg -H
+	"[{a} {a} {t}]", // dmesg -T
+	"[{_}T{9}]",     // CONFIG_PRINTK_CALLER, in a task
+	"[{_}C{9}]",     // and in an interrupt
+)
+
+// marginPrefixes start in the first column.
+var marginPrefixes = patterns(
+	"<{9}>",                     // a message's level
+	"{9},{9},{9},{w};",          // /dev/kmsg and netconsole
+	"kern{_}:{a}{_}:",           // dmesg -x
+	"{a} {_}{9} {9}:{9}:{9}{w}", // syslog
+	"{9}-{9}-{9}T{9}:{w}",       // ISO 8601
+	"{9}-{9}-{9} {9}:{w}",       // the same with a space
+	"{9}:{9}:{9}.{9}",           // the time of day
+	"{9}-{9} {9}:{w}{_}{9}{_}{9} {a} {_}{a}{_}:", // logcat
+	"kernel:", "{w} kernel:", // what follows syslog's time
+	"{9}: ", "{w}.{a}:{9}:", // grep -n
+	"| ", // a quotation in a commit message
+)
+
+// numberWidth is the columns that cat -n and nl give a line's number, before a tab.
+const numberWidth = 6
+
+// cutPrefixes takes off all that logs and mail have put before a line.
+func cutPrefixes(line []byte, learnt pattern) []byte {
+	for {
+		n := prefixLength(line)
+		if n == 0 && learnt != "" {
+			n, learnt = learnt.match(line), ""
+		}
+		if n == 0 {
+			return line
+		}
+		line = bytes.TrimPrefix(line[n:], []byte(" "))
+	}
+}
+
+func prefixLength(line []byte) int {
+	indent := span(line, isBlank)
+	if indent == len(line) {
+		return 0
+	}
+	if len(line) > numberWidth && line[numberWidth] == '\t' && indent < numberWidth && indent+span(line[indent:], isDigit) == numberWidth {
+		return numberWidth + 1
+	}
+	candidates := marginPrefixes
+	if first := line[indent]; first == '>' || first == '[' {
+		candidates = indentedPrefixes
+	} else if indent > 0 {
+		return 0
+	}
+	for _, p := range candidates {
+		// Before "-PID" it is the name of a thread, such as <1234>.
+		if n := p.match(line[indent:]); n > 0 && !startsPID(line[indent+n:]) {
+			return indent + n
+		}
+	}
+	return 0
+}
+
+func startsPID(text []byte) bool { return len(text) > 1 && text[0] == '-' && isDigit(text[1]) }
+
+// match returns the length of the prefix, or 0.
+func (p pattern) match(line []byte) int {
+	at := 0
+	for i := range len(p) {
+		rest, n := line[at:], 0
+		switch p[i] {
+		case anyBlanks:
+			at += span(rest, isBlank)
+			continue
+		case restOfWord:
+			at += span(rest, func(c byte) bool { return !isBlank(c) && (i+1 == len(p) || c != p[i+1]) })
+			continue
+		case digits:
+			n = span(rest, isDigit)
+		case letters:
+			n = span(rest, isLetter)
+		case stamp:
+			if text := rest[:span(rest, isInStamp)]; bytes.ContainsAny(text, ".:") {
+				n = len(text)
+			}
+		default:
+			if len(rest) > 0 && rest[0] == p[i] {
+				n = 1
+			}
+		}
+		if n == 0 {
+			return 0
+		}
+		at += n
+	}
+	return at
+}
+
+// patternLike generalises an example: its numbers and their padding may change from line to line.
+func patternLike(example []byte) pattern {
+	var p []byte
+	for len(example) > 0 {
+		symbol, n := example[0], 1
+		switch {
+		case isDigit(symbol):
+			p = append(p, anyBlanks)
+			symbol, n = digits, span(example, isDigit)
+		case isBlank(symbol):
+			symbol, n = anyBlanks, span(example, isBlank)
+		}
+		p, example = append(p, symbol), example[n:]
+	}
+	return pattern(p)
+}
+
+// span counts the bytes of a class that text starts with.
+func span(text []byte, class func(byte) bool) int {
+	n := 0
+	for n < len(text) && class(text[n]) {
+		n++
+	}
+	return n
+}
+
+func isBlank(c byte) bool   { return c == ' ' || c == '\t' }
+func isDigit(c byte) bool   { return c-'0' <= 9 }
+func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 }
+func isInStamp(c byte) bool { return isDigit(c) || strings.IndexByte(" .:,+-/<>TZ", c) >= 0 }
