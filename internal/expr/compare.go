@@ -1,45 +1,11 @@
 package expr
 
 import (
-	"cmp"
-	"math"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"tracetui/internal/store"
 )
-
-// A Number is a signed, unsigned or floating-point value, which compare by their true size.
-type Number struct {
-	Bits int64
-	Kind store.Kind // Int, Uint, Pointer or Float
-}
-
-// Float returns the nearest floating-point value.
-func (n Number) Float() float64 {
-	switch n.Kind {
-	case store.Float:
-		return math.Float64frombits(uint64(n.Bits))
-	case store.Int:
-		return float64(n.Bits)
-	}
-	return float64(uint64(n.Bits))
-}
-
-func (n Number) compare(other Number) int {
-	switch {
-	case n.Kind == store.Float || other.Kind == store.Float:
-		return cmp.Compare(n.Float(), other.Float())
-	case n.Kind == store.Int && other.Kind == store.Int:
-		return cmp.Compare(n.Bits, other.Bits)
-	case n.Kind == store.Int && n.Bits < 0:
-		return -1
-	case other.Kind == store.Int && other.Bits < 0:
-		return 1
-	}
-	return cmp.Compare(uint64(n.Bits), uint64(other.Bits))
-}
 
 // orders says, for each sign, whether less, equal and greater satisfy it.
 var orders = map[string][3]bool{
@@ -47,72 +13,141 @@ var orders = map[string][3]bool{
 	"<": {true, false, false}, "<=": {true, true, false}, ">": {false, false, true}, ">=": {false, true, true},
 }
 
-func (p *parser[S]) comparison() (func(S) bool, error) {
-	name := p.next()
-	if name.kind != nameToken {
-		return nil, errorAt(name.offset, "expected the name of a field")
-	}
-	left, err := p.scope.Resolve(name.text)
-	if err != nil {
-		return nil, &Error{name.offset, err.Error()}
-	}
-	sign := p.next()
-	order, ordered := orders[sign.text]
-	if sign.kind != signToken || !ordered && !strings.ContainsAny(sign.text, "~&") || sign.text == "&&" {
-		return nil, errorAt(sign.offset, "expected == != < <= > >= ~ !~ =~ or & after %s", name.text)
-	}
-	value := p.next()
-	if value.kind == endToken || value.kind == signToken {
-		return nil, errorAt(value.offset, "expected a value after %s", sign.text)
-	}
-	if value.kind == nameToken {
-		// A bare word is never text: a misspelt field would then be silently false.
-		right, err := p.scope.Resolve(value.text)
-		if err == nil && ordered {
-			return compareOperands(left, right, order, value)
+// mirrored gives the sign that means the same with the sides exchanged.
+var mirrored = map[string]string{"==": "==", "=": "=", "!=": "!=", "&": "&", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+func isEquality(sign string) bool { return sign == "==" || sign == "=" || sign == "!=" }
+
+func (c *compiler[S]) test(n *node) (func(S) bool, error) {
+	switch n.kind {
+	case comparisonNode:
+		return c.comparison(n)
+	case memberNode:
+		return c.membership(n)
+	case notNode:
+		test, err := c.test(n.operands[0])
+		return func(s S) bool { return !test(s) }, err
+	case allNode, anyNode:
+		tests := make([]func(S) bool, len(n.operands))
+		for i, operand := range n.operands {
+			var err error
+			if tests[i], err = c.test(operand); err != nil {
+				return nil, err
+			}
 		}
-		if left.Text != nil || err == nil {
-			return nil, errorAt(value.offset, "%s is not a field; text goes in quotes: %q", value.text, value.text)
-		}
-		return nil, &Error{value.offset, err.Error()}
+		return chain(tests, n.kind == anyNode), nil
 	}
-	if left.Number != nil && !strings.Contains(sign.text, "~") && (value.kind == numberToken || left.Text == nil) {
-		return p.numberTest(left, sign.text, value)
+	if n.isLiteral() {
+		return nil, errorAt(n.start, "expected the name of a field")
 	}
-	switch {
-	case left.Text == nil:
-		return nil, errorAt(sign.offset, "%s is a number, and %s matches text", name.text, sign.text)
-	case sign.text == "&", value.kind == numberToken && ordered && order[0] != order[2]:
-		return nil, errorAt(sign.offset, "%s is text, not a number", name.text)
+	if _, err := c.value(n); err != nil {
+		return nil, err
 	}
-	match, err := textTest(sign.text, value.text)
-	if err != nil {
-		return nil, &Error{value.offset, err.Error()}
-	}
-	if value.text == "" && ordered {
-		// As for a number, a text that is not there equals "".
-		return func(s S) bool {
-			text, _ := left.Text(s)
-			return match(text)
-		}, nil
-	}
-	if left.Specialize != nil {
-		return left.Specialize(match), nil
-	}
-	return func(s S) bool {
-		text, ok := left.Text(s)
-		return ok && match(text)
-	}, nil
+	return nil, errorAt(n.start+len(n.source), "expected == != < <= > >= ~ !~ =~ or & after %s", n.source)
 }
 
-func compareOperands[S any](left, right Operand[S], order [3]bool, at token) (func(S) bool, error) {
-	switch {
-	case left.Number != nil && right.Number != nil:
-		return compareValues(left.Number, right.Number, Number.compare, order), nil
-	case left.Text != nil && right.Text != nil:
-		return compareValues(left.Text, right.Text, strings.Compare, order), nil
+// chain joins tests; the first one that gives decisive settles the result.
+func chain[S any](tests []func(S) bool, decisive bool) func(S) bool {
+	if len(tests) == 1 {
+		return tests[0]
 	}
-	return nil, errorAt(at.offset, "a number cannot be compared with text; for the word itself write %q", at.text)
+	return func(s S) bool {
+		for _, test := range tests {
+			if test(s) == decisive {
+				return decisive
+			}
+		}
+		return !decisive
+	}
+}
+
+// A comparison has its left side compiled, which decides how the right one is read.
+type comparison[S any] struct {
+	*compiler[S]
+	left    *node
+	operand Operand[S]
+	sign    string
+	at      int // where the sign is
+}
+
+func (c *compiler[S]) comparison(n *node) (func(S) bool, error) {
+	left, right, sign := n.operands[0], n.operands[1], n.text
+	if n.constant {
+		// Most likely a name in quotes, which would be silently false.
+		return nil, errorAt(n.start, "expected the name of a field")
+	}
+	if left.constant && !isMatch(sign) {
+		left, right, sign = right, left, mirrored[sign]
+	}
+	operand, err := c.value(left)
+	if err != nil {
+		return nil, err
+	}
+	return comparison[S]{c, left, operand, sign, n.at}.with(right)
+}
+
+func (c comparison[S]) with(right *node) (func(S) bool, error) {
+	switch {
+	case !right.isLiteral():
+		return c.withValue(right)
+	case c.takesAsNumber(right):
+		return c.withNumber(right)
+	}
+	return c.withText(right)
+}
+
+func (c comparison[S]) takesAsNumber(literal *node) bool {
+	return c.operand.Number != nil && !isMatch(c.sign) && (literal.kind == numberNode || c.operand.Text == nil)
+}
+
+func (c comparison[S]) withValue(n *node) (func(S) bool, error) {
+	left := c.operand
+	if isMatch(c.sign) {
+		return nil, errorAt(n.start, "expected a pattern in quotes after %s", c.sign)
+	}
+	if n.kind == nameNode && left.Text != nil && !c.has(n.text) {
+		// A bare word is never text: a misspelt field would then be silently false.
+		return nil, unquoted(n.at, n.text)
+	}
+	right, err := c.value(n)
+	if n.constant {
+		right, err = c.number(n, left.Unit)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case left.Number != nil && right.Number != nil && c.sign == "&":
+		return compareValues(left.Number, right.Number, sharedBits, orders["!="]), c.checkBits(n, right.Kind)
+	case left.Number != nil && right.Number != nil:
+		return compareValues(left.Number, right.Number, Number.compare, orders[c.sign]), c.checkUnits(n, right.Unit)
+	case left.Text != nil && right.Text != nil && c.sign != "&":
+		return compareValues(left.Text, right.Text, strings.Compare, orders[c.sign]), nil
+	case n.kind == nameNode && c.sign != "&":
+		return nil, errorAt(n.at, "a number cannot be compared with text; for the word itself write %q", n.text)
+	}
+	return nil, errorAt(c.at, "%s is text, not a number", c.left.source)
+}
+
+func sharedBits(x, y Number) int {
+	if x.Bits&y.Bits != 0 {
+		return 1
+	}
+	return 0
+}
+
+func (c comparison[S]) checkBits(right *node, kind store.Kind) error {
+	if kind == store.Float || c.left.kind != nameNode && c.operand.Kind == store.Float {
+		return errorAt(right.start, "& takes a whole number")
+	}
+	return nil
+}
+
+func (c comparison[S]) checkUnits(right *node, unit Unit) error {
+	isSimple := c.left.kind == nameNode && len(right.operands) == 0
+	if _, fits := common(c.operand.Unit, unit); fits || isSimple && !c.StrictUnits {
+		return nil
+	}
+	return unitError(&node{at: c.at, operands: []*node{c.left, right}}, c.operand.Unit, unit)
 }
 
 func compareValues[S, V any](left, right func(S) (V, bool), compare func(V, V) int, order [3]bool) func(S) bool {
@@ -123,108 +158,114 @@ func compareValues[S, V any](left, right func(S) (V, bool), compare func(V, V) i
 	}
 }
 
-func (p *parser[S]) numberTest(left Operand[S], sign string, value token) (func(S) bool, error) {
-	if order := orders[sign]; value.text == "" && order[0] == order[2] && sign != "&" {
+func (c comparison[S]) withNumber(n *node) (func(S) bool, error) {
+	number, order := c.operand.Number, orders[c.sign]
+	if n.text == "" && isEquality(c.sign) {
 		// Comparing with "" asks whether there is a value at all.
 		return func(s S) bool {
-			_, ok := left.Number(s)
+			_, ok := number(s)
 			return ok != order[1]
 		}, nil
 	}
-	literal, err := p.literal(left.Unit, value.text)
+	literal, err := c.checkedLiteral(n)
 	if err != nil {
-		return nil, &Error{value.offset, err.Error()}
+		return nil, err
 	}
-	if sign == "&" && literal.Kind == store.Float {
-		return nil, errorAt(value.offset, "& takes a whole number")
-	}
-	if sign == "&" {
+	if c.sign == "&" {
 		return func(s S) bool {
-			n, ok := left.Number(s)
-			return ok && n.Bits&literal.Bits != 0
-		}, nil
+			value, ok := number(s)
+			return ok && value.Bits&literal.Bits != 0
+		}, c.checkBits(n, literal.Kind)
 	}
-	order := orders[sign]
 	return func(s S) bool {
-		n, ok := left.Number(s)
-		return ok && order[n.compare(literal)+1]
+		value, ok := number(s)
+		return ok && order[value.compare(literal)+1]
 	}, nil
 }
 
-func (p *parser[S]) literal(unit Unit, text string) (Number, error) {
-	if unit == Timestamp {
-		ts, err := p.scope.Clock.ParseTime(text, p.scope.Start)
-		return Number{ts, store.Int}, err
+func (c comparison[S]) checkedLiteral(n *node) (Number, error) {
+	literal, unit, err := c.literal(n, c.operand.Unit)
+	if err != nil {
+		return literal, err
 	}
-	if n, ok := store.ParseInt(text, false); ok && n < 0 && text[0] != '-' {
-		return Number{n, store.Uint}, nil
-	} else if ok {
-		return Number{n, store.Int}, nil
-	}
-	f, notFloat := strconv.ParseFloat(text, 64)
-	if notFloat == nil {
-		return Number{int64(math.Float64bits(f)), store.Float}, nil
-	}
-	// Any field may hold nanoseconds, so all take a duration.
-	d, err := p.scope.Clock.ParseDuration(text)
-	if err != nil && unit == Plain {
-		err = notANumber(text)
-	}
-	return Number{d, store.Int}, err
+	return literal, c.checkUnits(n, unit)
 }
 
-type notANumber string
-
-func (text notANumber) Error() string {
-	return "expected a number, not " + strconv.Quote(string(text))
+func (c comparison[S]) withText(n *node) (func(S) bool, error) {
+	switch {
+	case c.operand.Text == nil:
+		return nil, errorAt(c.at, "%s is a number, and %s matches text", c.left.source, c.sign)
+	case c.sign == "&", n.kind == numberNode && !isMatch(c.sign) && !isEquality(c.sign):
+		return nil, errorAt(c.at, "%s is text, not a number", c.left.source)
+	}
+	match, err := textTest(c.sign, n.text)
+	if err != nil {
+		return nil, &Error{n.at, err.Error()}
+	}
+	if n.text == "" && !isMatch(c.sign) {
+		// As for a number, a text that is not there equals "".
+		text := c.operand.Text
+		return func(s S) bool {
+			value, _ := text(s)
+			return match(value)
+		}, nil
+	}
+	return c.operand.matching(match), nil
 }
 
-func textTest(sign, literal string) (func(string) bool, error) {
-	switch sign {
-	case "==", "=":
-		return func(text string) bool { return text == literal }, nil
-	case "=~":
-		re, err := regexp.Compile(literal)
+func (o Operand[S]) matching(match func(string) bool) func(S) bool {
+	if o.Specialize != nil {
+		return o.Specialize(match)
+	}
+	text := o.Text
+	return func(s S) bool {
+		value, ok := text(s)
+		return ok && match(value)
+	}
+}
+
+// membership means what == with each member does, but looks up the literals, so that a long list is no slower than a short one.
+func (c *compiler[S]) membership(n *node) (func(S) bool, error) {
+	if n.constant {
+		return nil, errorAt(n.start, "expected the name of a field")
+	}
+	operand, err := c.value(n.operands[0])
+	if err != nil {
+		return nil, err
+	}
+	equals := comparison[S]{c, n.operands[0], operand, "==", n.at}
+	var tests []func(S) bool
+	var numbers []Number
+	texts := map[string]bool{}
+	for _, member := range n.operands[1:] {
+		switch {
+		case !member.isLiteral() || member.text == "":
+			tests = append(tests, nil)
+			tests[len(tests)-1], err = equals.with(member)
+		case equals.takesAsNumber(member):
+			numbers = append(numbers, Number{})
+			numbers[len(numbers)-1], err = equals.checkedLiteral(member)
+		default:
+			texts[member.text] = true
+		}
 		if err != nil {
 			return nil, err
 		}
-		return re.MatchString, nil
-	case "~":
-		return glob(literal)
-	case "!~":
-		match, err := glob(literal)
-		return func(text string) bool { return !match(text) }, err
 	}
-	order := orders[sign]
-	return func(text string) bool { return order[strings.Compare(text, literal)+1] }, nil
+	if len(texts) > 0 {
+		tests = append(tests, operand.matching(func(text string) bool { return texts[text] }))
+	}
+	if len(numbers) > 0 {
+		tests = append(tests, among(operand.Number, numbers))
+	}
+	return chain(tests, true), nil
 }
 
-// glob matches as ftrace does: unlike in path.Match, a star also covers slashes.
-func glob(pattern string) (func(string) bool, error) {
-	core, anyEnd := strings.CutSuffix(pattern, "*")
-	core, anyStart := strings.CutPrefix(core, "*")
-	if !strings.ContainsAny(core, "*?[") {
-		switch {
-		case anyStart && anyEnd:
-			return func(text string) bool { return strings.Contains(text, core) }, nil
-		case anyStart:
-			return func(text string) bool { return strings.HasSuffix(text, core) }, nil
-		case anyEnd:
-			return func(text string) bool { return strings.HasPrefix(text, core) }, nil
-		}
+func among[S any](number func(S) (Number, bool), members []Number) func(S) bool {
+	slices.SortFunc(members, Number.compare)
+	return func(s S) bool {
+		value, ok := number(s)
+		_, found := slices.BinarySearchFunc(members, value, Number.compare)
+		return ok && found
 	}
-	translated := globPart.ReplaceAllStringFunc(pattern, func(part string) string {
-		switch {
-		case part == "*":
-			return ".*"
-		case part == "?":
-			return "."
-		case len(part) > 2 && part[0] == '[':
-			return strings.Replace(part, "[!", "[^", 1)
-		}
-		return regexp.QuoteMeta(part)
-	})
-	return textTest("=~", "(?s)^"+translated+"$")
 }
-
-var globPart = regexp.MustCompile(`(?s)\[[^\]]+\]|.`)

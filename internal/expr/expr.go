@@ -1,8 +1,10 @@
-// Package expr compiles expressions such as
+// Package expr compiles expressions, which are tests or values, into closures:
 //
 //	prev_state == "D" && (prio < 100 || comm ~ "kworker*")
+//	nr_sector * 512
+//	bucket(start_ts, 100ms)
 //
-// into closures. It does not know what is filtered: a Scope gives names their meaning.
+// It does not know what they are about: a Scope gives names their meaning.
 package expr
 
 import (
@@ -10,31 +12,26 @@ import (
 	"slices"
 	"strings"
 
+	"tracetui/internal/store"
 	"tracetui/internal/units"
 )
 
-// MaxDepth limits the nesting of brackets and negations.
+// MaxDepth limits the nesting of brackets, negations and arithmetic.
 const MaxDepth = 200
 
-// Unit decides which literals a number is compared with.
-type Unit uint8
-
-// The units of operands.
-const (
-	Plain     Unit = iota
-	Duration       // "2ms"
-	Timestamp      // "59.9442", "+300ms"
-)
-
-// An Operand is what a name means for a subject of type S. It has a Number, a
-// Text or both: a thread's state is 2 and "D". Either reports false where the
-// subject has no such value, and no comparison is then true.
+// An Operand is what a name or an expression means for a subject of type S. It has a
+// Number, a Text or both: a thread's state is 2 and "D". Either reports false where the
+// subject has no such value. No comparison is then true, and arithmetic has no value either.
 type Operand[S any] struct {
 	Unit   Unit
 	Number func(S) (Number, bool)
 	Text   func(S) (string, bool)
 	// Specialize, if set, may return a quicker test of the same result as match(Text(s)).
 	Specialize func(match func(string) bool) func(S) bool
+	// Kind says how to show the numbers: as Int, Uint, Pointer or Float.
+	Kind store.Kind
+	// Step is the width of the buckets, if the operand is a bucket of whole numbers.
+	Step int64
 }
 
 // A Scope holds the names that an expression may use.
@@ -42,6 +39,8 @@ type Scope[S any] struct {
 	Resolve func(name string) (Operand[S], error)
 	Clock   units.Clock
 	Start   int64 // relative times count from here
+	// StrictUnits checks the units of a comparison with no arithmetic in it too. Filters have always let those pass.
+	StrictUnits bool
 }
 
 // An Error says what is wrong with an expression, and at which byte.
@@ -54,6 +53,30 @@ func (e *Error) Error() string { return fmt.Sprintf("%s (column %d)", e.Message,
 
 func errorAt(offset int, format string, args ...any) error {
 	return &Error{offset, fmt.Sprintf(format, args...)}
+}
+
+// Compile returns the test that an expression describes, or nil for an empty
+// one. The test is safe for concurrent use if the operands are.
+func Compile[S any](source string, scope Scope[S]) (func(S) bool, error) {
+	c := newCompiler(scope)
+	tree, err := parse(source, c)
+	if tree == nil {
+		return nil, err
+	}
+	return c.test(tree)
+}
+
+// CompileValue returns the value that an expression describes. That of a test is 1 or 0.
+func CompileValue[S any](source string, scope Scope[S]) (Operand[S], error) {
+	c := newCompiler(scope)
+	tree, err := parse(source, c)
+	if err != nil {
+		return Operand[S]{}, err
+	}
+	if tree == nil {
+		return Operand[S]{}, errorAt(0, "expected the name of a field")
+	}
+	return c.value(tree)
 }
 
 // And joins expressions, passing over empty ones.
@@ -72,97 +95,62 @@ func And(expressions ...string) string {
 	return strings.Join(terms, " && ")
 }
 
-// Compile returns the test that an expression describes, or nil for an empty
-// one. The test is safe for concurrent use if the operands are.
-func Compile[S any](source string, scope Scope[S]) (func(S) bool, error) {
-	tokens, err := lex(source)
-	if err != nil || len(tokens) == 1 {
-		return nil, err
+// Enclose puts brackets round an expression that needs them to be one side of a comparison.
+func Enclose(expression string) string {
+	if strings.ContainsAny(expression, "=<>~&|!") || strings.Contains(strings.ReplaceAll(expression, " ", ""), "in(") {
+		return "(" + expression + ")"
 	}
-	p := parser[S]{tokens: tokens, scope: scope}
-	test, err := p.either()
-	if err == nil && p.tokens[0].kind != endToken {
-		return nil, errorAt(p.tokens[0].offset, "expected && or || before %q", p.tokens[0].text)
-	}
-	return test, err
+	return expression
 }
 
-type parser[S any] struct {
-	tokens []token
-	scope  Scope[S]
-	depth  int
-}
-
-func (p *parser[S]) next() token {
-	t := p.tokens[0]
-	if t.kind != endToken {
-		p.tokens = p.tokens[1:]
-	}
-	return t
-}
-
-func (p *parser[S]) accept(sign string) bool {
-	found := p.tokens[0].kind == signToken && p.tokens[0].text == sign
-	if found {
-		p.next()
-	}
-	return found
-}
-
-func (p *parser[S]) either() (func(S) bool, error) { return p.chain("||", true, p.both) }
-func (p *parser[S]) both() (func(S) bool, error)   { return p.chain("&&", false, p.term) }
-
-// chain joins terms; the first one that gives decisive settles the result.
-func (p *parser[S]) chain(sign string, decisive bool, term func() (func(S) bool, error)) (func(S) bool, error) {
-	var tests []func(S) bool
-	for more := true; more; more = p.accept(sign) {
-		test, err := term()
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, test)
-	}
-	if len(tests) == 1 {
-		return tests[0], nil
-	}
-	return func(s S) bool {
-		for _, test := range tests {
-			if test(s) == decisive {
-				return decisive
+// Split cuts a list of expressions at the commas that are outside brackets and quotes, and drops empty ones.
+func Split(list string) []string {
+	var parts []string
+	start, depth := 0, 0
+	for at := 0; at < len(list); at++ {
+		switch list[at] {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		case '"', '\'':
+			_, size, _ := lexString(list[at:], at)
+			at += max(size, 1) - 1
+		case ',':
+			if depth <= 0 {
+				parts = append(parts, strings.TrimSpace(list[start:at]))
+				start = at + 1
 			}
 		}
-		return !decisive
-	}, nil
+	}
+	parts = append(parts, strings.TrimSpace(list[start:]))
+	return slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 }
 
-func (p *parser[S]) term() (func(S) bool, error) {
-	at := p.tokens[0].offset
-	if p.depth++; p.depth > MaxDepth {
-		return nil, &Error{at, fmt.Sprintf("nested more than %d deep", MaxDepth)}
-	}
-	defer func() { p.depth-- }()
-	switch {
-	case p.accept("!"):
-		test, err := p.term()
-		return func(s S) bool { return !test(s) }, err
-	case p.accept("("):
-		test, err := p.either()
-		if err == nil && !p.accept(")") {
-			err = &Error{at, "this bracket is never closed"}
-		}
-		return test, err
-	}
-	return p.comparison()
-}
-
-// Names lists the names that an expression reads, each once, in the order written.
+// Names lists the names that an expression may read, each once, in the order written.
+// Only a scope can tell whether a-b is one name or two, so such a word gives all three.
 func Names(expression string) ([]string, error) {
-	tokens, err := lex(expression)
+	tokens, err := lex(expression, wholeWords{})
 	var names []string
-	for _, t := range tokens {
-		if t.kind == nameToken && !slices.Contains(names, t.text) {
-			names = append(names, t.text)
+	seen := map[string]bool{}
+	for i, t := range tokens {
+		if t.kind != nameToken {
+			continue
+		}
+		words := append([]string{t.text}, strings.FieldsFunc(t.text, func(r rune) bool { return strings.ContainsRune(wordSigns, r) })...)
+		for _, word := range words {
+			isSyntax := tokens[i+1].is("(") && (word == "in" || word == bucketFunction)
+			if !seen[word] && !isSyntax && !startsWithDigit(word) {
+				seen[word] = true
+				names = append(names, word)
+			}
 		}
 	}
 	return names, err
 }
+
+// wholeWords is the vocabulary in which every word is a name.
+type wholeWords struct{}
+
+func (wholeWords) has(string) bool    { return true }
+func (wholeWords) isText(string) bool { return false }

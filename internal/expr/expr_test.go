@@ -10,7 +10,9 @@ import (
 )
 
 // The subject of these tests is the text that the name "it" means.
-func compile(source string) (func(string) bool, error) {
+func compile(source string) (func(string) bool, error) { return Compile(source, testScope()) }
+
+func testScope() Scope[string] {
 	number := func(bits int64, kind store.Kind) func(string) (Number, bool) {
 		return func(string) (Number, bool) { return Number{bits, kind}, true }
 	}
@@ -19,19 +21,22 @@ func compile(source string) (func(string) bool, error) {
 		"prio":      {Number: number(120, store.Int)},
 		"debt":      {Number: number(-1, store.Int)},
 		"huge":      {Number: number(-1, store.Uint)},
-		"ratio":     {Number: number(int64(math.Float64bits(0.5)), store.Float)},
+		"ratio":     {Kind: store.Float, Number: number(int64(math.Float64bits(0.5)), store.Float)},
 		"cpu-clock": {Unit: Duration, Number: number(2_500_000, store.Int)},
 		"ts":        {Unit: Timestamp, Number: number(59_300_000_000, store.Int)},
 		"state":     {Number: number(2, store.Int), Text: func(string) (string, bool) { return "D", true }},
+		"cpu":       {Unit: Count, Number: number(3, store.Int)},
+		"in":        {Number: number(7, store.Int)},
+		"ptr":       {Kind: store.Pointer, Number: number(-4000, store.Pointer)},
 		"absent":    {Number: func(string) (Number, bool) { return Number{}, false }},
 	}
-	return Compile(source, Scope[string]{Start: 59e9, Resolve: func(name string) (Operand[string], error) {
+	return Scope[string]{Start: 59e9, Resolve: func(name string) (Operand[string], error) {
 		operand, known := operands[name]
 		if !known {
 			return operand, errors.New("unknown name")
 		}
 		return operand, nil
-	}})
+	}}
 }
 
 var verdicts = map[string]bool{
@@ -47,6 +52,14 @@ var verdicts = map[string]bool{
 	`it ~ "kworker/?:[0-9]"`: true, `it ~ "kworker/[!0]*"`: false, `it ~ "kworker.0:1"`: false, `it !~ "k*"`: false,
 	`it =~ "\d:\d$"`: true, `it =~ "^work"`: false,
 	`prio == 120 || prio == 1 && prio == 2`: true, `(prio == 120 || prio == 1) && prio == 2`: false, `!prio == 1 && !!prio == 120`: true,
+	`prio > -inf`: true, `prio < 1e+3`: true, `ratio > 1e-3`: true, `ts > +-5ms`: true, `it != 2024-01-31`: true, `it != -`: true, `it !~ 1/2`: true,
+	`cpu < 1ms`: true, `ts > cpu-clock`: true, `in == 7`: true, `in in (7)`: true,
+
+	`prio * 2 + 1 == 241`: true, `prio-20 == 100`: true, `prio -20 == 100`: true, `100 < prio`: true, `"D" == state`: true, `2 * 60 == prio`: true,
+	`prio / 0 == ""`: true, `prio / 0 != 1`: false, `absent + 1 == ""`: true, `(prio > 1) == 1`: true, `prio & 4 + 4`: true, `prio & cpu`: false,
+	`ts - 59.2 == 100ms`: true, `ts - +100ms == 200ms`: true, `ts == 59.2 + 100ms`: true, `bucket(ts, 1s) == 59.0`: true, `ts % 1s >= 300ms`: true,
+	`prio in (1, 120)`: true, `prio in (1, 2)`: false, `prio in(cpu * 40)`: true, `it in ("a", "kworker/0:1")`: true, `it in ("a", 1)`: false,
+	`state in ("S", 2)`: true, `state in (1, "D")`: true, `absent in (0)`: false, `absent in (0, "")`: true, `ts in (+300ms)`: true, `!prio in (120)`: false,
 }
 
 func TestVerdicts(t *testing.T) {
@@ -78,6 +91,29 @@ func TestErrors(t *testing.T) {
 		`prio == "high"`:         `expected a number, not "high"`,
 		`prio & 1.5`:             "& takes a whole number",
 		`cpu-clock > 2parsecs`:   "is not a duration",
+		`it ~ kworker*`:          `text goes in quotes: "kworker" (column 6)`,
+		`"it" == "x"`:            "expected the name of a field (column 1)",
+		`it + 1 > 2`:             "it is text, not a number (column 1)",
+		`prio + > 2`:             "expected a value after + (column 8)",
+		`prio + 1`:               "after prio + 1 (column 9)",
+		`cpu-clok > 1`:           "unknown name (column 1)",
+		`ts + ts > 1`:            "ts is a time, and ts is a time (column 4)",
+		`ts * 2 > 1`:             "the units do not fit",
+		`cpu + 1ms > 1`:          "cpu is a number, and 1ms is a duration",
+		`cpu-clock * 1ms > 1`:    "the units do not fit",
+		`cpu / cpu-clock > 1`:    "for a rate, write cpu * 1s / cpu-clock",
+		`ts - 1ms > cpu-clock`:   "the units do not fit",
+		`ts + 0.5 > 1`:           "0.5 needs a unit",
+		`-ts > 1`:                "has no negative",
+		`bucket(ts, 0.1) > 1`:    "0.1 needs a unit",
+		`bucket(ts, 0) > 1`:      "a constant above zero",
+		`bucket(ts, prio) > 1`:   "a constant above zero",
+		`bucket(cpu, 1ms) > 1`:   "the units do not fit",
+		`bucket(ts) > 1`:         "takes a value and a width",
+		`floor(ts) > 1`:          `unknown function "floor"`,
+		`prio in 1`:              "expected a list after in",
+		`it in (hog)`:            "text goes in quotes",
+		`prio == (1, 2)`:         "a list goes after in",
 		`ts > "noon"`:            "is not a time",
 	} {
 		if _, err := compile(source); err == nil || !strings.Contains(err.Error(), want) {
@@ -90,6 +126,8 @@ func TestNestingIsLimitedAndLengthIsNot(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("(", depth) + "prio > 0" + strings.Repeat(")", depth) }
 	for source, accepted := range map[string]bool{
 		nested(MaxDepth - 1): true, nested(MaxDepth + 1): false, strings.Repeat("!", 100_000): false,
+		strings.Repeat("-", 1000) + "prio > 0": false, strings.Repeat("prio + ", 1000) + "1 > 0": false,
+		"prio in (" + strings.Repeat("1, ", 10_000) + "2)":  true,
 		strings.Repeat("prio > 0 && ", 10_000) + "prio > 0": true,
 	} {
 		if _, err := compile(source); accepted != (err == nil) || !accepted && !strings.Contains(err.Error(), "nested more than") {
@@ -111,6 +149,9 @@ func FuzzCompile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, source string) {
 		if equals, err := compile("it == " + Quote(source)); err != nil || !equals(source) || equals(source+"x") {
 			t.Fatalf("the quoted text is not itself (%v)", err)
+		}
+		if value, err := CompileValue(source, testScope()); err == nil && value.Number != nil {
+			value.Number(source)
 		}
 		test, err := compile(source)
 		if fault, located := errors.AsType[*Error](err); err != nil && (!located || fault.Offset > len(source)) {

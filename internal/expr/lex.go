@@ -1,6 +1,8 @@
 package expr
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,42 +24,57 @@ type token struct {
 	offset int
 }
 
-// signs lists longer signs before their prefixes.
-var signs = []string{"&&", "||", "==", "!=", "<=", ">=", "=~", "!~", "<", ">", "~", "&", "!", "(", ")", "="}
+func (t token) is(sign string) bool { return t.kind == signToken && t.text == sign }
 
-// IsNameRune reports whether r can be part of a name or a number. There is no
-// arithmetic, so a dash is free to appear in names such as cpu-clock.
+// signs lists longer signs before their prefixes.
+var signs = []string{"&&", "||", "==", "!=", "<=", ">=", "=~", "!~", "<", ">", "~", "&", "!", "(", ")", "=", ",", "*", "%"}
+
+// wordSigns are arithmetic, and also occur inside names: cpu-clock, cpu/cycles/.
+const wordSigns = "+-/"
+
+// IsNameRune reports whether r can be part of a name or a number.
 func IsNameRune(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_.-:+/", r)
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_.:"+wordSigns, r)
 }
 
-func lex(source string) ([]token, error) {
-	var tokens []token
+// A vocabulary tells the lexer which words to keep whole: cpu-clock is one name where there is such a field, and stop-start is two.
+type vocabulary interface {
+	has(name string) bool
+	isText(name string) bool
+}
+
+type lexer struct {
+	names  vocabulary
+	tokens []token
+}
+
+func lex(source string, names vocabulary) ([]token, error) {
+	l := lexer{names: names}
 	for at := 0; ; {
 		rest := strings.TrimLeftFunc(source[at:], unicode.IsSpace)
 		at = len(source) - len(rest)
 		if rest == "" {
-			return append(tokens, token{endToken, "", at}), nil
+			return append(l.tokens, token{endToken, "", at}), nil
 		}
-		next, size, err := lexOne(rest, at)
+		next, size, err := l.one(rest, at)
 		if err != nil {
 			return nil, err
 		}
-		tokens, at = append(tokens, next), at+size
+		l.tokens = append(l.tokens, next)
+		at += size
 	}
 }
 
-func lexOne(rest string, at int) (next token, size int, err error) {
+func (l *lexer) one(rest string, at int) (next token, size int, err error) {
 	first, _ := utf8.DecodeRuneInString(rest)
-	if first == '"' || first == '\'' {
+	switch {
+	case first == '"' || first == '\'':
 		return lexString(rest, at)
-	}
-	if IsNameRune(first) {
-		word := rest[:len(rest)-len(strings.TrimLeftFunc(rest, IsNameRune))]
-		if strings.ContainsRune("0123456789+-.", first) {
-			return token{numberToken, word, at}, len(word), nil
-		}
-		return token{nameToken, word, at}, len(word), nil
+	case strings.ContainsRune(wordSigns, first) && l.followsValue():
+		return token{signToken, rest[:1], at}, 1, nil
+	case IsNameRune(first):
+		kind, text := l.word(rest[:len(rest)-len(strings.TrimLeftFunc(rest, IsNameRune))])
+		return token{kind, text, at}, len(text), nil
 	}
 	for _, sign := range signs {
 		if strings.HasPrefix(rest, sign) {
@@ -65,6 +82,76 @@ func lexOne(rest string, at int) (next token, size int, err error) {
 		}
 	}
 	return token{}, 0, errorAt(at, "unexpected %q: put text in quotes", first)
+}
+
+// previous returns the token so many places back, or an end token.
+func (l *lexer) previous(places int) token {
+	if places > len(l.tokens) {
+		return token{}
+	}
+	return l.tokens[len(l.tokens)-places]
+}
+
+func (l *lexer) followsValue() bool {
+	last := l.previous(1)
+	return last.is(")") || last.kind != signToken && last.kind != endToken
+}
+
+// followsTextTest reports whether text is expected, which needs no quotes if it starts like a number: name == 2024-01-31.
+func (l *lexer) followsTextTest() bool {
+	name, sign := l.previous(2), l.previous(1)
+	return name.kind == nameToken && isComparison(sign) && (isMatch(sign.text) || l.names.isText(name.text))
+}
+
+// word returns the token that a run of name runes starts with.
+func (l *lexer) word(word string) (tokenKind, string) {
+	kind := nameToken
+	if strings.ContainsAny(word[:1], "0123456789+-.") {
+		kind = numberToken
+	}
+	if !strings.ContainsAny(word, wordSigns) || l.followsTextTest() && kind == numberToken || l.isValue(word) {
+		return kind, word
+	}
+	if word[0] == '-' && !startsWithDigit(strings.TrimLeft(word, "+-")) {
+		return signToken, "-"
+	}
+	head := l.firstValue(word)
+	tail := strings.TrimLeft(word[len(head):], wordSigns)
+	if head == "" || kind == nameToken && tail != "" && l.firstValue(tail) == "" {
+		// The error for a misspelt cpu-clock should be about all of it.
+		return kind, word
+	}
+	return kind, head
+}
+
+// firstValue returns the longest name or number that a word starts with, if a sign or nothing comes after it.
+func (l *lexer) firstValue(word string) string {
+	const mostSignsInAName = 8
+	var ends []int
+	for end := 1; end <= len(word) && len(ends) <= mostSignsInAName; end++ {
+		if end == len(word) || strings.ContainsAny(word[end:end+1], wordSigns) {
+			ends = append(ends, end)
+		}
+	}
+	for _, end := range slices.Backward(ends) {
+		if l.isValue(word[:end]) {
+			return word[:end]
+		}
+	}
+	return ""
+}
+
+func (l *lexer) isValue(word string) bool {
+	unsigned := strings.TrimLeft(word, "+-")
+	if unsigned == word && !startsWithDigit(word) {
+		return word == bucketFunction || l.names.has(word)
+	}
+	_, notFloat := strconv.ParseFloat(word, 64)
+	return notFloat == nil || startsWithDigit(unsigned) && !strings.ContainsAny(unsigned, wordSigns)
+}
+
+func startsWithDigit(word string) bool {
+	return word != "" && strings.ContainsAny(word[:1], "0123456789.")
 }
 
 // lexString lets a backslash escape only the quote and itself, so that regexps are written as they are.
