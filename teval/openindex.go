@@ -26,6 +26,9 @@ func newOpenIndex[K comparable, V any]() openIndex[K, V] {
 
 // find returns the key's pair, or nil, and the hash that a new pair needs.
 func (x *openIndex[K, V]) find(key K) (found *pair[K, V], hash uint) {
+	if x.buckets == nil {
+		return nil, 0
+	}
 	hash = uint(maphash.Comparable(x.seed, key))
 	found = *x.bucket(hash)
 	for found != nil && found.key != key {

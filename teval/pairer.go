@@ -42,7 +42,7 @@ type Counts struct {
 // from one to the other. Its memory is set by the most pairs ever open at once,
 // not by the number of keys seen; below that mark it does not allocate.
 //
-// Use [NewPairer] to make one.
+// The zero value is ready to use, with the policy [Last]. [NewPairer] takes another.
 type Pairer[K comparable, V any] struct {
 	policy Policy
 	index  openIndex[K, V]
@@ -76,7 +76,7 @@ func NewPairer[K comparable, V any](policy Policy) *Pairer[K, V] {
 	if policy > FIFO {
 		panic("teval: unknown " + policy.String())
 	}
-	return &Pairer[K, V]{policy: policy, index: newOpenIndex[K, V]()}
+	return &Pairer[K, V]{policy: policy}
 }
 
 // Start opens key at time ts. If the key is already open, the policy decides.
@@ -86,6 +86,9 @@ func (p *Pairer[K, V]) Start(key K, ts int64, value V) { p.start(p.policy, key, 
 func (p *Pairer[K, V]) Continue(key K, ts int64, value V) { p.start(First, key, ts, value) }
 
 func (p *Pairer[K, V]) start(policy Policy, key K, ts int64, value V) {
+	if p.index.buckets == nil {
+		p.index = newOpenIndex[K, V]()
+	}
 	head, hash := p.index.find(key)
 	if head != nil && policy == First {
 		p.counts.Ignored++

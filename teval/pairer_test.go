@@ -250,3 +250,17 @@ func TestDropEverything(t *testing.T) {
 	wantNoDelta(t, pairer, 5, 1)
 	want(t, "Counts", pairer.Counts(), teval.Counts{Dropped: 1000, NeverStarted: 1})
 }
+
+func TestZeroPairerReplacesStarts(t *testing.T) {
+	var p teval.Pairer[string, int]
+	_, _, peeked := p.Peek("a")
+	_, stopped := p.Stop("a", 1)
+	if peeked || stopped || p.Cancel("a") {
+		t.Error("something is open")
+	}
+	p.Start("a", 2, 0)
+	p.Start("a", 3, 7)
+	if delta, ok := p.Stop("a", 5); !ok || delta.Duration() != 2 || delta.Value != 7 {
+		t.Errorf("got %v, %v", delta, ok)
+	}
+}
