@@ -19,6 +19,8 @@ contents:
   - {src: "${STAGE}/docs", dst: /usr/share/doc/tracetui/docs, type: tree, expand: true}
   - {src: "${STAGE}/LICENSE", dst: /usr/share/doc/tracetui/copyright, packager: deb, expand: true}
   - {src: "${STAGE}/LICENSE", dst: /usr/share/licenses/tracetui/LICENSE, type: license, packager: rpm, expand: true}
+  - {src: "${STAGE}/THIRD-PARTY-LICENSES", dst: /usr/share/doc/tracetui/THIRD-PARTY-LICENSES, packager: deb, expand: true}
+  - {src: "${STAGE}/THIRD-PARTY-LICENSES", dst: /usr/share/licenses/tracetui/THIRD-PARTY-LICENSES, type: license, packager: rpm, expand: true}
   - {dst: /usr/share/doc/tracetui, type: dir, packager: rpm}
   - {dst: /usr/share/licenses/tracetui, type: dir, packager: rpm}
   - {src: "${STAGE}/completions/tracetui.bash", dst: /usr/share/bash-completion/completions/tracetui, expand: true}
