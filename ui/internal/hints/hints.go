@@ -44,6 +44,8 @@ type Key struct {
 	Rate   float64 // the share of the sampled starts that found their stop
 	Values int     // the distinct ones among those
 	score  float64
+	// crossed counts the pairs that start in one thread and stop in another.
+	crossed int
 }
 
 // A Stop is an event that may end another, with the best key for that if there is one.
@@ -61,7 +63,10 @@ var endings = map[string][]string{
 	"open": {"close"}, "alloc": {"free"}, "lock": {"unlock"}, "acquire": {"release"}, "disable": {"enable"},
 }
 
-func endsByName(start, stop string) bool {
+// brackets are the endings of events that usually lie round a piece of code, so that both happen in one thread.
+var brackets = map[string][]string{"entry": {"exit", "return"}, "enter": {"exit"}, "begin": {"end"}, "start": {"end"}}
+
+func endsByName(start, stop string, endings map[string][]string) bool {
 	start, stop = strings.ToLower(start), strings.ToLower(stop)
 	for opening, closings := range endings {
 		if strings.Contains(start, opening) && slices.ContainsFunc(closings, func(closing string) bool { return strings.Replace(start, opening, closing, 1) == stop }) {
@@ -88,7 +93,7 @@ func Stops(ctx context.Context, trace *model.Trace, start string) (stops []Stop)
 			stop.Key = keys[0]
 		}
 		stop.score = stop.Key.score + float64(min(e.Count, count))/float64(max(e.Count, count))
-		if endsByName(start, e.Name) {
+		if endsByName(start, e.Name, endings) {
 			stop.score += 10
 		} else if e.Name == start {
 			// Anything matches itself, which says nothing.
@@ -180,12 +185,43 @@ func (s *sample) keysTo(stop string) (keys []Key) {
 				continue
 			}
 			if key := s.try(from, stops, to); key.Rate >= 0.2 && (related || key.Values > 4) {
-				keys = append(keys, key.weighed(from.name, to.name, related))
+				keys = append(keys, key.weighed(s.name, from.name, to.name, related))
 			}
 		}
 	}
 	slices.SortStableFunc(keys, func(x, y Key) int { return cmp.Compare(y.score, x.score) })
+	if len(keys) > 0 && endsByName(s.name, stop, brackets) {
+		return s.contextFirst(keys)
+	}
 	return keys
+}
+
+// contextFirst leads with the thread, or for an interrupt the CPU, if that pairs about as many as the best key.
+// A field such as a system call's id matches nearly as often, but ends one thread's call with another's exit.
+func (s *sample) contextFirst(keys []Key) []Key {
+	const tolerance = 0.05
+	context := "common_pid"
+	if s.isInterrupt() {
+		context = "cpu"
+	}
+	at := slices.IndexFunc(keys, func(k Key) bool { return k.Spec == context })
+	if at < 0 || keys[at].Rate < keys[0].Rate-tolerance {
+		return keys
+	}
+	first := keys[at]
+	others := slices.DeleteFunc(keys, func(k Key) bool { return k.Spec == context || k.crossed > first.crossed })
+	return append([]Key{first}, others...)
+}
+
+func (s *sample) isInterrupt() bool {
+	system := s.events[0].Type().System()
+	return slices.Contains([]string{"irq", "irq_vectors", "ipi", "timer"}, system) ||
+		strings.Contains(s.name, "irq_") || strings.Contains(s.name, "timer_") // text does not name the system
+}
+
+// inOneThread allows for each CPU having an idle thread of its own, all with pid 0.
+func inOneThread(x, y model.Event) bool {
+	return x.PID() == y.PID() && (x.PID() != 0 || x.CPU() == y.CPU())
 }
 
 func (c column) overlaps(other column) bool {
@@ -194,17 +230,20 @@ func (c column) overlaps(other column) bool {
 
 // try pairs the two samples by a field of each. The score favours many distinct values, and stops that come soon.
 func (s *sample) try(from column, stops *sample, to column) Key {
-	pairs, matched := teval.NewPairer[value, struct{}](teval.Last), map[value]bool{}
+	pairs, matched := teval.NewPairer[value, model.Event](teval.Last), map[value]bool{}
 	var delay float64
-	started := 0
+	started, crossed := 0, 0
 	for i, stop := range stops.events {
 		for ; started < len(s.events) && s.events[started].Row() < stop.Row(); started++ {
 			if v := from.values[started]; v.valid {
-				pairs.Start(v, int64(s.events[started].Row()), struct{}{})
+				pairs.Start(v, int64(s.events[started].Row()), s.events[started])
 			}
 		}
 		if delta, ok := pairs.Stop(to.values[i], int64(stop.Row())); ok {
 			matched[to.values[i]], delay = true, delay+math.Log2(float64(delta.Duration()))
+			if !inOneThread(delta.Value, stop) {
+				crossed++
+			}
 		}
 	}
 	// Where the sample of stops ran out, the starts after it had no chance.
@@ -212,17 +251,21 @@ func (s *sample) try(from column, stops *sample, to column) Key {
 		started = len(s.events)
 	}
 	count := float64(pairs.Counts().Matched)
-	key := Key{Rate: count / float64(max(started, 1)), Values: len(matched)}
+	key := Key{Rate: count / float64(max(started, 1)), Values: len(matched), crossed: crossed}
 	key.score = key.Rate*(1+0.08*math.Log2(float64(max(key.Values, 1)))) - 0.03*delay/max(count, 1)
 	return key
 }
 
 // weighed names a key, and adds to its score for what the names say.
-func (k Key) weighed(from, to string, related bool) Key {
+func (k Key) weighed(event, from, to string, related bool) Key {
 	if k.Spec = from; from != to {
 		k.Spec += "=" + to
 	}
 	if related {
+		k.score += 0.3
+	}
+	// An event is named after its object: hrtimer_start has a field hrtimer.
+	if from == to && from != "cpu" && strings.HasPrefix(event, from) {
 		k.score += 0.3
 	}
 	// Two threads may share a name, but not a pid.
