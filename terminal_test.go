@@ -4,10 +4,14 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -36,7 +40,7 @@ type terminal struct {
 func openTerminal(t *testing.T, stdin io.Reader, name string, args ...string) *terminal {
 	term := &terminal{t: t, program: exec.Command(name, args...), dir: t.TempDir(), emulator: vt.NewEmulator(80, 24), drained: make(chan struct{})}
 	term.program.Dir, term.program.Stdin = term.dir, stdin
-	term.program.Env = append(os.Environ(), "TERM=xterm-256color", "CI=true", "NO_COLOR=", "PS1=ready> ", "ENV=")
+	term.program.Env = append(os.Environ(), "TERM=xterm-256color", "COLORTERM=", "CI=true", "NO_COLOR=", "PS1=ready> ", "ENV=")
 	var err error
 	// Standard input may be the trace, so the terminal is the one on standard output.
 	term.pty, err = pty.StartWithAttrs(term.program, &pty.Winsize{Cols: 80, Rows: 24}, &unix.SysProcAttr{Setsid: true, Setctty: true, Ctty: 1})
@@ -179,4 +183,132 @@ func TestSuspend(t *testing.T) {
 	}
 	term.send("fg\n", "23,029 events")
 	term.send(enter, "shop.dat › wakeup")
+}
+
+// As under ssh -t, the program leads its own session, where the kernel drops SIGTSTP.
+func TestSuspendWithoutAShell(t *testing.T) {
+	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
+	term.send("", "23,029 events")
+	term.send("\x1a", "no shell to suspend to", "23,029 events")
+	term.send(enter, "shop.dat › wakeup")
+	term.send("\x03")
+	term.exits(0)
+}
+
+func TestResize(t *testing.T) {
+	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
+	term.send(enter, "audio 192 291")
+	term.mu.Lock()
+	term.emulator.Resize(200, 40)
+	term.mu.Unlock()
+	if err := pty.Setsize(term.pty, &pty.Winsize{Cols: 200, Rows: 40}); err != nil {
+		t.Fatal(err)
+	}
+	term.send("", "stddev")
+}
+
+var endingSignals = []unix.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM}
+
+func TestASignalLeavesTheTerminalClean(t *testing.T) {
+	for _, s := range endingSignals {
+		t.Run(unix.SignalName(s), func(t *testing.T) {
+			if signal.Ignored(s) {
+				t.Skip("the program would inherit that this signal is ignored")
+			}
+			term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"), "--mouse")
+			term.send("", "23,029 events")
+			term.program.Process.Signal(s)
+			term.exits(128 + int(s))
+		})
+	}
+}
+
+func TestASignalLeavesNoPartOfAnExport(t *testing.T) {
+	trace := filepath.Join(t.TempDir(), "long.txt")
+	line := " x-7 [000] ..... 1.000100: tracing_mark_write: " + strings.Repeat("long ", 40) + "\n"
+	if err := os.WriteFile(trace, []byte("# tracer: nop\n"+strings.Repeat(line, 100_000)), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range endingSignals {
+		for name, start := range map[string]func(*testing.T) *terminal{
+			"command": func(t *testing.T) *terminal {
+				return openTerminal(t, nil, binary(t), "events", trace, "-o", "all.json")
+			},
+			"explorer": func(t *testing.T) *terminal {
+				term := openTerminal(t, nil, binary(t), "events", trace, "--open")
+				term.send("", "1 of 100,000")
+				term.send("E\x15all.json" + enter)
+				return term
+			},
+		} {
+			t.Run(name+"/"+unix.SignalName(s), func(t *testing.T) {
+				if signal.Ignored(s) {
+					t.Skip("the program would inherit that this signal is ignored")
+				}
+				term := start(t)
+				for deadline := time.Now().Add(30 * time.Second); len(term.files()) == 0 && time.Now().Before(deadline); {
+					time.Sleep(time.Millisecond)
+				}
+				term.program.Process.Signal(s)
+				term.program.Wait()
+				if slices.Equal(term.files(), []string{"all.json"}) {
+					t.Skip("the export ended before the signal came")
+				}
+				term.exits(128 + int(s))
+				if left := term.files(); left != nil {
+					t.Errorf("%v is left", left)
+				}
+			})
+		}
+	}
+}
+
+func (term *terminal) files() (names []string) {
+	entries, _ := os.ReadDir(term.dir)
+	for _, entry := range entries {
+		names = append(names, entry.Name())
+	}
+	return names
+}
+
+func TestColourByTheTerminalsName(t *testing.T) {
+	colour := regexp.MustCompile(`\x1b\[(\d+;)*[39][0-8][;m]`)
+	for name, coloured := range map[string]bool{
+		"screen": true, "tmux": true, "foot": true, "rxvt-unicode": true, "putty": true, "st": true, "vt100": false, "dumb": false,
+	} {
+		term := openTerminal(t, nil, "env", "TERM="+name, binary(t), corpus.Shipped("shop.dat"))
+		term.send("", "23,029 events", "no loss")
+		if _, raw := term.output(); colour.MatchString(raw) != coloured {
+			t.Errorf("with TERM=%s, colour is not %v", name, coloured)
+		}
+	}
+}
+
+// wakeups counts how often the program's threads have gone to sleep.
+func (term *terminal) wakeups() (count int) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/status", term.program.Process.Pid))
+	for _, thread := range threads {
+		status, _ := os.ReadFile(thread)
+		_, rest, _ := strings.Cut(string(status), "\nvoluntary_ctxt_switches:")
+		var own int
+		fmt.Sscan(rest, &own)
+		count += own
+	}
+	return count
+}
+
+func TestAnIdleExplorerSleeps(t *testing.T) {
+	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
+	term.send(enter, "audio 192 291")
+	for range 100 {
+		before := term.wakeups()
+		if before == 0 {
+			t.Skip("this kernel does not count a thread's switches")
+		}
+		time.Sleep(300 * time.Millisecond)
+		if term.wakeups() == before {
+			return
+		}
+	}
+	t.Error("it keeps waking up")
 }

@@ -8,6 +8,7 @@ import (
 
 	"tracetui/internal/memory"
 	"tracetui/ui/internal/cli"
+	"tracetui/ui/internal/interrupt"
 	"tracetui/ui/internal/noquery"
 )
 
@@ -16,6 +17,7 @@ func Main(version string) int {
 	noquery.Restore()
 	// A closed pipe is then an error of the write, and not the end of the process.
 	signal.Ignore(syscall.SIGPIPE)
+	interrupt.Watch()
 	memory.StayWithinAvailable()
 	return cli.Run(os.Args[1:], version, os.Stdout, os.Stderr)
 }

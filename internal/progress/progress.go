@@ -8,7 +8,11 @@ import (
 )
 
 // A Meter holds the latest report. Its zero value is ready.
-type Meter struct{ bits atomic.Uint64 }
+type Meter struct {
+	bits atomic.Uint64
+	// Piped counts the bytes read from a pipe, of which no share can be told.
+	Piped atomic.Int64
+}
 
 // Set records the share that is done, from 0 to 1.
 func (m *Meter) Set(done float64) { m.bits.Store(math.Float64bits(done)) }
@@ -27,5 +31,12 @@ func With(ctx context.Context, m *Meter) context.Context {
 func Report(ctx context.Context, done, total int) {
 	if m, ok := ctx.Value(meterKey{}).(*Meter); ok && total > 0 {
 		m.Set(float64(done) / float64(total))
+	}
+}
+
+// CountPiped tells the context's Meter, if it has one, of more bytes from a pipe.
+func CountPiped(ctx context.Context, bytes int) {
+	if m, ok := ctx.Value(meterKey{}).(*Meter); ok {
+		m.Piped.Add(int64(bytes))
 	}
 }

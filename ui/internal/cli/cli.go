@@ -17,13 +17,12 @@ import (
 	"tracetui/ui/internal/text"
 )
 
-// The exit statuses.
+// The exit statuses. Those after a signal are package interrupt's.
 const (
-	exitDone        = 0
-	exitFailure     = 1
-	exitUsage       = 2
-	exitLimit       = 3
-	exitInterrupted = 130
+	exitDone    = 0
+	exitFailure = 1
+	exitUsage   = 2
+	exitLimit   = 3
 )
 
 // A failure is an error that is not the user's wording. Every other error is wrong usage.
@@ -61,8 +60,6 @@ func Run(args []string, version string, stdout, stderr io.Writer) int {
 	// Whoever closed the pipe has read all that they want.
 	case err == nil, errors.Is(err, syscall.EPIPE):
 		return exitDone
-	case errors.Is(err, context.Canceled):
-		return exitInterrupted
 	}
 	lines := []string{err.Error()}
 	if _, long := errors.AsType[advice](err); long {

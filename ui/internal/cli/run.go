@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"slices"
 	"strings"
 	"syscall"
@@ -115,12 +113,5 @@ func (in *invocation) write(ctx context.Context, output func(context.Context, io
 	if in.toStdout() {
 		return failed(output(ctx, in.stdout))
 	}
-	// Stopping by ourselves leaves no temporary file behind.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	err := export.ToFile(in.output, in.Source.Inputs(), func(w io.Writer) error { return output(ctx, w) })
-	if err != nil && ctx.Err() != nil {
-		return context.Canceled
-	}
-	return failed(err)
+	return failed(export.ToFile(in.output, in.Source.Inputs(), func(w io.Writer) error { return output(ctx, w) }))
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"tracetui/ui/internal/interrupt"
 )
 
 // ErrInput is the error for a target that is one of the files being read.
@@ -52,7 +54,8 @@ func replace(path string, write func(io.Writer) error) error {
 		if !info.Mode().IsRegular() {
 			return cmp.Or(write(file), file.Close())
 		}
-		if err = file.Close(); err == nil {
+		err = file.Close()
+		if err == nil {
 			path, err = filepath.EvalSymlinks(path)
 		}
 		if err != nil {
@@ -61,6 +64,7 @@ func replace(path string, write func(io.Writer) error) error {
 		mode = info.Mode().Perm()
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".tracetui-"+rand.Text()[:8])
+	defer interrupt.Defer(func() { _ = os.Remove(temporary) })()
 	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err

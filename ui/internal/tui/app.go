@@ -6,15 +6,12 @@ package tui
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
+	"slices"
 	"strings"
 	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"golang.org/x/term"
 
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
@@ -24,46 +21,6 @@ import (
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
-
-// ErrTerminal is wrapped by the error for a terminal that cannot be used, or for a crash.
-var ErrTerminal = errors.New("the explorer stopped")
-
-// Config says what to explore.
-type Config struct {
-	Name string
-	// Load opens the trace, and says which view to show first.
-	Load         func(context.Context) (*view.Session, view.View, error)
-	ASCII, Mouse bool
-	// Warnings are shown on the first screen.
-	Warnings []string
-}
-
-// framesPerSecond halves Bubble Tea's wait between a key and its frame.
-const framesPerSecond = 120
-
-// Run shows the explorer until the user leaves it.
-func Run(ctx context.Context, config Config) error {
-	ctx, cancel := context.WithCancel(ctx)
-	a := newApp(ctx, config, canvas.NewTheme(os.Stdout), os.Stdout)
-	options := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(framesPerSecond)}
-	if config.Mouse {
-		options = append(options, tea.WithMouseCellMotion())
-	}
-	if !term.IsTerminal(int(os.Stdin.Fd())) {
-		options = append(options, tea.WithInputTTY())
-	}
-	defer func() {
-		// An export that is cut short removes its temporary file.
-		cancel()
-		a.exports.Wait()
-	}()
-	if _, err := tea.NewProgram(a, options...).Run(); errors.Is(err, tea.ErrInterrupted) {
-		return context.Canceled
-	} else if err != nil {
-		return fmt.Errorf("%w: %w", ErrTerminal, err)
-	}
-	return a.failure
-}
 
 // A screen is one place in the explorer.
 type screen interface {
@@ -91,6 +48,11 @@ type screenState struct {
 
 func (s *screenState) state() *screenState { return s }
 
+func (s *screenState) stop() {
+	s.job.cancel()
+	s.background.cancel()
+}
+
 // Open, Warn, Clock and Work make a screen the host of its widgets.
 
 func (s *screenState) Open(o widget.Overlay) { s.app.overlay = o }
@@ -102,12 +64,12 @@ func (s *screenState) Work(work func(context.Context) func()) {
 }
 
 type app struct {
-	ctx      context.Context
-	config   Config
-	theme    *canvas.Theme
-	terminal io.Writer
-	session  *view.Session
-	failure  error
+	ctx       context.Context
+	config    Config
+	theme     *canvas.Theme
+	clipboard io.Writer // the terminal
+	session   *view.Session
+	failure   error
 
 	canvas  canvas.Canvas
 	screens []screen
@@ -129,8 +91,8 @@ type message struct {
 	style canvas.Style
 }
 
-func newApp(ctx context.Context, config Config, theme *canvas.Theme, terminal io.Writer) *app {
-	a := &app{ctx: ctx, config: config, theme: theme, terminal: terminal, inbox: make(chan func(), 64)}
+func newApp(ctx context.Context, config Config, theme *canvas.Theme, clipboard io.Writer) *app {
+	a := &app{ctx: ctx, config: config, theme: theme, clipboard: clipboard, inbox: make(chan func(), 64)}
 	a.canvas.Resize(80, 24)
 	a.push(&loadingScreen{})
 	return a
@@ -138,18 +100,24 @@ func newApp(ctx context.Context, config Config, theme *canvas.Theme, terminal io
 
 func (a *app) top() screen { return a.screens[len(a.screens)-1] }
 
+// mostScreens bounds the stack, each of whose screens may hold a large report.
+const mostScreens = 32
+
+// push adds a screen. Past mostScreens it forgets the oldest but for the overview.
 func (a *app) push(s screen) {
+	if len(a.screens) == mostScreens {
+		a.screens[1].state().stop()
+		a.screens = slices.Delete(a.screens, 1, 2)
+	}
 	s.state().app = a
 	a.screens = append(a.screens, s)
 	a.refresh()
 }
 
 func (a *app) pop() {
-	state := a.top().state()
-	state.job.cancel()
-	state.background.cancel()
-	if len(a.screens) > 1 {
-		a.screens = a.screens[:len(a.screens)-1]
+	a.top().state().stop()
+	if last := len(a.screens) - 1; last > 0 {
+		a.screens = slices.Delete(a.screens, last, last+1)
 	}
 }
 
@@ -193,10 +161,6 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		}
 	case tea.MouseMsg:
 		a.point(msg)
-	case tea.ResumeMsg:
-		if a.config.Mouse {
-			a.send(tea.EnableMouseCellMotion)
-		}
 	case delivery:
 		msg()
 		a.send(a.listen)

@@ -36,6 +36,7 @@ func BenchmarkKey(b *testing.B) {
 		{"timeline/move", []string{"t"}, []string{"l", "h"}},
 		{"timeline/zoom", []string{"t"}, []string{"+", "+", "+", "+", "+", "+", "+", "+", "+", "+", "0"}},
 		{"events/move", []string{"e"}, []string{"pgdown"}},
+		{"events/find", []string{"e"}, []string{"/|nowhere|enter"}},
 		{"events/filter", []string{"e"}, []string{"f|ctrl+u|prev_state == \"D\"|enter", "f|ctrl+u|comm ~ \"k*\"|enter"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {

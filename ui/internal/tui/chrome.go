@@ -36,15 +36,8 @@ func (a *app) paint() {
 }
 
 func (a *app) drawBreadcrumb(r canvas.Region) {
-	var titles []string
-	for _, s := range a.screens {
-		titles = append(titles, text.Fit(text.Safe(s.title()), 32))
-	}
-	width := func() int { return text.Width(strings.Join(titles, " › ")) }
 	window := a.windowText()
-	for len(titles) > 2 && width()+text.Width(window)+2 > r.W {
-		titles = slices.Replace(titles, 0, 2, "…")
-	}
+	titles := a.lastTitles(r.W - text.Width(window) - 2)
 	x := 0
 	for _, title := range titles[:len(titles)-1] {
 		x = r.Put(x, 0, title+" › ", canvas.Dim)
@@ -59,6 +52,23 @@ func (a *app) drawBreadcrumb(r canvas.Region) {
 		parts = parts[:len(parts)-1]
 	}
 	rest.PutRight(0, strings.Join(parts, " · "), canvas.Dim)
+}
+
+// lastTitles lists the titles of as many screens from the top as fit in a width, and an ellipsis for the rest.
+func (a *app) lastTitles(width int) (titles []string) {
+	const longest, separator, ellipsis = 32, 3, 4
+	for i, s := range slices.Backward(a.screens) {
+		title := text.Fit(text.Safe(s.title()), longest)
+		width -= text.Width(title)
+		if titles != nil && width < min(i, 1)*ellipsis {
+			titles = append(titles, "…")
+			break
+		}
+		titles = append(titles, title)
+		width -= separator
+	}
+	slices.Reverse(titles)
+	return titles
 }
 
 func (a *app) windowText() string {

@@ -47,7 +47,7 @@ func investigate(session *view.Session, v view.View, subject *analysis.Instance)
 		if subject == nil {
 			return session.Render(ctx, v)
 		}
-		r := &view.Report{View: v, Clock: session.Clock}
+		r := &view.Report{Session: session, View: v, Clock: session.Clock}
 		return r, session.Investigate(ctx, r, *subject)
 	}
 }

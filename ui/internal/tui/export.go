@@ -90,7 +90,7 @@ func (a *app) copyCommand() {
 	a.overlay = &widget.Notice{Title: "copied, if your terminal allows it", Command: words}
 	a.send(func() tea.Msg {
 		// If this fails the terminal is gone, which Bubble Tea will find out.
-		_, _ = io.WriteString(a.terminal, osc52.New(strings.Join(words, " ")).String())
+		_, _ = io.WriteString(a.clipboard, osc52.New(strings.Join(words, " ")).String())
 		return nil
 	})
 }

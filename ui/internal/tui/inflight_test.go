@@ -74,3 +74,15 @@ func TestEscStopsTheSurvey(t *testing.T) {
 	d.resize(100, 50)
 	d.sees("stopped").lacks("audio waited").keys("r").sees("audio waited")
 }
+
+func TestTheStackOfScreensIsBounded(t *testing.T) {
+	d := shop(t)
+	for range 2 * mostScreens {
+		d.keys("!")
+	}
+	d.sees("… › health › health")
+	for range mostScreens - 1 {
+		d.keys("esc")
+	}
+	d.sees("woken until on a CPU")
+}

@@ -13,6 +13,10 @@ func separate(msg tea.KeyMsg) (keys []tea.KeyMsg) {
 	if msg.Alt {
 		keys, msg.Alt = append(keys, tea.KeyMsg{Type: tea.KeyEscape}), false
 	}
+	// The terminal turns an Enter that was typed before the explorer started into a line feed.
+	if msg.Type == tea.KeyCtrlJ {
+		msg.Type = tea.KeyEnter
+	}
 	if msg.Type != tea.KeyRunes || msg.Paste {
 		return append(keys, msg)
 	}
@@ -28,15 +32,12 @@ func (a *app) passOn(act keys.Action) {
 }
 
 func (a *app) receive(msg tea.KeyMsg) {
-	switch msg.Type {
-	case tea.KeyCtrlC:
+	if msg.Type == tea.KeyCtrlC {
 		a.quit()
-	case tea.KeyCtrlZ:
-		a.send(tea.Suspend)
-	default:
-		a.held = append(a.held, msg)
-		a.release()
+		return
 	}
+	a.held = append(a.held, msg)
+	a.release()
 }
 
 // release plays the keys that are held, as far as screens are ready for them.

@@ -41,7 +41,7 @@ func (a *app) start(slot **job, work func(*job) func()) {
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				// Bubble Tea restores the terminal after a panic, but only on its own goroutine.
+				// Run restores the terminal after a panic, but only on its own goroutine.
 				report := fmt.Sprintf("%v\n%s", cause, debug.Stack())
 				a.inbox <- func() { panic(report) }
 			}

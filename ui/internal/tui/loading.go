@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"sync"
 
+	"tracetui/internal/units"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/lanes"
@@ -46,6 +47,10 @@ func (s *loadingScreen) draw(r canvas.Region) {
 	}
 	bar := r.Columns((r.W-50)/2, 50).Rows(r.H/2-1, 2)
 	bar.Put(0, 0, "reading "+s.title(), canvas.Plain)
+	if piped := s.job.meter.Piped.Load(); piped > 0 && s.job.meter.Done() == 0 {
+		bar.PutRight(0, " "+units.Bytes(piped)+" so far", canvas.Dim)
+		return
+	}
 	bar.PutRight(0, fmt.Sprintf(" %.0f%%", 100*s.job.meter.Done()), canvas.Dim)
 	widget.DrawProgress(bar.Rows(1, 1), s.job.meter.Done())
 }

@@ -69,6 +69,17 @@ func CellText(clock units.Clock, column analysis.Column, cell analysis.Cell) str
 	return string(written)
 }
 
+// Searched returns what finding looks at in a cell: a text or an id, but not a quantity.
+func Searched(unit analysis.Unit, cell analysis.Cell) (words string, searched bool) {
+	if unit > analysis.Address || !cell.Valid {
+		return "", false
+	}
+	if unit == analysis.Text {
+		return cell.Text, true
+	}
+	return string(Exact(nil, unit, cell.Number)), true
+}
+
 // IsChange reports whether a column compares a statistic with the baseline's.
 func IsChange(c analysis.Column) bool { return strings.HasSuffix(c.Name, "_change_percent") }
 

@@ -3,8 +3,10 @@ package view
 import (
 	"context"
 	"math"
+	"math/bits"
 	"slices"
 	"sort"
+	"strconv"
 	"sync/atomic"
 
 	"tracetui/model"
@@ -13,10 +15,12 @@ import (
 
 // An EventList is the events that a view selects.
 type EventList struct {
-	trace *model.Trace
-	from  int
-	count int
-	rows  []int32 // nil when all from the first on are selected
+	trace  *model.Trace
+	from   int
+	count  int
+	fields []func(model.Event) analysis.Cell // the columns after the usual ones
+	units  []analysis.Unit
+	rows   []int32 // nil when all from the first on are selected
 }
 
 // Event returns the event of a row's id.
@@ -30,6 +34,39 @@ func (l *EventList) Event(id int) model.Event {
 // Nearest returns the id of the first event at or after a row of the trace, or else of the last.
 func (l *EventList) Nearest(row int) int {
 	return sort.Search(max(l.count-1, 0), func(id int) bool { return l.Event(id).Row() >= row })
+}
+
+// Tester returns a test of whether any of a row's texts and ids match. It is safe for concurrent use.
+func (l *EventList) Tester(matches func(string) bool) func(id int) bool {
+	// Most events repeat a record, so the records that failed lately are not worded again.
+	const slotBits = 18
+	failed := make([]atomic.Uint32, 1<<min(slotBits, bits.Len(uint(l.count))))
+	return func(id int) bool {
+		e := l.Event(id)
+		if matches(e.Comm()) || e.CPU() >= 0 && matches(strconv.Itoa(e.CPU())) || l.fieldMatches(e, matches) {
+			return true
+		}
+		record := e.Fingerprint() + 1
+		slot := &failed[int(record*0x9e3779b1>>(32-slotBits))&(len(failed)-1)]
+		if slot.Load() == record {
+			return false
+		}
+		var room [256]byte
+		if matches(e.Type().Name()) || matches(strconv.Itoa(e.PID())) || matches(string(e.AppendText(room[:0]))) {
+			return true
+		}
+		slot.Store(record)
+		return false
+	}
+}
+
+func (l *EventList) fieldMatches(e model.Event, matches func(string) bool) bool {
+	for i, field := range l.fields {
+		if words, searched := Searched(l.units[i], field(e)); searched && matches(words) {
+			return true
+		}
+	}
+	return false
 }
 
 // wordings remembers the text of recent records: wording an event costs more than all else in its row.
@@ -79,7 +116,6 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 	if len(trace.Buffers()) > 1 {
 		names = append(slices.Clip(names), "buffer")
 	}
-	var fields []func(model.Event) analysis.Cell
 	for _, name := range names {
 		attribute, err := trace.Attribute(name)
 		if err != nil {
@@ -87,7 +123,8 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 		}
 		if !slices.ContainsFunc(columns, func(c analysis.Column) bool { return c.Name == name }) {
 			unit, cell := analysis.AttributeColumn(attribute)
-			columns, fields = append(columns, analysis.Column{Name: name, Unit: unit}), append(fields, cell)
+			columns = append(columns, analysis.Column{Name: name, Unit: unit})
+			list.fields, list.units = append(list.fields, cell), append(list.units, unit)
 		}
 	}
 	r.Events, r.Sheet = list, analysis.Sheet{Columns: columns, Rows: list.count, Cell: func(id, column int) analysis.Cell {
@@ -106,7 +143,7 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 		case 5:
 			return analysis.TextCell(words.of(e))
 		default:
-			return fields[column-6](e)
+			return list.fields[column-6](e)
 		}
 	}}
 	return nil

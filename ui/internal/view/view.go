@@ -139,8 +139,9 @@ func (s *Session) Span(window *analysis.Window) (from, to int64) {
 // A Report is a view, computed. Its Sheet is sorted and cut as the view asks;
 // the other fields hold what lies behind it, for the views that have such a thing.
 type Report struct {
-	View  View
-	Clock units.Clock
+	Session *Session
+	View    View
+	Clock   units.Clock
 	// Heading and Closing are lines for people, above and below the sheet.
 	Heading, Closing []string
 	Sheet            analysis.Sheet
@@ -163,7 +164,7 @@ type Report struct {
 
 // Render computes a view.
 func (s *Session) Render(ctx context.Context, v View) (r *Report, err error) {
-	r = &Report{View: v, Clock: s.Clock}
+	r = &Report{Session: s, View: v, Clock: s.Clock}
 	err = KindOf(v).render(s, ctx, r)
 	if err == nil {
 		r.Sheet, err = r.Sheet.Sorted(v.Sort...)

@@ -3,6 +3,7 @@ package canvas
 import (
 	"hash/fnv"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -24,6 +25,8 @@ const (
 	Warn
 	Bad
 	Interrupt
+	// Waiting is for blocks only: in 16 colours it is yellow, in which text cannot be read on white.
+	Waiting
 	Match
 
 	// FirstHue is the first of the colours that tell threads and functions apart, and labelStyle the first of the same with text on them.
@@ -40,9 +43,17 @@ type Theme [styleCount]struct{ on, off string }
 // NewTheme asks the terminal nothing. Its colours are of middling lightness, and so read on black and on white.
 func NewTheme(terminal io.Writer) *Theme {
 	output := termenv.NewOutput(terminal, termenv.WithTTY(true))
-	return ThemeFor(min(output.ColorProfile(), termenv.ANSI), !output.EnvNoColor() && output.ColorProfile() != termenv.Ascii)
+	profile := output.ColorProfile()
+	coloured := profile != termenv.Ascii || !isMonochrome(os.Getenv("TERM"))
+	return ThemeFor(min(profile, termenv.ANSI), coloured && !output.EnvNoColor())
 }
 
+// isMonochrome knows the few terminals without colour. Any other has the 16 colours at least.
+func isMonochrome(name string) bool {
+	return name == "" || name == "dumb" || strings.HasPrefix(name, "vt") || strings.HasSuffix(name, "-m") || strings.HasSuffix(name, "-mono")
+}
+
+// ThemeFor makes the theme for a number of colours. Without colour it still uses bold, faint and reverse.
 func ThemeFor(profile termenv.Profile, coloured bool) *Theme {
 	renderer := lipgloss.NewRenderer(io.Discard)
 	renderer.SetColorProfile(profile)
@@ -56,19 +67,19 @@ func ThemeFor(profile termenv.Profile, coloured bool) *Theme {
 	ink := func(of256, of16 string) lipgloss.Style { return base.Foreground(colour(of256, of16)) }
 	styles := [styleCount]lipgloss.Style{
 		Plain: base, Bold: base.Bold(true), Dim: base.Faint(true), Selected: base.Reverse(true), Cursor: base.Reverse(true),
-		Accent: ink("32", "6"), Key: ink("32", "6").Bold(true),
-		Good: ink("35", "2"), Warn: ink("172", "3"), Bad: ink("167", "1"), Interrupt: ink("170", "5"),
+		Accent: ink("32", "12"), Key: ink("32", "12").Bold(true),
+		Good: ink("35", "2"), Warn: ink("172", "5"), Waiting: ink("172", "3"), Bad: ink("167", "1"), Interrupt: ink("170", "5"),
 		Match: ink("205", "5").Reverse(true).Bold(true),
 	}
 	if coloured && profile < termenv.ANSI {
 		styles[Dim] = ink("244", "")
 		styles[Selected] = ink("231", "").Background(colour("25", ""))
 	}
-	// Of the 16 colours, blue is the bright one: a label cannot be read on the dark one.
-	for i, hue := range [hues][2]string{{"71", "2"}, {"74", "6"}, {"179", "3"}, {"104", "12"}, {"37", "6"}, {"173", "1"}, {"107", "2"}, {"139", "5"}} {
+	// Of the 16 colours, blue, red and magenta are the bright ones: a label cannot be read on the dark ones.
+	for i, hue := range [hues][2]string{{"71", "2"}, {"74", "6"}, {"179", "3"}, {"104", "12"}, {"37", "6"}, {"173", "9"}, {"107", "2"}, {"139", "13"}} {
 		styles[FirstHue+Style(i)], styles[labelStyle+Style(i)] = ink(hue[0], hue[1]), ink(hue[0], hue[1]).Reverse(true)
-		if coloured && profile < termenv.ANSI {
-			styles[labelStyle+Style(i)] = ink("16", "").Background(colour(hue[0], ""))
+		if coloured {
+			styles[labelStyle+Style(i)] = ink("16", "0").Background(colour(hue[0], hue[1]))
 		}
 	}
 	t := new(Theme)

@@ -3,8 +3,11 @@ package widget
 import (
 	"context"
 	"strings"
+	"sync"
 	"unicode"
 
+	"tracetui/internal/parallel"
+	"tracetui/internal/progress"
 	"tracetui/ui/internal/tui/keys"
 )
 
@@ -24,7 +27,7 @@ type Finder struct {
 	Search
 	Host   Host
 	Cursor *List
-	// Tester returns a test of rows that is safe to run in a job.
+	// Tester returns a test of rows that is safe for concurrent use.
 	Tester func(matches func(string) bool) func(row int) bool
 }
 
@@ -93,13 +96,27 @@ func (r round) first(test func(int) bool, firstStep, endStep int) (int, bool) {
 	return r.from, false
 }
 
-// search is first for the whole round, in pieces so that it can be cancelled.
-func (r round) search(ctx context.Context, test func(int) bool) (int, bool) {
-	const piece = 4096
-	for step := 0; step < r.count && ctx.Err() == nil; step += piece {
-		if row, found := r.first(test, step, min(step+piece, r.count)); found {
-			return row, true
+// search is first for the whole round, on all cores.
+func (r round) search(ctx context.Context, test func(int) bool) (row int, found bool) {
+	const piece = 1 << 14
+	var mu sync.Mutex
+	firstMatch := r.count // the step at which the earliest piece with a match starts
+	row = r.from
+	// The only error is the cancellation, after which the answer is not used.
+	_ = parallel.Ranges(ctx, r.count, piece, func(_, from, to int) {
+		mu.Lock()
+		needless := firstMatch < from
+		mu.Unlock()
+		if needless {
+			return
 		}
-	}
-	return r.from, false
+		progress.Report(ctx, from, r.count)
+		match, passes := r.first(test, from, to)
+		mu.Lock()
+		defer mu.Unlock()
+		if passes && from < firstMatch {
+			firstMatch, row, found = from, match, true
+		}
+	})
+	return row, found
 }

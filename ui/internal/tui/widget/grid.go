@@ -80,11 +80,7 @@ func (g *Grid) tester(matches func(string) bool) func(int) bool {
 			if c.Unit > analysis.Address {
 				continue
 			}
-			cell := sheet.At(row, i)
-			if cell.Valid && c.Unit != analysis.Text {
-				cell.Text = string(view.Exact(nil, c.Unit, cell.Number))
-			}
-			if matches(cell.Text) {
+			if words, searched := view.Searched(c.Unit, sheet.At(row, i)); searched && matches(words) {
 				return true
 			}
 		}
