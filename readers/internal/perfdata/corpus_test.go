@@ -14,6 +14,7 @@ import (
 
 	"tracetui/internal/corpus"
 	"tracetui/model"
+	"tracetui/readers/internal/perfname"
 	"tracetui/readers/internal/readtest"
 )
 
@@ -48,7 +49,7 @@ func parseScript(t *testing.T, text []byte) (lines []scriptLine) {
 		if m == nil {
 			t.Fatalf("not a line of perf script: %q", line)
 		}
-		l := scriptLine{comm: m[1], cpu: -1, event: modifiers.ReplaceAllString(m[7], "$1") + m[10], period: number(m[6], 10), ip: number(m[8], 16)}
+		l := scriptLine{comm: m[1], cpu: -1, event: perfname.WithoutModifiers(m[7]) + m[10], period: number(m[6], 10), ip: number(m[8], 16)}
 		if l.tid, _ = strconv.Atoi(m[2]); m[3] != "" {
 			l.cpu = int(number(m[3], 10))
 		}

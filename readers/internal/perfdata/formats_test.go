@@ -109,21 +109,6 @@ func TestTracepointWithoutFields(t *testing.T) {
 	wantEvents(t, loadClean(t, f.Bytes()), show, "5 tick period=1 ip=0xff00")
 }
 
-func TestPlainNames(t *testing.T) {
-	for name, want := range map[string][]string{
-		"cycles":                     nil,
-		"page-faults/period=1/":      {"page-faults"},
-		"cpu_atom/cycles/":           {"cycles"},
-		"cpu_core/cycles/P":          {"cycles", "cycles:P", "cpu_core/cycles/"},
-		"cpu/mem-loads,ldlat=30/":    {"mem-loads"},
-		"cpu/event=0x3c,umask=0x00/": nil,
-	} {
-		if got := plainNames(name); !slices.Equal(got, want) {
-			t.Errorf("%s: %q", name, got)
-		}
-	}
-}
-
 func TestSimpleperfJITMapsKeepTheirAddresses(t *testing.T) {
 	const elfFile, jitSymfile = 2, 0x4000
 	f := &pt.File{Attrs: []pt.Attr{pt.CPUClock(0)}}

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/perfname"
 )
 
 // A sighting is a thread as an event showed it: its ids in the recorder's PID namespace, and the pid that the event was given.
@@ -74,6 +74,10 @@ func (r *reader) followTasks() (notes []store.TaskNote, names map[int32]string) 
 		switch {
 		case c.comm != nil:
 			note.PID, note.TGID, note.Name = c.comm.TID, c.comm.PID, c.comm.Name
+			// A thread that was there already is told of as a fork and then a name. It never had its parent's.
+			if last := len(notes) - 1; last >= 0 && notes[last].Kind == store.Named && notes[last].PID == note.PID && notes[last].Parent != 0 && notes[last].Time == note.Time {
+				notes = notes[:last]
+			}
 		case c.fork != nil:
 			note.PID, note.TGID, note.Parent, note.Name = c.fork.TID, c.fork.PID, c.fork.ParentTID, names[c.fork.ParentTID]
 			if !c.fork.fromProc {
@@ -126,18 +130,11 @@ func globalExits(exits []store.Exit, seen []sighting) []store.Exit {
 
 // ofSomeThreads reports whether the file says that it covers only chosen processes or control groups.
 func (r *reader) ofSomeThreads() bool {
-	options, _, _ := strings.Cut(r.file.Command, " -- ")
-	given := func(names ...string) bool {
-		return slices.ContainsFunc(strings.Fields(options), func(word string) bool {
-			name, _, _ := strings.Cut(word, "=")
-			return slices.Contains(names, name)
-		})
-	}
 	switch {
 	case r.file.Simpleperf:
 		return r.file.Meta("system_wide_collection") == "false"
 	case r.side.hasThreadMap:
-		return !r.side.allThreads || given("-G", "--cgroup", "-u", "--uid")
+		return !r.side.allThreads || perfname.HasOption(r.file.Command, "-G", "--cgroup", "-u", "--uid")
 	}
-	return given("-p", "--pid", "-t", "--tid", "--per-thread")
+	return perfname.HasOption(r.file.Command, "-p", "--pid", "-t", "--tid", "--per-thread")
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"tracetui/internal/store"
 	"tracetui/readers/internal/perffile"
+	"tracetui/readers/internal/perfname"
 )
 
 const system = "perf"
@@ -65,27 +65,20 @@ func (r *reader) addTypes() (err error) {
 			return err
 		}
 	}
-	fields := []store.Field{
-		{Name: "out", Kind: store.Uint, Size: 1},
-		{Name: "preempt", Kind: store.Uint, Offset: 1, Size: 1},
-		{Name: "other_pid", Kind: store.Int, Offset: 2, Size: 4},
-	}
 	for i := range r.switches {
-		if r.switches[i], err = r.b.AddType(&store.Type{System: system, Name: "context_switch", Fields: fields[:2+i]}); err != nil {
+		if r.switches[i], err = r.b.AddType(perfname.SwitchType(i == 1)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-var modifiers = regexp.MustCompile(`:[ukhpPGHSDIWebRX]+(/?)$`)
-
 // eventNames drops the modifiers of each event, unless only they tell it from another.
 func (r *reader) eventNames() []string {
 	names, spelling, ambiguous := make([]string, len(r.file.Attrs)), map[string]string{}, map[string]bool{}
 	for i, a := range r.file.Attrs {
 		if names[i] = a.Name; !a.IsTracepoint() || strings.Count(a.Name, ":") > 1 {
-			names[i] = modifiers.ReplaceAllString(a.Name, "$1")
+			names[i] = perfname.WithoutModifiers(a.Name)
 		}
 		if spelling[names[i]] = cmp.Or(spelling[names[i]], a.Name); spelling[names[i]] != a.Name {
 			ambiguous[names[i]] = true
@@ -97,34 +90,6 @@ func (r *reader) eventNames() []string {
 		}
 	}
 	return names
-}
-
-var withTerms = regexp.MustCompile(`^([^/]+)/([^/]*)/(\w*)$`)
-
-// plainNames lists the shorter names that select an event too: page-faults for page-faults/period=1/,
-// and for a hybrid processor's cpu_core/cycles/P, cpu_core/cycles/ and cycles.
-func plainNames(name string) []string {
-	parts := withTerms.FindStringSubmatch(name)
-	if parts == nil {
-		return nil
-	}
-	outer, modifiers := parts[1], parts[3]
-	first, _, _ := strings.Cut(parts[2], ",")
-	first = strings.TrimPrefix(first, "event=")
-	isTerm := first == "" || strings.Contains(first, "=") || strings.HasPrefix(first, "0x")
-	switch {
-	case isTerm && isCorePMU(outer):
-		return nil
-	case isTerm:
-		return []string{outer}
-	case modifiers == "":
-		return []string{first}
-	}
-	return []string{first, first + ":" + modifiers, outer + "/" + parts[2] + "/"}
-}
-
-func isCorePMU(name string) bool {
-	return name == "cpu" || strings.HasPrefix(name, "cpu_") || strings.HasPrefix(name, "armv")
 }
 
 // describe fills in the layout of an event's payloads, and returns the type that reads them.
@@ -140,7 +105,7 @@ func (r *reader) describe(a *perffile.Attr, layout *sampleType, names []string) 
 		if group, name, found := strings.Cut(t.Name, ":"); found && a.IsTracepoint() {
 			t.System, t.Name = group, name
 		}
-		t.Bases, t.WeightIsTime = plainNames(t.Name), a.CountsTime()
+		t.Bases, t.WeightIsTime = perfname.Plain(t.Name), a.CountsTime()
 		t.Print = r.names.printer(fields, stackAt)
 		fields = append(fields, layOutArrays(a, layout, size)...)
 	}

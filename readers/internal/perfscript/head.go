@@ -1,0 +1,221 @@
+package perfscript
+
+import (
+	"bytes"
+	"math"
+
+	"tracetui/internal/store"
+)
+
+// A head is the columns before an event's body. perf script -F can leave out any of them:
+//
+//	COMM PID/TID [CPU] MISC DATE TIME: PERIOD EVENT: BODY
+type head struct {
+	comm        []byte
+	pid, tid    int32 // pid is 0 unless both are printed
+	cpu         int
+	time        int64
+	period      []byte
+	event, body []byte
+	hasTID      bool
+	timed       bool
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func trimLeft(text []byte) []byte {
+	for len(text) > 0 && isBlank(text[0]) {
+		text = text[1:]
+	}
+	return text
+}
+
+func trimRight(text []byte) []byte {
+	for len(text) > 0 && isBlank(text[len(text)-1]) {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+// firstWord splits text that starts with no blank, and returns a rest that starts with none.
+func firstWord(text []byte) (word, rest []byte) {
+	end := 0
+	for end < len(text) && !isBlank(text[end]) {
+		end++
+	}
+	return text[:end], trimLeft(text[end:])
+}
+
+// lastWord splits text that ends with no blank, and returns a rest that ends with none.
+func lastWord(text []byte) (rest, word []byte) {
+	start := len(text)
+	for start > 0 && !isBlank(text[start-1]) {
+		start--
+	}
+	return trimRight(text[:start]), text[start:]
+}
+
+func hasPrefix(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
+}
+
+// consistsOf reports whether text has some bytes, and only those of a set.
+func consistsOf(text []byte, set string) bool {
+	return len(text) > 0 && len(bytes.TrimLeft(text, set)) == 0
+}
+
+// decimal reads digits, and fails if there are none or they are beyond limit.
+func decimal(text []byte, limit int64) (int64, bool) {
+	const maxDigits = 19
+	var n uint64
+	for _, c := range text {
+		if !isDigit(c) {
+			return 0, false
+		}
+		n = n*10 + uint64(c-'0')
+	}
+	return int64(n), len(text) > 0 && len(text) <= maxDigits && n <= uint64(limit)
+}
+
+// taskID reads a pid or a tid, which is -1 for a thread that has been reaped.
+func taskID(text []byte) (int32, bool) {
+	if string(text) == "-1" {
+		return store.NoPID, true
+	}
+	id, ok := decimal(text, math.MaxInt32)
+	return int32(id), ok
+}
+
+// taskIDs reads "TID" or "PID/TID".
+func taskIDs(text []byte) (pid, tid int32, ok bool) {
+	first, second, both := bytes.Cut(text, []byte("/"))
+	if !both {
+		tid, ok = taskID(first)
+		return 0, tid, ok
+	}
+	pid, isPID := taskID(first)
+	tid, isTID := taskID(second)
+	return max(pid, 0), tid, isPID && isTID
+}
+
+// timestamp reads seconds with six decimals or more.
+func timestamp(text []byte) (int64, bool) {
+	const second, microDigits, nanoDigits = 1_000_000_000, 6, 9
+	whole, decimals, _ := bytes.Cut(text, []byte("."))
+	seconds, isWhole := decimal(whole, store.MaxTime/second)
+	fraction, isFraction := decimal(decimals, store.MaxTime)
+	if !isWhole || !isFraction || len(decimals) < microDigits {
+		return 0, false
+	}
+	if len(decimals) > nanoDigits {
+		// A 32-bit perf overflows when it takes the seconds off, and prints what is left as the decimals.
+		time := int64(uint32(seconds*second)) + fraction
+		return time, time/second == seconds
+	}
+	for range nanoDigits - len(decimals) {
+		fraction *= 10
+	}
+	return seconds*second + fraction, true
+}
+
+// parse reads a line that has a time, an event's name, or both: the first word that ends in a colon and fits.
+func (h *head) parse(line []byte) bool {
+	// A thread's name may have a colon too, but is short.
+	const widestHead = 160
+	line = trimLeft(line)
+	for at := 0; at < min(len(line), widestHead); at++ {
+		if line[at] != ':' || at+1 < len(line) && !isBlank(line[at+1]) {
+			continue
+		}
+		before, word := lastWord(line[:at])
+		after := trimLeft(line[at+1:])
+		if time, ok := timestamp(word); ok {
+			*h = head{time: time, timed: true}
+			h.parseTask(before)
+			h.parseEvent(after)
+			return true
+		}
+		if h.parseUntimed(before) && len(word) > 0 && !hasTime(after) {
+			h.event, h.body = word, after
+			return true
+		}
+	}
+	return false
+}
+
+// hasTime reports whether the columns of a timed head are still to come, as after the name "a 1 b:".
+func hasTime(text []byte) bool {
+	for range 6 {
+		var word []byte
+		word, text = firstWord(text)
+		if word, found := bytes.CutSuffix(word, []byte(":")); found {
+			_, ok := timestamp(word)
+			return ok
+		}
+	}
+	return false
+}
+
+// parseUntimed reads "COMM TID [CPU] PERIOD", of which the tid must be there.
+func (h *head) parseUntimed(text []byte) bool {
+	before, last := lastWord(trimRight(text))
+	if _, isNumber := decimal(last, math.MaxInt64); isNumber {
+		*h = head{period: last}
+		if h.parseTask(before); h.hasTID {
+			return true
+		}
+	}
+	*h = head{}
+	h.parseTask(trimRight(text))
+	return h.hasTID
+}
+
+// parseTask reads the columns before the time. It goes from right to left, since a name may have blanks.
+func (h *head) parseTask(text []byte) {
+	h.cpu = store.NoCPU
+	rest, word := lastWord(text)
+	if bytes.Count(word, []byte(":")) == 2 && consistsOf(word, "0123456789:.") { // -F tod, after its date
+		text, _ = lastWord(rest)
+		rest, word = lastWord(text)
+	}
+	if len(rest) > 0 && !isDigit(word[0]) && word[0] != '[' && consistsOf(word, "KUHGgMESp") { // -F misc
+		text = rest
+		rest, word = lastWord(text)
+	}
+	if len(word) > 2 && word[0] == '[' && word[len(word)-1] == ']' {
+		// A sample with no CPU prints as [-01].
+		cpu, isCPU := decimal(word[1:len(word)-1], math.MaxInt32)
+		if isCPU {
+			h.cpu = int(cpu)
+		}
+		if isCPU || string(word) == "[-01]" {
+			text = rest
+			rest, word = lastWord(text)
+		}
+	}
+	if h.pid, h.tid, h.hasTID = taskIDs(word); h.hasTID {
+		text = rest
+	}
+	h.comm = trimLeft(text)
+}
+
+// parseEvent reads what follows the time.
+func (h *head) parseEvent(text []byte) {
+	h.body = text
+	if hasPrefix(text, recordPrefix) {
+		return
+	}
+	word, rest := firstWord(text)
+	if _, isNumber := decimal(word, math.MaxInt64); isNumber {
+		next, afterNext := firstWord(rest)
+		// With no event's name between them, an address of digits alone could be taken for a period.
+		if _, isAddress := hexadecimal(next); isAddress || len(next) == 0 || next[len(next)-1] == ':' {
+			h.period, h.body = word, rest
+			word, rest = next, afterNext
+		}
+	}
+	if name, found := bytes.CutSuffix(word, []byte(":")); found && len(name) > 0 {
+		h.event, h.body = name, rest
+	}
+}

@@ -1,0 +1,200 @@
+package perfscript
+
+import (
+	"bytes"
+	"strconv"
+)
+
+// A sample is an event whose lines are still being read. Its memory is used again.
+type sample struct {
+	kind *kind // nil if there is none
+	place
+	line int
+	// body is a tracepoint's text, or the columns of another event that get no field.
+	body, period, cgroup []byte
+	ip                   siteID // 0 if not printed
+	chain                []siteID
+	gains                []gain
+}
+
+// startSample reports whether a line is usable.
+func (r *reader) startSample(h *head, at place) bool {
+	if h.event == nil && (r.named || len(h.body) > 0 && !isSite(h.body)) {
+		return false
+	}
+	k := r.kindOf(h)
+	if k == nil {
+		return false
+	}
+	body, ip := r.cutIP(k, trimRight(h.body))
+	body, cgroup := r.cutCgroup(k, body)
+	if k.tracepoint != nil && r.in.Unfinished && r.bodies.Parse(k.tracepoint, body).LacksKey() {
+		return false
+	}
+	s := r.current
+	s.kind, s.place, s.line, s.ip = k, at, r.in.Number, 0
+	s.body = append(s.body[:0], body...)
+	s.period = append(s.period[:0], h.period...)
+	s.cgroup = append(s.cgroup[:0], cgroup...)
+	s.chain, s.gains = s.chain[:0], s.gains[:0]
+	if ip != nil {
+		s.ip = r.stacks.site(ip)
+	}
+	r.inChain, r.named = ip == nil, h.event != nil
+	r.events++
+	return true
+}
+
+// cutIP splits off the place in the code that ends a line with no call chain.
+func (r *reader) cutIP(k *kind, body []byte) (rest, ip []byte) {
+	if k.tracepoint == nil {
+		rest, ip = cutSite(body)
+		if ip == nil && isSite(body) && !k.hasChain {
+			return nil, body // with no symbol
+		}
+		return rest, ip
+	}
+	// A tracepoint's text may hold addresses too, so the sign must be clear: an object, or a kernel address and a name.
+	if !bytes.HasSuffix(body, []byte(")")) && !bytes.Contains(body, []byte(" ffff")) {
+		return body, nil
+	}
+	rest, ip = cutSite(body)
+	_, afterAddress := firstWord(ip)
+	symbol, afterSymbol := firstWord(afterAddress)
+	_, end, namesObject := findObject(ip)
+	if namesObject && end == len(ip) || hasPrefix(ip, "ffff") && len(afterSymbol) == 0 && !bytes.ContainsAny(symbol, "=:(") {
+		return rest, ip
+	}
+	return body, nil
+}
+
+// cutCgroup splits off the path of -F cgroup, once an event that cannot end in a path of its own has shown one.
+func (r *reader) cutCgroup(k *kind, body []byte) (rest, cgroup []byte) {
+	if !r.hasCgroups && !k.hasNoPaths {
+		return body, nil
+	}
+	rest, word := lastWord(body)
+	switch {
+	case hasPrefix(word, "/") && bytes.IndexAny(word, "=[") < 0:
+		r.hasCgroups = true
+		return rest, word
+	case r.hasCgroups && string(word) == "unknown":
+		return rest, nil
+	}
+	return body, nil
+}
+
+func (r *reader) addFrame(text []byte) {
+	// The kernel's own limit is 127 frames unless raised.
+	const maxFrames = 4096
+	s, site := r.current, r.stacks.site(trimRight(text))
+	s.kind.hasChain = true
+	switch {
+	case r.stacks.sites[site].address == 0 && r.stacks.sites[site].symbol == "": // where a walk of frame pointers ended
+	case len(s.chain) == maxFrames:
+		r.in.Skip()
+	default:
+		s.chain = append(s.chain, site)
+	}
+	if r.in.Unfinished {
+		r.in.WarnUnfinished(r.b)
+	}
+}
+
+func (r *reader) addSourceLine(text []byte) {
+	switch s := r.current; {
+	case s.kind == nil:
+	case len(s.chain) > 0:
+		s.chain[len(s.chain)-1] = r.stacks.withSource(s.chain[len(s.chain)-1], text)
+	case s.ip != 0:
+		s.ip = r.stacks.withSource(s.ip, text)
+	}
+}
+
+// endSample is called when the current sample has all its frames.
+func (r *reader) endSample() {
+	s := r.current
+	r.inChain = false
+	if s.kind == nil {
+		return
+	}
+	if s.ip == 0 && len(s.chain) > 0 {
+		s.ip = s.chain[0]
+	} else if s.ip != 0 && s.kind.tracepoint == nil {
+		// A tracepoint's bare ip is no stack: it is the same in all its samples.
+		s.chain = append(s.chain, s.ip)
+	}
+	if !r.joinGroup(s) {
+		r.endGroup()
+		r.current, r.leader = r.leader, s
+	}
+	r.current.kind = nil
+}
+
+// endGroup adds the event of the sample that waits.
+func (r *reader) endGroup() {
+	s := r.leader
+	if s.kind == nil {
+		return
+	}
+	payload := r.payload(s)
+	r.w.Add(s.time, s.stream.id, s.kind.id, s.pid, payload)
+	if s.kind.tracepoint != nil && s.kind.stored.Name == "sched_switch" {
+		r.takeSwitch(s, payload)
+	}
+	s.kind = nil
+}
+
+// A fieldSetter makes a payload.
+type fieldSetter interface {
+	Set(name string, value []byte)
+	Payload() []byte
+}
+
+func (r *reader) payload(s *sample) []byte {
+	var fields fieldSetter
+	if s.kind.tracepoint != nil {
+		record := r.bodies.Parse(s.kind.tracepoint, s.body)
+		if record.LacksKey() {
+			r.misshapen.Add(s.line)
+		}
+		fields = record
+	} else {
+		r.slots.Reset(s.body)
+		r.slots.Mark(columnsSlot, 0, len(s.body))
+		fields = sampleFields{s.kind, &r.slots}
+	}
+	if len(s.period) > 0 {
+		s.kind.hasPeriod = true
+		fields.Set(periodField, s.period)
+	} else {
+		fields.Set(periodField, []byte("1"))
+	}
+	if s.ip != 0 {
+		r.scratch = strconv.AppendUint(r.scratch[:0], r.stacks.sites[s.ip].address, 16)
+		fields.Set(ipField, r.scratch)
+	}
+	if len(s.chain) > 0 {
+		r.scratch = strconv.AppendInt(r.scratch[:0], int64(r.stacks.intern(s.chain)), 10)
+		fields.Set(stackField, r.scratch)
+	}
+	if len(s.cgroup) > 0 {
+		fields.Set(cgroupField, s.cgroup)
+	}
+	for _, member := range s.kind.members {
+		r.scratch = strconv.AppendInt(r.scratch[:0], s.gainOf(member), 10)
+		fields.Set(member.counterField, r.scratch)
+	}
+	return fields.Payload()
+}
+
+// takeSwitch learns the name of the thread that comes in, and checks that the head is of the one that leaves.
+func (r *reader) takeSwitch(s *sample, payload []byte) {
+	t := s.kind.tracepoint
+	if next, ok := taskID(t.Value("next_pid", payload)); ok && r.tasks.numbered {
+		r.tasks.hear(s.time, next, t.Value("next_comm", payload))
+	}
+	if prev, ok := taskID(t.Value("prev_pid", payload)); ok && r.tasks.numbered && s.pid >= 0 && prev != s.pid {
+		r.foreignPIDs.Add(s.line)
+	}
+}
