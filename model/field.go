@@ -1,6 +1,8 @@
 package model
 
 import (
+	"encoding/binary"
+	"math"
 	"strconv"
 
 	"tracetui/internal/store"
@@ -11,6 +13,7 @@ type Type struct {
 	id        store.TypeID
 	described *store.Type
 	count     int
+	copies    int
 	fields    []Field
 	listed    []*Field
 }
@@ -18,7 +21,8 @@ type Type struct {
 func newType(id store.TypeID, described *store.Type, count int) *Type {
 	t := &Type{id: id, described: described, count: count, fields: make([]Field, len(described.Fields))}
 	for i, f := range described.Fields {
-		if t.fields[i] = (Field{f}); !f.Hidden {
+		t.fields[i] = newField(f)
+		if !f.Hidden {
 			t.listed = append(t.listed, &t.fields[i])
 		}
 	}
@@ -39,6 +43,13 @@ func (t *Type) Role() store.Role { return t.described.Role }
 
 // Count is the number of events of this type.
 func (t *Type) Count() int { return t.count }
+
+// Copies is the number of its events that are copies, as Event.IsCopy tells.
+func (t *Type) Copies() int { return t.copies }
+
+// Enabled reports whether the recording is known to have asked for these events, and they were not left out in loading.
+// With a Count of 0, none happened.
+func (t *Type) Enabled() bool { return t.count > 0 || t.described.Enabled }
 
 // Fields lists the type's own and inherited fields. The caller must not change the list.
 func (t *Type) Fields() []*Field { return t.listed }
@@ -82,7 +93,26 @@ const (
 
 // A Field reads one value from events of its type. Its getters report false
 // when the event lacks the value, and so do those of a nil Field.
-type Field struct{ described store.Field }
+type Field struct {
+	// A little-endian number of 4 or 8 bytes at a fixed place, which most are, is read as the
+	// top of the word that ends where it does. For other fields, end is beyond any payload.
+	end       int
+	shift     uint8
+	mask      int64
+	described store.Field
+}
+
+func newField(f store.Field) Field {
+	field := Field{described: f, end: math.MaxInt, mask: -1}
+	end := f.Base + f.Offset + f.Size
+	if f.Place == store.Fixed && f.Kind <= store.Pointer && !f.BigEndian && (f.Size == 4 || f.Size == 8) && end >= 8 {
+		field.end, field.shift = end, uint8(64-8*f.Size)
+		if f.Kind != store.Int {
+			field.mask = int64(uint64(math.MaxUint64) >> field.shift)
+		}
+	}
+	return field
+}
 
 // Name is the field's name in the file.
 func (f *Field) Name() string { return f.described.Name }
@@ -104,7 +134,11 @@ func (f *Field) Int(e Event) (int64, bool) {
 	if f == nil {
 		return 0, false
 	}
-	return f.described.Int(e.payload())
+	payload := e.payload()
+	if f.end <= len(payload) {
+		return int64(binary.LittleEndian.Uint64(payload[f.end-8:f.end])) >> (f.shift & 63) & f.mask, true
+	}
+	return f.described.Int(payload)
 }
 
 // Float returns the value of a Float.

@@ -41,7 +41,6 @@ func (t *Trace) nameSources() (types []*Type, sources [][]nameSource) {
 
 // namesInEvents lists, in row order, the names that events give to the threads that have none yet, less most repeats.
 func (t *Trace) namesInEvents(ctx context.Context, named []bool) ([]naming, error) {
-	const rowsBetweenChecks = 1 << 18
 	types, sources := t.nameSources()
 	if len(types) == 0 {
 		return nil, nil
@@ -52,7 +51,7 @@ func (t *Trace) namesInEvents(ctx context.Context, named []bool) ([]naming, erro
 	err := parallel.Ranges(ctx, t.Len(), rows, func(piece, from, to int) {
 		scan := nameScan{trace: t, sources: sources, named: named, current: make([]string, len(named))}
 		for ; from < to && ctx.Err() == nil; from += rowsBetweenChecks {
-			scan.walk(types, from, min(from+rowsBetweenChecks, to))
+			scan.walk(types, from, from+min(rowsBetweenChecks, to-from))
 		}
 		found[piece] = scan.found
 	})

@@ -63,6 +63,14 @@ func (x *threadIndex) latest(pid int32) latestLife {
 	return x.sparse[pid]
 }
 
+// quickly is the usual case of at, which the compiler can inline. It gives NoThread for the others.
+func (x *threadIndex) quickly(pid, row int) Thread {
+	if uint(pid) < uint(len(x.dense)) && int(x.dense[pid].born) <= row {
+		return x.dense[pid].thread
+	}
+	return NoThread
+}
+
 func (x *threadIndex) at(pid int32, row int) Thread {
 	latest := x.latest(pid)
 	if int(latest.born) <= row {
@@ -102,6 +110,7 @@ func (t *Trace) indexThreads(ctx context.Context) error {
 		x.dense = make([]latestLife, pids[dense-1]+1)
 	}
 	births := t.findBirths()
+	x.threads = slices.Grow(x.threads, len(pids)+len(births))
 	rows := rowsOfForks(births)
 	for _, pid := range pids {
 		x.addLives(pid, rows[pid])
@@ -149,8 +158,8 @@ func (t *Trace) ThreadAt(pid int, e Event) Thread {
 	if pid == 0 {
 		return idleOf(e.CPU())
 	}
-	if dense := t.threads.dense; uint(pid) < uint(len(dense)) && int(dense[pid].born) <= e.row {
-		return dense[pid].thread
+	if thread := t.threads.quickly(pid, e.row); thread != NoThread {
+		return thread
 	}
 	return t.threads.at(int32(pid), e.row)
 }

@@ -6,6 +6,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -19,10 +20,11 @@ import (
 
 // A Trace is the events of one recording, numbered from 0 in time order.
 type Trace struct {
-	store *store.Store
-	info  Info
-	types []*Type // by store.TypeID
-	gaps  []Gap
+	store  *store.Store
+	info   Info
+	types  []*Type // by store.TypeID
+	gaps   []Gap
+	copies copySet
 
 	threads  threadIndex
 	names    nameHistory
@@ -39,6 +41,8 @@ type Info struct {
 	Host    string
 	Command string // what made the recording
 	CPUs    int
+	// UserArch is the architecture whose system calls the programs make: Arch, unless they have 32 bits and the kernel 64.
+	UserArch string
 	// WordSize is the size of the kernel's long in bytes, or 0.
 	WordSize  int
 	BigEndian bool
@@ -69,7 +73,7 @@ func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
 	in := s.Info
 	t := &Trace{store: s, stacks: newStackTable(), info: Info{
 		Format: in.Format, Variant: in.Variant, Kernel: in.Kernel, Arch: in.Arch, Host: in.Host, Command: in.Command,
-		CPUs: in.CPUs, WordSize: in.LongSize, BigEndian: in.BigEndian, Clock: in.Clock, Ticks: in.Ticks,
+		UserArch: cmp.Or(in.UserArch, in.Arch), CPUs: in.CPUs, WordSize: in.LongSize, BigEndian: in.BigEndian, Clock: in.Clock, Ticks: in.Ticks,
 		Start: s.Start, End: s.End, Lost: in.Lost,
 	}}
 	for id, described := range s.Types {
@@ -77,11 +81,10 @@ func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
 	}
 	t.placeGaps()
 	t.trailers = sync.OnceValue(t.findTrailers)
-	if err := t.indexThreads(ctx); err != nil {
-		return nil, err
-	}
-	if err := t.followNames(ctx); err != nil {
-		return nil, err
+	for _, index := range []func(context.Context) error{t.findCopies, t.indexThreads, t.followNames} {
+		if err := index(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return t, nil
 }
@@ -126,7 +129,7 @@ func (t *Trace) Gaps() []Gap { return t.gaps }
 
 // Warnings says what was lost, skipped or doubtful when the file was read.
 func (t *Trace) Warnings() []string {
-	warnings := slices.Clone(t.store.Warnings)
+	warnings := slices.Concat(t.store.Warnings, t.copyNotes())
 	switch {
 	case len(t.gaps) > 0:
 		count := "events were"
@@ -163,39 +166,6 @@ func (t *Trace) Search(ts int64) int {
 func (t *Trace) Events() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
 		for row := 0; row < t.Len() && yield(t.Event(row)); row++ {
-		}
-	}
-}
-
-// EventsOf yields the events of the given types among the rows [from, to).
-// It passes over the pages that have none, and reads only the column of types in the others.
-func (t *Trace) EventsOf(types []*Type, from, to int) iter.Seq[Event] {
-	wanted, bits := make([]uint8, len(t.types)), uint64(0)
-	for _, typ := range types {
-		if wanted[typ.id] = 1; typ.count > 0 {
-			bits |= t.store.TypeBits[typ.id]
-		}
-	}
-	return func(yield func(Event) bool) {
-		// Collecting a page's matches first, without a branch, avoids a misprediction for each event.
-		var matches [store.PageRows + 1]uint16
-		for row, to := from, min(to, t.Len()); row < to && bits != 0; {
-			page, base := t.store.Pages[row>>store.PageBits], row&^(store.PageRows-1)
-			end, n := min(to, base+store.PageRows), 0
-			if t.store.Holds[row>>store.PageBits]&bits == 0 {
-				row = end
-				continue
-			}
-			for i, typ := range page.Type[row-base : end-base] {
-				matches[n] = uint16(i)
-				n += int(wanted[typ])
-			}
-			for _, i := range matches[:n] {
-				if !yield(Event{t, page, row + int(i)}) {
-					return
-				}
-			}
-			row = end
 		}
 	}
 }

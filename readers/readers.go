@@ -104,7 +104,7 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 		return nil, err
 	}
 	if options.Arch != "" {
-		b.Info.Arch = options.Arch
+		b.Info.Arch, b.Info.UserArch = options.Arch, options.Arch
 	}
 	loaded, err := b.Finish()
 	if err != nil {

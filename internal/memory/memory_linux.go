@@ -68,8 +68,7 @@ func numberAfter(file, label string) (int64, bool) {
 // backed by huge pages: faulting it in 4 KiB at a time costs more than filling it.
 func PreferHugePages[T any](s []T) {
 	const hugePage = 2 << 20
-	var element T
-	if size := cap(s) * int(unsafe.Sizeof(element)); size >= hugePage {
+	if size := cap(s) * int(unsafe.Sizeof(s[0])); size >= hugePage {
 		// This is only advice, which a kernel may decline.
 		_ = unix.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size), unix.MADV_HUGEPAGE)
 	}

@@ -207,6 +207,7 @@ func (b *Builder) Finish() (*Store, error) {
 		return nil, err
 	}
 	for typ, t := range s.Types {
+		t.Enabled = t.Enabled && !b.unwanted[typ]
 		if t.Prepare != nil && s.Counts[typ] > 0 {
 			t.Prepare(t)
 		}

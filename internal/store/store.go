@@ -41,9 +41,11 @@ type Info struct {
 	Variant string // for people: "v7, zstd"
 	Kernel  string // release: "6.12.0"
 	Arch    string // as uname -m prints it
-	Host    string
-	Command string // what made the recording
-	CPUs    int    // raised to cover every stream
+	// UserArch is set where the programs' architecture is known to differ from the kernel's.
+	UserArch string
+	Host     string
+	Command  string // what made the recording
+	CPUs     int    // raised to cover every stream
 	// LongSize is the kernel's sizeof(long), or 0.
 	LongSize  int
 	BigEndian bool

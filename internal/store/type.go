@@ -12,6 +12,8 @@ type Type struct {
 	System, Name string
 	Fields       []Field
 	Role         Role
+	// Enabled is set when the file says that the recording asked for these events, whether or not any came.
+	Enabled bool
 	// Bases names the classes that this one descends from.
 	Bases []string
 	// Prepare, if set, is called once at the end of loading, and only if the type
