@@ -26,26 +26,6 @@ func load(name string) map[int64]string {
 	return names
 }
 
-// Architectures lists those that Syscalls knows, as uname -m names them.
-var Architectures = []string{"x86_64", "i386", "aarch64", "arm", "riscv64", "s390x"}
-
-// Syscalls returns an architecture's system calls by number; none if it is not known.
-func Syscalls(machine string) map[int64]string {
-	switch {
-	case machine == "x86_64", machine == "amd64":
-		return load("amd64")
-	case machine == "x86", len(machine) == 4 && machine[0] == 'i' && machine[2:] == "86":
-		return load("386")
-	case strings.HasPrefix(machine, "aarch64"), machine == "arm64":
-		return load("arm64")
-	case strings.HasPrefix(machine, "arm"):
-		return load("arm")
-	case machine == "riscv64", machine == "s390x":
-		return load(machine)
-	}
-	return nil
-}
-
 // maxErrno is the kernel's MAX_ERRNO: results from -4095 to -1 are errors.
 const maxErrno = 4095
 

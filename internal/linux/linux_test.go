@@ -24,3 +24,28 @@ func TestErrno(t *testing.T) {
 		}
 	}
 }
+
+func TestARMHasPrivateCalls(t *testing.T) {
+	if name := Syscalls("armv7l")[0xf0005]; name != "set_tls" {
+		t.Errorf("got %q", name)
+	}
+}
+
+// The pairs are from the kernel's syscall.tbl files.
+func TestCallNamer(t *testing.T) {
+	for machine, calls := range map[string]map[string]string{
+		"":       {"newuname": "uname", "newfstat": "fstat", "newfstatat": "newfstatat", "sendfile64": "sendfile", "umount": "umount2", "chown": "chown"},
+		"x86_64": {"newuname": "uname", "select": "select", "futex": "futex", "getdents": "getdents"},
+		"armv7l": {
+			"newuname": "uname", "chown": "chown32", "chown16": "chown", "futex": "futex_time64", "futex_time32": "futex", "stat64": "stat64",
+			"clock_gettime": "clock_gettime64", "clock_gettime32": "clock_gettime", "sendfile64": "sendfile64", "mmap_pgoff": "mmap2", "getdents": "getdents",
+		},
+	} {
+		name := CallNamer(machine)
+		for function, want := range calls {
+			if got := name(function); got != want {
+				t.Errorf("on %q, %s serves %s, not %s", machine, function, want, got)
+			}
+		}
+	}
+}
