@@ -23,6 +23,7 @@ type Table struct {
 type symbol struct {
 	addr     uint64
 	name     string
+	code     bool
 	variable bool // data of the kernel image, and not code or part of a module
 }
 
@@ -59,7 +60,8 @@ func parseLine(line string) (symbol, bool) {
 	if kind == 'a' || name == "" || name[0] == '$' {
 		return symbol{}, false
 	}
-	return symbol{addr, name, !inModule && kind != 't' && kind != 'w'}, true
+	code := kind == 't' || kind == 'w'
+	return symbol{addr: addr, name: name, code: code, variable: !inModule && !code}, true
 }
 
 // Lookup returns the symbol that holds an address, and how far into it the address lies.
@@ -78,6 +80,12 @@ func (t *Table) LookupVariable(addr uint64) (name string, offset uint64, ok bool
 		return "", 0, false
 	}
 	return s.name, addr - s.addr, true
+}
+
+// IsCode reports whether an address lies in a function.
+func (t *Table) IsCode(addr uint64) bool {
+	s, ok := t.holder(addr)
+	return ok && s.code
 }
 
 // Address returns where the symbol of that name starts. It searches the whole table.

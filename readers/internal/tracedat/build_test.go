@@ -24,6 +24,7 @@ type recording struct {
 	latency   string
 	formats   []string // of the ftrace system
 	kallsyms  string
+	modules   string // for version 7
 }
 
 type rawOption struct {
@@ -189,6 +190,14 @@ func (r *recording) version7(out []byte) []byte {
 		}
 		id := option(tracefmt.Headers) + option(i)
 		options, out = append(options, rawOption{id, r.u64(len(out))}), append(out, r.section(id, block)...)
+	}
+	if r.modules != "" {
+		body := []byte(r.modules)
+		if r.codec != uncompressed {
+			body = r.compress(body)
+		}
+		options = append(options, rawOption{optionModules, r.u64(len(out))})
+		out = append(out, r.section(optionModules, body)...)
 	}
 	addOptions := func(options ...rawOption) {
 		copy(out[link:], r.u64(len(out)))

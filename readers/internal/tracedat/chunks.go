@@ -35,6 +35,7 @@ type cpuData struct {
 	chunks       []chunk
 	cut          bool // data is missing after the last chunk
 	marked       loss // what its pages say was lost
+	faults       faults
 }
 
 // A chunk is whole pages that can be read by themselves.
@@ -96,7 +97,7 @@ func (f *file) listChunks(data *cpuData, limit int64) {
 	reached := list(data, limit)
 	if missing := data.offset + data.size - reached; missing > 0 {
 		data.cut = true
-		f.b.WarnOf("CPUs cut short", fmt.Sprintf("%s is cut short at byte %s; its last %s or more are missing",
+		data.faults.add("CPUs cut short", fmt.Sprintf("%s is cut short at byte %s; its last %s or more are missing",
 			data, units.Count(min(reached, f.source.Size)), units.Bytes(missing)))
 	}
 }
@@ -128,7 +129,7 @@ func (f *file) listCompressed(data *cpuData, limit int64) (reached int64) {
 		if !found {
 			break
 		}
-		f.b.WarnOf("damaged chunks", fmt.Sprintf("%s: the chunks between bytes %s and %s are damaged; their events are missing", data, units.Count(min(at, searchFrom)), units.Count(next)))
+		data.faults.add("damaged chunks", fmt.Sprintf("%s: the chunks between bytes %s and %s are damaged; their events are missing", data, units.Count(min(at, searchFrom)), units.Count(next)))
 		if last := len(data.chunks) - 1; last >= 0 && data.chunks[last].end() > next {
 			data.chunks = data.chunks[:last]
 		}
@@ -210,6 +211,6 @@ func (r *chunkReader) read(data *cpuData, ch chunk) ([]byte, error) {
 	return r.inflater.inflate(r.stored, int(ch.plain))
 }
 
-func (f *file) warnOfChunk(data *cpuData, ch chunk, err error) {
-	f.b.WarnOf("damaged chunks", fmt.Sprintf("%s: the chunk at byte %s cannot be read (%v); %s of events are missing", data, units.Count(ch.offset), err, units.Bytes(int64(ch.plain))))
+func (f *faults) addChunk(data *cpuData, ch chunk, err error) {
+	f.add("damaged chunks", fmt.Sprintf("%s: the chunk at byte %s cannot be read (%v); %s of events are missing", data, units.Count(ch.offset), err, units.Bytes(int64(ch.plain))))
 }

@@ -177,3 +177,20 @@ func FuzzRead(f *testing.F) {
 	f.Add(stacks.bytes())
 	f.Fuzz(func(t *testing.T, data []byte) { readtest.Fuzz(t, Read, data) })
 }
+
+func TestWarningsComeInTheOrderOfTheFile(t *testing.T) {
+	r := &recording{version: 6}
+	for range 64 {
+		r.cpus = append(r.cpus, join(r.ticks(0, 2), r.flaggedPage(100, 2*testPageSize, nil), r.ticks(200, 2)))
+	}
+	data := r.bytes()
+	for range 20 {
+		var subjects []string
+		for _, warning := range readtest.MustLoad(t, Read, data[:len(data)/2]).Warnings() {
+			if words := strings.Fields(warning); words[0] == "CPU" {
+				subjects = append(subjects, words[1])
+			}
+		}
+		expect(t, subjects, []string{"31", "32", "33", "0:", "1:", "2:"})
+	}
+}

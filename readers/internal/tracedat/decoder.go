@@ -2,20 +2,13 @@ package tracedat
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"tracetui/internal/store"
 	"tracetui/internal/units"
 	"tracetui/readers/internal/tracefmt"
 )
-
-// An eventKind is what decoding needs to know of an event id.
-type eventKind struct {
-	typ     store.TypeID
-	pidAt   uint16 // 0 when the format has no common_pid
-	known   bool
-	wanted  bool
-	inspect bool // the kernel wants to see records of it
-}
 
 // A job is consecutive chunks of one CPU, and what decoding them found.
 type job struct {
@@ -30,22 +23,34 @@ type job struct {
 	marked           loss
 	unknown          int // events whose id has no format
 	unknownID        int
+	faults           faults
 }
 
 // A decoder is one worker's state.
 type decoder struct {
 	*chunkReader
 	layout layout
-	kinds  []eventKind // by id; its own copy, in which inspect is cleared
-	writer *store.Writer
+	// kindsOf holds its own copy of each kernel's kinds, in which inspect is cleared.
+	kindsOf map[*tracefmt.Kernel][]eventKind
+	writer  *store.Writer
 
 	job      *job
+	kinds    []eventKind // by id
 	clock    cpuClock
 	lastPage uint64 // the time of the page before, or 0
 }
 
+func (f *file) newDecoder(kindsOf map[*tracefmt.Kernel][]eventKind) *decoder {
+	d := &decoder{chunkReader: f.newChunkReader(), layout: f.layout(), writer: f.b.NewWriter(), kindsOf: maps.Clone(kindsOf)}
+	for kernel, kinds := range kindsOf {
+		d.kindsOf[kernel] = slices.Clone(kinds)
+	}
+	return d
+}
+
 func (d *decoder) run(j *job, section int) {
 	d.job, d.clock, d.lastPage = j, d.file.timing.clockOf(j.data), 0
+	d.kinds = d.kindsOf[j.data.buffer.kernel]
 	d.writer.Section(int64(section))
 	for _, ch := range j.chunks {
 		pages, err := d.read(j.data, ch)
@@ -53,7 +58,7 @@ func (d *decoder) run(j *job, section int) {
 			j.pending.add(unknownLoss)
 		}
 		if err != nil {
-			d.file.warnOfChunk(j.data, ch, err)
+			j.faults.addChunk(j.data, ch, err)
 			continue
 		}
 		d.decodeChunk(ch, pages)
@@ -79,7 +84,7 @@ func (d *decoder) decodeChunk(ch chunk, pages []byte) {
 			if j.data.buffer.compressed {
 				where = fmt.Sprintf("number %d of the chunk at byte %s", at/size+1, units.Count(ch.offset))
 			}
-			d.file.b.WarnOf("damaged pages", fmt.Sprintf("%s: the page %s is damaged (%v); events of it are missing", j.data, where, p.err))
+			j.faults.add("damaged pages", fmt.Sprintf("%s: the page %s is damaged (%v); events of it are missing", j.data, where, p.err))
 			j.pending.add(unknownLoss)
 		}
 	}
@@ -141,32 +146,4 @@ func (f *file) addGap(data *cpuData, ts int64, l loss) {
 	if l.happened {
 		f.b.AddGap(store.Gap{Stream: data.stream, Time: ts, Lost: l.lost})
 	}
-}
-
-// addTypes registers every format of the file. The last of the kinds stands for all ids that are too high.
-func (f *file) addTypes() ([]eventKind, error) {
-	highest := 0
-	for _, format := range f.kernel.Formats {
-		highest = max(highest, format.ID)
-	}
-	kinds := make([]eventKind, highest+2)
-	for _, format := range f.kernel.Formats {
-		t, _ := f.kernel.Type(format.ID, 0)
-		typ, err := f.b.AddType(t)
-		if err != nil {
-			return nil, err
-		}
-		kinds[format.ID] = eventKind{typ: typ, pidAt: pidOffset(format), known: true, wanted: f.b.Wants(typ), inspect: true}
-	}
-	if n := f.kernel.Unreadable; n > 0 {
-		f.b.Warn(units.Plural(n, "event format") + " left out: damaged, or beyond the limit of " + units.Bytes(tracefmt.MaxFormatText) + " in all")
-	}
-	return kinds, nil
-}
-
-func pidOffset(format *tracefmt.Format) uint16 {
-	if pid := format.Field("common_pid"); pid != nil && pid.Size == 4 && pid.Offset <= store.MaxPayload {
-		return uint16(pid.Offset)
-	}
-	return 0
 }

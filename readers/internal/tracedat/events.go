@@ -16,7 +16,7 @@ const jobSize = 2 << 20
 
 // readEvents decodes the ring-buffer pages of all buffers.
 func (f *file) readEvents() error {
-	kinds, err := f.addTypes()
+	kindsOf, err := f.addTypes()
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (f *file) readEvents() error {
 	decoders := make([]*decoder, parallel.Workers())
 	err = parallel.For(f.b.Context(), len(jobs), func(worker, i int) error {
 		if decoders[worker] == nil {
-			decoders[worker] = &decoder{chunkReader: f.newChunkReader(), layout: f.layout(), kinds: slices.Clone(kinds), writer: f.b.NewWriter()}
+			decoders[worker] = f.newDecoder(kindsOf)
 		}
 		// Jobs are in the order of buffers and then CPUs, which is how trace-cmd breaks ties.
 		decoders[worker].run(jobs[i], i)
@@ -40,6 +40,9 @@ func (f *file) readEvents() error {
 	})
 	if err != nil {
 		return err
+	}
+	for _, j := range jobs {
+		j.faults.report(f.b)
 	}
 	f.joinLosses(jobs)
 	f.reportUnmarkedLosses(cpus)
@@ -79,6 +82,7 @@ func (f *file) index(cpus []*cpuData) error {
 	}
 	var largest, count int64
 	for _, data := range cpus {
+		data.faults.report(f.b)
 		count += int64(len(data.chunks))
 		for _, ch := range data.chunks {
 			largest = max(largest, int64(ch.stored)+int64(ch.plain))

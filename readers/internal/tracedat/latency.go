@@ -34,7 +34,8 @@ func (r *textReader) Read(p []byte) (int, error) {
 			return 0, err
 		}
 		if r.text, err = r.read(r.data, r.left[0]); err != nil {
-			r.file.warnOfChunk(r.data, r.left[0], err)
+			r.data.faults.addChunk(r.data, r.left[0], err)
+			r.data.faults.report(r.file.b)
 			// This keeps the halves of two lines from being read as one.
 			r.text = []byte("\n")
 		}

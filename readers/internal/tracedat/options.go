@@ -28,6 +28,8 @@ const (
 	optionTimeShift  option = 12
 	optionTSC2Nsec   option = 14
 	optionBufferText option = 22
+	optionLastBoot   option = 24
+	optionModules    option = 25
 )
 
 // maxBuffers bounds the ftrace instances of one file.
@@ -55,6 +57,10 @@ func (f *file) applyOption(id option, data []byte) {
 		f.readStats(string(text))
 	case id == optionProcMaps:
 		f.maps.read(string(text))
+	case id == optionLastBoot:
+		f.noteLastBoot(string(text))
+	case id == optionModules && len(data) == 8 && version7:
+		f.modulesAt = c.U64()
 	case id == optionUname:
 		if words := strings.Fields(string(text)); len(words) >= 4 {
 			f.b.Info.Host, f.b.Info.Kernel, f.b.Info.Arch = words[1], words[len(words)-2], words[len(words)-1]

@@ -122,6 +122,8 @@ var wrongInTraceCmd = []struct{ event, part *regexp.Regexp }{
 	{regexp.MustCompile(`^timer_start$`), regexp.MustCompile(`flags=\S*`)},
 	// It compares a negative int as unsigned.
 	{regexp.MustCompile(`^sock_recv_length$`), regexp.MustCompile(`length = (0, error = -\d+|-\d+, error = 0)`)},
+	// It leaves the addresses of probes in hex.
+	{regexp.MustCompile(``), regexp.MustCompile(`^\(\S+( <- \S+)?\)`)},
 	// It names address 0 after a symbol whose address was hidden.
 	{regexp.MustCompile(`^ipi_send_cpu$`), regexp.MustCompile(`callback=(_stext\+)?0x0`)},
 }

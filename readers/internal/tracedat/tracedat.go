@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 
+	"tracetui/internal/linux"
 	"tracetui/internal/store"
 	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracefmt"
@@ -34,6 +35,8 @@ type file struct {
 	statsOf   string // the buffer that further CPUSTAT options describe
 	maps      processMaps
 	kallsyms  func() ([]byte, error)
+	lastBoots map[string]string // the text of last_boot_info, by instance
+	modulesAt uint64            // the offset of the section that holds /proc/modules, or 0
 	sectionAt map[tracefmt.Block]uint64
 	// damage is the first fault in the file's structure, which is the error if nothing can be read.
 	damage error
@@ -46,6 +49,7 @@ type buffer struct {
 	pageSize    int
 	cpuCount    int // of a version 6 table
 	compressed  bool
+	kernel      *tracefmt.Kernel // as it lay in memory when these events were written
 	cpus        []*cpuData
 	text        *cpuData // set instead of cpus by the latency tracers
 }
@@ -64,6 +68,7 @@ func Read(b *store.Builder, in *source.Input) error {
 	}
 	f.describe()
 	f.useSymbols(in.Kallsyms)
+	f.assignBoots()
 	for _, task := range f.kernel.Tasks {
 		b.NoteTask(store.TaskNote{Kind: store.Cached, PID: task.PID, Name: task.Name})
 	}
@@ -104,5 +109,8 @@ func (f *file) describe() {
 		info.Variant += ", " + string(f.codec)
 	}
 	info.LongSize, info.BigEndian = f.kernel.LongSize, f.kernel.BigEndian
+	if f.kernel.UserLongSize < f.kernel.LongSize {
+		info.UserArch = linux.Compat(info.Arch)
+	}
 	f.describeClock()
 }

@@ -123,7 +123,7 @@ func TestInfo(t *testing.T) {
 	info := readtest.MustLoad(t, Read, corpus.Read(t, corpus.Shipped("lost.dat"))).Info()
 	info.Start, info.End = 0, 0
 	expect(t, info, model.Info{
-		Format: "trace.dat", Variant: "v7, zstd", Kernel: "6.12.117+deb13-amd64", Arch: "x86_64", Host: "guest",
+		Format: "trace.dat", Variant: "v7, zstd", Kernel: "6.12.117+deb13-amd64", Arch: "x86_64", UserArch: "x86_64", Host: "guest",
 		CPUs: 4, WordSize: 8, Clock: "local", Lost: 1094 + 2355 + 502,
 	})
 }
@@ -227,4 +227,56 @@ func TestKallsymsOfTheUser(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect(t, list(load())[1], "2/0 => other => other")
+}
+
+func TestNarrowProgramsOnAWideKernel(t *testing.T) {
+	for machine, want := range map[string]string{"x86_64": "i386", "aarch64": "arm", "armv8l": "armv8l"} {
+		r := &recording{version: 7, options: []rawOption{{optionUname, cstr("Linux board 6.12.0 " + machine)}}}
+		r.cpus = [][]byte{r.ticks(0, 1)}
+		info := r.load(t).Info()
+		expect(t, []string{info.Arch, info.UserArch}, []string{machine, want})
+	}
+}
+
+func TestTimerlatSamples(t *testing.T) {
+	r := &recording{version: 7, formats: []string{"name: timerlat\nID: 17\nformat:\n" + commonFields +
+		"\tfield:unsigned int seqnum;\toffset:8;\tsize:4;\tsigned:0;\n\tfield:int context;\toffset:12;\tsize:4;\tsigned:1;\n" +
+		"\tfield:u64 timer_latency;\toffset:16;\tsize:8;\tsigned:0;\n\nprint fmt: \"\"\n"}}
+	r.cpus = [][]byte{r.page(0, r.event(1, 17, r.u32(1), r.u32(0), r.u64(475)), r.event(1, 17, r.u32(1), r.u32(2), r.u64(9000)))}
+	trace := r.load(t)
+	expect(t, list(trace), []string{"1/0 #1 context irq timer_latency 475 ns", "2/0 #1 context user timer_latency 9000 ns"})
+	expect(t, texts(trace, "context"), []string{"irq", "user"})
+}
+
+func TestEnabledEvents(t *testing.T) {
+	r := &recording{version: 7, formats: []string{probeFormat}}
+	r.cpus = [][]byte{r.page(0, r.probe(0, 0, 0))}
+	expect(t, r.load(t).Lookup("tick")[0].Enabled(), true)
+	part, err := readtest.Load(Read, readtest.Input(r.bytes()), store.Options{Events: []string{"nap"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, part.Lookup("tick")[0].Enabled(), false)
+}
+
+func TestCorpusEnabledEvents(t *testing.T) {
+	// The first was recorded with -e lock. The second was extracted, and has every format of its kernel.
+	for file, want := range map[string]bool{"faults/tall.dat": true, "realtime/timerlat.dat": false} {
+		begin := readtest.MustLoad(t, Read, corpus.Read(t, corpus.Path(t, file))).Lookup("contention_begin")[0]
+		expect(t, begin.Count(), 0)
+		expect(t, begin.Enabled(), want)
+	}
+}
+
+func TestCorpusEventsInTwoBuffersCountOnce(t *testing.T) {
+	trace := readtest.MustLoad(t, Read, corpus.Read(t, corpus.Path(t, "faults/inst.dat")))
+	running := map[int]int64{}
+	for e := range trace.EventsOf(trace.Lookup("sched_switch"), 0, trace.Len()) {
+		prev, _ := e.Type().Field("prev_pid").Int(e)
+		if pid, known := running[e.CPU()]; known && pid != prev {
+			t.Errorf("event %d switches out %d, but %d runs", e.Row(), prev, pid)
+		}
+		running[e.CPU()], _ = e.Type().Field("next_pid").Int(e)
+	}
+	expectWarning(t, trace, "recorded again in another buffer")
 }

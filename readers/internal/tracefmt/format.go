@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"tracetui/internal/store"
 )
@@ -15,6 +16,8 @@ type Format struct {
 
 	fields   []store.Field
 	printFmt string
+	// codeFields has a bit for each field in which Inspect has seen an address in the code.
+	codeFields atomic.Uint64
 }
 
 // Field returns the field of that name, with no Base, or nil.

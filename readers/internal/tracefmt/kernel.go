@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"tracetui/readers/internal/kallsyms"
 )
 
 // Magic starts a trace.dat, and perf's tracing data.
@@ -26,7 +28,9 @@ type Kernel struct {
 	Version   string // of the container: "6" or "7", and "0.5" or "0.6" from perf
 	BigEndian bool
 	LongSize  int // the kernel's, once the headers are read
-	PageSize  int
+	// UserLongSize is that of the program that made the recording.
+	UserLongSize int
+	PageSize     int
 	// Formats lists the events in the file's order, each id once.
 	Formats []*Format
 	// Unreadable counts the format descriptions that were passed over.
@@ -37,10 +41,12 @@ type Kernel struct {
 	byID        map[int]*Format
 	formatText  int
 	prehistoric bool
-	strings     func() map[uint64]string // the printk formats
+	constant    func(addr uint64) (string, bool) // finds a printk format
 	symbol      Lookup
-	variable    Lookup // among the static data alone
-	quirks      quirks
+	variable    Lookup                 // among the static data alone
+	isCode      func(addr uint64) bool // nil where code cannot be told from data
+	table       func() *kallsyms.Table
+	quirks      *quirks
 	userObject  func(pid int32, addr uint64) (object string, offset uint64, ok bool)
 }
 
@@ -86,7 +92,7 @@ func ReadPreamble(c *Cursor) (*Kernel, error) {
 	if magic := c.Bytes(uint64(len(Magic))); c.Err() == nil && string(magic) != Magic {
 		return nil, errors.New("the tracing data does not start with its magic number")
 	}
-	k := &Kernel{Version: c.Name(), BigEndian: c.U8() != 0, LongSize: int(c.U8()), byID: map[int]*Format{}}
+	k := &Kernel{Version: c.Name(), BigEndian: c.U8() != 0, LongSize: int(c.U8()), byID: map[int]*Format{}, quirks: new(quirks)}
 	c.Order = k.Order()
 	k.PageSize = int(int32(c.U32()))
 	if c.Err() != nil {
@@ -95,6 +101,7 @@ func ReadPreamble(c *Cursor) (*Kernel, error) {
 	if k.LongSize != 4 {
 		k.LongSize = 8
 	}
+	k.UserLongSize = k.LongSize
 	k.setPrintkFormats(nil)
 	k.SetKallsyms(func() []byte { return nil })
 	return k, nil

@@ -29,7 +29,7 @@ type quirks struct {
 
 func (f *Format) isSwitch() bool { return f.System == "sched" && f.Name == "sched_switch" }
 
-// Inspect looks in a record for signs that its format is wrong, and reports
+// Inspect looks in a record for what its format gets wrong or leaves unsaid, and reports
 // whether it wants to see more records of that id. Readers call it while loading,
 // from any goroutine; without it the formats are believed.
 func (k *Kernel) Inspect(id int, record []byte) (again bool) {
@@ -48,6 +48,9 @@ func (k *Kernel) Inspect(id int, record []byte) (again bool) {
 		}
 		// A kernel with the fault never writes 0.
 		return v != 0
+	case f.isProbe() && k.isCode != nil:
+		k.findCode(f, record)
+		return true
 	case f.Name == "funcgraph_exit" && k.LongSize == 4:
 		if last := f.Field("rettime"); last != nil && len(record) == last.Offset+last.Size-timesSlip {
 			k.quirks.shortExits.Store(true)

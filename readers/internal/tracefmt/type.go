@@ -2,7 +2,6 @@ package tracefmt
 
 import (
 	"slices"
-	"strings"
 
 	"tracetui/internal/store"
 	"tracetui/readers/internal/tracefmt/printfmt"
@@ -31,7 +30,7 @@ type printer func(dst, record []byte) ([]byte, bool)
 
 func (k *Kernel) prepare(t *store.Type, f *Format, base int) {
 	env := k.repairedEnv(f)
-	program := printfmt.Compile(f.printFmt, env)
+	program := printfmt.Compile(f.wording(), env)
 	for i, declared := range f.fields {
 		at := slices.IndexFunc(t.Fields, func(own store.Field) bool {
 			return own.Name == declared.Name && own.Base == base && own.Offset == declared.Offset
@@ -63,51 +62,7 @@ func (k *Kernel) env(f *Format) *printfmt.Env {
 	return &printfmt.Env{
 		LongSize: k.LongSize, BigEndian: k.BigEndian, Fields: slices.Clone(f.fields),
 		Symbol: func(addr uint64) (string, uint64, bool) { return k.symbol(addr) },
-		String: func(addr uint64) (string, bool) {
-			text, known := k.strings()[addr]
-			return text, known
-		},
-	}
-}
-
-// label makes a numeric field read as the print fmt shows it.
-func (k *Kernel) label(field *store.Field, f *Format, program *printfmt.Program) {
-	if field.Kind == store.Text || field.Kind == store.Array || program == nil {
-		return
-	}
-	role, name := program.Meaning(field.Name)
-	switch {
-	case f.System == "lock" && field.Name == "lock_addr":
-		field.Label = k.variableLabel()
-	case role == printfmt.Named:
-		remembered := memoize(labelMemoBits, func(v uint64) string { return name(int64(v)) })
-		field.Label = func(v int64) string { return remembered(uint64(v)) }
-	case role == printfmt.String:
-		field.Label = func(addr int64) string { return strings.TrimSuffix(k.strings()[uint64(addr)], "\n") }
-	case role == printfmt.Symbol:
-		field.Label = func(addr int64) string {
-			name, _, _ := k.symbol(uint64(addr))
-			return name
-		}
-	}
-	if role != printfmt.Plain && role != printfmt.Named {
-		field.Kind = store.Pointer
-	}
-}
-
-// variableLabel names static data as "symbol" or "symbol+0x18". Most locks
-// lie on the heap and have no name, so only those that do are remembered.
-func (k *Kernel) variableLabel() func(int64) string {
-	withOffset := memoize(labelMemoBits, func(addr uint64) string {
-		name, offset, _ := k.variable(addr)
-		return string(appendHex([]byte(name+"+"), offset))
-	})
-	return func(addr int64) string {
-		name, offset, ok := k.variable(uint64(addr))
-		if ok && offset != 0 {
-			return withOffset(uint64(addr))
-		}
-		return name
+		String: func(addr uint64) (string, bool) { return k.constant(addr) },
 	}
 }
 
