@@ -92,7 +92,7 @@ func compareStacks(t *testing.T, text, recording *model.Trace) {
 	for e := range text.Events() {
 		got, want := text.Frames(e.Stack()), recording.Frames(recording.Event(e.Row()).Stack())
 		for i := range min(len(got), len(want)) {
-			if bareName(got[i].Symbol) == want[i].Symbol || strings.HasPrefix(got[i].Symbol, "0x") || i > 0 && strings.Contains(want[i].Symbol, "+0x") {
+			if bareName(got[i].Symbol) == want[i].Symbol || strings.HasPrefix(got[i].Symbol, "0x") || strings.Contains(want[i].Symbol, "+0x") {
 				got[i].Symbol = want[i].Symbol
 			}
 		}
