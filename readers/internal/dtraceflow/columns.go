@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"tracetui/internal/store"
 )
 
 // maxPrefix is how many words may stand before every line, such as the numbers of cat -n.
@@ -85,6 +83,7 @@ type call struct {
 	marker      marker
 	cpu         int
 	thread      threadKey
+	threadName  string // empty for the usual one
 	hasTime     bool
 	time, delta int64
 	values      [len(fieldNames)]string
@@ -96,9 +95,10 @@ const (
 	fileField
 	lineField
 	typeField
+	dataField
 )
 
-var fieldNames = [...]string{"name", "file", "line", "type"}
+var fieldNames = [...]string{"name", "file", "line", "type", "data"}
 
 // parseCall goes by the marker, since a file's name may be any number of words.
 func (h *header) parseCall(words []string) (c call, ok bool) {
@@ -135,7 +135,7 @@ func (c *call) set(col column, text string) (ok bool) {
 	case cpuColumn:
 		cpu, ok := number(text)
 		c.cpu = int(cpu)
-		return ok && cpu < store.MaxCPUs
+		return ok && cpu <= math.MaxInt32
 	case threadColumn:
 		return c.thread.parse(text)
 	case timeColumn:

@@ -55,6 +55,18 @@ var listings = []struct {
 		"2000 7(a.sh) entry name=pid 8 file=a.sh type=subsh", "3000 8(b.sh) entry name=ls file=b.sh line=12 type=cmd",
 		"7000 7(a.sh) return name=pid 8 file=a.sh type=subsh",
 	}},
+	{"flowindent", "dtrace: script 'a.d' matched 4 probes\nCPU FUNCTION\n  1  => mkdir\n  1    -> f(int, int)\n  1     | f:probe  7\n  0    <- f(int, int)  2\n", "no clock", []string{
+		"3 1(flow) entry name=mkdir", "4 1(flow) entry name=f(int, int)", "5 1(flow) instant name=f:probe data=7", "6 1(flow) return name=f(int, int) data=2",
+	}},
+	{"flowindent with times, shuffled and quoted", "> CPU FUNCTION\n> 0  <- f  900\n> 1  -> f  100\n> 1    -> g  200\n> 1    <- g  500\n", "nanoseconds", []string{
+		"100 1(flow) entry name=f data=100", "200 1(flow) entry name=g data=200", "500 1(flow) return name=g data=500", "900 1(flow) return name=f data=900",
+	}},
+	{"flowindent timed from each outermost call", "0 -> f 0\n0 <- f 70\n0 -> f 0\n0 <- f 30\n", "nanoseconds", []string{
+		"0 1(flow) entry name=f data=0", "70 1(flow) return name=f data=70", "1000070 1(flow) entry name=f data=0", "1000100 1(flow) return name=f data=30",
+	}},
+	{"flowindent of a thread on each CPU", "CPU FUNCTION\n0 -> f\n1 -> g\n0 <- f\n1 <- g\n", "no clock", []string{
+		"2 1(CPU 0) entry name=f", "3 2(CPU 1) entry name=g", "4 1(CPU 0) return name=f", "5 2(CPU 1) return name=g",
+	}},
 	{"losses", "C PID TIME(us) -- PROCEDURE\n0 7 1 -> f\n[... 9 lines truncated ...]\n0 7 2 -> f\ndtrace: 12 drops on CPU 0\n0 7 3 -> f\n0 7 4e -> f\n0 7 5 <- f\n", "(line 7)", []string{
 		"1000 7(pid 7) entry name=f", "lost 0", "2000 7(pid 7) entry name=f", "lost 12", "3000 7(pid 7) entry name=f", "lost 0", "5000 7(pid 7) return name=f",
 	}},

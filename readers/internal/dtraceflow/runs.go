@@ -57,6 +57,8 @@ type loss struct {
 	count    int64
 }
 
+func (l *loss) add(count int64) { *l = loss{true, l.count + min(count, math.MaxInt64-l.count)} }
+
 func newRuns(b *store.Builder) *runs {
 	return &runs{
 		b: b, w: b.NewWriter(), payloads: map[string]string{},
@@ -74,10 +76,13 @@ func (r *runs) begin(headerLine int) error {
 
 func (r *runs) lose(count int64) {
 	r.losses++
-	r.loss = loss{true, r.loss.count + min(count, math.MaxInt64-r.loss.count)}
+	r.loss.add(count)
 }
 
 func (r *runs) add(c call) error {
+	if c.cpu >= store.MaxCPUs {
+		return fmt.Errorf("CPU number %d is beyond the limit of %s", c.cpu, units.Plural(store.MaxCPUs, "CPU"))
+	}
 	t, err := r.threads.of(r.b, &c)
 	if err != nil {
 		return err

@@ -55,7 +55,7 @@ func (ts *threads) of(b *store.Builder, c *call) (*thread, error) {
 	} else if file := c.values[fileField]; strings.Trim(file, ".") != "" || key.pid == 0 {
 		name = cmp.Or(strings.Clone(file), "script")
 	}
-	b.NoteTask(store.TaskNote{Kind: store.Cached, PID: t.id, TGID: key.pid, Name: name})
+	b.NoteTask(store.TaskNote{Kind: store.Cached, PID: t.id, TGID: key.pid, Name: cmp.Or(c.threadName, name)})
 	return t, b.Reserve(int64(threadBytes + len(name)))
 }
 

@@ -44,6 +44,9 @@ func (p *Bodies) Type(system, name []byte) *BodyType {
 	t := &BodyType{family: familyOf(string(name))}
 	t.captured = make([][]*field, len(t.family.layouts))
 	t.Stored = &store.Type{System: cmp.Or(string(system), t.family.system), Name: string(name), Print: printBody}
+	if t.family.standsFor != "" {
+		t.Stored.Bases = []string{t.family.standsFor}
+	}
 	var err error
 	if t.ID, err = p.b.AddType(t.Stored); err != nil {
 		return nil

@@ -1,6 +1,9 @@
 package ftracetext
 
-import "math"
+import (
+	"bytes"
+	"math"
+)
 
 // A cursor reads one line from left to right.
 type cursor struct {
@@ -85,4 +88,31 @@ func (c *cursor) fraction(whole, unit int64) (int64, bool) {
 		}
 	}
 	return whole * unit, len(digits) > 0
+}
+
+// word returns the bytes up to a blank, and passes over the blanks after them.
+func (c *cursor) word() []byte {
+	word := c.while(func(b byte) bool { return !isBlank(b) })
+	c.blanks()
+	return word
+}
+
+// acceptSpaced is accept for a literal in which a space stands for any run of blanks.
+func (c *cursor) acceptSpaced(literal []byte) bool {
+	if bytes.HasPrefix(c.rest(), literal) {
+		c.at += len(literal)
+		return true
+	}
+	ahead := *c
+	for _, b := range literal {
+		switch {
+		case b == ' ' && ahead.blanks() > 0:
+		case b != ' ' && ahead.peek() == b:
+			ahead.at++
+		default:
+			return false
+		}
+	}
+	*c = ahead
+	return true
 }

@@ -5,8 +5,13 @@ import (
 	"regexp"
 )
 
-// schedTracerLine is a switch or a wakeup as the wakeup tracers print it.
-var schedTracerLine = regexp.MustCompile(`^\d+: *-?\d+:\S +(==>|\+) \[\d+\] `)
+var (
+	// schedTracerLine is a switch or a wakeup as the wakeup tracers print it, and the sched_switch tracer did.
+	schedTracerLine = regexp.MustCompile(`^(\d{1,9}): *-?\d+:\S +(==>|\+) +(?:\[\d+\] +)?(\d{1,9}): *-?\d+:\S ?(.*)`)
+	osnoiseLine     = regexp.MustCompile(`^\d+ +\d+ +\d+\.\d+(?: +\d+){6}\s*$`)
+	// oldFunctionLine has the caller in parentheses, as the first latency tracers printed it.
+	oldFunctionLine = regexp.MustCompile(`^[\w.]+(?:\+\w+/\w+)? \([\w.+/]+\)\s*$`)
+)
 
 func isSymbol(c byte) bool { return isWord(c) || c == '.' || c == '$' }
 
@@ -15,6 +20,10 @@ func (r *reader) event(at place, text []byte) bool {
 	if hasPrefix(text, "(+") { // trace-cmd's --ts-diff
 		_, text, _ = bytes.Cut(text, []byte(")"))
 		text = trimLeft(text)
+	}
+	var line blkLine
+	if line.parse(text) {
+		return r.blkEvent(at, &line)
 	}
 	name, body := r.identify(text)
 	if name == nil {
@@ -32,13 +41,16 @@ func (r *reader) identify(text []byte) (name, body []byte) {
 		return []byte("kernel_stack"), text
 	case hasPrefix(text, "<user stack trace"):
 		return []byte("user_stack"), text
+	case hasPrefix(text, "#") && bytes.Contains(text, []byte(" timer_latency ")):
+		return []byte("timerlat"), text
+	case hasPrefix(text, "#") && bytes.Contains(text, []byte(" inner/outer")):
+		return []byte("hwlat"), text
 	case len(word) == 0:
 		return nil, nil
-	case isDigit(word[0]) && bytes.Contains(text, []byte("] ")) && schedTracerLine.Match(text):
-		if bytes.Contains(text, []byte(" ==> [")) {
-			return []byte("context_switch"), text
-		}
-		return []byte("wakeup"), text
+	case isDigit(word[0]) && isBlank(c.peek()) && osnoiseLine.Match(text):
+		return []byte("osnoise"), text
+	case isDigit(word[0]) && bytes.Count(text, []byte(":")) >= 4 && schedTracerLine.Match(text):
+		return r.schedTracerEvent(text), text
 	// A marker has the symbol or address of the kernel's writing function where an event has its name.
 	case hasPrefix(word, "tracing_mark_write") && bytes.IndexByte(text, ':') > 0, isDigit(word[0]) && c.peek() == ':':
 		return []byte("print"), text
@@ -57,20 +69,28 @@ func (r *reader) identify(text []byte) (name, body []byte) {
 	return nil, nil
 }
 
+// schedTracerEvent names such a line, and learns from it the whole name of a thread, which its head cuts short.
+func (r *reader) schedTracerEvent(text []byte) []byte {
+	m := schedTracerLine.FindSubmatch(text)
+	// A lack of memory is met again at the next check.
+	_ = r.noteTask(int32(number(m[3])), 0, trimRight(m[4]))
+	if string(m[2]) == "==>" {
+		return []byte("context_switch")
+	}
+	return []byte("wakeup")
+}
+
 func (r *reader) syscallName(prefix string, function []byte) []byte {
 	r.name = append(append(r.name[:0], prefix...), function[len("sys_"):]...)
 	return r.name
 }
 
-// identifyByTracer names the lines that a tracer prints in a form of its own:
-// a function without its parent, or a sample of hwlat, osnoise or timerlat.
+// identifyByTracer names the lines that could be anything, were it not for the tracer: a function with no arrow to its parent.
 func (r *reader) identifyByTracer(text []byte) []byte {
 	switch {
 	case r.tracer == "nop" || len(text) == 0 || r.in.Unfinished:
 		return nil
-	case r.tracer == "hwlat" || r.tracer == "osnoise" || r.tracer == "timerlat":
-		return []byte(r.tracer)
-	case isSymbol(text[0]) && bytes.IndexByte(trimRight(text), ' ') < 0:
+	case isSymbol(text[0]) && bytes.IndexByte(trimRight(text), ' ') < 0, oldFunctionLine.Match(text):
 		return []byte("function")
 	}
 	return nil
@@ -87,6 +107,12 @@ func (r *reader) add(at place, name, body []byte) bool {
 	case t.family.form == graphForm:
 		var call graphColumns
 		if call.parse(body) && call.barred {
+			r.hasCalls = true
+			if call.flat {
+				n, _ := r.nestingOf(at.stream, at.pid) // a lack of memory is met again at the next check
+				_, parts, _ := splitCall(call.call)
+				call.depth = n.countDepth(parts)
+			}
 			return r.call(at, &call)
 		}
 	}
@@ -97,8 +123,10 @@ func (r *reader) add(at place, name, body []byte) bool {
 		}
 		r.in.WarnUnfinished(r.b)
 	} else if rec.LacksKey() {
-		r.misshapen.Add(r.in.Number)
+		r.short.begin(t, at, r.in.Number, body)
+		return true
 	}
+	t.hasBodies = true
 	t.lastCount = rec.count
 	r.emit(at, t, rec.payload(at.flags))
 	return true

@@ -19,10 +19,7 @@ import (
 	"tracetui/readers/internal/source"
 )
 
-var (
-	errNoClock = errors.New("this function_graph text has no timestamps: set the funcgraph-abstime option (echo 1 > options/funcgraph-abstime) and read the trace again")
-	errRunOn   = errors.New("trace-cmd report -R ran its flags and timestamps together: report without -R, or open the trace.dat itself")
-)
+var errRunOn = errors.New("trace-cmd report -R ran its flags and timestamps together: report without -R, or open the trace.dat itself")
 
 // Read loads a file that Sniff accepted.
 func Read(b *store.Builder, in *source.Input) error {
@@ -38,7 +35,7 @@ func ReadText(b *store.Builder, text io.Reader) error {
 	r := &reader{
 		Bodies: NewBodies(b), w: b.NewWriter(), in: lines.NewScanner(in),
 		buffers: map[string]map[int]*stream{}, tasks: map[int32]*store.TaskNote{},
-		open: map[openCall]string{},
+		open: map[openCall]string{}, nestings: map[graphThread]*nesting{},
 	}
 	visit := func() error { return r.line(r.in.Text) }
 	page := page{r: r}

@@ -140,7 +140,7 @@ var bodies = []struct{ body, want string }{
 }
 
 func TestBodies(t *testing.T) {
-	for _, c := range bodies {
+	for _, c := range slices.Concat(bodies, tracerBodies) {
 		trace := load(t, withHeads(c.body))
 		expect(t, trace, fields, c.want)
 		expectWarning(t, trace, "")
@@ -254,8 +254,6 @@ func TestFunctionGraphOfTraceCmd(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"# tracer: function_graph\n 0)   0.5 us    |  f();\n":         "funcgraph-abstime",
-		" 1)               |  f() {\n 1)   0.5 us    |  }\n":          "funcgraph-abstime",
 		"cpus=1\n  sh-1 [000]-0x11184000307367: e: x\n":               "without -R",
 		"# tracer: nop\n#\n.\rsh-1 [000] 1.0: e: x\r":                 "line 3",
 		"# tracer: nop\nsched_waking: comm=a pid=1\n":                 "line 2",
@@ -328,13 +326,14 @@ func wrapped(text string) map[string]string {
 	}
 	atrace := "capturing trace... done\nTRACE:\n"
 	return map[string]string{
-		"banner":      "$ cat trace\nWelcome to the board\n" + text,
-		"atrace":      strings.ReplaceAll(atrace+text, "\n", "\r\r\n"),
-		"zlib":        atrace + deflated.String(),
-		"zlib by adb": strings.ReplaceAll(atrace+deflated.String(), "\n", "\r\n"),
-		"JSON":        `{"traceEvents": [], "systemTraceEvents": ` + string(quoted) + `, "more": 1}`,
-		"old HTML":    "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.TrimSuffix(strings.ReplaceAll(text, "\n", "\\n\\\n"), "\\\n") + "\";\n</script>\n",
-		"HTML":        "<html>\n<script>a-1 [000] 1.0: e: x</script>\n" + script("PROCESS DUMP\nroot 1 init\n") + script(text) + script(`{"a": 1}`) + "</html>",
+		"banner":          "$ cat trace\nWelcome to the board\n" + text,
+		"atrace":          strings.ReplaceAll(atrace+text, "\n", "\r\r\n"),
+		"zlib":            atrace + deflated.String(),
+		"zlib by adb":     strings.ReplaceAll(atrace+deflated.String(), "\n", "\r\n"),
+		"JSON":            `{"traceEvents": [], "systemTraceEvents": ` + string(quoted) + `, "more": 1}`,
+		"old HTML":        "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.TrimSuffix(strings.ReplaceAll(text, "\n", "\\n\\\n"), "\\\n") + "\";\n</script>\n",
+		"old HTML, plain": "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.ReplaceAll(text, "\\n\n", "\\n\\n\n") + "\";\n</script>\n",
+		"HTML":            "<html>\n<script>a-1 [000] 1.0: e: x</script>\n" + script("PROCESS DUMP\nroot 1 init\n") + script(text) + script(`{"a": 1}`) + "</html>",
 	}
 }
 
@@ -356,7 +355,7 @@ func TestWrappers(t *testing.T) {
 func TestSniffLeavesOtherFiles(t *testing.T) {
 	prose := strings.Repeat("The tracer writes a line for each event.\n", 10)
 	for _, text := range []string{
-		"", prose, "# A heading\n\n# Another\n", prose + "# tracer: nop\n" + withHeads("e: x") + prose, "TRACE: starting\n",
+		"", prose, "# A heading\n\n# Another\n", "TRACE: starting\n",
 		"<html><title>Home</title></html>", `{"traceEvents": []}`, "trace.txt\x00\x00\n" + withHeads("e: x"),
 		"   perf-exec  1234 [000]   5.000001: sched:sched_switch: prev_comm=a\n", "2026-12-25 09:19:30 worker-1 [123] started: ok\n",
 		"  C TIME(us)  FILE -- NAME\n  0 100 a.sh -> f\n",
@@ -392,12 +391,14 @@ func FuzzRead(f *testing.F) {
 	for _, c := range heads {
 		f.Add([]byte(c.line))
 	}
-	for _, c := range bodies {
+	for _, c := range slices.Concat(bodies, tracerBodies) {
 		f.Add([]byte(withHeads(c.body)))
 	}
 	for _, text := range wrapped(stacks) {
 		f.Add([]byte(text))
 	}
+	f.Add([]byte(withPrefix(untimedGraph, "> [ 1.N] ")))
+	f.Add([]byte(latencyReport(1, "a-1 1d.h1. 2us : e: x\n")))
 	f.Add([]byte(graph + "CPU:0 [LOST 2 EVENTS]\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		Sniff(data)

@@ -2,6 +2,7 @@ package ftracetext
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 
 	"tracetui/internal/store"
@@ -24,8 +25,9 @@ type graphState struct {
 }
 
 type heldLine struct {
-	at   place
-	text []byte
+	at    place
+	depth int
+	text  []byte
 }
 
 // A leafExit is the second event of a line such as "f();". It waits for the
@@ -37,28 +39,42 @@ type leafExit struct {
 	payload  []byte
 }
 
-// An openCall is a level of a thread's stack. Idle and unknown threads are told apart by their stream.
+// An openCall is a level of a thread's stack.
 type openCall struct {
-	stream *stream
-	pid    int32
+	thread graphThread
 	depth  int
+}
+
+// isUntimedCall reports whether a line that has no time is one of function_graph, and returns what follows its CPU.
+func (r *reader) isUntimedCall(line []byte, h *head) (rest []byte, ok bool) {
+	var g graphColumns
+	rest, hasCPU := parseUntimedHead(line, h)
+	if !g.parse(rest) {
+		return nil, false
+	}
+	isKnown := hasCPU && (r.untimed || r.tracer == "function_graph")
+	return rest, (g.barred || isKnown) && g.isWhole() || isKnown && (g.barred || g.isInterruptMark())
 }
 
 func (r *reader) graphLine(h *head, rest []byte) error {
 	var g graphColumns
 	g.parse(rest)
+	if g.isInterruptMark() {
+		return nil
+	}
 	h.comm, h.pid, h.flags = g.comm, g.pid, g.flags
+	r.variant, r.hasCalls = cmp.Or(r.variant, "function_graph"), true
+	if err := r.makeUp(h, &g); err != nil {
+		return err
+	}
 	at, err := r.locate(h)
 	s := at.stream
-	if r.variant == "" {
-		r.variant = "function_graph"
-	}
 	switch {
-	case err != nil || s == nil || g.isInterruptMark():
+	case err != nil || s == nil:
 		return err
 	case at.pid != store.NoPID:
 	case !s.settled && r.heldBytes < maxHeld && !r.in.Unfinished && g.isWhole():
-		s.held = append(s.held, heldLine{at, bytes.Clone(rest)})
+		s.held = append(s.held, heldLine{at, g.depth, bytes.Clone(rest)})
 		r.heldBytes += len(rest) + heldLineBytes
 		return r.b.Reserve(int64(len(rest) + heldLineBytes))
 	default:
@@ -73,6 +89,38 @@ func (r *reader) graphLine(h *head, rest []byte) error {
 	return nil
 }
 
+// makeUp gives a line the depth or the time that it lacks.
+func (r *reader) makeUp(h *head, g *graphColumns) error {
+	if !g.flat && !h.untimed {
+		return nil
+	}
+	s, err := r.stream(nil, h.cpu)
+	if err != nil {
+		return err
+	}
+	pid := h.pid
+	if pid == store.NoPID {
+		pid = s.pid
+	}
+	n, err := r.nestingOf(s, pid)
+	_, parts, _ := splitCall(g.call)
+	if g.flat {
+		g.depth = n.countDepth(parts)
+	}
+	if h.untimed {
+		h.time = n.advance(g, parts, s.last)
+		r.hasDurations = r.hasDurations || g.duration != noDuration
+	}
+	return err
+}
+
+// forgetCalls follows a loss, after which a return may be of any function.
+func (r *reader) forgetCalls() {
+	if len(r.open) > 0 {
+		r.open = map[openCall]string{}
+	}
+}
+
 // isWhole reports whether the line is a complete event by itself.
 func (g *graphColumns) isWhole() bool {
 	_, _, ok := splitCall(g.call)
@@ -81,10 +129,13 @@ func (g *graphColumns) isWhole() bool {
 
 // switchThreads takes the banner of a context switch.
 func (r *reader) switchThreads(cpu int, prevComm []byte, prev int32, nextComm []byte, next int32) error {
-	if s := r.stream(nil, cpu); s != nil {
-		r.release(s, prev)
-		s.pid, s.settled = next, true
+	s, err := r.stream(nil, cpu)
+	if err != nil {
+		return err
 	}
+	r.release(s, prev)
+	r.nameNesting(s, prev)
+	s.pid, s.settled = next, true
 	if err := r.noteTask(prev, 0, prevComm); err != nil {
 		return err
 	}
@@ -99,10 +150,12 @@ func (r *reader) release(s *stream, pid int32) {
 	for _, line := range s.held {
 		var g graphColumns
 		g.parse(line.text)
-		if line.at.pid = pid; !r.graphEvent(line.at, &g) {
+		line.at.pid, g.depth = pid, line.depth
+		if !r.graphEvent(line.at, &g) {
 			r.lose(line.at)
 		}
 		r.endStack()
+		r.endShortEvent()
 	}
 	s.held, r.in.Unfinished = nil, unfinished
 }
@@ -166,10 +219,7 @@ func (r *reader) call(at place, g *graphColumns) bool {
 	if !ok || entry == nil || exit == nil || g.duration > math.MaxInt64-at.time {
 		return false
 	}
-	level := openCall{pid: at.pid, depth: g.depth}
-	if at.pid <= 0 {
-		level.stream = at.stream
-	}
+	level := openCall{graphThreadOf(at.stream, at.pid), g.depth}
 	if parts == returns && len(name) == 0 {
 		name = []byte(r.open[level])
 	}
@@ -187,7 +237,13 @@ func (r *reader) call(at place, g *graphColumns) bool {
 	r.emit(at, entry, r.callPayload(entry, at, g, name, 0))
 	if g.duration = duration; parts&returns != 0 {
 		leaf, returned := &at.stream.leaf, at.time+max(duration, 0)
+		if r.untimed && duration == noDuration {
+			returned = addCounts(returned, 1)
+		}
 		*leaf = leafExit{exit, at, returned, append(leaf.payload[:0], r.callPayload(exit, at, g, name, returned)...)}
+		if r.untimed {
+			r.endLeaf(at.stream, returned)
+		}
 	}
 	return true
 }

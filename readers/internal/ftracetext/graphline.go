@@ -15,7 +15,7 @@ const noDuration = -1
 //
 // The time is in seconds, or under a latency tracer in microseconds from its start.
 func parseGraphHead(line []byte, h *head) (rest []byte, ok bool) {
-	c := cursor{text: line}
+	c, relative := cursor{text: line}, false
 	whole, ok := c.number(math.MaxInt64 / int64(second))
 	switch {
 	case !ok:
@@ -24,12 +24,13 @@ func parseGraphHead(line []byte, h *head) (rest []byte, ok bool) {
 		whole, ok = c.fraction(whole, second)
 		ok = ok && c.accept(" |")
 	default:
-		whole, ok = whole*microsecond, c.accept(" us |")
+		whole, relative = whole*microsecond, true
+		ok = c.accept(" us |")
 	}
 	if !ok {
 		return nil, false
 	}
-	*h = head{time: whole, pid: store.NoPID, cpu: store.NoCPU, flags: noFlags}
+	*h = head{time: whole, relative: relative, pid: store.NoPID, cpu: store.NoCPU, flags: noFlags}
 	for rest = c.rest(); ; rest = c.rest() {
 		c.blanks()
 		n, isNumber := c.number(math.MaxInt32)
@@ -44,6 +45,17 @@ func parseGraphHead(line []byte, h *head) (rest []byte, ok bool) {
 	}
 }
 
+// parseUntimedHead reads the CPU, if there is one, of a line in the default layout, which has no time.
+func parseUntimedHead(line []byte, h *head) (rest []byte, hasCPU bool) {
+	*h = head{untimed: true, pid: store.NoPID, cpu: store.NoCPU, flags: noFlags}
+	c := cursor{text: line}
+	if cpu, ok := c.number(math.MaxInt32); ok && c.accept(")") {
+		h.cpu = int(cpu)
+		return c.rest(), true
+	}
+	return line, false
+}
+
 // graphColumns is the rest of a line of a call graph, as the kernel or trace-cmd's plugin prints it.
 type graphColumns struct {
 	comm     []byte
@@ -52,6 +64,7 @@ type graphColumns struct {
 	duration int64
 	depth    int
 	barred   bool   // there was at least one column
+	flat     bool   // runs of blanks were made one, so depth is not known
 	body     []byte // from the duration on
 	call     []byte
 }
@@ -59,15 +72,16 @@ type graphColumns struct {
 // parse reports whether anything follows the columns.
 func (g *graphColumns) parse(text []byte) bool {
 	*g = graphColumns{pid: store.NoPID, flags: noFlags, duration: noDuration, body: trimLeft(text)}
+	afterDuration := false
 	for {
 		column, rest, found := bytes.Cut(text, []byte("|"))
 		if column = trimRight(trimLeft(column)); !found || hasPrefix(column, "/*") {
 			break
 		}
 		if g.parseDuration(column) || len(column) == 0 {
-			g.body = trimLeft(text)
+			g.body, afterDuration = trimLeft(text), true
 		} else if g.parseContext(column) {
-			g.body = trimLeft(rest)
+			g.body, afterDuration = trimLeft(rest), g.duration != noDuration
 		} else {
 			break
 		}
@@ -76,6 +90,7 @@ func (g *graphColumns) parse(text []byte) bool {
 	g.call = trimLeft(text)
 	// One or two spaces follow a column, then two for each level.
 	g.depth = max(len(text)-len(g.call)-1, 0) / 2
+	g.flat = afterDuration && len(text)-len(g.call) < 2
 	return len(g.call) > 0
 }
 
@@ -105,7 +120,8 @@ func (g *graphColumns) parseContext(column []byte) bool {
 		return ok
 	}
 	c := cursor{text: column}
-	ok := len(c.while(isFlag)) >= 4 && c.done()
+	// Linux 2.6 has no bar between the flags and the duration.
+	ok := len(c.while(isFlag)) >= 4 && (c.done() || g.parseDuration(c.rest()))
 	if ok {
 		g.flags = flagBits(column)
 	}

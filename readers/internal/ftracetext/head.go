@@ -11,6 +11,8 @@ const (
 	microsecond = 1e3
 	second      = 1e9
 	noFlags     = -1
+	// latencyCommWidth is all that the latency layout prints of a name.
+	latencyCommWidth = 8
 	// maxHead is how far into a line its pid is looked for.
 	maxHead = 256
 	// delayMarks rate a duration, from over 10 µs to over a second.
@@ -24,6 +26,9 @@ type head struct {
 	cpu, flags     int
 	time           int64
 	ticks          bool
+	relative       bool // the time is in the latency layout's microseconds
+	untimed        bool // the line has no time
+	prefix         int  // the length of something unknown before the head
 }
 
 // A headParser reads the ordinary layout and the latency one:
@@ -45,7 +50,7 @@ func (p *headParser) parse(line []byte, h *head) (rest []byte, ok bool) {
 		from += dash + 1
 		c := cursor{line, from}
 		if commWidth, ok := p.columns(&c, h); ok {
-			h.instance, h.comm = splitInstance(line[:from-1], commWidth)
+			h.instance, h.comm, h.prefix = splitComm(line[:from-1], commWidth)
 			// Lines that end in a lone CR arrive as one, and must not pass for a single event.
 			return trimLeft(c.rest()), bytes.IndexByte(line[:from], '\r') < 0
 		}
@@ -70,7 +75,7 @@ func (p *headParser) columns(c *cursor, h *head) (commWidth int, ok bool) {
 	}
 	latency := !c.accept("[")
 	cpu, ok := c.number(math.MaxInt32)
-	if h.cpu, commWidth = int(cpu), 8; !latency {
+	if h.cpu, commWidth = int(cpu), latencyCommWidth; !latency {
 		ok, commWidth = ok && c.accept("]"), 16
 		c.blanks()
 	}
@@ -93,7 +98,7 @@ func (p *headParser) flags(c *cursor, h *head, latency bool) bool {
 	}
 	start := c.at
 	letters := c.while(isFlag)
-	if len(letters) < 4 {
+	if len(letters) < 4 || latency && letters[0] != '.' && irqsBits[letters[0]] == 0 {
 		return false
 	}
 	p.wideFlags = p.wideFlags || !latency || len(letters) > 4 && letters[4] == '.'
@@ -131,6 +136,7 @@ func parseTime(c *cursor, h *head) bool {
 		h.time, ok = c.fraction(whole, second)
 	case c.accept("us"):
 		h.time, ok = whole*microsecond, whole < math.MaxInt64/int64(microsecond)
+		h.relative = true
 		c.while(isDelayMark)
 	default:
 		h.time, h.ticks = whole, true
@@ -139,13 +145,3 @@ func parseTime(c *cursor, h *head) bool {
 }
 
 func isDelayMark(c byte) bool { return c == ' ' || bytes.IndexByte([]byte(delayMarks), c) >= 0 }
-
-// splitInstance goes by the width of the comm's column, since a comm may itself hold ": ".
-func splitInstance(text []byte, commWidth int) (instance, comm []byte) {
-	if split := len(text) - commWidth; split > 0 && text[split-1] == ' ' {
-		if instance, ok := bytes.CutSuffix(trimRight(text[:split]), []byte(":")); ok {
-			return trimLeft(instance), trimLeft(text[split:])
-		}
-	}
-	return nil, trimLeft(text)
-}

@@ -9,11 +9,11 @@ import (
 // literal text with captures:
 //
 //	{name}    any text, as little as lets the rest match
-//	{name:d}  a decimal number, which may be padded
+//	{name:d}  a decimal number
 //	{name:w}  a word: up to a space, an = or the literal text that follows
 //	{...}     at the end: further name=value pairs
 //
-// A capture named _ gives no field.
+// A number or a word may be padded, and so may the spaces after it. A capture named _ gives no field.
 type layout struct {
 	prefix []byte
 	steps  []step
@@ -91,19 +91,14 @@ func (s *step) stretch(c *cursor, capture *span) bool {
 }
 
 func (s *step) read(c *cursor) (capture span, ok bool) {
+	c.blanks()
+	capture.from = c.at
 	if s.class == "d" {
-		c.blanks()
-		capture.from = c.at
 		c.accept("-")
 		ok = len(c.while(isDigit)) > 0
 	} else {
-		capture.from = c.at
-		ok = len(c.while(func(b byte) bool { return b != ' ' && b != '=' && (len(s.then) == 0 || b != s.then[0]) })) > 0
+		ok = len(c.while(func(b byte) bool { return !isBlank(b) && b != '=' && (len(s.then) == 0 || b != s.then[0]) })) > 0
 	}
 	capture.to = c.at
-	ok = ok && bytes.HasPrefix(c.rest(), s.then)
-	if ok {
-		c.at += len(s.then)
-	}
-	return capture, ok
+	return capture, ok && c.acceptSpaced(s.then)
 }

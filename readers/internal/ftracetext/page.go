@@ -21,34 +21,46 @@ const (
 	variable        // the JavaScript string of older pages
 )
 
+const stringStart = `var linuxPerfData = "`
+
 func (p *page) line() error {
 	text := p.r.in.Text
 	switch p.block {
 	case outside:
 		return p.open(trimLeft(text))
 	case variable:
-		text, continues := bytes.CutSuffix(text, []byte(`\`))
-		if !continues {
-			text, _ = bytes.CutSuffix(trimRight(text), []byte(`";`))
-			if !p.r.in.Unfinished && !p.r.in.TooLong {
-				p.block = outside
-			}
-		}
-		return p.r.line(bytes.TrimSuffix(text, []byte(`\n`)))
+		return p.stringLine(text)
 	}
 	return p.script(text)
 }
 
 func (p *page) open(text []byte) error {
 	switch {
-	case hasPrefix(text, `var linuxPerfData = "\`):
+	case hasPrefix(text, stringStart):
 		p.block, p.hadText = variable, true
+		return p.stringLine(text[len(stringStart):])
 	case hasPrefix(text, `<script class="trace-data"`):
 		p.block = opening
 		_, text, _ = bytes.Cut(text, []byte(">"))
 		return p.script(text)
 	}
 	return nil
+}
+
+// stringLine takes a line of the JavaScript string. It ends in `\n\`, unless an editor or a converter has dropped that.
+func (p *page) stringLine(text []byte) error {
+	text, continues := bytes.CutSuffix(text, []byte(`\`))
+	if !continues {
+		var closes bool
+		text, closes = bytes.CutSuffix(trimRight(text), []byte(`";`))
+		if hasPrefix(trimLeft(text), "</script>") {
+			text, closes = nil, true
+		}
+		if closes {
+			p.block, p.r.in.Unfinished = outside, false
+		}
+	}
+	return p.r.line(bytes.TrimSuffix(text, []byte(`\n`)))
 }
 
 func (p *page) script(text []byte) error {

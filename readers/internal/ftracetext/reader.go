@@ -3,9 +3,8 @@ package ftracetext
 import (
 	"bytes"
 	"cmp"
-	"maps"
-	"math"
-	"slices"
+	"fmt"
+	"strings"
 
 	"tracetui/internal/store"
 	"tracetui/readers/internal/lines"
@@ -28,27 +27,35 @@ type reader struct {
 	streams []*stream
 	tasks   map[int32]*store.TaskNote
 	stack   stackTrace
+	short   shortEvent
 	name    []byte // scratch
 
 	// What the comments and headers said.
 	variant, tracer string
 	complete        bool // no event was overwritten
 
-	begun, timed bool // the banner is over; an event has set the clock
-	events       int
-	last         int64
+	reports reports
 
-	untimedCalls, otherClock, misshapen lines.Tally
+	begun                               bool // the text around the trace is over
+	hasLocated                          bool // an event has set the clock
+	untimed                             bool // and it had no time
+	hasCalls, hasDurations, hasBlkLines bool
+	events                              int
+	last                                int64
+
+	mixedCalls, otherClock, misshapen lines.Tally
 
 	open      map[openCall]string // the functions that function_graph has entered
+	nestings  map[graphThread]*nesting
 	heldBytes int
 }
 
 // A stream is one CPU of one instance.
 type stream struct {
 	id     store.StreamID
-	cpu    int
-	broken bool // events were lost since its last one
+	isUsed bool  // it has had an event in this report
+	last   int64 // its latest time
+	broken bool  // events were lost since its last one
 	lost   int64
 	graphState
 }
@@ -74,23 +81,53 @@ func (r *reader) line(text []byte) error {
 		return nil
 	}
 	r.endStack()
-	var h head
-	if text[0] != '#' {
-		if rest, ok := parseGraphHead(trimmed, &h); ok {
-			return r.graphLine(&h, rest)
-		}
-		if rest, ok := r.heads.parse(text, &h); ok {
-			at, err := r.locate(&h)
-			if err == nil && at.stream != nil && !r.event(at, rest) {
-				r.lose(at)
-			}
-			return err
-		}
+	if found, err := r.eventLine(text); found {
+		return err
 	}
 	if r.heads.runOn {
 		return errRunOn
 	}
+	if r.continueEvent(trimmed) {
+		return nil
+	}
+	r.endShortEvent()
+	if n := prefixBeforeRemark(r.in.Text); n > 0 && len(text) == len(r.in.Text) {
+		r.in.LearnPrefix(n)
+		return r.line(r.in.Text)
+	}
 	return r.remark(trimmed)
+}
+
+// eventLine takes a line that has a head of any layout.
+func (r *reader) eventLine(text []byte) (found bool, err error) {
+	var h head
+	var blk blkLine
+	trimmed := trimLeft(text)
+	if rest, ok := parseGraphHead(trimmed, &h); ok {
+		return true, r.graphLine(&h, rest)
+	}
+	if rest, ok := r.heads.parse(text, &h); ok && (text[0] != '#' || h.prefix > 0) {
+		if h.prefix > 0 && len(text) == len(r.in.Text) {
+			r.in.LearnPrefix(h.prefix)
+		}
+		at, err := r.locate(&h)
+		if err == nil && at.stream != nil && !r.event(at, rest) {
+			r.lose(at)
+		}
+		return true, err
+	}
+	if rest, ok := r.isUntimedCall(trimmed, &h); ok {
+		return true, r.graphLine(&h, rest)
+	}
+	if blk.parseClassic(trimmed, &h) {
+		r.variant = cmp.Or(r.variant, "blktrace")
+		at, err := r.locate(&h)
+		if err == nil && at.stream != nil && !r.blkEvent(at, &blk) {
+			r.lose(at)
+		}
+		return true, err
+	}
+	return false, nil
 }
 
 // lose skips a line that had an event's head and no usable body.
@@ -101,25 +138,35 @@ func (r *reader) lose(at place) {
 
 // locate takes in all that a head says. The place has no stream if the line cannot be used.
 func (r *reader) locate(h *head) (place, error) {
+	r.endShortEvent()
 	r.begun = true
-	s := r.stream(h.instance, h.cpu)
-	if s == nil {
-		r.in.Skip()
-		return place{}, nil
-	}
-	if !r.timed {
-		r.timed, r.b.Info.Ticks = true, h.ticks
+	s, err := r.stream(h.instance, h.cpu)
+	switch {
+	case err != nil:
+		return place{}, err
+	case !r.hasLocated:
+		r.untimed, r.b.Info.Ticks = h.untimed, h.ticks
 		if err := r.b.SetOrigin(h.time); err != nil {
 			return place{}, err
 		}
-	} else if h.ticks != r.b.Info.Ticks {
+	case h.untimed != r.untimed:
+		r.mixedCalls.Add(r.in.Number)
+		return place{}, nil
+	case h.ticks != r.b.Info.Ticks:
 		r.otherClock.Add(r.in.Number)
 	}
-	r.last = max(r.last, h.time)
-	if err := r.placeGap(s, h.time); err != nil {
+	time := h.time
+	if !h.untimed {
+		if time, err = r.timeInFile(h, s); err != nil {
+			return place{}, err
+		}
+	}
+	r.hasLocated, s.isUsed = true, true
+	r.last, s.last = max(r.last, time), max(s.last, time)
+	if err := r.placeGap(s, time); err != nil {
 		return place{}, err
 	}
-	return place{h.time, s, h.pid, h.flags}, r.noteTask(h.pid, h.tgid, h.comm)
+	return place{time, s, h.pid, h.flags}, r.noteTask(h.pid, h.tgid, h.comm)
 }
 
 func (r *reader) placeGap(s *stream, time int64) error {
@@ -131,23 +178,23 @@ func (r *reader) placeGap(s *stream, time int64) error {
 	return r.b.Reserve(gapBytes)
 }
 
-// stream returns nil for a CPU or instance beyond the store's limits.
-func (r *reader) stream(instance []byte, cpu int) *stream {
+// stream fails for a CPU or instance beyond the store's limits.
+func (r *reader) stream(instance []byte, cpu int) (*stream, error) {
 	cpus := r.buffers[string(instance)]
 	if s := cpus[cpu]; s != nil {
-		return s
+		return s, nil
 	}
 	id, err := r.b.Stream(string(instance), cpu)
 	if err != nil {
-		return nil
+		return nil, fmt.Errorf("line %d: %w", r.in.Number, err)
 	}
 	if cpus == nil {
 		cpus = map[int]*stream{}
 		r.buffers[string(instance)] = cpus
 	}
-	s := &stream{id: id, cpu: cpu, graphState: graphState{pid: store.NoPID}}
+	s := &stream{id: id, graphState: graphState{pid: store.NoPID}}
 	cpus[cpu], r.streams = s, append(r.streams, s)
-	return s
+	return s, nil
 }
 
 // noteTask keeps a thread's last name, as the kernel's own cache of names does.
@@ -164,7 +211,10 @@ func (r *reader) noteTask(pid, tgid int32, comm []byte) error {
 		}
 	}
 	note.TGID = cmp.Or(tgid, note.TGID)
-	if note.Name != string(comm) && !isPlaceholder(comm) {
+	if note.Name == string(comm) || isPlaceholder(comm) {
+		return nil
+	}
+	if isCut := len(comm) == latencyCommWidth && strings.HasPrefix(note.Name, string(comm)); !isCut {
 		note.Name = string(comm)
 	}
 	return nil
@@ -175,40 +225,4 @@ func isPlaceholder(comm []byte) bool {
 	inner, opens := bytes.CutPrefix(comm, []byte("<"))
 	inner, closes := bytes.CutSuffix(inner, []byte(">"))
 	return len(comm) == 0 || opens && closes && (string(inner) == "idle" || len(bytes.Trim(inner, ".0123456789")) == 0)
-}
-
-func (r *reader) finish() error {
-	r.endStack()
-	for _, s := range r.streams {
-		r.release(s, store.NoPID)
-		r.endLeaf(s, s.leaf.returned)
-		if err := r.placeGap(s, min(r.last, math.MaxInt64-1)+1); err != nil {
-			return err
-		}
-	}
-	if r.events == 0 && r.untimedCalls.Count > 0 {
-		return errNoClock
-	}
-	if err := r.in.Report(r.b, r.events > 0); err != nil {
-		return err
-	}
-	r.warn(r.untimedCalls, "skipped ", "of function_graph without timestamps, which funcgraph-abstime adds")
-	r.warn(r.otherClock, "times cannot be compared: ", "on another clock than the first event")
-	r.warn(r.misshapen, "fields are missing from ", "cut short or in an unknown layout")
-	r.Bodies.Finish()
-	for _, pid := range slices.Sorted(maps.Keys(r.tasks)) {
-		if note := r.tasks[pid]; note.Name != "" || note.TGID != 0 {
-			r.b.NoteTask(*note)
-		}
-	}
-	if !r.timed {
-		return r.b.SetOrigin(0)
-	}
-	return nil
-}
-
-func (r *reader) warn(t lines.Tally, effect, fault string) {
-	if t.Count > 0 {
-		r.b.Warn(effect + t.Describe(fault))
-	}
 }

@@ -1,6 +1,7 @@
 package ftracetext
 
 import (
+	"bytes"
 	"strconv"
 
 	"tracetui/internal/store"
@@ -35,6 +36,9 @@ func (p *Bodies) begin(t *BodyType, body []byte) *Record {
 // findFields tries the layouts of the event's family, and reads what they leave as pairs.
 func (rec *Record) findFields() {
 	t, rest := rec.t, 0
+	if t.family.form == switchForm && bytes.HasSuffix(rec.body, []byte(" usecs")) {
+		rec.body, _, _ = bytes.Cut(rec.body, []byte(" Latency: "))
+	}
 	for i, l := range t.family.layouts {
 		var ok bool
 		if rec.spans, rest, ok = l.match(rec.body, rec.spans[:0]); !ok {

@@ -3,6 +3,7 @@ package ftracetext
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strings"
 
 	"tracetui/internal/store"
@@ -30,6 +31,9 @@ var (
 	asSymbol    = rule{convert: func(_ *Record, value []byte) []byte { return bareSymbol(value) }}
 	asState     = rule{convert: taskState, label: func(r *Bodies) func(int64) string { return r.states.label() }}
 	asSoftirq   = rule{convert: softirqVector, label: func(r *Bodies) func(int64) string { return new(r.actions).name }}
+	asSeconds   = rule{kind: store.Uint, hasKind: true, convert: fromSeconds}
+	asContext   = rule{convert: contextNumber, label: func(*Bodies) func(int64) string { return contextName }}
+	asVector    = rule{label: func(r *Bodies) func(int64) string { return new(r.actions).name }}
 	asLockFlags = rule{label: func(*Bodies) func(int64) string { return lockFlags }}
 )
 
@@ -80,6 +84,34 @@ func fromHex(rec *Record, value []byte) []byte {
 	return value
 }
 
+// fromSeconds turns "12.000000345" into nanoseconds.
+func fromSeconds(rec *Record, value []byte) []byte {
+	c := cursor{text: value}
+	if seconds, ok := c.number(math.MaxInt64); ok && c.accept(".") {
+		if time, ok := c.fraction(seconds, second); ok {
+			return rec.decimal(time)
+		}
+	}
+	return value
+}
+
+// timerlatContexts are in the order of their numbers.
+var timerlatContexts = []string{"irq", "thread", "user-ret"}
+
+func contextNumber(rec *Record, value []byte) []byte {
+	if i := slices.Index(timerlatContexts, string(value)); i >= 0 {
+		return rec.decimal(int64(i))
+	}
+	return value
+}
+
+func contextName(context int64) string {
+	if uint64(context) < uint64(len(timerlatContexts)) {
+		return timerlatContexts[context]
+	}
+	return ""
+}
+
 type softirqActions [16]string
 
 // defaultActions serves report -R, which prints only the vector.
@@ -96,8 +128,9 @@ func (a *softirqActions) name(vec int64) string {
 func softirqVector(rec *Record, value []byte) []byte {
 	c, actions := cursor{text: value}, &rec.bodies.actions
 	vec, known := c.number(int64(len(actions) - 1))
-	if c.accept(" [action=") && known {
-		if action := c.while(isWord); c.accept("]") && actions[vec] != string(action) {
+	isOld := c.accept(" action=")
+	if known && (isOld || c.accept(" [action=")) {
+		if action := c.while(isWord); (isOld || c.accept("]")) && actions[vec] != string(action) {
 			actions[vec] = string(action)
 		}
 	}

@@ -6,38 +6,36 @@ import (
 	"tracetui/readers/internal/lines"
 )
 
-// freeBanner is how many lines may stand above a trace without counting against it.
-const freeBanner = 20
-
-// Sniff reports whether a file starts like ftrace text. Prose that quotes a
-// trace does not: a header must come first, or most lines must be a trace's.
+// Sniff reports whether a file's start holds ftrace text, be it one line in a log.
 func Sniff(start []byte) bool {
 	text := lines.Head(start)
 	if wrapper, _, _ := findWrapper(text); wrapper != bare {
 		return true
 	}
 	var heads headParser
-	var h head
-	banner, ours, others := 0, 0, 0
 	for in := lines.NewScanner(bytes.NewReader(text)); in.Scan(); {
 		line := trimLeft(in.Text)
-		_, isEvent := heads.parse(line, &h)
-		_, isCall := parseGraphHead(line, &h)
-		switch {
-		case ours == 0 && bytes.IndexByte(line, 0) >= 0:
+		if bytes.IndexByte(line, 0) >= 0 && in.Number == 1 {
 			return false
-		case banner == 0 && isHeader(line):
-			return true
-		case isHeader(line):
-			ours++
-		case len(line) == 0 || framingLine.Match(line) || isFrame(line):
-		case isEvent || isCall || heads.runOn || lossLine.Match(line) || untimedCall.Match(line):
-			ours++
-		case ours == 0:
-			banner++
-		case !in.Unfinished:
-			others++
+		}
+		if isTraceLine(&heads, line) || prefixBeforeRemark(line) > 0 {
+			return lines.IsText(start) || in.Number == 1
 		}
 	}
-	return ours > others+max(banner-freeBanner, 0)
+	return false
+}
+
+func isTraceLine(heads *headParser, line []byte) bool {
+	var h head
+	var g graphColumns
+	if _, ok := heads.parse(line, &h); ok || heads.runOn {
+		return true
+	}
+	if rest, ok := parseGraphHead(line, &h); ok {
+		return g.parse(rest) && g.isWhole()
+	}
+	if rest, hasCPU := parseUntimedHead(line, &h); g.parse(rest) && g.barred && g.isWhole() {
+		return hasCPU || g.duration != noDuration
+	}
+	return new(blkLine).parseClassic(line, &h) || isHeader(line) || lossLine.Match(line)
 }

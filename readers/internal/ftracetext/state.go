@@ -28,7 +28,7 @@ func taskState(rec *Record, value []byte) []byte {
 		e.idleLeftAs1 = e.idleLeftAs1 || n == 1 && bytes.Contains(rec.body, []byte(" prev_pid=0 "))
 		return value
 	}
-	if hasPrefix(rec.body, "prev_comm=") {
+	if hasPrefix(rec.body, "prev_comm=") || hasPrefix(rec.body, "task ") {
 		return value
 	}
 	e.fixedLetters = e.fixedLetters || string(value) == "W"

@@ -1,6 +1,7 @@
 package ftracetext
 
 import (
+	"slices"
 	"strings"
 
 	"tracetui/internal/store"
@@ -32,7 +33,8 @@ type BodyType struct {
 	captured  [][]*field
 	key       *field // the family's key, once met
 	hasFlags  bool
-	lastCount int // of fields, in the last event
+	hasBodies bool // it has had a line under its own name
+	lastCount int  // of fields, in the last event
 }
 
 type field struct {
@@ -77,13 +79,29 @@ func (t *BodyType) describe(r *Bodies) {
 		if f.rule.label != nil && described.Kind != store.Text {
 			described.Kind, described.Label = store.Int, f.rule.label(r)
 		}
-		t.Stored.Fields = append(t.Stored.Fields, described)
+		t.addField(described)
+	}
+	if base := t.family.standsFor; base != "" && r.types[base] != nil {
+		t.Stored.Bases = nil
 	}
 	if t.hasFlags {
 		t.Stored.Fields = append(t.Stored.Fields, store.Field{Name: "common_flags", Kind: store.Uint, Place: store.Slot, Offset: flagsSlot, Hidden: true})
 	}
 	if t.family.form == stackForm {
 		t.Stored.Stack, t.Stored.Trails = framesOf(t.Stored.Name == "kernel_stack"), true
+	}
+}
+
+// addField lists a field under the kernel's name for it. Its other names can still be asked for.
+func (t *BodyType) addField(f store.Field) {
+	hidden := f
+	hidden.Name, hidden.Hidden = t.family.aliases[f.Name], true
+	if name := t.family.renames[f.Name]; name != "" && !slices.ContainsFunc(t.fields, func(other *field) bool { return other.name == name }) {
+		f.Name, hidden.Name = name, f.Name
+	}
+	t.Stored.Fields = append(t.Stored.Fields, f)
+	if hidden.Name != "" {
+		t.Stored.Fields = append(t.Stored.Fields, hidden)
 	}
 }
 

@@ -26,9 +26,10 @@ const (
 )
 
 var (
-	zlibStart = regexp.MustCompile(`(?m)^TRACE:(\r*\n)[\r\n]*x`)
-	htmlStart = regexp.MustCompile(`(?is)^\s*<(?:!doctype html|html).*(?:<title>Android System Trace|<script class="trace-data"|var linuxPerfData)`)
-	jsonStart = regexp.MustCompile(`(?s)^\s*\{.*?"systemTraceEvents"\s*:\s*"`)
+	zlibStart   = regexp.MustCompile(`(?m)^TRACE:(\r*\n)[\r\n]*x`)
+	htmlStart   = regexp.MustCompile(`(?is)^\s*<(?:!doctype html|html).*(?:<title>Android System Trace|<script class="trace-data"|var linuxPerfData)`)
+	markupStart = regexp.MustCompile(`(?i)^\s*(?:<!doctype html|<html|\{)`)
+	jsonStart   = regexp.MustCompile(`(?s)^\s*\{.*?"systemTraceEvents"\s*:\s*"`)
 )
 
 // findWrapper also returns where a zlib stream or JSON string starts, and the line end that stood before the former.
@@ -54,8 +55,14 @@ func unwrap(r io.Reader) (io.Reader, wrapper, error) {
 	start := make([]byte, source.HeadSize)
 	// The decoder repeats its error, so a fault here is met again in its place.
 	n, _ := io.ReadFull(r, start)
-	w, offset, lineEnd := findWrapper(start[:n])
-	r = io.MultiReader(bytes.NewReader(start[offset:n]), r)
+	start = start[:n]
+	w, offset, lineEnd := findWrapper(start)
+	if w == bare && markupStart.Match(start) {
+		more, _ := io.ReadAll(io.LimitReader(r, source.SearchSize))
+		start = append(start, more...)
+		w, offset, lineEnd = findWrapper(start)
+	}
+	r = io.MultiReader(bytes.NewReader(start[offset:]), r)
 	switch w {
 	case inJSON:
 		return newPieces(r, splitJSONString), w, nil

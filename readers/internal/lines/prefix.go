@@ -2,6 +2,7 @@ package lines
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -58,9 +59,11 @@ const numberWidth = 6
 // cutPrefixes takes off all that logs and mail have put before a line.
 func cutPrefixes(line []byte, learnt pattern) []byte {
 	for {
-		n := prefixLength(line)
-		if n == 0 && learnt != "" {
-			n, learnt = learnt.match(line), ""
+		n := learnt.match(line)
+		if n > 0 {
+			learnt = ""
+		} else {
+			n = prefixLength(line)
 		}
 		if n == 0 {
 			return line
@@ -111,7 +114,7 @@ func (p pattern) match(line []byte) int {
 		case letters:
 			n = span(rest, isLetter)
 		case stamp:
-			if text := rest[:span(rest, isInStamp)]; bytes.ContainsAny(text, ".:") {
+			if text := rest[:span(rest, isInStamp)]; bytes.ContainsAny(text, ".:") && slices.ContainsFunc(text, isDigit) {
 				n = len(text)
 			}
 		default:
