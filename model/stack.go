@@ -1,6 +1,7 @@
 package model
 
 import (
+	"iter"
 	"slices"
 	"sync"
 
@@ -36,9 +37,10 @@ type stackLink struct {
 }
 
 type stackOrigin struct {
-	outer Stack
-	typ   store.TypeID
-	key   uint64
+	inlined bool
+	outer   Stack
+	typ     store.TypeID
+	key     uint64
 }
 
 // A trailer is a stack record, and the earlier event that it describes.
@@ -54,7 +56,7 @@ func (t *Trace) HasStacks() bool {
 func (e Event) Stack() Stack {
 	t := e.trace
 	if e.Type().described.Stack != nil {
-		return t.stacks.extend(NoStack, e)
+		return t.stacks.extend(NoStack, e, false)
 	}
 	trailers := t.trailers()
 	from, _ := slices.BinarySearchFunc(trailers, int32(e.row), func(tr trailer, row int32) int { return int(tr.event - row) })
@@ -65,9 +67,51 @@ func (e Event) Stack() Stack {
 	// The kernel's stack is recorded first, and lies inside the user's.
 	stack := NoStack
 	for _, tr := range slices.Backward(trailers[from:to]) {
-		stack = t.stacks.extend(stack, t.Event(int(tr.record)))
+		stack = t.stacks.extend(stack, t.Event(int(tr.record)), false)
 	}
 	return stack
+}
+
+// InlinedStack is Stack with a frame too for each function that the compiler
+// inlined, where a binary's debug information tells of them.
+func (e Event) InlinedStack() Stack {
+	if e.Type().described.Locations == nil {
+		return e.Stack()
+	}
+	return e.trace.stacks.extend(NoStack, e, true)
+}
+
+// A Location is a frame with its place in the source.
+type Location struct {
+	Frame
+	File string // as the compiler knew it; empty if unknown
+	Line int
+	// Inlined is set for a function whose code lies inside that of the next location.
+	Inlined bool
+}
+
+// Locations yields the frames of InlinedStack, innermost first, each with the line that it is at.
+// It reads debug information as it goes, and remembers nothing: cache its results by Fingerprint.
+func (e Event) Locations() iter.Seq[Location] {
+	return func(yield func(Location) bool) {
+		if locations := e.Type().described.Locations; locations != nil {
+			locations(e.payload())(func(l store.Location) bool { return yield(Location{Frame(l.Frame), l.File, l.Line, l.Inlined}) })
+			return
+		}
+		for _, frame := range e.trace.Frames(e.Stack()) {
+			if !yield(Location{Frame: frame}) {
+				return
+			}
+		}
+	}
+}
+
+// stackKey is equal for events of one type whose own frames are.
+func (e Event) stackKey() uint64 {
+	if key := e.Type().described.StackKey; key != nil {
+		return key(e.payload())
+	}
+	return uint64(e.record())
 }
 
 // Frames lists a stack, innermost frame first.
@@ -120,19 +164,23 @@ func (s *stackTable) callee(caller Stack, frame Frame) Stack {
 }
 
 // extend returns outer with the frames of e inside it.
-func (s *stackTable) extend(outer Stack, e Event) Stack {
+func (s *stackTable) extend(outer Stack, e Event, inlined bool) Stack {
 	typ := e.Type()
-	origin := stackOrigin{outer, typ.id, uint64(e.record())}
-	if typ.described.StackKey != nil {
-		origin.key = typ.described.StackKey(e.payload())
-	}
+	origin := stackOrigin{inlined, outer, typ.id, e.stackKey()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if stack, known := s.resolved[origin]; known {
 		return stack
 	}
 	stack := outer
-	s.scratch = typ.described.Stack(s.scratch[:0], e.payload())
+	s.scratch = s.scratch[:0]
+	if inlined {
+		for location := range typ.described.Locations(e.payload()) {
+			s.scratch = append(s.scratch, location.Frame)
+		}
+	} else {
+		s.scratch = typ.described.Stack(s.scratch, e.payload())
+	}
 	for _, frame := range slices.Backward(s.scratch) {
 		stack = s.callee(stack, Frame(frame))
 	}

@@ -118,7 +118,7 @@ func compareWithScript(t *testing.T, reference string) {
 		t.Errorf("%d lines, but perf script has %d", len(got), len(want))
 	}
 	for _, warning := range trace.Warnings() {
-		if !regexp.MustCompile("throttled|not unwound|events lost").MatchString(warning) {
+		if !regexp.MustCompile("throttled|events lost").MatchString(warning) {
 			t.Errorf("a clean file warns: %s", warning)
 		}
 	}

@@ -34,8 +34,8 @@ type decoder struct {
 	started  bool
 	damaged  bool
 
-	skipped            tally
-	dumps, placedAtEnd int
+	skipped     tally
+	placedAtEnd int
 }
 
 func newDecoder(r *reader, worker int) *decoder {
@@ -150,9 +150,6 @@ func (d *decoder) addSample(record *perffile.Record, number int64) error {
 		if p = append(p, s.Raw...); !d.inspected[a.Index] {
 			d.inspected[a.Index] = d.formats == nil || !a.IsTracepoint() || !d.formats.Inspect(int(a.Config), s.Raw)
 		}
-	}
-	if a.Has(perffile.SampleStackUser) && len(s.UserStack) > 0 {
-		d.dumps++
 	}
 	pid := s.TID
 	if t.commonPID != nil && (pid != -1 || !a.Has(perffile.SampleTID)) {

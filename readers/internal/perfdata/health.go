@@ -36,10 +36,10 @@ func (r *reader) reportHealth() error {
 			r.b.Warn(warning)
 		}
 	}
-	skipped, dumps, placedAtEnd := r.side.skipped, 0, 0
+	skipped, placedAtEnd := r.side.skipped, 0
 	for _, d := range r.workers() {
 		skipped.merge(d.skipped)
-		dumps, placedAtEnd = dumps+d.dumps, placedAtEnd+d.placedAtEnd
+		placedAtEnd += d.placedAtEnd
 	}
 	warnIf := func(condition bool, format string, args ...any) {
 		if condition {
@@ -50,8 +50,6 @@ func (r *reader) reportHealth() error {
 		units.Plural(skipped.count, "damaged record"), skipped.kind, units.Count(skipped.offset), skipped.cause)
 	warnIf(r.side.throttles > 0, "the kernel throttled sampling %s, so samples are missing: record at a lower rate",
 		units.Plural(r.side.throttles, "time"))
-	warnIf(dumps > 0, "the DWARF stack dumps of %s are not unwound, so user callers are missing: record with --call-graph fp or lbr",
-		units.Plural(dumps, "sample"))
 	warnIf(placedAtEnd > 0, "placed %s with no real time at the end", units.Plural(placedAtEnd, "event"))
 	warnIf(r.side.hardwareTraced, "the hardware trace is not decoded: perf inject --itrace turns it into samples")
 	warnIf(r.file.HasCountsOnly(), "perf stat wrote this file: it has counts, and no samples")

@@ -83,11 +83,5 @@ func fieldsOf(e model.Event) string {
 }
 
 func stackOf(trace *model.Trace) func(model.Event) string {
-	return func(e model.Event) string {
-		var names []string
-		for _, frame := range trace.Frames(e.Stack()) {
-			names = append(names, frame.Symbol)
-		}
-		return strings.Join(names, " < ")
-	}
+	return func(e model.Event) string { return joinFrames(trace.Frames(e.Stack())) }
 }

@@ -1,11 +1,10 @@
 package perfdata
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -16,19 +15,21 @@ import (
 
 const unknownObject = "[unknown]"
 
-// A namer gives names to addresses once loading has ended. It is all of the reader that the trace keeps.
+// A namer finds the objects that hold addresses, and gives the addresses names. It is all of the reader that the trace keeps.
 type namer struct {
 	machine        symbols.Machine
 	spaces         spaces
-	stacks         [][]stack // by worker
+	stacks         [][]countedStack // by worker
 	buildIDs       map[string][]byte
 	image, modules *symbols.Object
 	embedded       func() map[string]*perffile.SymbolFile
 	// labelsKernel is set if a tracepoint that has events names the kernel's addresses.
 	labelsKernel bool
+	dumpSize     uint32 // the most bytes of stack that a sample was to have
 
 	mu      sync.Mutex
 	objects map[objectKey]*symbols.Object
+	named   map[site]naming
 }
 
 // An objectKey has those fields set that tell objects of its kind apart.
@@ -39,13 +40,8 @@ type objectKey struct {
 	embedded      *perffile.SymbolFile
 }
 
-func (n *namer) prepare(r *reader) {
-	file := r.file
-	n.spaces, n.objects, n.buildIDs = r.spaces, map[objectKey]*symbols.Object{}, map[string][]byte{}
-	n.stacks = make([][]stack, len(r.decoders))
-	for _, d := range r.workers() {
-		n.stacks[d.worker] = d.stacks.stacks
-	}
+func (n *namer) prepare(file *perffile.File, spaces spaces) {
+	n.spaces, n.objects, n.buildIDs = spaces, map[objectKey]*symbols.Object{}, map[string][]byte{}
 	boot := n.boot()
 	boot.Kallsyms = file.Kallsyms
 	for _, entry := range file.BuildIDs {
@@ -66,7 +62,18 @@ func (n *namer) prepare(r *reader) {
 		}
 		return files
 	})
-	r.b.Info.SymbolWarnings = n.warnings
+}
+
+// keepStacks takes the stacks from the decoders, once they have finished.
+func (n *namer) keepStacks(r *reader) {
+	n.stacks, n.named = make([][]countedStack, len(r.decoders)), map[site]naming{}
+	for _, d := range r.workers() {
+		n.stacks[d.worker] = d.stacks.stacks
+	}
+	for _, a := range r.file.Attrs {
+		n.dumpSize = max(n.dumpSize, a.UserStack)
+	}
+	r.b.Info.SymbolWarnings = sync.OnceValue(n.warnings)
 }
 
 // boot reads the mapping of the kernel's image, which is named after the symbol whose address is its offset.
@@ -171,12 +178,41 @@ func (p place) symbol() (name string, offset uint64, ok bool) {
 	return p.object.Lookup(p.at)
 }
 
-// frame names a site, and says how far into its function it is if that is known.
-func (n *namer) frame(s site) (frame store.Frame, offset uint64) {
+// A naming is what a site is called.
+type naming struct {
+	store.Frame
+	why    string // it has no symbol, if so
+	offset uint64 // into its function, if that is known
+}
+
+// incomplete is the outermost frame of a stack that could not be unwound to its end.
+var incomplete = store.Frame{Symbol: "[incomplete]", Object: unknownObject}
+
+// name remembers its results, since a site is in many stacks.
+func (n *namer) name(s site) naming {
+	n.mu.Lock()
+	result, found := n.named[s]
+	n.mu.Unlock()
+	if !found {
+		result = n.lookUp(s)
+		n.mu.Lock()
+		n.named[s] = result
+		n.mu.Unlock()
+	}
+	return result
+}
+
+// locateCall locates the instruction of a site, which for a return address is the call before it.
+func (n *namer) locateCall(s site) place {
 	p := n.locate(s)
 	if s.returns {
 		p.at--
 	}
+	return p
+}
+
+func (n *namer) lookUp(s site) naming {
+	p := n.locateCall(s)
 	name, offset, ok := p.symbol()
 	switch {
 	case ok && p.name == unknownObject: // the kernel has code outside the range that perf records
@@ -187,7 +223,31 @@ func (n *namer) frame(s site) (frame store.Frame, offset uint64) {
 	default:
 		name = fmt.Sprintf("%s+%#x", p.name, p.offset)
 	}
-	return store.Frame{Symbol: name, Object: p.name}, offset
+	result := naming{Frame: store.Frame{Symbol: name, Object: p.name}, offset: offset}
+	if !ok {
+		result.why = noName(s, p)
+	}
+	return result
+}
+
+// locations yields a site's frame, after those of the functions that were inlined there.
+func (n *namer) locations(s site, yield func(store.Location) bool) bool {
+	frame := n.name(s).Frame
+	var lines []symbols.Line
+	if p := n.locateCall(s); p.object != nil {
+		lines = p.object.Lines(p.at)
+	}
+	if len(lines) == 0 {
+		return yield(store.Location{Frame: frame})
+	}
+	for _, line := range lines {
+		location := store.Location{Frame: frame, File: line.File, Line: line.Number, Inlined: line.Inlined != ""}
+		location.Symbol = cmp.Or(line.Inlined, frame.Symbol)
+		if !yield(location) {
+			return false
+		}
+	}
+	return true
 }
 
 // stackAt returns the stack whose id is at an offset in a payload.
@@ -199,27 +259,10 @@ func (n *namer) stackAt(payload []byte, at int) (stack, bool) {
 	if worker >= uint32(len(n.stacks)) || index >= uint32(len(n.stacks[worker])) {
 		return "", false
 	}
-	return n.stacks[worker][index], true
+	return n.stacks[worker][index].stack, true
 }
 
 // kernelSymbol names an address in a tracepoint's field.
 func (n *namer) kernelSymbol(address uint64) (name string, offset uint64, ok bool) {
 	return n.locate(site{view: n.spaces.kernel.latest(), mode: perffile.ModeKernel, address: address}).symbol()
-}
-
-// warnings covers the objects that events lie in.
-func (n *namer) warnings() []string {
-	used, seen := map[*symbols.Object]bool{}, map[site]bool{}
-	if n.labelsKernel {
-		used[n.image] = true
-	}
-	for _, s := range slices.Concat(n.stacks...) {
-		for site := range s.sites() {
-			if !seen[site] {
-				seen[site], used[n.locate(site).object] = true, true
-			}
-		}
-	}
-	delete(used, nil)
-	return symbols.Warnings(slices.Collect(maps.Keys(used)))
 }

@@ -3,29 +3,53 @@ package perfdata
 import (
 	"encoding/binary"
 	"fmt"
+	"iter"
 	"strconv"
 
 	"tracetui/internal/store"
 )
 
-// stackReaders returns the Stack and StackKey of a type whose payloads have a stack's id at an offset.
-func (n *namer) stackReaders(at int) (func([]store.Frame, []byte) []store.Frame, func([]byte) uint64) {
-	frames := func(dst []store.Frame, payload []byte) []store.Frame {
-		if s, ok := n.stackAt(payload, at); ok {
-			for site := range s.sites() {
-				frame, _ := n.frame(site)
-				dst = append(dst, frame)
-			}
-		}
-		return dst
-	}
-	key := func(payload []byte) uint64 {
+// readStacks gives its stacks to a type whose payloads have a stack's id at an offset.
+func (n *namer) readStacks(t *store.Type, at int) {
+	t.Stack = func(dst []store.Frame, payload []byte) []store.Frame { return n.appendFrames(dst, payload, at) }
+	t.Locations = func(payload []byte) iter.Seq[store.Location] { return n.locationsOf(payload, at) }
+	t.StackKey = func(payload []byte) uint64 {
 		if len(payload) < at+8 {
 			return 0
 		}
 		return binary.LittleEndian.Uint64(payload[at:])
 	}
-	return frames, key
+}
+
+func (n *namer) appendFrames(dst []store.Frame, payload []byte, at int) []store.Frame {
+	s, ok := n.stackAt(payload, at)
+	if !ok {
+		return dst
+	}
+	for site := range s.sites() {
+		dst = append(dst, n.name(site).Frame)
+	}
+	if s.end() != complete {
+		dst = append(dst, incomplete)
+	}
+	return dst
+}
+
+func (n *namer) locationsOf(payload []byte, at int) iter.Seq[store.Location] {
+	return func(yield func(store.Location) bool) {
+		s, ok := n.stackAt(payload, at)
+		if !ok {
+			return
+		}
+		for site := range s.sites() {
+			if !n.locations(site, yield) {
+				return
+			}
+		}
+		if s.end() != complete {
+			yield(store.Location{Frame: incomplete})
+		}
+	}
 }
 
 // printer words a sample as in "period=250000 ip=0x4011d6 main+0x16 (app) cycles=5120".
@@ -64,9 +88,10 @@ func (n *namer) appendSymbol(dst, payload []byte, stackAt int) []byte {
 	if !ok {
 		return dst
 	}
-	frame, offset := n.frame(s.ip())
-	if dst = append(append(dst, ' '), frame.Symbol...); offset > 0 {
-		dst = fmt.Appendf(dst, "+%#x", offset)
+	frame := n.name(s.ip())
+	dst = append(append(dst, ' '), frame.Symbol...)
+	if frame.offset > 0 {
+		dst = fmt.Appendf(dst, "+%#x", frame.offset)
 	}
 	return append(append(append(dst, " ("...), frame.Object...), ')')
 }

@@ -74,7 +74,7 @@ func Read(b *store.Builder, in *source.Input) error {
 	if !r.surveyed {
 		r.replay()
 	}
-	r.names.prepare(r)
+	r.names.keepStacks(r)
 	r.noteTasks()
 	b.Info.Variant = r.variant(len(in.Parts) > 0)
 	return r.reportHealth()

@@ -108,7 +108,6 @@ func TestEverySampleField(t *testing.T) {
 		wantEvents(t, trace, fieldsOf, "period=500 ip=0x10 addr=0xadd stream_id=33 weight=1 weight2=2 weight3=3 data_src=0x42 transaction=0x6 "+
 			"phys_addr=0x5000 cgroup=/web data_page_size=4096 code_page_size=8192 +cpu-clock=500 branch_from=[11 13] branch_to=[12 14] raw=[1 2 3 4]")
 		wantEvents(t, trace, stackOf(trace), "0x10 < 0x20")
-		wantWarning(t, trace.Warnings(), "1 sample are not unwound")
 		if tgid, _ := trace.TGID(trace.Event(0).Thread()); tgid != 5 {
 			t.Errorf("thread 6 is of process %d, want 5", tgid)
 		}

@@ -158,4 +158,5 @@ func lostCount(body *perffile.Body) int64 {
 func (r *reader) replay() {
 	slices.SortStableFunc(r.side.changes, func(x, y change) int { return cmp.Compare(x.time, y.time) })
 	r.spaces = newSpaces(r.side.changes)
+	r.names.prepare(r.file, r.spaces)
 }

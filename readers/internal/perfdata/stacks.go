@@ -8,7 +8,7 @@ import (
 )
 
 // A stack is all that is needed to name a sample's frames, as little-endian
-// words: the kernel's view, the process's view, the mode, the ip, then the call chain.
+// words: the kernel's view, the process's view, the mode, the ip, how it ends, then the call chain.
 type stack string
 
 const (
@@ -16,6 +16,7 @@ const (
 	processWord
 	modeWord
 	ipWord
+	endWord
 	chainWord
 )
 
@@ -44,6 +45,8 @@ func (s stack) site(mode perffile.Mode, address uint64, returns bool) site {
 // ip is where the sample was taken.
 func (s stack) ip() site { return s.site(perffile.Mode(s.word(modeWord)), s.word(ipWord), false) }
 
+func (s stack) end() ending { return ending(s.word(endWord)) }
+
 // sites yields the frames, leaf first. A chain starts with the ip, which stands alone if there is none.
 func (s stack) sites() iter.Seq[site] {
 	return func(yield func(site) bool) {
@@ -65,15 +68,21 @@ func (s stack) sites() iter.Seq[site] {
 	}
 }
 
+type countedStack struct {
+	stack
+	samples int64
+}
+
 // A stackTable interns the stacks that one worker meets.
 type stackTable struct {
 	ids     map[stack]uint32
-	stacks  []stack
+	stacks  []countedStack
 	scratch []byte
 	held    int64 // bytes that the budget has yet to hear of
 	// The process of the last sample, which is mostly that of the next.
-	pid     int32
-	process history
+	pid      int32
+	process  history
+	unwinder *unwinder // made for the first dump
 }
 
 // stackBytes is about what an interned stack takes, beyond its words.
@@ -88,21 +97,24 @@ func (t *stackTable) intern(r *reader, s *perffile.Sample, mode perffile.Mode, t
 		t.ids = map[stack]uint32{}
 	}
 	var process view
-	if mode != perffile.ModeKernel || s.Has(perffile.SampleCallchain) {
+	if mode != perffile.ModeKernel || s.Has(perffile.SampleCallchain|perffile.SampleStackUser) {
 		process = t.process.at(time)
 	}
 	t.scratch = t.scratch[:0]
-	t.add(r.spaces.kernel.at(time).word(), process.word(), uint64(mode), s.IP)
-	if s.Has(perffile.SampleCallchain) {
+	t.add(r.spaces.kernel.at(time).word(), process.word(), uint64(mode), s.IP, uint64(complete))
+	if needsUnwinding(s) {
+		t.addUnwound(r, s, mode, process)
+	} else if s.Has(perffile.SampleCallchain) {
 		t.addChain(r, s)
 	}
 	id, known := t.ids[stack(t.scratch)]
 	if !known {
 		fresh := stack(t.scratch)
 		id = uint32(len(t.stacks))
-		t.ids[fresh], t.stacks = id, append(t.stacks, fresh)
+		t.ids[fresh], t.stacks = id, append(t.stacks, countedStack{stack: fresh})
 		t.held += int64(len(fresh)) + stackBytes
 	}
+	t.stacks[id].samples++
 	return id
 }
 
@@ -132,4 +144,35 @@ func (t *stackTable) addChain(r *reader, s *perffile.Sample) {
 			t.add(s.Branches.At(i))
 		}
 	}
+}
+
+// addUnwound adds the kernel's part of the call chain, then the user's frames from the dump.
+func (t *stackTable) addUnwound(r *reader, s *perffile.Sample, mode perffile.Mode, process view) {
+	if t.unwinder == nil {
+		t.unwinder = newUnwinder(r)
+	}
+	kernel := kernelWords(s)
+	for i := range kernel {
+		t.add(s.Chain.At(i))
+	}
+	if kernel == 0 && mode != perffile.ModeUser {
+		t.add(s.IP)
+	}
+	frames, end := t.unwinder.unwind(s, process)
+	for _, frame := range frames {
+		// An address that follows a marker is not taken for a return address.
+		if !frame.Returns {
+			t.add(perffile.MarkerUser)
+		}
+		t.add(frame.PC)
+	}
+	binary.LittleEndian.PutUint64(t.scratch[8*endWord:], uint64(end))
+}
+
+// kernelWords is the length of a sample's call chain before its user frames.
+func kernelWords(s *perffile.Sample) (n int) {
+	for s.Has(perffile.SampleCallchain) && n < s.Chain.Len() && s.Chain.At(n) != perffile.MarkerUser && s.Chain.At(n) != perffile.MarkerDeferred {
+		n++
+	}
+	return n
 }

@@ -24,7 +24,7 @@ func TestMappingsHoldFromTheirTime(t *testing.T) {
 	f.Fork(pt.At{Time: 40, TID: 2}, 0, 3)
 	trace := loadClean(t, f.Bytes())
 	wantEvents(t, trace, stackOf(trace), "0x1800", "old+0x10800", "new+0x800", "old+0x11800", "old+0x10800", "old+0x10800")
-	wantWarning(t, trace.SymbolWarnings(), "new, old: binary not found")
+	wantWarning(t, trace.SymbolWarnings(), "old, new (83.3% of samples): binary not found")
 }
 
 func TestRangeIndexEqualsSearchingBackwards(t *testing.T) {

@@ -54,7 +54,7 @@ var scalars = []scalar{
 
 // hasStack leaves out a tracepoint's bare ip, which is the same in all its samples.
 func hasStack(a *perffile.Attr) bool {
-	return a.Has(perffile.SampleCallchain) || a.Has(perffile.SampleIP) && !a.IsTracepoint()
+	return a.Has(perffile.SampleCallchain) || hasDump(a) || a.Has(perffile.SampleIP) && !a.IsTracepoint()
 }
 
 func (r *reader) addTypes() (err error) {
@@ -118,7 +118,7 @@ func (r *reader) describe(a *perffile.Attr, layout *sampleType, names []string) 
 		}
 	}
 	if layout.stack {
-		t.Stack, t.StackKey = r.names.stackReaders(stackAt)
+		r.names.readStacks(t, stackAt)
 	}
 	return t
 }

@@ -109,6 +109,9 @@ type Attr struct {
 	Config     uint64
 	SampleType SampleType
 	IDs        []uint64
+	// UserRegisters has a bit for each register that a sample holds, and UserStack is the most bytes of its stack.
+	UserRegisters uint64
+	UserStack     uint32
 
 	kind, size             uint32
 	period                 uint64 // or a rate in Hz
@@ -118,8 +121,7 @@ type Attr struct {
 	config1, config2       uint64
 	config3                uint64
 	branchType             uint64
-	userRegs, intrRegs     uint64
-	userStack              uint32
+	intrRegs               uint64
 	clock                  int32
 	maxStack               uint16
 	fixedSize, trailerSize int
@@ -143,7 +145,7 @@ func (o order) attr(data []byte, ids Words) *Attr {
 	a.flags, a.precise = o.flags(flags)&^flagPrecise, o.bitField(flags, 15, 2)
 	c.u32() // wakeup
 	a.breakpointType, a.config1, a.config2, a.branchType = c.u32(), c.u64(), c.u64(), c.u64()
-	a.userRegs, a.userStack, a.clock, a.intrRegs = c.u64(), c.u32(), c.i32(), c.u64()
+	a.UserRegisters, a.UserStack, a.clock, a.intrRegs = c.u64(), c.u32(), c.i32(), c.u64()
 	c.u32() // aux_watermark
 	a.maxStack, a.config3 = c.u16(), o.u64(whole[128:])
 	a.fixedSize = (a.SampleType & fixedFields).bytes()

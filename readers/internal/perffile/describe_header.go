@@ -74,8 +74,8 @@ func (f *File) DescribeAttr(a *Attr) []Field {
 	if a.branchType != 0 {
 		l.bits("branch_sample_type", a.branchType, branchTypeNames)
 	}
-	l.hexIfSet("sample_regs_user", a.userRegs)
-	l.numberIfSet("sample_stack_user", uint64(a.userStack))
+	l.hexIfSet("sample_regs_user", a.UserRegisters)
+	l.numberIfSet("sample_stack_user", uint64(a.UserStack))
 	l.hexIfSet("sample_regs_intr", a.intrRegs)
 	l.numberIfSet("sample_max_stack", uint64(a.maxStack))
 	l.text("clock", a.Clock())

@@ -36,7 +36,7 @@ func (l *fields) sample(f *File, r *Record, s *Sample) {
 	if s.branchCounts.Len() > 0 {
 		l.words("branch_counters", s.branchCounts, hexadecimal)
 	}
-	l.registers("user_regs", s.userRegs, s.Attr.userRegs)
+	l.registers("user_regs", s.UserRegisters, s.Attr.UserRegisters)
 	numberIf(SampleStackUser, "user_stack_size", uint64(len(s.UserStack)), decimal)
 	numberIf(SampleWeight, "weight", s.Weight, decimal)
 	for i, name := range []string{"weight", "weight2", "weight3"} {

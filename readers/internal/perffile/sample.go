@@ -56,13 +56,16 @@ type Sample struct {
 	Raw    []byte
 	// Branches has three words for each: from, to and flags.
 	Branches Words
-	// UserStack is the dump that --call-graph dwarf takes.
-	UserStack []byte
+	// UserRegisters and UserStack are the dump that --call-graph dwarf takes. A kernel thread has neither.
+	UserRegisters Words
+	UserStack     []byte
+	// User32 is set when the registers are those of a 32-bit program.
+	User32 bool
 
 	Weight, DataSrc, Transaction, PhysAddr, Cgroup, DataPageSize, CodePageSize uint64
 
-	userRegs, intrRegs, branchCounts Words
-	aux                              []byte
+	intrRegs, branchCounts Words
+	aux                    []byte
 }
 
 // WeightPart returns one of the three numbers that Weight holds under SampleWeightStruct.
@@ -159,7 +162,7 @@ func (s *Sample) readRest(c *cursor) {
 		}
 	}
 	if a.Has(SampleRegsUser) {
-		s.userRegs = c.registers(a.userRegs)
+		s.UserRegisters, s.User32 = c.registers(a.UserRegisters)
 	}
 	if a.Has(SampleStackUser) {
 		if s.UserStack = c.take(c.u64()); len(s.UserStack) > 0 {
@@ -168,7 +171,7 @@ func (s *Sample) readRest(c *cursor) {
 	}
 	s.Weight, s.DataSrc, s.Transaction = c.wordIf(a, SampleWeight|SampleWeightStruct), c.wordIf(a, SampleDataSrc), c.wordIf(a, SampleTransaction)
 	if a.Has(SampleRegsIntr) {
-		s.intrRegs = c.registers(a.intrRegs)
+		s.intrRegs, _ = c.registers(a.intrRegs)
 	}
 	s.PhysAddr, s.Cgroup = c.wordIf(a, SamplePhysAddr), c.wordIf(a, SampleCgroup)
 	s.DataPageSize, s.CodePageSize = c.wordIf(a, SampleDataPageSize), c.wordIf(a, SampleCodePageSize)
@@ -177,11 +180,13 @@ func (s *Sample) readRest(c *cursor) {
 	}
 }
 
-func (c *cursor) registers(mask uint64) Words {
-	if abi := c.u64(); abi == 0 {
-		return Words{}
+func (c *cursor) registers(mask uint64) (values Words, are32 bool) {
+	const none, abi32 = 0, 1
+	abi := c.u64()
+	if abi == none {
+		return Words{}, false
 	}
-	return c.words(uint64(bits.OnesCount64(mask)), 1)
+	return c.words(uint64(bits.OnesCount64(mask)), 1), abi == abi32
 }
 
 // Counts is the running totals of an event, or of each event in its group.

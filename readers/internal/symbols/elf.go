@@ -2,68 +2,151 @@ package symbols
 
 import (
 	"bytes"
-	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
+	"os"
 	"slices"
-	"sort"
-	"strings"
+
+	"github.com/ulikunitz/xz"
 )
 
-// An image is what is needed of an ELF file.
-type image struct {
-	buildID   []byte
-	inode     uint64
-	debugLink string
-	segments  []elf.ProgHeader
-	symbols   []Symbol
-	// full is set when the symbols are not just the exported ones.
-	full bool
+// An elfFile is the headers of an ELF file, which is opened again for each part that is read.
+// A nil one has no parts, and whatever cannot be read counts as absent.
+type elfFile struct {
+	path string
+	// data is the contents of a file that was inside another.
+	data []byte
+
+	buildID      []byte
+	inode, entry uint64
+	debugLink    string
+	debugSum     uint32
+	segments     []elf.ProgHeader
+	sections     []string // those with contents
 }
 
-var (
-	errOtherBuild = errors.New("another build")
-	errNotELF     = errors.New("not a readable ELF file")
-)
+var errNotELF = errors.New("not a readable ELF file")
 
-// readImage reads an ELF file, if it has the given build id or none is given.
-func readImage(name string, id []byte) (im *image, err error) {
-	file, info, err := openRegular(name)
+func openELF(name string) (*elfFile, error) {
+	info, err := os.Stat(name)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	// Package elf is documented to panic on some malformed files.
-	defer func() {
-		if cause := recover(); cause != nil {
-			im, err = nil, fmt.Errorf("%w: %v", errNotELF, cause)
-		}
-	}()
-	f, err := elf.NewFile(io.NewSectionReader(file, 0, info.Size()))
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errNotELF, err)
-	}
-	im = &image{buildID: buildIDOf(f), inode: inodeOf(info)}
-	if hasID(id) && !sameBuild(id, im.buildID) {
-		return nil, errOtherBuild
-	}
+	e := &elfFile{path: name, inode: inodeOf(info)}
+	return e, e.open(e.readHeaders)
+}
+
+func (e *elfFile) readHeaders(f *elf.File) {
+	e.buildID, e.entry = buildIDOf(f), f.Entry
 	for _, p := range f.Progs {
 		if p.Type == elf.PT_LOAD {
-			im.segments = append(im.segments, p.ProgHeader)
+			e.segments = append(e.segments, p.ProgHeader)
+		}
+	}
+	for _, s := range f.Sections {
+		if s.Type == elf.SHT_SYMTAB {
+			e.sections = append(e.sections, ".symtab")
+		} else if s.Type != elf.SHT_NOBITS {
+			e.sections = append(e.sections, s.Name)
 		}
 	}
 	if link := f.Section(".gnu_debuglink"); link != nil {
-		text, _, _ := bytes.Cut(readSmall(link.Open()), []byte{0})
-		im.debugLink = string(text)
+		contents := readSmall(link.Open())
+		name, _, _ := bytes.Cut(contents, []byte{0})
+		if e.debugLink = string(name); len(contents) >= 4 {
+			e.debugSum = f.ByteOrder.Uint32(contents[len(contents)-4:])
+		}
 	}
-	im.symbols = functions(f, elf.SHT_SYMTAB, f.Symbols)
-	if im.full = len(im.symbols) > 0; !im.full {
-		im.symbols = functions(f, elf.SHT_DYNSYM, f.DynamicSymbols)
+}
+
+func (e *elfFile) open(use func(*elf.File)) (err error) {
+	var contents io.ReaderAt = bytes.NewReader(e.data)
+	if e.data == nil {
+		file, info, err := openRegular(e.path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		contents = io.NewSectionReader(file, 0, info.Size())
 	}
-	return im, nil
+	// The packages under debug are documented to panic on some malformed files.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errNotELF, cause)
+		}
+	}()
+	f, err := elf.NewFile(contents)
+	if err != nil {
+		return fmt.Errorf("%w: %w", errNotELF, err)
+	}
+	use(f)
+	return nil
+}
+
+// read passes the file to use, unless it has been replaced by another build since its headers were read.
+func (e *elfFile) read(use func(*elf.File)) {
+	if e == nil {
+		return
+	}
+	_ = e.open(func(f *elf.File) {
+		if bytes.Equal(buildIDOf(f), e.buildID) {
+			use(f)
+		}
+	})
+}
+
+func (e *elfFile) has(section string) bool { return e != nil && slices.Contains(e.sections, section) }
+
+// hasCode is false for a debug file, whose segments are hollow.
+func (e *elfFile) hasCode() bool {
+	return !slices.ContainsFunc(e.segments, func(p elf.ProgHeader) bool {
+		return p.Flags&(elf.PF_X|elf.PF_W) == elf.PF_X && p.Filesz < p.Memsz
+	})
+}
+
+// section returns a section's contents and its address.
+func (e *elfFile) section(name string) (data []byte, address uint64) {
+	if e.has(name) {
+		e.read(func(f *elf.File) { data, address = contentsOf(f.Section(name)), f.Section(name).Addr })
+	}
+	return data, address
+}
+
+func contentsOf(s *elf.Section) []byte {
+	if s == nil || s.Type == elf.SHT_NOBITS || s.Size > MaxTable {
+		return nil
+	}
+	data, _ := s.Data()
+	return data
+}
+
+// checksum is what a binary's .gnu_debuglink says of its debug file.
+func (e *elfFile) checksum() uint32 {
+	sum := crc32.NewIEEE()
+	if file, info, err := openRegular(e.path); err == nil {
+		defer file.Close()
+		_, _ = io.CopyN(sum, file, info.Size())
+	}
+	return sum.Sum32()
+}
+
+// miniDebugInfo returns the compressed file of symbols that Fedora and Android leave in a stripped binary, or nil.
+func (e *elfFile) miniDebugInfo() *elfFile {
+	packed, _ := e.section(".gnu_debugdata")
+	unpacker, err := xz.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil
+	}
+	data, err := io.ReadAll(io.LimitReader(unpacker, MaxTable))
+	inner := &elfFile{data: data}
+	if err != nil || inner.open(inner.readHeaders) != nil {
+		return nil
+	}
+	return inner
 }
 
 // readSmall reads notes or a file name. What cannot be read counts as absent.
@@ -98,75 +181,4 @@ func buildIDIn(notes []byte, order binary.ByteOrder) []byte {
 		notes = notes[min(start+(size+3)&^3, uint64(len(notes))):]
 	}
 	return nil
-}
-
-// functions lists the code in one symbol table, with the best name for an address first.
-func functions(f *elf.File, kind elf.SectionType, read func() ([]elf.Symbol, error)) []Symbol {
-	table := f.SectionByType(kind)
-	if table == nil || table.Size > MaxTable || table.Link >= uint32(len(f.Sections)) || f.Sections[table.Link].Size > MaxTable {
-		return nil
-	}
-	all, _ := read() // a damaged table counts as absent
-	all = slices.DeleteFunc(all, func(s elf.Symbol) bool { return !isCode(f, s) })
-	if f.Machine == elf.EM_ARM {
-		for i := range all {
-			all[i].Value &^= 1 // marks Thumb code
-		}
-	}
-	slices.SortFunc(all, func(x, y elf.Symbol) int {
-		if x.Value != y.Value {
-			return cmp.Compare(x.Value, y.Value)
-		}
-		return cmp.Or(obscurity(x)-obscurity(y), len(y.Name)-len(x.Name), cmp.Compare(x.Name, y.Name))
-	})
-	symbols := make([]Symbol, len(all))
-	for i, s := range all {
-		// Assembly code often gives no size: it runs to the next symbol, within its section.
-		if section := f.Sections[s.Section]; s.Size == 0 && s.Value < section.Addr+section.Size {
-			s.Size = section.Addr + section.Size - s.Value
-			if next := sort.Search(len(all), func(j int) bool { return all[j].Value > s.Value }); next < len(all) {
-				s.Size = min(s.Size, all[next].Value-s.Value)
-			}
-		}
-		symbols[i] = Symbol{s.Value, s.Size, s.Name}
-	}
-	return symbols
-}
-
-func isCode(f *elf.File, s elf.Symbol) bool {
-	if s.Name == "" || s.Section == elf.SHN_UNDEF || s.Section >= elf.SHN_LORESERVE || int(s.Section) >= len(f.Sections) {
-		return false
-	}
-	switch elf.ST_TYPE(s.Info) {
-	case elf.STT_FUNC, elf.STT_GNU_IFUNC:
-		return true
-	case elf.STT_NOTYPE: // a label, unless it only marks a kind of instruction or is the assembler's own
-		return f.Sections[s.Section].Flags&elf.SHF_EXECINSTR != 0 && s.Name[0] != '$' && !strings.HasPrefix(s.Name, ".L")
-	}
-	return false
-}
-
-// obscurity ranks the aliases of a function: one with a size, then global, local and weak, then by leading underscores.
-func obscurity(s elf.Symbol) int {
-	rank := min(len(s.Name)-len(strings.TrimLeft(s.Name, "_")), 9)
-	switch elf.ST_BIND(s.Info) {
-	case elf.STB_LOCAL:
-		rank += 10
-	case elf.STB_WEAK:
-		rank += 20
-	}
-	if s.Size == 0 {
-		rank += 100
-	}
-	return rank
-}
-
-// address returns where an offset in the file is when the file is loaded as it was linked.
-func (im *image) address(offset uint64) (uint64, bool) {
-	for _, p := range im.segments {
-		if offset-p.Off < p.Filesz {
-			return offset - p.Off + p.Vaddr, true
-		}
-	}
-	return 0, false
 }

@@ -16,7 +16,7 @@ import (
 	"tracetui/internal/units"
 )
 
-// MaxTable is the most bytes of a symbol table, its strings, a kallsyms or a JIT map.
+// MaxTable is the most bytes of a symbol table, its strings, call frame information, a kallsyms or a JIT map.
 const MaxTable = 256 << 20
 
 var errNotRegular = errors.New("not a regular file")
@@ -124,11 +124,6 @@ func idPaths(id []byte) (paths []string) {
 	return paths
 }
 
-// sameBuild compares ids as perf.data keeps them: cut or padded with zeros to 20 bytes.
-func sameBuild(recorded, found []byte) bool {
-	const kept = 20
-	trim := func(id []byte) []byte { return bytes.TrimRight(id[:min(len(id), kept)], "\x00") }
-	return bytes.Equal(trim(recorded), trim(found))
-}
+func sameBuild(recorded, found []byte) bool { return bytes.Equal(trimID(recorded), trimID(found)) }
 
 func hasID(id []byte) bool { return !sameBuild(id, nil) }

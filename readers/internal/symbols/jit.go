@@ -17,16 +17,21 @@ func IsAnonymous(name string) bool {
 // JIT returns the code that a process generated, as its runtime listed it in /tmp/perf-PID.map.
 func (m *Machine) JIT(pid int32) *Object {
 	name := fmt.Sprintf("perf-%d.map", pid)
-	return newObject(name, func() (lookup, problem) {
+	code := newObject(name, func() (lookup, problem) {
 		if m.SymFS == "" && m.Host != "" && !m.isThis() {
 			return nil, noJITMap
 		}
 		text, err := readRegular(under(cmp.Or(m.SymFS, "/"), "/tmp/"+name))
+		if err != nil && len(m.folder().named(name)) == 1 {
+			text, err = readRegular(m.folder().named(name)[0])
+		}
 		if err != nil {
 			return nil, noJITMap
 		}
 		return newTable(parseJITMap(string(text))).lookup, ""
 	})
+	code.between = notInJITMap
+	return code
 }
 
 // parseJITMap lists the latest code first, since addresses are used again.

@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"cmp"
+	"debug/elf"
 	"encoding/binary"
 	"fmt"
 	"os"
@@ -134,17 +135,22 @@ func (m *Machine) findVmlinux(id []byte) *kernelTable {
 	for _, entry := range m.cached(id) {
 		paths = append(paths, filepath.Join(entry, "elf"))
 	}
-	vmlinux, _ := firstImage(paths, id)
-	if vmlinux == nil || !vmlinux.full {
+	hasSymbols := func(f *elfFile) bool { return f.has(".symtab") }
+	vmlinux, _ := firstELF(paths, id, hasSymbols)
+	if vmlinux == nil {
+		vmlinux = m.search("vmlinux", id, hasSymbols)
+	}
+	list := vmlinux.functions(elf.SHT_SYMTAB)
+	if len(list) == 0 {
 		return nil
 	}
 	address := func(name string) (uint64, bool) {
-		if i := slices.IndexFunc(vmlinux.symbols, func(s Symbol) bool { return s.Name == name }); i >= 0 {
-			return vmlinux.symbols[i].Address, true
+		if i := slices.IndexFunc(list, func(s Symbol) bool { return s.Name == name }); i >= 0 {
+			return list[i].Address, true
 		}
 		return 0, false
 	}
-	return &kernelTable{lookup: newTable(slices.Clone(vmlinux.symbols)).lookup, address: address}
+	return &kernelTable{lookup: newTable(slices.Clone(list)).lookup, address: address}
 }
 
 func parseKallsyms(text []byte) (*kernelTable, problem) {

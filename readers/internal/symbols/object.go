@@ -5,9 +5,7 @@
 package symbols
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"cmp"
 	"sync"
 )
 
@@ -18,13 +16,22 @@ type Machine struct {
 	SymFS, Kallsyms string
 	// Folder is the recording's, if it has one: perf record --kcore leaves kallsyms there.
 	Folder string
+
+	listFiles sync.Once
+	files     folder
 }
 
 // An Object is a binary, a kernel or a process's generated code. It is safe for concurrent use.
 type Object struct {
 	name string
 	load func() (lookup, problem)
+	// between is why an address that lies between the object's symbols has no name.
+	between problem
+	binary  *executable // nil for other objects
 }
+
+// VDSO is the name of the library that the kernel maps into every process.
+const VDSO = "[vdso]"
 
 type lookup func(at uint64) (name string, offset uint64, ok bool)
 
@@ -32,20 +39,25 @@ type lookup func(at uint64) (name string, offset uint64, ok bool)
 type problem string
 
 const (
-	notFound     problem = "binary not found (--symfs DIR says where a copy of the recorded machine's files is)"
-	otherBuild   problem = "the binary here has another build id (--symfs DIR says where the recorded one is)"
-	unverified   problem = "no build id was recorded, and the binary here may be another (--symfs / trusts it)"
-	unreadable   problem = "not a readable ELF file"
-	stripped     problem = "the binary is stripped (install its debug symbols)"
-	noJITMap     problem = "generated code has no map file (the runtime must write it to /tmp, or put it under --symfs DIR)"
-	noKernel     problem = "no symbols of the recorded kernel are here (--kallsyms FILE takes a copy of its /proc/kallsyms)"
-	otherKernel  problem = "kallsyms is that of another kernel"
-	hiddenKernel problem = "kallsyms has no addresses (copy it as root)"
-	movedModules problem = "the kernel's symbols are not from the recorded boot, and modules move (--kallsyms FILE)"
+	notFound           problem = "binary not found (--symfs DIR says where a copy of the recorded machine's files is)"
+	otherBuild         problem = "the binary here has another build id (--symfs DIR says where the recorded one is)"
+	unverified         problem = "no build id was recorded, and the binary here may be another (--symfs / trusts it)"
+	unreadable         problem = "not a readable ELF file"
+	stripped           problem = "the binary is stripped (install its debug symbols)"
+	ambiguous          problem = "no build id was recorded, and several files under --symfs have that name (put the right one at its recorded path)"
+	noVDSO             problem = "the recorded kernel's vdso is not here (perf archive packs it, with the other binaries)"
+	noFunction         problem = "the address is in no function that the symbols list (a wrong frame pointer, or assembly code with no symbol)"
+	notInJITMap        problem = "the map of generated code does not list the address (the runtime must write all its code there)"
+	noFrameInformation problem = "the code has no usable call frame information (compile it with -fasynchronous-unwind-tables)"
+	noJITMap           problem = "generated code has no map file (the runtime must write it to /tmp, or put it under --symfs DIR)"
+	noKernel           problem = "no symbols of the recorded kernel are here (--kallsyms FILE takes a copy of its /proc/kallsyms)"
+	otherKernel        problem = "kallsyms is that of another kernel"
+	hiddenKernel       problem = "kallsyms has no addresses (copy it as root)"
+	movedModules       problem = "the kernel's symbols are not from the recorded boot, and modules move (--kallsyms FILE)"
 )
 
 func newObject(name string, load func() (lookup, problem)) *Object {
-	return &Object{name, sync.OnceValues(load)}
+	return &Object{name: name, load: sync.OnceValues(load), between: noFunction}
 }
 
 // Name is what people call the object.
@@ -60,24 +72,17 @@ func (o *Object) Lookup(at uint64) (name string, offset uint64, ok bool) {
 	return "", 0, false
 }
 
-// Warnings says which of the objects give no names, in one line for each reason.
-func Warnings(objects []*Object) (lines []string) {
-	const listed = 4
-	names := map[problem][]string{}
-	for _, o := range objects {
-		if _, why := o.load(); why != "" {
-			names[why] = append(names[why], o.name)
-		}
+// HasNames reports whether the object has any symbols.
+func (o *Object) HasNames() bool {
+	_, why := o.load()
+	return why == ""
+}
+
+// NoName says why an address in the object has no name, and what would help.
+func (o *Object) NoName() string {
+	_, why := o.load()
+	if why == "" && o.binary != nil && !o.binary.symbols().full {
+		why = stripped
 	}
-	for why, list := range names {
-		slices.Sort(list)
-		list = slices.Compact(list)
-		text := strings.Join(list[:min(len(list), listed)], ", ")
-		if len(list) > listed {
-			text += fmt.Sprintf(" and %d more", len(list)-listed)
-		}
-		lines = append(lines, fmt.Sprintf("no symbols for %s: %s", text, why))
-	}
-	slices.Sort(lines)
-	return lines
+	return string(cmp.Or(why, o.between))
 }

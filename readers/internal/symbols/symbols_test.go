@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"tracetui/readers/internal/unwind"
 )
 
 var (
@@ -105,15 +107,44 @@ func TestWhereSymbolsAreFound(t *testing.T) {
 		"debug file by id": {files{"no/app": exported, "usr/lib/debug/" + idPath + ".debug": full}, "own", ""},
 		"debug link":       {files{"no/app": exported, "no/.debug/linked.debug": full}, "own", ""},
 		"stale debug file": {files{"no/app": exported, "usr/lib/debug/no/app.debug": other}, "exported", ""},
+		"anywhere by id":   {files{"no/app": other, "builds/7/renamed": full}, "own", ""},
+		"debug anywhere":   {files{"app": exported, "dbg/any.sym": full}, "own", ""},
 		"other build":      {files{"no/app": other}, "", otherBuild},
 		"stripped":         {files{"no/app": program(buildID, elf.SHT_DYNSYM)}, "", stripped},
 		"cut":              {files{"no/app": full[:100]}, "", unreadable},
-		"a folder":         {files{"no/app/file": full}, "", notFound},
+		"a folder":         {files{"no/app/file": other}, "", notFound},
 	} {
 		t.Run(name, func(t *testing.T) {
 			padded := slices.Concat(buildID, make([]byte, 4))
 			check(t, symFS(t, test.files).Binary("/no/app", padded, 0), 0x1010, test.want, test.why)
 		})
+	}
+}
+
+func TestWithoutBuildIDTheNameDecides(t *testing.T) {
+	one, other := program(buildID, elf.SHT_SYMTAB, "one"), program([]byte("something else!!"), elf.SHT_SYMTAB, "other")
+	m := symFS(t, map[string][]byte{"x/bin/app": one, "y/lib/app": other, "z/lib/app": other})
+	check(t, m.Binary("/opt/bin/app", nil, 0), 0x1010, "one", "")
+	check(t, m.Binary("/opt/lib/app", nil, 0), 0x1010, "other", "")
+	check(t, m.Binary("/opt/app", nil, 0), 0x1010, "", ambiguous)
+}
+
+func TestOverloadsHaveTheirParameters(t *testing.T) {
+	names := [][2]string{
+		{"_ZN2db5parseEi", "db::parse(int)"}, {"_ZN2db5parseEd", "db::parse(double)"}, {"_ZN2db5parseEd.cold", "db::parse(double)"},
+		{"_ZN3Foo3getEv", "Foo::get()"}, {"_ZNK3Foo3getEv", "Foo::get() const"},
+		{"_ZN3FooD0Ev", "Foo::~Foo"}, {"_ZN3FooD2Ev", "Foo::~Foo"},
+		{"_Z4onlyi", "only"}, {"_Z4onlyi.part.0", "only"},
+		{"_Z3maxIiET_S0_", "max<int>(int)"}, {"_Z3maxIiET_S0_S0_", "max<int>(int, int)"},
+		{"_Znwm@@GLIBCXX_3.4", "operator new@@GLIBCXX_3.4"},
+	}
+	var symbols []Symbol
+	for i, name := range names {
+		symbols = append(symbols, Symbol{uint64(i), 1, name[0]})
+	}
+	app := Listed("app", symbols)
+	for i, name := range names {
+		check(t, app, uint64(i), name[1], "")
 	}
 }
 
@@ -149,24 +180,24 @@ func TestWhereKernelSymbolsAreFound(t *testing.T) {
 	check(t, image, 0x402110, "", hiddenKernel)
 }
 
-func TestWarningsAreGrouped(t *testing.T) {
-	m := symFS(t, nil)
-	var objects []*Object
-	for _, name := range strings.Fields("f e d c b a a") {
-		objects = append(objects, m.Binary("/no/"+name, nil, 0))
-	}
-	if got, want := Warnings(objects), []string{"no symbols for a, b, c, d and 2 more: " + string(notFound)}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func FuzzBinary(f *testing.F) {
 	f.Add(program(buildID, elf.SHT_SYMTAB, "label?", "_ZN2ns3Foo3barEi", "_RNvCs1234_7mycrate3foo"))
+	for _, name := range []string{"amd64-shared", "arm64-static"} {
+		data, err := os.ReadFile("../perfdata/testdata/unwind/" + name)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(data)
+	}
 	f.Add([]byte("1000 200 _Z3runv\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m := symFS(t, map[string][]byte{"app": data, "tmp/perf-1.map": data})
 		for _, object := range []*Object{m.Binary("/app", nil, 0), m.JIT(1)} {
-			for at := uint64(0x1000); at < 0x1400; at += 0x100 {
+			for at := uint64(0x100); at < 0x1400; at += 0x40 {
+				object.Lines(at)
+				if object.binary != nil {
+					object.Rule(unwind.AMD64, at, false)
+				}
 				if name, _, ok := object.Lookup(at); !ok && name != "" {
 					t.Fatalf("%#x has no symbol, yet is called %q", at, name)
 				}

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
-
-	"github.com/ianlancetaylor/demangle"
 )
 
 // A Symbol is a function, with its name as the linker has it.
@@ -22,14 +19,18 @@ func Listed(name string, symbols []Symbol) *Object {
 }
 
 type table struct {
-	symbols   []Symbol
-	demangled sync.Map // from a name to the one shown
+	symbols []Symbol
+	shown   sync.Map // from a name to the one shown
+	// mangled lists the names of C++ functions, so that those of overloads are neighbours.
+	mangled func() []string
 }
 
 // newTable keeps, of the symbols that share an address, the first.
 func newTable(symbols []Symbol) *table {
 	slices.SortStableFunc(symbols, func(x, y Symbol) int { return cmp.Compare(x.Address, y.Address) })
-	return &table{symbols: slices.CompactFunc(symbols, func(x, y Symbol) bool { return x.Address == y.Address })}
+	t := &table{symbols: slices.CompactFunc(symbols, func(x, y Symbol) bool { return x.Address == y.Address })}
+	t.mangled = sync.OnceValue(t.sortMangled)
+	return t
 }
 
 func (t *table) lookup(address uint64) (name string, offset uint64, ok bool) {
@@ -38,25 +39,17 @@ func (t *table) lookup(address uint64) (name string, offset uint64, ok bool) {
 	after := sort.Search(len(t.symbols), func(i int) bool { return t.symbols[i].Address > address })
 	for _, s := range slices.Backward(t.symbols[max(after-enclosing, 0):after]) {
 		if address-s.Address < s.Size {
-			return t.demangle(s.Name), address - s.Address, true
+			return t.show(s.Name), address - s.Address, true
 		}
 	}
 	return "", 0, false
 }
 
-// Limits on a C++ or Rust name. A longer one stays mangled, and the result is cut to 1<<demangledBits bytes.
-const (
-	maxMangled    = 16 << 10
-	demangledBits = 12
-)
-
-func (t *table) demangle(name string) string {
-	if !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") || len(name) > maxMangled {
-		return name
+// nameAt returns the linker's name for the function that starts at an address, or "".
+func (t *table) nameAt(address uint64) string {
+	i, found := slices.BinarySearchFunc(t.symbols, address, func(s Symbol, address uint64) int { return cmp.Compare(s.Address, address) })
+	if !found {
+		return ""
 	}
-	shown, known := t.demangled.Load(name)
-	if !known {
-		shown, _ = t.demangled.LoadOrStore(name, demangle.Filter(name, demangle.NoParams, demangle.MaxLength(demangledBits)))
-	}
-	return shown.(string)
+	return t.symbols[i].Name
 }

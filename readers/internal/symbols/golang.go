@@ -1,0 +1,68 @@
+package symbols
+
+import (
+	"cmp"
+	"debug/elf"
+	"debug/gosym"
+)
+
+// A goTable is the functions and lines that a Go program keeps for its own stack traces, even when it is stripped.
+type goTable struct{ table *gosym.Table }
+
+// readGoTable returns nil for other binaries.
+func readGoTable(file *elfFile) (g *goTable) {
+	file.read(func(f *elf.File) {
+		data := contentsOf(cmp.Or(f.Section(".gopclntab"), f.Section(".data.rel.ro.gopclntab")))
+		if data == nil {
+			return
+		}
+		// Package gosym allocates by the count of functions, each of which has eight bytes in the table.
+		if goWord(f, data[min(8, len(data)):], 0) > uint64(len(data))/8 {
+			return
+		}
+		if table, err := gosym.NewTable(nil, gosym.NewLineTable(data, goTextStart(f, data))); err == nil {
+			g = &goTable{table}
+		}
+	})
+	return g
+}
+
+// goTextStart finds the address from which the table counts. With cgo, C code comes before it in .text.
+// Go 1.18 to 1.25 have it in the table's header, and later versions in the description of the module.
+func goTextStart(f *elf.File, table []byte) uint64 {
+	const inHeader, inModule = 2, 22
+	text := f.Section(".text")
+	if text == nil {
+		return 0
+	}
+	for _, start := range []uint64{goWord(f, contentsOf(f.Section(".go.module")), inModule), goWord(f, table[min(8, len(table)):], inHeader)} {
+		if start-text.Addr < text.Size {
+			return start
+		}
+	}
+	return text.Addr
+}
+
+// goWord returns pointer-sized word i, or 0.
+func goWord(f *elf.File, data []byte, i int) uint64 {
+	switch {
+	case f.Class == elf.ELFCLASS32 && len(data) >= 4*i+4:
+		return uint64(f.ByteOrder.Uint32(data[4*i:]))
+	case f.Class == elf.ELFCLASS64 && len(data) >= 8*i+8:
+		return f.ByteOrder.Uint64(data[8*i:])
+	}
+	return 0
+}
+
+func (g *goTable) functions() []Symbol {
+	list := make([]Symbol, len(g.table.Funcs))
+	for i, f := range g.table.Funcs {
+		list[i] = Symbol{f.Entry, f.End - f.Entry, f.Name}
+	}
+	return list
+}
+
+func (g *goTable) lines(address uint64) []Line {
+	file, number, _ := g.table.PCToLine(address)
+	return []Line{{File: file, Number: max(number, 0)}}
+}

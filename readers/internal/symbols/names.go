@@ -1,0 +1,88 @@
+package symbols
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// Limits on a C++ or Rust name. A longer one stays mangled, and the result is cut to 1<<demangledBits bytes.
+const (
+	maxMangled    = 16 << 10
+	demangledBits = 12
+)
+
+func isMangled(name string) bool {
+	return (strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")) && len(name) <= maxMangled
+}
+
+// show returns a name as people write it, with its parameters if the table has another function of that name.
+func (t *table) show(name string) string {
+	if !isMangled(name) {
+		return name
+	}
+	shown, known := t.shown.Load(name)
+	if !known {
+		shown, _ = t.shown.LoadOrStore(name, t.demangle(name))
+	}
+	return shown.(string)
+}
+
+func (t *table) demangle(name string) string {
+	// Such endings as a version, or that of a stub, are no part of the mangling.
+	name, ending, _ := strings.Cut(name, "@")
+	if ending != "" {
+		ending = "@" + ending
+	}
+	if t.isOverloaded(name) {
+		return withParameters(name) + ending
+	}
+	return bare(name) + ending
+}
+
+func bare(name string) string {
+	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(demangledBits))
+}
+
+// withParameters leaves out what a template returns, so that overloads start with the name that they share.
+func withParameters(name string) string {
+	whole := demangle.Filter(name, demangle.NoClones, demangle.MaxLength(demangledBits))
+	return whole[max(strings.Index(whole, bare(name)+"("), 0):]
+}
+
+// isOverloaded compares a function with its neighbours only, since demangling a large table takes seconds.
+// Parts and copies of one function, such as name.cold, are neighbours too, and are passed over.
+func (t *table) isOverloaded(name string) bool {
+	if !strings.HasPrefix(name, "_Z") {
+		return false
+	}
+	const reach = 4
+	all := t.mangled()
+	at, _ := slices.BinarySearchFunc(all, name, compareMangled)
+	short, long := bare(name), withParameters(name)
+	return slices.ContainsFunc(all[max(at-reach, 0):min(at+reach+1, len(all))], func(other string) bool {
+		return bare(other) == short && withParameters(other) != long
+	})
+}
+
+func (t *table) sortMangled() (names []string) {
+	for _, s := range t.symbols {
+		if strings.HasPrefix(s.Name, "_Z") && isMangled(s.Name) {
+			name, _, _ := strings.Cut(s.Name, "@")
+			name, _, _ = strings.Cut(name, ".")
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, compareMangled)
+	return slices.Compact(names)
+}
+
+// compareMangled orders by the qualified name, which follows the marks for const, volatile, a reference and static.
+func compareMangled(x, y string) int {
+	const marks = "_ZNKVROL"
+	if order := strings.Compare(strings.TrimLeft(x, marks), strings.TrimLeft(y, marks)); order != 0 {
+		return order
+	}
+	return strings.Compare(x, y)
+}

@@ -1,0 +1,95 @@
+package symbols
+
+import (
+	"bytes"
+	"debug/dwarf"
+	"debug/elf"
+	"path/filepath"
+	"strings"
+
+	"tracetui/internal/memory"
+)
+
+// A Line is a place in the source.
+type Line struct {
+	// Inlined names the function that the line is in, if its code lies inside that of the next Line.
+	Inlined string
+	File    string // empty if unknown
+	Number  int
+}
+
+// A sourceReader gives the lines of an address, innermost first.
+type sourceReader interface{ lines(address uint64) []Line }
+
+// Lines returns the source line of a place in the object, then the line of each call that was inlined around it.
+// It returns nothing if there is no debug information.
+func (o *Object) Lines(offset uint64) []Line {
+	if o.binary == nil {
+		return nil
+	}
+	address, ok := o.binary.address(offset)
+	if !ok || o.binary.source() == nil {
+		return nil
+	}
+	return o.binary.source().lines(address)
+}
+
+func (b *executable) readSource() sourceReader {
+	holder := b.holder(".debug_info")
+	if data := readDWARF(holder); data != nil {
+		return newDebugInfo(data, b.readSupplement(holder), b.symbols().table)
+	}
+	if golang := b.symbols().golang; golang != nil {
+		return golang
+	}
+	return nil
+}
+
+// readDWARF returns nil if there is none, or if it would take more than half of the free memory.
+func readDWARF(file *elfFile) (data *dwarf.Data) {
+	file.read(func(f *elf.File) {
+		room := uint64(memory.Available() / 2)
+		for _, s := range f.Sections {
+			if !strings.HasPrefix(s.Name, ".debug_") {
+				continue
+			}
+			if s.Size > room {
+				return
+			}
+			room -= s.Size
+		}
+		data, _ = f.DWARF()
+	})
+	return data
+}
+
+// A supplement is the entries and strings that dwz moved out of several debug files into one that they share.
+type supplement struct {
+	entries *dwarf.Data // may be nil
+	strings []byte
+}
+
+func (b *executable) readSupplement(holder *elfFile) supplement {
+	link, _ := holder.section(".gnu_debugaltlink")
+	name, id, _ := bytes.Cut(link, []byte{0})
+	if !hasID(id) {
+		return supplement{}
+	}
+	paths := append(b.machine.byID(id), b.machine.everywhere(string(name))...)
+	paths = append(paths, filepath.Join(filepath.Dir(holder.path), string(name)))
+	suits := func(f *elfFile) bool { return f.has(".debug_str") }
+	file, _ := firstELF(paths, id, suits)
+	if file == nil {
+		file = b.machine.search(filepath.Base(string(name)), id, suits)
+	}
+	text, _ := file.section(".debug_str")
+	return supplement{readDWARF(file), text}
+}
+
+func (s *supplement) text(offset int64) string {
+	if offset < 0 || offset >= int64(len(s.strings)) {
+		return ""
+	}
+	text, _, _ := bytes.Cut(s.strings[offset:], []byte{0})
+	return string(text)
+}
