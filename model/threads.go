@@ -29,7 +29,8 @@ var pidFields = map[string][]struct{ pid, name string }{
 	"task_newtask":       {{"pid", "comm"}},
 	"task_rename":        {{"pid", "oldcomm"}, {"pid", "newcomm"}},
 	"sched_process_exec": {{"pid", ""}, {"old_pid", ""}},
-	"context_switch":     {{"other_pid", ""}},
+	"context_switch":     {{"other_pid", ""}, {"prev_pid", ""}, {"next_pid", "next_comm"}},
+	"wakeup":             {{"prev_pid", ""}, {"next_pid", "next_comm"}},
 }
 
 // densePIDs covers Linux's PID_MAX_LIMIT. Other formats may go beyond it.

@@ -46,11 +46,13 @@ type Info struct {
 	// WordSize is the size of the kernel's long in bytes, or 0.
 	WordSize  int
 	BigEndian bool
-	Clock     string
+	Clock     string // "none" for a listing of calls whose times had to be made up
 	// Ticks is set when times count cycles or events, not nanoseconds.
 	Ticks      bool
 	Start, End int64 // the times of the earliest and the latest event
 	Lost       int64 // events known to be lost
+	// Latency is what a latency tracer's header says that it measured, in words.
+	Latency string
 }
 
 // A Gap is a place where a CPU's buffer lost events.
@@ -74,7 +76,7 @@ func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
 	t := &Trace{store: s, stacks: newStackTable(), info: Info{
 		Format: in.Format, Variant: in.Variant, Kernel: in.Kernel, Arch: in.Arch, Host: in.Host, Command: in.Command,
 		UserArch: cmp.Or(in.UserArch, in.Arch), CPUs: in.CPUs, WordSize: in.LongSize, BigEndian: in.BigEndian, Clock: in.Clock, Ticks: in.Ticks,
-		Start: s.Start, End: s.End, Lost: in.Lost,
+		Start: s.Start, End: s.End, Lost: in.Lost, Latency: in.Latency,
 	}}
 	for id, described := range s.Types {
 		t.types = append(t.types, newType(store.TypeID(id), described, s.Counts[id]))

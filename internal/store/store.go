@@ -51,7 +51,9 @@ type Info struct {
 	BigEndian bool
 	Clock     string // "local", "x86-tsc"
 	Ticks     bool   // timestamps are not nanoseconds
-	IdleName  string // the name of pid 0; "<idle>" unless set
+	// Latency words what a latency tracer's header says that it measured.
+	Latency  string
+	IdleName string // the name of pid 0; "<idle>" unless set
 	// Lost counts the lost events that no Gap counts.
 	Lost int64
 	// SymbolWarnings says which names cannot be given, and why. It may open files, so it is called late.
@@ -68,6 +70,9 @@ type Exit struct {
 	PID  int32
 	CPU  int32 // or NoCPU
 }
+
+// NoClock is the Info.Clock of a listing of calls that has no times. Its reader makes some up, which mean nothing between calls.
+const NoClock = "none"
 
 // A Gap marks where a stream lost events.
 type Gap struct {

@@ -115,7 +115,7 @@ func (d *decoder) decodePage(p *page) {
 		}
 		kind := &d.kinds[min(int(id), len(d.kinds)-1)]
 		if kind.inspect {
-			kind.inspect = d.file.kernel.Inspect(int(id), payload)
+			kind.seen, kind.inspect = true, d.file.kernel.Inspect(int(id), payload)
 		}
 		if !kind.wanted {
 			if !kind.known {

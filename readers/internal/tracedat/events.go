@@ -44,6 +44,7 @@ func (f *file) readEvents() error {
 	for _, j := range jobs {
 		j.faults.report(f.b)
 	}
+	f.settleStandIns(decoders)
 	f.joinLosses(jobs)
 	f.reportUnmarkedLosses(cpus)
 	for _, warning := range f.kernel.Warnings() {

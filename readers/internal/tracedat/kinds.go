@@ -14,6 +14,7 @@ type eventKind struct {
 	pidAt   uint16 // 0 when the format has no common_pid
 	known   bool
 	wanted  bool
+	seen    bool
 	inspect bool // the kernel wants to see records of it
 }
 
@@ -43,6 +44,7 @@ func (f *file) addTypesOf(kernel *tracefmt.Kernel) ([]eventKind, error) {
 		t, _ := kernel.Type(format.ID, 0)
 		// The tracers' own formats are always saved.
 		t.Enabled = chosen && format.System != "ftrace"
+		f.offerStandIn(t, format)
 		typ, err := f.b.AddType(t)
 		if err != nil {
 			return nil, err

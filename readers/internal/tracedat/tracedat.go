@@ -35,6 +35,7 @@ type file struct {
 	statsOf   string // the buffer that further CPUSTAT options describe
 	maps      processMaps
 	kallsyms  func() ([]byte, error)
+	standIns  []standIn
 	lastBoots map[string]string // the text of last_boot_info, by instance
 	modulesAt uint64            // the offset of the section that holds /proc/modules, or 0
 	sectionAt map[tracefmt.Block]uint64

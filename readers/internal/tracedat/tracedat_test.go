@@ -280,3 +280,16 @@ func TestCorpusEventsInTwoBuffersCountOnce(t *testing.T) {
 	}
 	expectWarning(t, trace, "recorded again in another buffer")
 }
+
+func TestCorpusWakeupTracerStandsInForTheScheduler(t *testing.T) {
+	in := readtest.Input(corpus.Read(t, corpus.Path(t, "realtime/wakeup_rt.dat")))
+	trace, err := readtest.Load(Read, in, store.Options{Events: []string{"sched_wakeup", "sched_switch"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The kernel's own text of it is "200:120:R   + [000]      22: 98:R rcuc/0".
+	expect(t, list(trace)[0], "48289676919/0 200:120:R + [000] 22:98:R")
+	expect(t, texts(trace, "pid"), []string{"22", "", "22", ""})
+	ordinary := readtest.MustLoad(t, Read, corpus.Read(t, corpus.Shipped("shop.dat")))
+	expect(t, len(ordinary.Lookup("sched_switch")), 1)
+}
