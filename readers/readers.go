@@ -1,5 +1,6 @@
 // Package readers opens a trace of any format that tracetui knows: trace.dat,
-// perf.data, ftrace text, a HawkTracer dump or a DTrace flow listing.
+// perf.data, ftrace text, perf script text, Trace Event JSON, a HawkTracer dump
+// or a DTrace flow listing.
 package readers
 
 import (
@@ -15,8 +16,10 @@ import (
 	"tracetui/readers/internal/htdump"
 	"tracetui/readers/internal/lines"
 	"tracetui/readers/internal/perfdata"
+	"tracetui/readers/internal/perfscript"
 	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracedat"
+	"tracetui/readers/internal/tracejson"
 )
 
 // A format is a way to tell a file by its first bytes, and a way to read it.
@@ -35,12 +38,14 @@ var formats = []format{
 	{sniff: perfdata.Sniff, read: perfdata.Read, skips: true},
 	{sniff: htdump.Sniff, read: htdump.Read},
 	{sniff: dtraceflow.Sniff, read: dtraceflow.Read, streams: true},
+	{sniff: perfscript.Sniff, read: perfscript.Read, streams: true},
 	{sniff: ftracetext.Sniff, read: ftracetext.Read, streams: true},
+	{sniff: tracejson.Sniff, read: tracejson.Read, streams: true},
 }
 
 // Errors that Open may wrap.
 var (
-	ErrFormat = errors.New("not a trace.dat, perf.data, ftrace text, HawkTracer dump or DTrace flow listing")
+	ErrFormat = errors.New("not a trace.dat, perf.data, ftrace text, perf script text, Trace Event JSON, HawkTracer dump or DTrace flow listing")
 	ErrTooBig = store.ErrTooBig
 	ErrOption = store.ErrOption
 )
