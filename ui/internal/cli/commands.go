@@ -69,7 +69,7 @@ Exit status: 0 done, 1 unreadable input or failed write, 2 wrong usage,
 			root.AddCommand(newViewCommand(in, kind))
 		}
 	}
-	root.AddCommand(newRecords(in), newCompletion(), newManual())
+	root.AddCommand(newRecords(in), newExport(in), newCompletion(), newManual())
 	return root
 }
 

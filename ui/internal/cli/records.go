@@ -41,6 +41,9 @@ func (in *invocation) records(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	if options.Format.ReadsTrace() {
+		return fmt.Errorf("records cannot be written as %s", options.Format)
+	}
 	if err := in.settle(cmd, kind, options.Format); err != nil {
 		return err
 	}

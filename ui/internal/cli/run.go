@@ -36,7 +36,7 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 		return in.explore(ctx)
 	}
 	// Times may count from the first event of any kind.
-	if in.From == "" && in.To == "" {
+	if in.From == "" && in.To == "" && !options.Format.ReadsTrace() {
 		in.Source.Options.Needed = in.View.Needs()
 	}
 	session, v, err := in.load(ctx)

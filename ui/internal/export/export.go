@@ -2,6 +2,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -41,18 +42,26 @@ func NewStream(w io.Writer, options Options) Stream {
 	return options.Format.declaration().open(w, options)
 }
 
-// A document is the Stream of a format that has no rows.
+// A documentWriter writes a whole report, in a format that has no rows.
+type documentWriter func(context.Context, io.Writer, *view.Report, Options) error
+
+// A document is the Stream of such a format.
 type document struct {
-	w     io.Writer
-	write func(context.Context, io.Writer, *view.Report) error
+	w       io.Writer
+	options Options
+	write   documentWriter
 }
 
-func (d document) Add(ctx context.Context, r *view.Report) error { return d.write(ctx, d.w, r) }
-func (document) Close() error                                    { return nil }
+// Add fails once ctx is done, as a writer may then have stopped early.
+func (d document) Add(ctx context.Context, r *view.Report) error {
+	return cmp.Or(d.write(ctx, d.w, r, d.options), ctx.Err())
+}
+
+func (document) Close() error { return nil }
 
 // whole declares a format by a function that writes a whole report.
-func whole(write func(context.Context, io.Writer, *view.Report) error) func(io.Writer, Options) Stream {
-	return func(w io.Writer, _ Options) Stream { return document{w, write} }
+func whole(write documentWriter) func(io.Writer, Options) Stream {
+	return func(w io.Writer, options Options) Stream { return document{w, options, write} }
 }
 
 func (o Options) cellText(s string) string {

@@ -28,10 +28,15 @@ type declaration struct {
 	endings []string
 	// holds says what the format is good for, in help and in the error for a view that it does not suit.
 	holds string
-	// shows lists the only ways of showing a table that the format suits; the first is its default. With none it suits every view.
+	// shows lists the only ways of showing a table that the format suits; the first is its default, and "" leaves that to render.
+	// With none it suits every view.
 	shows []view.Show
 	// binary keeps it off a terminal.
 	binary bool
+	// timeline is set if it holds a timeline whatever the view, of all threads and CPUs unless the view names some.
+	timeline bool
+	// render is set if it draws on more of the trace than the view's own report, and computes the report that it starts from.
+	render func(*view.Session, context.Context, view.View) (*view.Report, error)
 	open   func(io.Writer, Options) Stream
 }
 
@@ -43,6 +48,11 @@ var formats = []declaration{
 	{name: "parquet", endings: []string{".parquet"}, binary: true, open: openParquet},
 	{name: "folded", endings: []string{".folded"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, open: openFolded},
 	{name: "pprof", endings: []string{".pprof", ".pb.gz"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, binary: true, open: whole(writePprof)},
+	{
+		name: "svg", endings: []string{".svg"}, holds: "the flame graph or the histogram of a table",
+		shows: []view.Show{"", view.Flame, view.Histogram}, render: renderPicture, open: whole(writeSVG),
+	},
+	{name: "html", endings: []string{".html", ".htm"}, render: (*view.Session).Render, open: whole(writeHTML)},
 }
 
 // declaration panics for a format that did not come from Choose or a constant.
@@ -93,6 +103,12 @@ func Choose(name, path string) (Format, error) {
 // IsBinary reports whether the format must be kept off a terminal.
 func (f Format) IsBinary() bool { return f.declaration().binary }
 
+// IsTimeline reports whether the format needs no thread or CPU to be named for a timeline.
+func (f Format) IsTimeline() bool { return f.declaration().timeline }
+
+// ReadsTrace reports whether the format needs a whole trace to be loaded, whatever the view needs.
+func (f Format) ReadsTrace() bool { return f.declaration().render != nil }
+
 // Fit gives a view that does not say how it is shown the format's default, and refuses one that the format cannot hold.
 func (f Format) Fit(v view.View) (view.View, error) {
 	d := f.declaration()
@@ -111,10 +127,17 @@ func (f Format) Force(v view.View) (view.View, error) {
 	if shows := f.declaration().shows; shows != nil && !slices.Contains(shows, v.Show) {
 		v.Show, v.Sort = "", nil
 	}
+	// The screen has every lane, and the view names only those that are pinned or selected.
+	if f.IsTimeline() && v.Show == "" {
+		v.Tasks, v.CPUs = nil, nil
+	}
 	return f.Fit(v)
 }
 
 // Render computes as much of a view as the format needs.
 func (f Format) Render(ctx context.Context, s *view.Session, v view.View) (*view.Report, error) {
+	if render := f.declaration().render; render != nil {
+		return render(s, ctx, v)
+	}
 	return s.Render(ctx, v)
 }

@@ -38,7 +38,7 @@ func (foldedEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []by
 	return dst
 }
 
-func writePprof(_ context.Context, w io.Writer, r *view.Report) error {
+func writePprof(_ context.Context, w io.Writer, r *view.Report, _ Options) error {
 	weight := &profile.ValueType{Type: r.Result.Value.Name, Unit: "count"}
 	if r.Result.Value.Unit == analysis.Duration && !r.Clock.Ticks {
 		weight.Unit = "nanoseconds"

@@ -54,7 +54,7 @@ func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
 	if len(r.Heading) > 0 {
 		dst = append(dst, '\n')
 	}
-	e.choose(r)
+	e.columns, e.widths = chooseColumns(r)
 	start := len(dst)
 	dst = e.line(dst, r, func(dst []byte, column int) ([]byte, int) {
 		title := view.Title(r.Sheet.Columns[column])
@@ -63,24 +63,25 @@ func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
 	return e.finish(append(trimSpaces(dst), '\n'), start)
 }
 
-// choose leaves out minor and empty columns, and measures the rest.
-func (e *textEncoder) choose(r *view.Report) {
+// chooseColumns leaves out minor and empty columns, and measures the rest.
+func chooseColumns(r *view.Report) (columns, widths []int) {
 	sheet := r.Sheet
-	e.columns = slices.DeleteFunc(view.Arrangement(sheet), func(column int) bool {
+	columns = slices.DeleteFunc(view.Arrangement(sheet), func(column int) bool {
 		name := sheet.Columns[column].Name
 		sorted := slices.ContainsFunc(r.View.Sort, func(level string) bool { return strings.Contains(level, name) })
 		return view.Importance(sheet, column) < view.Minor && !sorted || name == "info" && r.View.Fields != nil && !slices.Contains(r.View.Fields, "info")
 	})
-	e.widths = make([]int, len(sheet.Columns))
-	e.columns = slices.DeleteFunc(e.columns, func(column int) bool {
+	widths = make([]int, len(sheet.Columns))
+	columns = slices.DeleteFunc(columns, func(column int) bool {
 		c := sheet.Columns[column]
 		for row := range view.Sample(sheet, measuredRows) {
-			e.widths[column] = max(e.widths[column], text.Width(view.CellText(r.Clock, c, sheet.At(row, column))))
+			widths[column] = max(widths[column], text.Width(view.CellText(r.Clock, c, sheet.At(row, column))))
 		}
-		empty := e.widths[column] == 0 && sheet.Rows > 0 && sheet.Rows <= measuredRows && !c.Key && r.View.Fields == nil
-		e.widths[column] = max(min(e.widths[column], widestColumn), text.Width(view.Title(c)))
+		empty := widths[column] == 0 && sheet.Rows > 0 && sheet.Rows <= measuredRows && !c.Key && r.View.Fields == nil
+		widths[column] = max(min(widths[column], widestColumn), text.Width(view.Title(c)))
 		return empty
 	})
+	return columns, widths
 }
 
 var spaces = bytes.Repeat([]byte(" "), 256)

@@ -35,7 +35,7 @@ func exportName(source view.Source, v view.View) string {
 
 func (a *app) askExport() {
 	v, inputs := a.top().view(), a.session.Source.Inputs()
-	p := &widget.Prompt{Label: "export to", Help: "the ending picks the format: " + strings.Join(export.Endings(v), " ")}
+	p := &widget.Prompt{Label: "export to", Help: "end it in " + strings.Join(export.Endings(v), " ")}
 	p.Accept = func(path string) error {
 		path = strings.TrimSpace(path)
 		if path == "" {
@@ -75,9 +75,12 @@ func (a *app) export(v view.View, format export.Format, path string) {
 			})
 		}
 		return func() {
-			if err != nil {
+			switch {
+			case err != nil:
 				a.message = message{"export failed: " + err.Error(), canvas.Bad}
-			} else {
+			case format.ReadsTrace():
+				a.tell("wrote " + path)
+			default:
 				a.tell("wrote " + units.Plural(report.Sheet.Rows, "row") + " to " + path)
 			}
 		}

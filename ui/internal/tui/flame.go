@@ -19,12 +19,12 @@ type flameScreen struct {
 	focus            string
 	inverted, asTree bool
 
-	root, zoom, selected *callNode
+	root, zoom, selected *view.CallNode
 	top                  int // the first depth that shows
-	rows                 []*callNode
+	rows                 []*view.CallNode
 	cursor               widget.List
 	search               widget.Search
-	matches              []*callNode
+	matches              []*view.CallNode
 	matched              int64
 	area                 canvas.Region // where the graph was drawn
 }
@@ -41,7 +41,7 @@ func (s *flameScreen) load() { s.show(s.current) }
 func (s *flameScreen) show(next view.View) {
 	focus, inverted := s.focus, s.inverted
 	s.request(next, func(_ context.Context, r *view.Report) func() {
-		root := buildCallTree(r.Stacks, focus, inverted)
+		root := view.NewCallTree(r.Stacks, focus, inverted)
 		return func() { s.plant(root) }
 	})
 }
@@ -49,7 +49,7 @@ func (s *flameScreen) show(next view.View) {
 func (s *flameScreen) rebuild(focus string, inverted bool) {
 	stacks := s.report.Stacks
 	s.app.start(&s.job, func(*job) func() {
-		root := buildCallTree(stacks, focus, inverted)
+		root := view.NewCallTree(stacks, focus, inverted)
 		return func() {
 			s.focus, s.inverted = focus, inverted
 			s.plant(root)
@@ -57,33 +57,33 @@ func (s *flameScreen) rebuild(focus string, inverted bool) {
 	})
 }
 
-func (s *flameScreen) plant(root *callNode) {
+func (s *flameScreen) plant(root *view.CallNode) {
 	s.root, s.zoom, s.top = root, root, 0
 	s.look(s.search.Pattern)
 	s.choose(root)
-	if len(root.children) > 0 {
-		s.choose(root.children[0])
+	if len(root.Children) > 0 {
+		s.choose(root.Children[0])
 	}
 }
 
 // choose selects a node, and unfolds and zooms out as far as it takes to show it.
-func (s *flameScreen) choose(n *callNode) {
+func (s *flameScreen) choose(n *view.CallNode) {
 	if n == nil {
 		return
 	}
-	for s.selected = n; !n.isUnder(s.zoom) && !s.zoom.isUnder(n); {
-		s.zoom = s.zoom.parent
+	for s.selected = n; !n.IsUnder(s.zoom) && !s.zoom.IsUnder(n); {
+		s.zoom = s.zoom.Parent
 	}
-	for above := n.parent; above != nil; above = above.parent {
-		above.unfolded = true
+	for above := n.Parent; above != nil; above = above.Parent {
+		above.Unfolded = true
 	}
 	if !s.asTree {
 		return
 	}
 	s.rows = s.rows[:0]
-	s.root.walk(func(n *callNode) bool {
+	s.root.Walk(func(n *view.CallNode) bool {
 		s.rows = append(s.rows, n)
-		return n.unfolded
+		return n.Unfolded
 	})
 	s.cursor.SetCount(len(s.rows))
 	s.cursor.MoveTo(slices.Index(s.rows, n))
@@ -93,11 +93,11 @@ func (s *flameScreen) choose(n *callNode) {
 func (s *flameScreen) look(pattern string) {
 	s.search, s.matches, s.matched = widget.Search{Pattern: pattern}, nil, 0
 	matches := s.search.Matcher()
-	s.root.walk(func(n *callNode) bool {
-		if pattern == "" || n == s.root || !matches(n.name) {
+	s.root.Walk(func(n *view.CallNode) bool {
+		if pattern == "" || n == s.root || !matches(n.Name) {
 			return pattern != ""
 		}
-		s.matches, s.matched = append(s.matches, n), s.matched+n.total
+		s.matches, s.matched = append(s.matches, n), s.matched+n.Total
 		return false
 	})
 }
@@ -117,8 +117,8 @@ func (s *flameScreen) click(x, y int) {
 		s.choose(s.rows[s.cursor.At])
 		return
 	}
-	s.shown(func(n *callNode, from, to int) {
-		if n.depth-s.top == y-s.area.Y && x-s.area.X >= from && x-s.area.X < to {
+	s.shown(func(n *view.CallNode, from, to int) {
+		if n.Depth-s.top == y-s.area.Y && x-s.area.X >= from && x-s.area.X < to {
 			s.selected = n
 		}
 	})
@@ -127,17 +127,17 @@ func (s *flameScreen) click(x, y int) {
 func (s *flameScreen) treeCommands() []keys.Command {
 	n := s.selected
 	fold := func(unfolded bool) {
-		n.unfolded = unfolded
+		n.Unfolded = unfolded
 		s.choose(n)
 	}
 	commands := []keys.Command{
-		keys.Drill.Do("fold", func() { fold(!n.unfolded) }),
+		keys.Drill.Do("fold", func() { fold(!n.Unfolded) }),
 		keys.MoveRight.Do("", func() { fold(true) }),
 		keys.MoveLeft.Do("", func() {
-			if n.unfolded && len(n.children) > 0 {
+			if n.Unfolded && len(n.Children) > 0 {
 				fold(false)
 			} else {
-				s.choose(n.parent)
+				s.choose(n.Parent)
 			}
 		}),
 	}
@@ -154,7 +154,7 @@ func (s *flameScreen) graphCommands() []keys.Command {
 	n := s.selected
 	sideways := func(direction int) func() {
 		return func() {
-			if next := n.beside(direction); next != nil && next.isUnder(s.zoom) {
+			if next := n.Beside(direction); next != nil && next.IsUnder(s.zoom) {
 				s.choose(next)
 			}
 		}
@@ -165,24 +165,24 @@ func (s *flameScreen) graphCommands() []keys.Command {
 		keys.ZoomFit.Do("", func() { s.zoom = s.root }),
 		keys.MoveLeft.Do("", sideways(-1)),
 		keys.MoveRight.Do("", sideways(1)),
-		keys.MoveUp.Do("", func() { s.choose(n.parent) }),
+		keys.MoveUp.Do("", func() { s.choose(n.Parent) }),
 		keys.MoveFirst.Do("", func() { s.choose(s.zoom) }),
 	}, keys.When(s.zoom != s.root,
 		keys.GoBack.Do("zoom out", func() { s.zoom = s.root }),
-		keys.ZoomOut.Do("", func() { s.zoom = s.zoom.parent }),
-	), keys.When(len(n.children) > 0, keys.MoveDown.Do("", func() {
-		next := slices.IndexFunc(n.children, s.zoom.isUnder)
-		s.choose(n.children[max(next, 0)])
+		keys.ZoomOut.Do("", func() { s.zoom = s.zoom.Parent }),
+	), keys.When(len(n.Children) > 0, keys.MoveDown.Do("", func() {
+		next := slices.IndexFunc(n.Children, s.zoom.IsUnder)
+		s.choose(n.Children[max(next, 0)])
 	})))
 }
 
 // showInstances lists the instances whose stacks have the selected function.
 func (s *flameScreen) showInstances() {
 	v := narrowed(s.report.Result.Query, view.Instances)
-	if n := s.selected; n != s.root && !strings.HasPrefix(n.name, "[no ") {
-		v = narrowed(v.Query, view.Instances, "stack =~ "+expr.Quote("(^|;)"+regexp.QuoteMeta(n.name)+"(;|$)"))
+	if n := s.selected; n != s.root && !strings.HasPrefix(n.Name, "[no ") {
+		v = narrowed(v.Query, view.Instances, "stack =~ "+expr.Quote("(^|;)"+regexp.QuoteMeta(n.Name)+"(;|$)"))
 	}
-	s.app.drillInto(s.selected.name, v)
+	s.app.drillInto(s.selected.Name, v)
 }
 
 func (s *flameScreen) commands() []keys.Command {
@@ -204,7 +204,7 @@ func (s *flameScreen) commands() []keys.Command {
 		keys.SwitchPane.Do(other, swap),
 		keys.ShowFlame.Do("", swap),
 		keys.InvertStacks.Do(direction, func() { s.rebuild(s.focus, !s.inverted) }),
-	}, keys.When(s.selected != s.root, keys.FocusFrame.Do("only this", func() { s.rebuild(s.selected.name, s.inverted) })), []keys.Command{
+	}, keys.When(s.selected != s.root, keys.FocusFrame.Do("only this", func() { s.rebuild(s.selected.Name, s.inverted) })), []keys.Command{
 		keys.Find.Do("find", func() {
 			s.app.ask(&widget.Prompt{Label: "/", Help: "a function to light up", Changed: s.look, Cancelled: func() { s.look("") }, Accept: func(string) error {
 				s.nextMatch(1)

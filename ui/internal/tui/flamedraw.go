@@ -14,7 +14,7 @@ func (s *flameScreen) weight(w int64) string {
 }
 
 func (s *flameScreen) share(w int64) string {
-	return fmt.Sprintf("%.1f%%", 100*float64(w)/float64(max(s.root.total, 1)))
+	return fmt.Sprintf("%.1f%%", 100*float64(w)/float64(max(s.root.Total, 1)))
 }
 
 func (s *flameScreen) draw(r canvas.Region) {
@@ -39,27 +39,27 @@ func (s *flameScreen) draw(r canvas.Region) {
 	}
 	graph, foot := body.Split(body.H - 2)
 	s.area = graph.Inset(1)
-	s.top = max(min(s.top, s.selected.depth), s.selected.depth-graph.H+2, 0)
+	s.top = max(min(s.top, s.selected.Depth), s.selected.Depth-graph.H+2, 0)
 	s.drawGraph()
 	n, line := s.selected, foot.Inset(1)
-	figures := fmt.Sprintf("  %s (%s) · self %s (%s)", s.weight(n.total), s.share(n.total), s.weight(n.self), s.share(n.self))
+	figures := fmt.Sprintf("  %s (%s) · self %s (%s)", s.weight(n.Total), s.share(n.Total), s.weight(n.Self), s.share(n.Self))
 	foot.Rule(0, "")
-	line.Put(line.Columns(0, line.W-len(figures)).Put(0, 1, n.name, canvas.Bold), 1, figures, canvas.Plain)
+	line.Put(line.Columns(0, line.W-len(figures)).Put(0, 1, n.Name, canvas.Bold), 1, figures, canvas.Plain)
 }
 
 // span returns the columns of a node.
-func (s *flameScreen) span(n *callNode) (from, to int) {
+func (s *flameScreen) span(n *view.CallNode) (from, to int) {
 	column := func(weight int64) int {
-		return min(max(int(float64(weight-s.zoom.offset)/float64(max(s.zoom.total, 1))*float64(s.area.W)+0.5), 0), s.area.W)
+		return min(max(int(float64(weight-s.zoom.Offset)/float64(max(s.zoom.Total, 1))*float64(s.area.W)+0.5), 0), s.area.W)
 	}
-	return column(n.offset), column(n.offset + n.total)
+	return column(n.Offset), column(n.Offset + n.Total)
 }
 
 // shown visits the nodes that are wide enough to draw.
-func (s *flameScreen) shown(visit func(n *callNode, from, to int)) {
-	s.root.walk(func(n *callNode) bool {
+func (s *flameScreen) shown(visit func(n *view.CallNode, from, to int)) {
+	s.root.Walk(func(n *view.CallNode) bool {
 		from, to := s.span(n)
-		if from == to || n.depth >= s.top+s.area.H {
+		if from == to || n.Depth >= s.top+s.area.H {
 			return false
 		}
 		visit(n, from, to)
@@ -69,29 +69,29 @@ func (s *flameScreen) shown(visit func(n *callNode, from, to int)) {
 
 func (s *flameScreen) drawGraph() {
 	matches := s.search.Matcher()
-	box := func(n *callNode, from, to int, look canvas.Style) {
+	box := func(n *view.CallNode, from, to int, look canvas.Style) {
 		area := s.area.Columns(from, to-from)
 		for x := range area.W {
-			area.Set(x, n.depth-s.top, " ", look)
+			area.Set(x, n.Depth-s.top, " ", look)
 		}
 		// The edge keeps neighbours apart where there is no colour.
-		area.Set(0, n.depth-s.top, "▏", look)
-		area.Put(1, n.depth-s.top, n.name, look)
+		area.Set(0, n.Depth-s.top, "▏", look)
+		area.Put(1, n.Depth-s.top, n.Name, look)
 	}
-	s.shown(func(n *callNode, from, to int) {
+	s.shown(func(n *view.CallNode, from, to int) {
 		switch {
-		case s.search.Pattern != "" && n != s.root && matches(n.name):
+		case s.search.Pattern != "" && n != s.root && matches(n.Name):
 			box(n, from, to, canvas.Match)
-		case n.depth < s.zoom.depth || n == s.root:
+		case n.Depth < s.zoom.Depth || n == s.root:
 			box(n, from, to, canvas.Dim)
 		default:
-			box(n, from, to, canvas.HueOf(n.name).Label())
+			box(n, from, to, canvas.HueOf(n.Name).Label())
 		}
 	})
 	from, to := s.span(s.selected)
 	from = min(from, s.area.W-1)
 	box(s.selected, from, max(to, from+1), canvas.Selected)
-	s.area.Set(from, s.selected.depth-s.top, "▸", canvas.Selected)
+	s.area.Set(from, s.selected.Depth-s.top, "▸", canvas.Selected)
 }
 
 func (s *flameScreen) drawTree(r canvas.Region) {
@@ -108,17 +108,17 @@ func (s *flameScreen) drawTree(r canvas.Region) {
 	}
 	head.Put(figures(head, 0, canvas.Dim, "total", "self", s.report.Result.Value.Name), 0, "function", canvas.Dim)
 	// Deep stacks slide left, so that the selected name shows.
-	slide := max(s.selected.depth-(r.W-50)/2, 0)
+	slide := max(s.selected.Depth-(r.W-50)/2, 0)
 	for y, row := range s.cursor.Visible(body) {
 		n, sign, look := s.rows[row], "  ", canvas.Plain
-		if len(n.children) > 0 {
-			sign = map[bool]string{false: "▸ ", true: "▾ "}[n.unfolded]
+		if len(n.Children) > 0 {
+			sign = map[bool]string{false: "▸ ", true: "▾ "}[n.Unfolded]
 		}
-		if s.search.Pattern != "" && matches(n.name) {
+		if s.search.Pattern != "" && matches(n.Name) {
 			look = canvas.Match
 		}
-		x := figures(body, y, canvas.Plain, s.share(n.total), s.share(n.self), s.weight(n.total)) + max(n.depth-slide, 0)*2
-		body.Put(body.Put(x, y, sign, canvas.Dim), y, n.name, look)
+		x := figures(body, y, canvas.Plain, s.share(n.Total), s.share(n.Self), s.weight(n.Total)) + max(n.Depth-slide, 0)*2
+		body.Put(body.Put(x, y, sign, canvas.Dim), y, n.Name, look)
 		if row == s.cursor.At {
 			body.Highlight(y)
 		}

@@ -64,6 +64,7 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 	findings, err := s.Survey(ctx, r.View.Query.Window, func(summary analysis.Summary) {
 		tables, summaries = append(tables, summary.Table), append(summaries, &summary)
 	})
+	r.Findings = findings
 	verdict, _ := s.Verdict()
 	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict}
 	r.Sheet = SummarySheet(tables, summaries)

@@ -150,6 +150,7 @@ type Report struct {
 	// Bar, if set, gives a row's share of the longest bar.
 	Bar func(id int) float64
 
+	Findings    []analysis.Finding
 	Result      *analysis.Result
 	Comparison  *analysis.Comparison
 	Instance    func(id int) analysis.Instance

@@ -1,0 +1,212 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+
+	"tracetui/internal/progress"
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/export/page"
+	"tracetui/ui/internal/view"
+)
+
+// A page is for reading, so it holds only the first rows of a table: of each in an overview, and of one that is the view, unless that has a limit.
+const (
+	overviewRows = 15
+	viewRows     = 1000
+)
+
+// writeHTML writes a view as a page. That of the overview has the findings and every table.
+func writeHTML(ctx context.Context, w io.Writer, r *view.Report, _ Options) error {
+	s := r.Session
+	verdict, _ := s.Verdict()
+	p := &page.Page{Title: s.Source.Name(), Lines: []string{s.Headline() + " · " + verdict}, Warnings: s.Warnings()}
+	if s.Baseline != nil {
+		p.Lines = append(p.Lines, "compared with "+s.Source.Baseline)
+	}
+	sectionsOf := viewSections
+	if r.View.Subject == view.Overview {
+		sectionsOf = overviewSections
+	}
+	var err error
+	p.Sections, err = sectionsOf(ctx, r)
+	if err != nil {
+		return err
+	}
+	return p.Write(w)
+}
+
+func overviewSections(ctx context.Context, r *view.Report) ([]page.Section, error) {
+	s := r.Session
+	findings, err := findingBlocks(ctx, s, r.Findings)
+	if err != nil {
+		return nil, err
+	}
+	summary := page.Block{Table: pageTable(ctx, r, r.Sheet.Rows), Command: commandOf(s, r.View)}
+	sections := []page.Section{{ID: "findings", Title: "Findings", Blocks: findings}, {ID: "tables", Title: "Tables", Blocks: []page.Block{summary}}}
+	tables := slices.DeleteFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks != "" })
+	for i, table := range tables {
+		progress.Report(ctx, i, len(tables))
+		report, err := renderBeside(ctx, s, view.View{Subject: view.Table, Query: analysis.Query{Table: table.Name, Window: r.View.Query.Window}})
+		if err != nil {
+			return nil, err
+		}
+		blocks, err := blocksOf(ctx, report, overviewRows)
+		if err != nil {
+			return nil, err
+		}
+		// Rows that are made later would keep every table's instances in memory until then.
+		blocks[0].Table.Rows = slices.Values(slices.Collect(blocks[0].Table.Rows))
+		sections = append(sections, page.Section{ID: table.Name, Title: table.Name, Blocks: blocks})
+	}
+	return sections, nil
+}
+
+// renderBeside computes a table beside the baseline's, or alone if the two cannot be compared.
+func renderBeside(ctx context.Context, s *view.Session, v view.View) (*view.Report, error) {
+	r, err := s.Render(ctx, v)
+	if err == nil || s.Baseline == nil {
+		return r, err
+	}
+	alone := *s
+	alone.Baseline, alone.Source.Baseline = nil, ""
+	return alone.Render(ctx, v)
+}
+
+func viewSections(ctx context.Context, r *view.Report) ([]page.Section, error) {
+	blocks, err := blocksOf(ctx, r, cmp.Or(r.View.Limit, viewRows))
+	return []page.Section{{Title: cmp.Or(r.View.Query.Table, view.KindOf(r.View).Name), Blocks: blocks}}, err
+}
+
+// blocksOf shows a report. A table's statistics are followed by its histogram and its flame graph.
+func blocksOf(ctx context.Context, r *view.Report, mostRows int) ([]page.Block, error) {
+	block, err := blockOf(ctx, r, mostRows)
+	blocks := []page.Block{block}
+	if err != nil || r.Result == nil || cmp.Or(r.View.Show, view.Stats) != view.Stats || r.Result.Count() == 0 {
+		return blocks, err
+	}
+	for _, picture := range []struct {
+		show  view.Show
+		title string
+		suits bool
+	}{{view.Histogram, "Histogram", r.Result.HasStatistics()}, {view.Flame, "Flame graph", r.Result.HasStacks()}} {
+		if !picture.suits {
+			continue
+		}
+		drawn, err := renderBeside(ctx, r.Session, view.View{Subject: view.Table, Query: r.View.Query, Show: picture.show})
+		if err != nil {
+			return nil, err
+		}
+		blocks = append(blocks, page.Block{Title: picture.title, Picture: tablePicture(drawn), Command: commandOf(drawn.Session, drawn.View)})
+	}
+	return blocks, nil
+}
+
+func blockOf(ctx context.Context, r *view.Report, mostRows int) (block page.Block, err error) {
+	s := r.Session
+	block = page.Block{Lines: r.Heading, Warnings: r.Notes, Closing: r.Closing, Command: commandOf(s, r.View)}
+	switch instance, isOne := subjectOf(r); {
+	case r.Health != nil:
+		return block, nil
+	case isOne:
+		block.Picture, err = timelinePicture(s, timelineAround(r, instance), &analysis.Window{From: instance.Start, To: instance.Stop})
+	case r.View.Subject == view.Timeline:
+		block.Picture, err = timelinePicture(s, r.View, nil)
+	case r.Result != nil:
+		block.Picture = tablePicture(r)
+	}
+	// The rows of a flame graph are whole stacks, which say no more than the picture.
+	if r.View.Show == view.Flame {
+		return block, err
+	}
+	block.Table = pageTable(ctx, r, min(r.Sheet.Rows, mostRows))
+	if r.Sheet.Rows > mostRows {
+		cut := fmt.Sprintf("These are the first %s of %s.", units.Count(mostRows), units.Plural(r.Sheet.Rows, "row"))
+		block.Closing = slices.Concat([]string{cut}, block.Closing)
+	}
+	return block, err
+}
+
+// pageTable has the columns that plain text has.
+func pageTable(ctx context.Context, r *view.Report, rows int) *page.Table {
+	columns, _ := chooseColumns(r)
+	t := &page.Table{}
+	for _, column := range columns {
+		c := r.Sheet.Columns[column]
+		t.Head = append(t.Head, page.Cell{Text: view.Title(c), IsNumber: c.Unit != analysis.Text})
+	}
+	t.Rows = func(yield func([]page.Cell) bool) {
+		for row := 0; row < rows && ctx.Err() == nil; row++ {
+			cells := slices.Clone(t.Head)
+			for i, column := range columns {
+				cells[i].Text = view.CellText(r.Clock, r.Sheet.Columns[column], r.Sheet.At(row, column))
+			}
+			if r.View.Subject == view.Overview {
+				cells[0].Link = cells[0].Text
+			}
+			if !yield(cells) {
+				return
+			}
+		}
+	}
+	return t
+}
+
+func findingBlocks(ctx context.Context, s *view.Session, findings []analysis.Finding) (blocks []page.Block, err error) {
+	if len(findings) == 0 {
+		return []page.Block{{Closing: []string{"Nothing in this trace stands out."}}}, nil
+	}
+	for i, f := range findings {
+		r := &view.Report{Session: s, View: view.View{Subject: view.Table, Query: f.Query, Show: view.Explain}, Clock: s.Clock}
+		if err := s.Investigate(ctx, r, f.Instance); err != nil {
+			return nil, err
+		}
+		block, err := blockOf(ctx, r, overviewRows)
+		if err != nil {
+			return nil, err
+		}
+		block.Title, block.Closing = fmt.Sprintf("%d. %s", i+1, s.FindingText(f)), r.Explanation.Notes
+		blocks = append(blocks, block)
+	}
+	return blocks, nil
+}
+
+// timelineAround is the view of an instance's thread, and of the threads and CPUs that took most of its time.
+func timelineAround(r *view.Report, instance analysis.Instance) view.View {
+	const mostThreads, mostCPUs = 5, 4
+	s := r.Session
+	from, to := surroundings(s, instance)
+	v := view.View{Subject: view.Timeline, Query: analysis.Query{Window: &analysis.Window{From: from, To: to}}}
+	addThread := func(thread model.Thread) {
+		pid := s.Trace().PID(thread)
+		if pid > 0 && s.HasHistory(thread) && len(v.Tasks) < mostThreads && !slices.Contains(v.Tasks, strconv.Itoa(pid)) {
+			v.Tasks = append(v.Tasks, strconv.Itoa(pid))
+		}
+	}
+	addCPU := func(cpu int) {
+		if cpu >= 0 && cpu < s.Info.CPUs && len(v.CPUs) < mostCPUs && !slices.Contains(v.CPUs, cpu) {
+			v.CPUs = append(v.CPUs, cpu)
+		}
+	}
+	addThread(instance.Thread)
+	addCPU(instance.CPU)
+	if r.Explanation != nil {
+		for _, part := range r.Explanation.Parts {
+			addThread(part.Longest.By)
+			addCPU(part.Longest.CPU)
+		}
+	}
+	if r.Path != nil {
+		for _, on := range r.Path.Threads {
+			addThread(on.Thread)
+		}
+	}
+	slices.Sort(v.CPUs)
+	return v
+}

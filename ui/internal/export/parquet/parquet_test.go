@@ -1,0 +1,85 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Groups of many sizes, with numbers of every width and runs of nulls, reach the corners of each encoding.
+func TestDuckDBReadsEveryValue(t *testing.T) {
+	if _, err := exec.LookPath("duckdb"); err != nil {
+		t.Skip("duckdb is not installed")
+	}
+	path := filepath.Join(t.TempDir(), "a.parquet")
+	file, err := os.Create(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	columns := []Column{{Name: "s"}, {Name: "i", Kind: Int64}, {Name: "u", Kind: Uint64}, {Name: "d", Kind: Double}, {Name: "l", Kind: Int64, List: true}}
+	w, err := NewWriter(file, columns)
+	random := rand.New(rand.NewPCG(1, 2))
+	var want []string
+	var group Group
+	for width := range 65 {
+		rows, nulls := []int{1, 2, 7, 8, 9, 127, 128, 129, 130, 1500}[width%10], []float64{0, 0.5, 0, 0.99, 0.01, 1, 0}[width%7]
+		cells := make([][5]string, rows)
+		group.Encode(columns, rows, func(column int, values *Values) {
+			for row := range rows {
+				if cells[row][column] = "NULL"; random.Float64() < nulls {
+					values.Null()
+					continue
+				}
+				n := int64(random.Uint64()) >> (64 - max(width, 1))
+				if width == 64 && row < 2 {
+					n = []int64{math.MinInt64, math.MaxInt64}[row]
+				}
+				cells[row][column] = add(values, columns[column], n)
+			}
+		})
+		err = errors.Join(err, w.Write(&group))
+		for _, row := range cells {
+			want = append(want, strings.Join(row[:], "|"))
+		}
+	}
+	if err := errors.Join(err, w.Close(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	printed, err := exec.Command("duckdb", "-no-init", "-list", "-noheader", "-c", "from '"+filepath.ToSlash(path)+"'").CombinedOutput()
+	got := strings.Split(strings.TrimSpace(strings.ReplaceAll(string(printed), "\r", "")), "\n")
+	if err != nil || len(got) != len(want) {
+		t.Fatalf("%d rows of %d: %v\n%.500s", len(got), len(want), err, printed)
+	}
+	for row := range want {
+		if got[row] != want[row] {
+			t.Fatalf("row %d is %s, not %s", row, got[row], want[row])
+		}
+	}
+}
+
+// add makes a value of a number, and returns it as DuckDB prints it.
+func add(values *Values, column Column, n int64) string {
+	switch {
+	case column.List:
+		list := []int64{n, 1, -n}[:uint64(n)%4]
+		values.Ints(list)
+		return strings.ReplaceAll(fmt.Sprint(list), " ", ", ")
+	case column.Kind == String:
+		values.String(fmt.Sprint("é", n))
+		return fmt.Sprint("é", n)
+	case column.Kind == Double:
+		values.Double(float64(n%1000) + 0.25)
+		return fmt.Sprint(float64(n%1000) + 0.25)
+	}
+	values.Int(n)
+	if column.Kind == Uint64 {
+		return fmt.Sprint(uint64(n))
+	}
+	return fmt.Sprint(n)
+}
