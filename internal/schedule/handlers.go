@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracetui/internal/scan"
 	"tracetui/model"
 )
 
@@ -22,7 +23,7 @@ const (
 // A Handler is the events that mark one kind of handler's entry and exit.
 type Handler struct {
 	Entries, Exits []*model.Type
-	id, name       Field
+	id, name       scan.Field
 	stems          map[*model.Type]string
 }
 
@@ -51,7 +52,7 @@ func (h *Handler) Name(entry model.Event) string {
 
 func newHandler(entries, exits []*model.Type, id, name []string) *Handler {
 	both := slices.Concat(entries, exits)
-	return &Handler{Entries: entries, Exits: exits, id: FieldOf(both, id...), name: FieldOf(both, name...)}
+	return &Handler{Entries: entries, Exits: exits, id: scan.FieldOf(both, id...), name: scan.FieldOf(both, name...)}
 }
 
 // newVectors finds x86's vectors, which have an event pair each, and arm's IPIs.
@@ -66,7 +67,8 @@ func newVectors(trace *model.Trace) *Handler {
 		if !isVector && stem != "ipi" || !enters && !leaves {
 			continue
 		}
-		if stems[typ] = stem; enters {
+		stems[typ] = stem
+		if enters {
 			entries = append(entries, typ)
 		} else {
 			exits = append(exits, typ)

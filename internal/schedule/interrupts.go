@@ -2,8 +2,8 @@ package schedule
 
 import (
 	"sort"
-	"sync"
 
+	"tracetui/internal/scan"
 	"tracetui/model"
 )
 
@@ -18,21 +18,24 @@ type slice struct {
 type Interrupts struct {
 	Handlers [handlerKinds]*Handler
 	source   *Source
-	// By CPU, in order and not overlapping, so nested handlers are counted once.
-	slices, timers func() [][]slice
+	// Nested has interrupts and softirqs, and Timers the callbacks that run inside them.
+	Nested, Timers *scan.Index[slicesByCPU]
 }
+
+// slicesByCPU holds slices in order and not overlapping, so that nested handlers are counted once.
+type slicesByCPU [][]slice
 
 func newInterrupts(source *Source) *Interrupts {
 	trace := source.trace
 	in := &Interrupts{source: source, Handlers: [...]*Handler{
-		Device: newHandler(Types(trace, "irq_handler_entry"), Types(trace, "irq_handler_exit"), []string{"irq"}, []string{"name"}),
+		Device: newHandler(scan.Types(trace, "irq_handler_entry"), scan.Types(trace, "irq_handler_exit"), []string{"irq"}, []string{"name"}),
 		Vector: newVectors(trace),
-		Soft:   newHandler(Types(trace, "softirq_entry"), Types(trace, "softirq_exit"), []string{"vec"}, []string{"vec"}),
-		Timer: newHandler(Types(trace, "hrtimer_expire_entry", "timer_expire_entry"), Types(trace, "hrtimer_expire_exit", "timer_expire_exit"),
+		Soft:   newHandler(scan.Types(trace, "softirq_entry"), scan.Types(trace, "softirq_exit"), []string{"vec"}, []string{"vec"}),
+		Timer: newHandler(scan.Types(trace, "hrtimer_expire_entry", "timer_expire_entry"), scan.Types(trace, "hrtimer_expire_exit", "timer_expire_exit"),
 			[]string{"hrtimer", "timer"}, []string{"function"}),
 	}}
-	in.slices = sync.OnceValue(func() [][]slice { return in.nest(Device, Vector, Soft) })
-	in.timers = sync.OnceValue(func() [][]slice { return in.nest(Timer) })
+	in.Nested = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Device, Vector, Soft) })
+	in.Timers = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Timer) })
 	return in
 }
 
@@ -42,7 +45,7 @@ func (in *Interrupts) Recorded(kind HandlerKind) bool {
 }
 
 // after returns a CPU's slices, and the index of the first that ends after a time.
-func after(byCPU [][]slice, cpu int, ts int64) ([]slice, int) {
+func after(byCPU slicesByCPU, cpu int, ts int64) ([]slice, int) {
 	if cpu < 0 || len(byCPU[cpu]) == 0 {
 		return nil, 0
 	}
@@ -59,7 +62,7 @@ func (in *Interrupts) cut(whole Stretch, from, to int64, yield func(Stretch) boo
 	offer := func(part Stretch) bool {
 		return part.Start >= part.Stop || part.Stop <= from || part.Start >= to || yield(part)
 	}
-	all, i := after(in.slices(), whole.CPU, max(from, whole.Start))
+	all, i := after(*in.Nested.Get(), whole.CPU, max(from, whole.Start))
 	own := whole
 	if i > 0 {
 		own.Start = max(own.Start, all[i-1].stop)
@@ -68,7 +71,8 @@ func (in *Interrupts) cut(whole Stretch, from, to int64, yield func(Stretch) boo
 		handler := whole
 		handler.State, handler.Name, handler.StartRow, handler.StopRow = Interrupted, in.name(all[i]), int(all[i].entry), noRow
 		handler.Start, handler.Stop = max(all[i].start, whole.Start), min(all[i].stop, whole.Stop)
-		if own.Stop = handler.Start; !offer(own) || !offer(handler) {
+		own.Stop = handler.Start
+		if !offer(own) || !offer(handler) {
 			return false
 		}
 		own.Start = handler.Stop
@@ -79,12 +83,31 @@ func (in *Interrupts) cut(whole Stretch, from, to int64, yield func(Stretch) boo
 
 // Time returns how much of a time on a CPU went to hard and to soft interrupts.
 func (in *Interrupts) Time(cpu int, from, to int64) (hard, soft int64) {
-	all, i := after(in.slices(), cpu, from)
-	for ; i < len(all) && all[i].start < to; i++ {
-		if d := min(all[i].stop, to) - max(all[i].start, from); all[i].kind == Soft {
-			soft += d
+	cursor := in.CursorAt(cpu, from)
+	return cursor.Time(from, to)
+}
+
+// A Cursor is Interrupts.Time for times on one CPU that follow each other, without a search for each.
+type Cursor struct{ ahead []slice }
+
+// CursorAt returns a Cursor for the times from ts on.
+func (in *Interrupts) CursorAt(cpu int, ts int64) Cursor {
+	all, i := after(*in.Nested.Get(), cpu, ts)
+	return Cursor{all[i:]}
+}
+
+// Time is Interrupts.Time.
+func (c *Cursor) Time(from, to int64) (hard, soft int64) {
+	for len(c.ahead) > 0 && c.ahead[0].stop <= from {
+		c.ahead = c.ahead[1:]
+	}
+	for i := 0; i < len(c.ahead) && c.ahead[i].start < to; i++ {
+		s := &c.ahead[i]
+		overlap := min(s.stop, to) - max(s.start, from)
+		if s.kind == Soft {
+			soft += overlap
 		} else {
-			hard += d
+			hard += overlap
 		}
 	}
 	return hard, soft
@@ -101,7 +124,7 @@ type Run struct {
 func (in *Interrupts) Runs(cpu int, from, to int64) []Run {
 	var runs []Run
 	recent := map[int32]int{}
-	all, i := after(in.slices(), cpu, from)
+	all, i := after(*in.Nested.Get(), cpu, from)
 	for ; i < len(all) && all[i].start < to; i++ {
 		s := all[i]
 		if i > 0 && all[i-1].stop < s.start {
@@ -120,7 +143,7 @@ func (in *Interrupts) Runs(cpu int, from, to int64) []Run {
 
 // around returns the slice that an event happened in. Where times are too coarse
 // to tell, one that ends as the event happens counts only if the event is known to be in some interrupt.
-func around(byCPU [][]slice, e model.Event, interrupted bool) (slice, bool) {
+func around(byCPU slicesByCPU, e model.Event, interrupted bool) (slice, bool) {
 	all, i := after(byCPU, e.CPU(), e.Time())
 	if i < len(all) && all[i].start <= e.Time() && int(all[i].entry) < e.Row() {
 		return all[i], true

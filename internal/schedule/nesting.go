@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tracetui/internal/scan"
 	"tracetui/model"
 )
 
@@ -16,59 +17,80 @@ type activation struct {
 // maxNesting is beyond what hardware does; entries whose exits were filtered out would pile up without it.
 const maxNesting = 8
 
-// nest flattens the handlers of some kinds into slices.
-func (in *Interrupts) nest(kinds ...HandlerKind) [][]slice {
-	trace := in.source.trace
-	type role struct {
-		kind   HandlerKind
-		enters bool
-	}
-	roles := map[*model.Type]role{}
+// A flattener turns the entries and exits of handlers into slices.
+type flattener struct {
+	*Interrupts
+	parts []handlerPart // by type
+	cpus  []nesting
+	// On PREEMPT_RT a softirq can be preempted, and goes on when its thread does.
+	suspended map[model.Thread]activation
+	slices    slicesByCPU
+}
+
+// A handlerPart is what a type of event is to a flattener. Its zero value is a switch.
+type handlerPart struct {
+	handler *Handler
+	kind    HandlerKind
+	enters  bool
+}
+
+// nest flattens the handlers of some kinds.
+func (in *Interrupts) nest(kinds ...HandlerKind) (*slicesByCPU, scan.Consumer) {
+	f := &flattener{Interrupts: in, cpus: make([]nesting, in.source.cpus), suspended: map[model.Thread]activation{}}
 	var types []*model.Type
 	for _, kind := range kinds {
-		if h := in.Handlers[kind]; in.Recorded(kind) {
-			for _, typ := range slices.Concat(h.Entries, h.Exits) {
-				roles[typ], types = role{kind, slices.Contains(h.Entries, typ)}, append(types, typ)
-			}
+		if in.Recorded(kind) {
+			types = slices.Concat(types, in.Handlers[kind].Entries, in.Handlers[kind].Exits)
 		}
 	}
-	cpus := make([]nesting, trace.Info().CPUs)
-	if types != nil && in.source.HasStates {
+	if types != nil && in.source.form == tracepoints {
 		types = append(types, in.source.Switches...)
 	}
-	switches := SetOf(in.source.Switches)
-	// On PREEMPT_RT a softirq can be preempted, and goes on when its thread does.
-	suspended := map[model.Thread]activation{}
-	Scan(context.Background(), trace, types, func(e model.Event) {
-		if e.CPU() < 0 {
-			return
-		}
-		n := &cpus[e.CPU()]
-		if switches.Has(e) {
-			if len(n.open) > 0 || len(suspended) > 0 {
-				n.handOver(e, in.source, suspended)
-			}
-			return
-		}
-		r := roles[e.Type()]
-		a := activation{slice{entry: int32(e.Row()), kind: r.kind}, in.Handlers[r.kind].Identify(e)}
-		n.leave(a, e.Time(), r.enters)
-		if r.enters {
-			n.enter(a, e.Time())
-		}
-	}, func(gap model.Gap) {
-		clear(suspended)
-		for cpu := range cpus {
-			if gap.CPU < 0 || cpu == gap.CPU {
-				cpus[cpu].open = nil
+	f.parts = make([]handlerPart, len(scan.SetOf(types)))
+	for _, kind := range kinds {
+		h := in.Handlers[kind]
+		for _, typ := range slices.Concat(h.Entries, h.Exits) {
+			if in.Recorded(kind) {
+				f.parts[typ.ID()] = handlerPart{h, kind, slices.Contains(h.Entries, typ)}
 			}
 		}
-	})
-	out := make([][]slice, len(cpus))
-	for cpu := range cpus {
-		out[cpu] = cpus[cpu].done
 	}
-	return out
+	return &f.slices, scan.Consumer{Types: types, Step: f.step, Gap: f.lose, Finish: f.finish}
+}
+
+func (f *flattener) step(e model.Event) {
+	cpu := e.CPU()
+	if cpu < 0 {
+		return
+	}
+	n, part := &f.cpus[cpu], &f.parts[e.Type().ID()]
+	if part.handler == nil {
+		if len(n.open) > 0 || len(f.suspended) > 0 {
+			n.handOver(e, f.source, f.suspended)
+		}
+		return
+	}
+	a := activation{slice{entry: int32(e.Row()), kind: part.kind}, part.handler.Identify(e)}
+	n.leave(a, e.Time(), part.enters)
+	if part.enters {
+		n.enter(a, e.Time())
+	}
+}
+
+func (f *flattener) lose(gap model.Gap) {
+	clear(f.suspended)
+	for cpu := range f.cpus {
+		if gap.CPU < 0 || cpu == gap.CPU {
+			f.cpus[cpu].open = nil
+		}
+	}
+}
+
+func (f *flattener) finish(context.Context) error {
+	for _, n := range f.cpus {
+		f.slices = append(f.slices, n.done)
+	}
+	return nil
 }
 
 // nesting follows the handlers of one CPU.
@@ -83,7 +105,8 @@ func (n *nesting) pause(now int64) {
 	if len(n.done) > 0 {
 		top.start = max(top.start, n.done[len(n.done)-1].stop)
 	}
-	if top.stop = now; top.stop > top.start {
+	top.stop = now
+	if top.stop > top.start {
 		n.done = append(n.done, top)
 	}
 }
@@ -107,7 +130,8 @@ func (n *nesting) leave(a activation, now int64, missed bool) {
 	if !missed && i == len(n.open)-1 {
 		n.pause(now)
 	}
-	if n.open = n.open[:i]; i > 0 {
+	n.open = n.open[:i]
+	if i > 0 {
 		n.open[i-1].start = now
 	}
 }

@@ -2,16 +2,18 @@ package schedule
 
 import "tracetui/model"
 
-// perfSwitches makes whole switches of what perf records when there is no sched_switch.
+// perfSwitches makes whole switches of perf's own records and samples.
 type perfSwitches struct {
 	*Source
 	current []model.Thread // by CPU + 1
 	// successors holds, for each sample in turn, the thread of the next one on its CPU.
 	successors []model.Thread
+	// preludes holds the event that announced a thread's coming switch-out.
+	preludes map[model.Thread]model.Event
 }
 
 func (s *Source) newPerfSwitches() perfSwitches {
-	p := perfSwitches{Source: s, current: make([]model.Thread, s.trace.Info().CPUs+1)}
+	p := perfSwitches{Source: s, current: make([]model.Thread, s.cpus+1), preludes: map[model.Thread]model.Event{}}
 	if s.form != switchSamples || !s.Whole {
 		return p
 	}
@@ -26,33 +28,68 @@ func (s *Source) newPerfSwitches() perfSwitches {
 	return p
 }
 
-// decode fills in a step, or reports false for the second record of one switch.
-func (p *perfSwitches) decode(step *Step) bool {
-	e := step.Event
-	current, own := &p.current[e.CPU()+1], e.Thread()
-	other := p.thread(p.pid.Of(e), e)
-	step.State = Away
-	if p.form == switchSamples {
-		if step.Prev = own; len(p.successors) > 0 {
-			step.Thread, p.successors = p.successors[0], p.successors[1:]
+func (p *perfSwitches) lose() {
+	clear(p.current)
+	clear(p.preludes)
+}
+
+// decode makes a switch step, or reports false for an event that is only a part of one.
+func (p *perfSwitches) decode(e model.Event, s *step) bool {
+	kind := s.kind
+	s.kind, s.prev, s.thread, s.state = switchStep, model.NoThread, model.NoThread, Away
+	switch kind {
+	case preludeStep:
+		p.notePrelude(e)
+		return false
+	case sampleStep:
+		s.prev = e.Thread()
+		if len(p.successors) > 0 {
+			s.thread, p.successors = p.successors[0], p.successors[1:]
 		}
 		return true
 	}
 	if out, _ := p.out.Int(e); out == 0 {
-		if own == *current && p.Whole {
-			return false
-		}
-		step.Prev, step.Thread, *current = other, own, own
-		return true
+		return p.decodeIn(e, s)
 	}
-	step.State = Sleeping
+	p.decodeOut(e, s)
+	return true
+}
+
+// notePrelude prefers a sched_switch to a sample, as it has the state.
+func (p *perfSwitches) notePrelude(e model.Event) {
+	earlier, announced := p.preludes[e.Thread()]
+	if !announced || p.state.Of(e) != nil || p.state.Of(earlier) == nil {
+		p.preludes[e.Thread()] = e
+	}
+}
+
+func (p *perfSwitches) decodeIn(e model.Event, s *step) bool {
+	current, own := &p.current[e.CPU()+1], e.Thread()
+	if own == *current && p.Whole {
+		return false
+	}
+	delete(p.preludes, own)
+	s.prev, s.thread = p.thread(p.pid.Of(e), e), own
+	*current = own
+	return true
+}
+
+func (p *perfSwitches) decodeOut(e model.Event, s *step) {
+	current := &p.current[e.CPU()+1]
+	s.prev, s.thread, s.state = e.Thread(), p.thread(p.pid.Of(e), e), Sleeping
 	if preempt, _ := p.preempt.Int(e); preempt != 0 {
-		step.State = Preempted
+		s.state = Preempted
+	}
+	if prelude, announced := p.preludes[s.prev]; announced {
+		delete(p.preludes, s.prev)
+		s.row = int32(prelude.Row())
+		if letters := p.Letters(prelude); letters != "" {
+			s.state = stateOf(letters)
+		}
 	}
 	// A thread that has been reaped no longer has a tid to record.
-	if own == model.NoThread && p.Whole {
-		own, step.State = *current, Dead
+	if s.prev == model.NoThread && p.Whole {
+		s.prev, s.state = *current, Dead
 	}
-	step.Prev, step.Thread, *current = own, other, other
-	return true
+	*current = s.thread
 }

@@ -1,9 +1,12 @@
+// Package schedule rebuilds what the scheduler did: each thread's states, who
+// had each CPU, the interrupts, and the system calls in progress.
 package schedule
 
 import (
 	"iter"
+	"sort"
 
-	"tracetui/internal/lazy"
+	"tracetui/internal/scan"
 	"tracetui/model"
 )
 
@@ -28,91 +31,92 @@ func (s Stretch) Within(from, to int64) Stretch {
 	return s
 }
 
-// A Schedule answers questions about any moment of a trace. It builds each of
-// its indexes when first asked, and is safe for concurrent use.
+// A Schedule answers questions about any moment of a trace, and is safe for
+// concurrent use. Work that can be cancelled has a scan build its indexes first.
 type Schedule struct {
 	*Source
+	Timelines  *scan.Index[timelines]
 	Interrupts *Interrupts
 	Syscalls   *Syscalls
-	timelines  *lazy.Value[timelines]
 	end        int64
-	hasWaking  bool
 }
 
 // New returns the schedule of a trace.
 func New(trace *model.Trace) *Schedule {
-	source := NewSource(trace)
+	source := newSource(trace)
 	return &Schedule{
-		Source: source, Interrupts: newInterrupts(source), Syscalls: newSyscalls(trace),
-		timelines: lazy.New(source.buildTimelines), end: trace.Info().End, hasWaking: Types(trace, "sched_waking") != nil,
+		Source:     source,
+		Timelines:  scan.NewIndex(trace, source.startMachine),
+		Interrupts: newInterrupts(source),
+		Syscalls:   newSyscalls(trace),
+		end:        trace.Info().End,
 	}
+}
+
+// LaneNeeds lists the indexes that lanes and wakers read.
+func (s *Schedule) LaneNeeds() []scan.Need {
+	return []scan.Need{s.Timelines, s.Interrupts.Nested, s.Interrupts.Timers}
 }
 
 // Spans is the number of states that a thread went through.
-func (s *Schedule) Spans(thread model.Thread) int { return len(s.timelines.Get().spans[thread]) }
+func (s *Schedule) Spans(thread model.Thread) int { return s.History(thread).Len() }
 
 // Span returns one of them, with no regard to interrupts. One that is Dead has no length.
 func (s *Schedule) Span(thread model.Thread, i int) Stretch {
-	spans := s.timelines.Get().spans[thread]
-	at := spans[i]
-	out := Stretch{Start: at.start, Stop: s.end, State: at.state, Thread: thread, CPU: int(at.cpu), StartRow: int(at.row), StopRow: noRow}
-	if i+1 < len(spans) {
-		out.Stop, out.StopRow = spans[i+1].start, int(spans[i+1].row)
-	} else if at.state == Dead {
-		out.Stop = at.start
-	}
-	return out
-}
-
-// SpanState is the State and the CPU of a Span, for loops that need no more.
-func (s *Schedule) SpanState(thread model.Thread, i int) (State, int) {
-	at := &s.timelines.Get().spans[thread][i]
-	return at.state, int(at.cpu)
-}
-
-// EndsInSwitch reports whether a running span ends with the thread's switch-out, and not with a gap, an exec or the trace.
-func (s *Schedule) EndsInSwitch(thread model.Thread, i int) bool {
-	spans := s.timelines.Get().spans[thread]
-	if i+1 == len(spans) || spans[i+1].row == noRow {
-		return false
-	}
-	return spans[i+1].state != Dead || s.kinds[s.trace.Event(int(spans[i+1].row)).Type().ID()] == Switch
+	h := s.History(thread)
+	state, cpu := h.State(i)
+	start, startRow := h.Start(i)
+	stop, stopRow := h.Start(i + 1)
+	return Stretch{Start: start, Stop: stop, State: state, Thread: thread, CPU: cpu, StartRow: int(startRow), StopRow: int(stopRow)}
 }
 
 // SpanAt returns the index of the span that holds at a time, or else of the nearest.
 func (s *Schedule) SpanAt(thread model.Thread, ts int64) int {
-	spans := s.timelines.Get().spans[thread]
-	return search(len(spans), ts, func(i int) int64 { return spans[i].start })
+	h := s.History(thread)
+	return search(h.Len(), ts, h.Start)
+}
+
+// search returns the index of the last of some elements that starts at or before ts, or 0.
+func search(count int, ts int64, start func(int) (int64, int32)) int {
+	later := sort.Search(count, func(i int) bool {
+		begins, _ := start(i)
+		return begins > ts
+	})
+	return max(later-1, 0)
 }
 
 // Life returns when a thread was forked and when it exited, or else the ends of the trace.
 func (s *Schedule) Life(thread model.Thread) (born, died int64) {
-	born, died = s.trace.Info().Start, s.end
-	if spans := s.timelines.Get().spans[thread]; len(spans) > 0 {
-		if first := spans[0]; first.row != noRow && s.trace.Event(int(first.row)).Type().Name() == "sched_wakeup_new" {
-			born = first.start
-		}
-		if last := spans[len(spans)-1]; last.state == Dead {
-			died = last.start
-		}
+	h := s.History(thread)
+	born = s.trace.Info().Start
+	if h.Len() == 0 {
+		return born, s.end
 	}
+	if ts, row := h.Start(0); row != noRow && s.trace.Event(int(row)).Type().Name() == "sched_wakeup_new" {
+		born = ts
+	}
+	died, _ = h.Start(h.Len())
 	return born, died
 }
 
 // Turns is the number of holds on a CPU. They tile the trace, so there is at least one.
-func (s *Schedule) Turns(cpu int) int { return len(s.timelines.Get().turns[cpu]) }
+func (s *Schedule) Turns(cpu int) int { return s.Rota(cpu).Len() }
+
+// TurnAt returns the index of the turn that holds at a time, or else of the nearest.
+func (s *Schedule) TurnAt(cpu int, ts int64) int {
+	r := s.Rota(cpu)
+	return search(r.Len(), ts, r.Start)
+}
 
 // Turn returns one thread's hold on a CPU, with no regard to interrupts.
 func (s *Schedule) Turn(cpu, i int) Stretch {
-	turns := s.timelines.Get().turns[cpu]
-	at := turns[i]
-	out := Stretch{Start: at.start, Stop: s.end, State: Running, Thread: at.thread, CPU: cpu, StartRow: int(at.row), StopRow: noRow}
-	if i+1 < len(turns) {
-		out.Stop, out.StopRow = turns[i+1].start, int(turns[i+1].row)
-	}
-	if at.thread == model.NoThread {
+	r := s.Rota(cpu)
+	start, startRow := r.Start(i)
+	stop, stopRow := r.Start(i + 1)
+	out := Stretch{Start: start, Stop: stop, State: Running, Thread: r.Holder(i), CPU: cpu, StartRow: int(startRow), StopRow: int(stopRow)}
+	if out.Thread == model.NoThread {
 		out.State = Unknown
-	} else if s.trace.IsIdle(at.thread) {
+	} else if s.trace.IsIdle(out.Thread) {
 		out.State = Idle
 	}
 	return out
@@ -125,17 +129,12 @@ func (s *Schedule) OfThread(thread model.Thread, from, to int64) iter.Seq[Stretc
 		return s.ofIdleThread(thread, from, to)
 	}
 	return func(yield func(Stretch) bool) {
-		for i, n := s.SpanAt(thread, from), s.Spans(thread); i < n; i++ {
-			stretch := s.Span(thread, i)
-			switch {
-			case stretch.Start >= to:
-				return
-			case stretch.Stop <= from || stretch.Start == stretch.Stop:
-			case stretch.State == Running:
+		for stretch := range s.spansOf(thread, from, to) {
+			if stretch.State == Running {
 				if !s.Interrupts.cut(stretch, from, to, yield) {
 					return
 				}
-			case !yield(stretch):
+			} else if !yield(stretch) {
 				return
 			}
 		}
@@ -155,7 +154,8 @@ func (s *Schedule) ofIdleThread(thread model.Thread, from, to int64) iter.Seq[St
 			case stretch.Thread != thread:
 				stretch.State, stretch.Name = Preempted, ""
 			}
-			if stretch.Thread = thread; !yield(stretch) {
+			stretch.Thread = thread
+			if !yield(stretch) {
 				return
 			}
 		}
@@ -166,12 +166,12 @@ func (s *Schedule) ofIdleThread(thread model.Thread, from, to int64) iter.Seq[St
 // and interrupts. They tile the trace.
 func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 	return func(yield func(Stretch) bool) {
-		if cpu < 0 || cpu >= len(s.timelines.Get().turns) {
+		if cpu < 0 || cpu >= s.cpus {
 			return
 		}
-		turns := s.timelines.Get().turns[cpu]
-		for i := turnAt(turns, from); i < len(turns) && turns[i].start < to; i++ {
-			if !s.Interrupts.cut(s.Turn(cpu, i), from, to, yield) {
+		for i, n := s.TurnAt(cpu, from), s.Turns(cpu); i < n; i++ {
+			turn := s.Turn(cpu, i)
+			if turn.Start >= to || !s.Interrupts.cut(turn, from, to, yield) {
 				return
 			}
 		}
@@ -180,11 +180,14 @@ func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 
 // Priority returns a thread's kernel priority as it was last seen at or before a time. Lower is more urgent.
 func (s *Schedule) Priority(thread model.Thread, ts int64) (int64, bool) {
-	spans := s.timelines.Get().spans[thread]
+	h := s.History(thread)
 	at := s.SpanAt(thread, ts)
 	for _, i := range [...]int{at, at - 1, at + 1} {
-		if i >= 0 && i < len(spans) && spans[i].row != noRow {
-			if prio, ok := s.priority(thread, s.trace.Event(int(spans[i].row))); ok {
+		if i < 0 || i >= h.Len() {
+			continue
+		}
+		if _, row := h.Start(i); row != noRow {
+			if prio, ok := s.priority(thread, s.trace.Event(int(row))); ok {
 				return prio, true
 			}
 		}
@@ -192,12 +195,39 @@ func (s *Schedule) Priority(thread model.Thread, ts int64) (int64, bool) {
 	return 0, false
 }
 
+// PolicyAt is the Policy of a thread's Priority, or "" if that is unknown.
+func (s *Schedule) PolicyAt(thread model.Thread, ts int64) string {
+	if priority, known := s.Priority(thread, ts); known {
+		return Policy(priority)
+	}
+	return ""
+}
+
 // OffCPU returns how long a thread is known to have been switched out between two times.
 func (s *Schedule) OffCPU(thread model.Thread, from, to int64) (total int64) {
-	for stretch := range s.OfThread(thread, from, to) {
+	stretches := s.OfThread(thread, from, to)
+	if !s.trace.IsIdle(thread) {
+		stretches = s.spansOf(thread, from, to)
+	}
+	for stretch := range stretches {
 		if stretch.State > Interrupted {
 			total += stretch.Within(from, to).Duration()
 		}
 	}
 	return total
+}
+
+// spansOf yields a thread's spans that overlap [from, to), less those of no length.
+func (s *Schedule) spansOf(thread model.Thread, from, to int64) iter.Seq[Stretch] {
+	return func(yield func(Stretch) bool) {
+		for i, n := s.SpanAt(thread, from), s.Spans(thread); i < n; i++ {
+			stretch := s.Span(thread, i)
+			if stretch.Start >= to {
+				return
+			}
+			if stretch.Stop > from && stretch.Start != stretch.Stop && !yield(stretch) {
+				return
+			}
+		}
+	}
 }

@@ -1,13 +1,12 @@
 package schedule
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"tracetui/internal/linux"
+	"tracetui/internal/scan"
 	"tracetui/model"
 )
 
@@ -16,14 +15,14 @@ type Syscalls struct {
 	Enters, Exits []*model.Type
 	// Named is false when the events give numbers and the trace's architecture is unknown.
 	Named  bool
-	Result Field
+	Result scan.Field
+	Calls  *scan.Index[syscallsByThread]
 
 	trace  *model.Trace
-	enters TypeSet
-	number Field
+	enters scan.TypeSet
+	number scan.Field
 	names  map[int64]string
 	byType map[*model.Type]call // for per-call events
-	rows   func() [][]int32     // of enters and exits, by thread
 }
 
 type call struct {
@@ -33,24 +32,17 @@ type call struct {
 }
 
 func newSyscalls(trace *model.Trace) *Syscalls {
-	s := &Syscalls{trace: trace, Enters: Types(trace, "sys_enter"), Exits: Types(trace, "sys_exit"), names: linux.Syscalls(trace.Info().Arch)}
+	s := &Syscalls{trace: trace, Enters: scan.Types(trace, "sys_enter"), Exits: scan.Types(trace, "sys_exit"), names: linux.Syscalls(trace.Info().Arch)}
 	s.Named = s.names != nil
 	if s.Enters == nil || s.Exits == nil {
 		s.findPerCallEvents()
 	}
 	both := slices.Concat(s.Enters, s.Exits)
-	s.enters, s.Result, s.number = SetOf(s.Enters), FieldOf(s.Exits, "ret"), FieldOf(both, "id")
+	s.enters, s.Result, s.number = scan.SetOf(s.Enters), scan.FieldOf(s.Exits, "ret"), scan.FieldOf(both, "id")
 	if s.byType != nil {
-		s.number = FieldOf(both, "__syscall_nr", "nr")
+		s.number = scan.FieldOf(both, "__syscall_nr", "nr")
 	}
-	s.rows = sync.OnceValue(func() [][]int32 {
-		rows := make([][]int32, trace.Threads())
-		for e := range trace.EventsOf(both, 0, trace.Len()) {
-			thread := e.Thread()
-			rows[thread] = append(rows[thread], int32(e.Row()))
-		}
-		return rows
-	})
+	s.Calls = scan.NewIndex(trace, s.startPairing)
 	return s
 }
 
@@ -101,34 +93,4 @@ func (s *Syscalls) Name(e model.Event) string {
 		return s.byType[e.Type()].name
 	}
 	return "syscall_" + strconv.FormatInt(number, 10)
-}
-
-// At names the call that a thread was in at a row, or returns "".
-// A thread whose first event is an exit was in that call from the start.
-func (s *Syscalls) At(thread model.Thread, row int) string {
-	if !s.Recorded() || row < 0 || len(s.rows()[thread]) == 0 {
-		return ""
-	}
-	rows := s.rows()[thread]
-	i, _ := slices.BinarySearch(rows, int32(row))
-	if e := s.trace.Event(int(rows[max(i-1, 0)])); s.IsEnter(e) == (i > 0) {
-		return s.Name(e)
-	}
-	return ""
-}
-
-// Crossings lists, by thread, when it goes into the kernel and out again, in
-// turn. It takes a pass over the trace, and 8 bytes an event.
-func (s *Syscalls) Crossings() [][]int64 {
-	crossings := make([][]int64, s.trace.Threads())
-	for e := range s.trace.EventsOf(slices.Concat(s.Enters, s.Exits), 0, s.trace.Len()) {
-		times, enters := &crossings[e.Thread()], s.IsEnter(e)
-		if len(*times) == 0 && !enters {
-			*times = append(*times, math.MinInt64)
-		}
-		if outside := len(*times)%2 == 0; outside == enters {
-			*times = append(*times, e.Time())
-		}
-	}
-	return crossings
 }

@@ -24,13 +24,12 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 		return Waker{}, false
 	}
 	e := s.trace.Event(row)
-	if id := e.Type().ID(); id >= len(s.kinds) || s.kinds[id]&Wakes == 0 {
+	if !s.IsWakeup(e) {
 		return Waker{}, false
 	}
 	w := Waker{Thread: e.Thread(), Row: row}
 	if w.Thread == model.NoThread && e.CPU() >= 0 {
-		turns := s.timelines.Get().turns[e.CPU()]
-		w.Thread = turns[turnAt(turns, e.Time())].thread
+		w.Thread = s.Turn(e.CPU(), s.TurnAt(e.CPU(), e.Time())).Thread
 	}
 	flags, flagged := s.flags.Int(e)
 	interrupted := flags&(inHardIRQ|inSoftIRQ|inNMI) != 0 || s.trace.IsIdle(w.Thread)
@@ -38,10 +37,10 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 		w.Name = s.trace.Name(w.Thread, row)
 		return w, true
 	}
-	if timer, found := around(s.Interrupts.timers(), e, interrupted); found {
+	if timer, found := around(*s.Interrupts.Timers.Get(), e, interrupted); found {
 		w.Timer, w.TimerRow = s.Interrupts.name(timer), int(timer.entry)
 	}
-	switch handler, found := around(s.Interrupts.slices(), e, interrupted); {
+	switch handler, found := around(*s.Interrupts.Nested.Get(), e, interrupted); {
 	// A hard interrupt that was not recorded may have landed on a softirq that was.
 	case found && (handler.kind != Soft || flags&(inHardIRQ|inNMI) == 0):
 		w.Name = s.Interrupts.name(handler)
@@ -65,15 +64,12 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 
 // Waking returns the row of the event that names a wakeup's waker. For a thread that
 // was woken on its way to sleep, that is not its sched_wakeup but the sched_waking before it.
-func (s *Schedule) Waking(thread model.Thread, row int) int {
-	if row < 0 || !s.hasWaking || s.trace.Event(row).Type().Name() != "sched_wakeup" || s.Spans(thread) == 0 {
+func (s *Schedule) Waking(row int) int {
+	if row < 0 || !s.IsWakeup(s.trace.Event(row)) {
 		return row
 	}
-	ts := s.trace.Event(row).Time()
-	for i := s.SpanAt(thread, ts); i >= 0 && s.Span(thread, i).Start == ts; i-- {
-		if span := s.Span(thread, i); span.State == Runnable && span.StartRow <= row {
-			return span.StartRow
-		}
+	if waking, early := s.Timelines.Get().wakings[int32(row)]; early {
+		return int(waking)
 	}
 	return row
 }
@@ -87,4 +83,15 @@ func (s *Schedule) WakerOf(stretch Stretch) (Waker, bool) {
 		return s.WakerAt(stretch.StopRow)
 	}
 	return Waker{}, false
+}
+
+// DoubtedWakers warns of a trace whose wakeups do not say if they came from an interrupt.
+func (s *Schedule) DoubtedWakers() []string {
+	for e := range s.trace.EventsOf(s.Wakes, 0, s.trace.Len()) {
+		if _, flagged := s.flags.Int(e); flagged {
+			break
+		}
+		return []string{"this trace has no flags column, so a waker may be only the thread that an unrecorded interrupt landed on"}
+	}
+	return nil
 }

@@ -1,13 +1,28 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"tracetui/model"
+	"tracetui/teval/analysis/internal/diagnose"
+	"tracetui/teval/analysis/internal/tables"
 )
+
+// A Piece is a stretch of a thread's or a CPU's time, with what caused it.
+type Piece struct {
+	Stretch
+	// Cause is, by state: the thread itself, the interrupt, whoever held the
+	// CPU, or the waker. For an unknown state it says what would have told.
+	Cause string
+	// By is the thread that Cause names, if it names one.
+	By model.Thread
+	// Timer is the function of the timer that ended a sleep, if one did.
+	Timer string
+}
+
+func pieceOf(p diagnose.Piece) Piece {
+	return Piece{Stretch: Stretch(p.Stretch), Cause: p.Cause, By: p.By, Timer: p.Timer}
+}
 
 // A Part is the time that went to one cause in one state.
 type Part struct {
@@ -18,8 +33,10 @@ type Part struct {
 	Syscall, Stack string
 	// Typical is the part's time in the instance that a tail is compared with.
 	Typical int64
+}
 
-	crowd bool // it stands for several threads, in a sentence
+func partOf(p diagnose.Part) Part {
+	return Part{Longest: pieceOf(p.Longest), Duration: p.Duration, Syscall: p.Syscall, Stack: p.Stack, Typical: p.Typical}
 }
 
 // An Explanation splits time into parts that add up to it exactly.
@@ -39,71 +56,25 @@ type Explanation struct {
 	trace *model.Trace
 }
 
-type partKey struct {
-	state, cause, syscall, stack string
-	by                           model.Thread
-}
-
 // Explain says where an instance's time went.
 func (a *Analyzer) Explain(ctx context.Context, in Instance) (*Explanation, error) {
-	return a.explain(ctx, []Instance{in}, nil)
+	return a.explanationOf(a.diagnoser.Explain(ctx, in.inner()))
 }
 
 // ExplainTail adds up the explanations of some instances, longest first as
 // Result.Tail gives them, and sets them beside that of a typical one.
 func (a *Analyzer) ExplainTail(ctx context.Context, tail []Instance, typical Instance) (*Explanation, error) {
-	return a.explain(ctx, tail, &typical)
+	return a.explanationOf(a.diagnoser.ExplainTail(ctx, convertAll(tail, Instance.inner), typical.inner()))
 }
 
-func (a *Analyzer) explain(ctx context.Context, instances []Instance, typical *Instance) (*Explanation, error) {
-	x := &Explanation{Count: len(instances), Typical: typical, trace: a.trace}
-	index := map[partKey]int{}
-	split := func(in Instance, add func(*Part, Piece)) {
-		for p := range a.pieces(in) {
-			if ctx.Err() != nil {
-				return
-			}
-			key := partKey{state: p.State.String(), cause: p.Cause, by: p.By}
-			if a.trace.IsIdle(p.By) {
-				// Which CPU's idle thread it was tells nothing.
-				key.by = model.NoThread
-			}
-			if (p.State.Asleep() || p.Cause == lacksWakeups) && p.StartRow != noRow {
-				key.syscall = a.schedule.Syscalls.At(p.Thread, p.StartRow)
-				key.stack = strings.Join(a.symbols(a.trace.Event(p.StartRow).Stack()), ";")
-			}
-			i, known := index[key]
-			if !known {
-				i, index[key] = len(x.Parts), len(x.Parts)
-				x.Parts = append(x.Parts, Part{Longest: p, Syscall: key.syscall, Stack: key.stack})
-			}
-			add(&x.Parts[i], p)
-		}
+func (a *Analyzer) explanationOf(x *diagnose.Explanation, err error) (*Explanation, error) {
+	if err != nil {
+		return nil, err
 	}
-	for i, in := range instances {
-		if x.Total += in.Stop - in.Start; i == 0 {
-			x.Subject = in
-		}
-		split(in, func(part *Part, p Piece) {
-			if part.Duration += p.Duration(); p.Duration() > part.Longest.Duration() {
-				part.Longest = p
-			}
-		})
-	}
-	if typical != nil {
-		split(*typical, func(part *Part, p Piece) { part.Typical += p.Duration() })
-	}
-	slices.SortStableFunc(x.Parts, func(p, q Part) int {
-		return cmp.Or(cmp.Compare(q.Duration, p.Duration), cmp.Compare(q.Typical, p.Typical))
-	})
-	x.Sentence, x.Notes = a.sentence(x), slices.Concat(x.Subject.asides(), a.interruptsInHold(x), a.idleElsewhere(x))
-	if typical == nil && len(instances) == 1 {
-		x.Notes = append(x.Notes, a.lateTimer(x.Subject)...)
-	}
-	if slices.ContainsFunc(x.Parts, func(p Part) bool { return p.Longest.State.Asleep() && p.Longest.By != model.NoThread }) {
-		x.Notes = append(x.Notes, a.doubtedWakers()...)
-	}
-	return x, ctx.Err()
+	return &Explanation{
+		Subject: Instance(x.Subject), Count: x.Count, Total: x.Total, Typical: (*Instance)(x.Typical),
+		Parts: convertAll(x.Parts, partOf), Sentence: x.Sentence, Notes: x.Notes, trace: a.Trace(),
+	}, nil
 }
 
 // Sheet has a row for each part, in order.
@@ -129,5 +100,5 @@ func (x *Explanation) Sheet() Sheet {
 }
 
 func pidCell(trace *model.Trace, thread model.Thread) Cell {
-	return maybe(int64(trace.PID(thread)), thread != model.NoThread)
+	return Cell(tables.PIDCell(trace, thread))
 }

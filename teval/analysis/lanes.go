@@ -2,14 +2,28 @@ package analysis
 
 import (
 	"iter"
-	"sort"
 
 	"tracetui/internal/schedule"
 	"tracetui/model"
+	"tracetui/teval/analysis/internal/calls"
 )
 
-// A Stretch is a time in which a thread or a CPU stayed in one State.
-type Stretch = schedule.Stretch
+// A Stretch is a time in which a thread or a CPU stayed in one state.
+type Stretch struct {
+	Start, Stop int64
+	State       State
+	Thread      model.Thread
+	CPU         int    // that the thread is on, waits for or left; -1 if unknown
+	Name        string // of the interrupt or call
+	// StartRow and StopRow are the events at its ends, or -1.
+	StartRow, StopRow int
+}
+
+// Duration is Stop - Start.
+func (s Stretch) Duration() int64 { return s.Stop - s.Start }
+
+// Within returns the part of the stretch that lies between two times.
+func (s Stretch) Within(from, to int64) Stretch { return Stretch(schedule.Stretch(s).Within(from, to)) }
 
 // State is what a thread or a CPU is doing. Its String is the name that tables use.
 type State = schedule.State
@@ -32,80 +46,63 @@ const (
 type Lane func(from, to int64) iter.Seq[Stretch]
 
 // HasSchedule reports whether the trace tells when threads ran. Without that, thread and CPU lanes say little.
-func (a *Analyzer) HasSchedule() bool { return hasSwitches(a) }
+func (a *Analyzer) HasSchedule() bool { return a.source.Schedule.Switches != nil }
+
+// ScheduleWarnings says what the trace's switches cannot tell, and what to record instead. Call it after Survey or Prepare.
+func (a *Analyzer) ScheduleWarnings() []string { return a.source.Schedule.Warnings() }
+
+func laneOf(between func(from, to int64) iter.Seq[schedule.Stretch]) Lane {
+	return func(from, to int64) iter.Seq[Stretch] {
+		return func(yield func(Stretch) bool) {
+			between(from, to)(func(s schedule.Stretch) bool { return yield(Stretch(s)) })
+		}
+	}
+}
 
 // ThreadLane gives a thread's states, which tile its life.
 func (a *Analyzer) ThreadLane(thread model.Thread) Lane {
-	return func(from, to int64) iter.Seq[Stretch] { return a.schedule.OfThread(thread, from, to) }
+	return laneOf(func(from, to int64) iter.Seq[schedule.Stretch] { return a.source.Schedule.OfThread(thread, from, to) })
 }
 
 // CPULane gives the threads, interrupts and idle times of a CPU, which tile the trace.
 func (a *Analyzer) CPULane(cpu int) Lane {
-	return func(from, to int64) iter.Seq[Stretch] { return a.schedule.OfCPU(cpu, from, to) }
+	return laneOf(func(from, to int64) iter.Seq[schedule.Stretch] { return a.source.Schedule.OfCPU(cpu, from, to) })
 }
-
-// A Waker is the thread or the interrupt behind a wakeup.
-type Waker = schedule.Waker
-
-// Waker says who ended a sleep, or began a wait for a CPU.
-func (a *Analyzer) Waker(s Stretch) (Waker, bool) { return a.schedule.WakerOf(s) }
 
 // CallLanes gives a thread's spans and then its function calls, a lane for each
 // depth. Spans that do not nest follow those that do.
-func (a *Analyzer) CallLanes(thread model.Thread) (lanes []Lane) {
-	for _, forest := range []*callForest{a.calls[1](), a.calls[0]()} {
-		for _, ids := range forest.levels()[thread] {
-			lanes = append(lanes, forest.lane(ids))
-		}
-	}
-	return lanes
+func (a *Analyzer) CallLanes(thread model.Thread) []Lane {
+	return convertAll(a.source.Calls.Lanes(thread), func(l calls.Lane) Lane { return laneOf(l.Between) })
 }
 
-func (f *callForest) lane(ids []int32) Lane {
-	return func(from, to int64) iter.Seq[Stretch] {
-		return func(yield func(Stretch) bool) {
-			for _, id := range ids[sort.Search(len(ids), func(i int) bool { return f.calls[ids[i]].stop > from }):] {
-				c := &f.calls[id]
-				s := Stretch{Start: c.start, Stop: c.stop, State: Running, Thread: c.thread, CPU: -1, Name: f.name(id), StartRow: int(c.startRow), StopRow: int(c.stopRow)}
-				if c.start >= to || !yield(s) {
-					return
-				}
-			}
-		}
-	}
+// Policy returns how a thread was scheduled at a time, as chrt counts it: "RT 50", "nice 0" or "deadline". It is "" if the trace does not tell.
+func (a *Analyzer) Policy(thread model.Thread, ts int64) string {
+	return a.source.Schedule.PolicyAt(thread, ts)
 }
 
-// maxApartLanes bounds the lanes for spans that overlap without nesting. The rest are only in the table.
-const maxApartLanes = 8
+// A Waker is a thread, or else an interrupt.
+type Waker struct {
+	Thread model.Thread
+	Name   string
+	Timer  string // the function of the timer that was expiring, if any
+	// Row is the wakeup event, and TimerRow the timer's entry if there is a Timer.
+	Row, TimerRow int
+}
 
-// arrange sorts calls into lanes, by thread.
-func (f *callForest) arrange() map[model.Thread][][]int32 {
-	nested, apart := map[model.Thread][][]int32{}, map[model.Thread][][]int32{}
-	depths := make([]int32, len(f.calls))
-	for id := range f.calls {
-		c := &f.calls[id]
-		if c.startRow == noRow || c.stop < c.start {
-			continue
-		}
-		lanes, depth := nested, 0
-		if c.apart {
-			lanes = apart
-			for own := apart[c.thread]; depth < len(own) && f.calls[own[depth][len(own[depth])-1]].stop > c.start; {
-				depth++
-			}
-		} else if c.parent >= 0 {
-			depth = int(depths[c.parent]) + 1
-		}
-		depths[id] = int32(depth)
-		for own := lanes[c.thread]; len(own) <= depth && (!c.apart || depth < maxApartLanes); own = lanes[c.thread] {
-			lanes[c.thread] = append(own, nil)
-		}
-		if own := lanes[c.thread]; depth < len(own) {
-			own[depth] = append(own[depth], int32(id))
-		}
-	}
-	for thread, lanes := range apart {
-		nested[thread] = append(nested[thread], lanes...)
-	}
-	return nested
+// Waker says who ended a sleep, or began a wait for a CPU.
+func (a *Analyzer) Waker(s Stretch) (Waker, bool) {
+	waker, found := a.source.Schedule.WakerOf(schedule.Stretch(s))
+	return Waker(waker), found
+}
+
+// A Counter is the values that a program wrote to trace_marker under one name.
+type Counter struct {
+	Name   string
+	Rows   []int32 // of the markers, in order
+	Values []int64
+}
+
+// Counters lists the marker counters. The caller must not change them.
+func (a *Analyzer) Counters() []Counter {
+	return convertAll(*a.source.Calls.Counters.Get(), func(c calls.Counter) Counter { return Counter(c) })
 }

@@ -82,12 +82,12 @@ func number(t *testing.T, digits string) int64 {
 	return n
 }
 
-func TestPreemptionWithNoSwitchInIsDoubtful(t *testing.T) {
+// Thread 181 is preempted, runs with no switch-in recorded, sleeps, and comes back 1.02 s after the preemption.
+func TestAWaitInWhichTheThreadRanIsNoInstance(t *testing.T) {
 	a := open(t, corpus.Shipped("sched.data"))
-	r := run(t, a, Query{Table: "preempt", By: by("none"), Filter: "doubtful == 1"})
-	if worst := r.Worst(0).Value; r.Count() != 1 || !near(worst, 1017e6, 5e5) || len(r.Notes) != 1 {
-		t.Errorf("%d doubtful waits, the worst %d ns; notes %q", r.Count(), worst, r.Notes)
-	}
+	r := run(t, a, Query{Table: "preempt", By: by("none"), Filter: "pid == 181 && doubtful == 0"})
+	equal(t, "the worst wait", r.Worst(0).Value, 13675)
+	equal(t, "it is counted, and a note says why", r.Pairing.Cancelled > 0 && len(r.Notes) == 1, true)
 }
 
 func TestTextGivesTheTablesOfItsTraceDat(t *testing.T) {

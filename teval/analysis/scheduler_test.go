@@ -15,6 +15,9 @@ func TestWakeup(t *testing.T) {
 		{"a wake of a running task is none", "0 0 0 switch R 1; 5 1 2 waking 1; 10 0 1 switch S 0; 90 1 2 waking 1; 94 0 0 switch R 1", wakeup, totals, "1 1 4"},
 		{"but its wakeup after the switch-out is", "0 0 0 switch R 1; 5 1 2 waking 1; 10 0 1 switch S 0; 12 0 0 wakeup 1; 15 0 0 switch R 1", wakeup, totals, "1 1 3"},
 		{"and its waker is that of the waking", "0 0 0 switch R 1; 0 1 0 switch R 2; 5 1 2 waking 1; 10 0 1 switch S 0; 12 0 0 wakeup 1; 15 0 0 switch R 1", wakers, "waker", "t2"},
+		{"with no other wakeup, it waits from the switch-out", "0 0 0 switch R 1; 5 1 2 waking 1; 10 0 1 switch S 0; 15 0 0 switch R 1", wakeup, totals, "1 1 5"},
+		{"a wakeup counts after a preemption that ended unseen", "0 0 1 switch R 0; 5 1 1 switch S 0; 20 0 0 waking 1; 23 0 0 switch R 1", wakeup, totals, "1 1 3"},
+		{"a migration does not cut it", "0 0 2 wakeup 1 target_cpu=0; 3 1 0 sched_migrate_task pid=1 dest_cpu=1; 10 1 0 switch R 1", wakeup, totals, "1 1 10"},
 		{"a wake of a preempted task is none", "0 0 1 switch R+ 2; 5 0 2 waking 1; 10 0 2 switch S 1", wakeup, totals, ""},
 		{"a switch-out cancels it", "0 1 2 waking 1; 5 0 1 switch S 0; 90 0 0 switch R 1", wakeup, totals, ""},
 		{"a loss on any CPU drops it", "0 0 2 waking 1; 5 1 lost; 10 0 2 switch S 1", wakeup, totals, ""},
@@ -29,6 +32,7 @@ func TestWakeup(t *testing.T) {
 
 func TestRuntimeAndPreemption(t *testing.T) {
 	runtime := Query{Table: "runtime"}
+	const polling = "0 0 0 switch R 1; 4 0 1 waking 2; 10 1 2 tick"
 	const twoCPUs = "0 0 0 switch R 1; 0 1 0 switch R 2; 5 0 lost; 10 0 1 switch S 0; 20 1 2 switch S 0"
 	const states = `0 0 0 switch R 1; 10 0 1 switch R+ 2; 13 0 2 switch D 1; 20 0 1 switch R 3; 25 0 3 switch I 1
 		30 0 1 waking 2; 40 0 1 waking 3; 50 0 1 switch Z 0`
@@ -43,7 +47,10 @@ func TestRuntimeAndPreemption(t *testing.T) {
 		{"a loss drops the stays of its CPU only", twoCPUs, runtime, "pid total", "2 20"},
 		{"and its busy time", twoCPUs, Query{Table: "cpu-busy"}, "cpu total", "1 20"},
 		{"and leaves its share unknown", twoCPUs, Query{Table: "cpu-share", By: by("cpu", "kind")}, "cpu kind total", "0 idle 10; 0 thread 0; 0 unknown 10; 1 idle 0; 1 thread 20"},
-		{"a CPU that never switches is unknown", "0 0 0 switch R 1; 10 1 2 tick", Query{Table: "cpu-share", Filter: "cpu == 1"}, "kind total", "unknown 10"},
+		{"a CPU that never switches is its events' thread's", polling, Query{Table: "cpu-share", Filter: "cpu == 1"}, "name total", "t2 10"},
+		{"which keeps it busy", polling, Query{Table: "cpu-busy"}, "cpu total", "1 10"},
+		{"and runs all the time", polling, Query{Table: "cputime", Filter: "pid == 2"}, "on_cpu", "10"},
+		{"unless they name several", polling + "; 10 1 3 tick", Query{Table: "cpu-share", Filter: "cpu == 1"}, "kind total", "unknown 10"},
 		{"a stay is named by its switch-in", "0 0 0 switch R 1 next_comm=sh; 5 0 1 switch S 0 prev_comm=ls; 6 0 0 switch R 1 next_comm=ls; 8 0 1 switch S 0 prev_comm=ls",
 			runtime, "comm total", "ls 2; sh 5"},
 		{"what is open at either end is unpaired", "0 1 9 tick; 10 0 1 switch S 2; 30 1 9 tick",

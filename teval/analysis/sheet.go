@@ -1,10 +1,11 @@
 package analysis
 
 import (
-	"slices"
-	"strings"
+	"context"
 
-	"tracetui/internal/suggest"
+	"tracetui/model"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/sheet"
 )
 
 // Unit says what the cells of a column hold.
@@ -12,20 +13,17 @@ type Unit uint8
 
 // The units. All but Text are in a Cell's Number.
 const (
-	Text      Unit = iota
-	ID             // a signed number that names something, such as a pid
-	Unsigned       // the bits of an unsigned number
-	Address        // the same, written in hex
-	Count          // a quantity
-	Bytes          // a size
-	Duration       // nanoseconds, or ticks
-	Timestamp      // a moment of the trace
-	Decimal        // in millionths
-	Percent        // in millionths of a percent
+	Text      = Unit(sheet.Text)
+	ID        = Unit(sheet.ID)        // a signed number that names something, such as a pid
+	Unsigned  = Unit(sheet.Unsigned)  // the bits of an unsigned number
+	Address   = Unit(sheet.Address)   // the same, written in hex
+	Count     = Unit(sheet.Count)     // a quantity
+	Bytes     = Unit(sheet.Bytes)     // a size
+	Duration  = Unit(sheet.Duration)  // nanoseconds, or ticks
+	Timestamp = Unit(sheet.Timestamp) // a moment of the trace
+	Decimal   = Unit(sheet.Decimal)   // in millionths
+	Percent   = Unit(sheet.Percent)   // in millionths of a percent
 )
-
-// million scales Decimal and Percent.
-const million = 1_000_000
 
 // A Column is a name, which has no suffix for its unit, and that unit.
 type Column struct {
@@ -47,17 +45,8 @@ func NumberCell[N int | int64](n N) Cell { return Cell{Number: int64(n), Valid: 
 // TextCell returns a cell that holds text, or an empty one for "".
 func TextCell(text string) Cell { return Cell{Text: text, Valid: text != ""} }
 
-func maybe(n int64, ok bool) Cell {
-	if !ok {
-		return Cell{}
-	}
-	return NumberCell(n)
-}
-
 // PercentCell returns a cell that holds a share, or an empty one if the whole is nothing.
-func PercentCell(part, whole int64) Cell {
-	return maybe(int64(min(max(float64(part)/float64(whole)*100*million, -1<<62), 1<<62)), whole != 0)
-}
+func PercentCell(part, whole int64) Cell { return Cell(sheet.PercentCell(part, whole)) }
 
 // A Sheet is rows and columns whose cells are made when they are asked for, so
 // that it can have millions of rows. Each row has an id that sorting does not change.
@@ -84,15 +73,44 @@ func (s Sheet) ID(row int) int {
 func (s Sheet) At(row, column int) Cell { return s.Cell(s.ID(row), column) }
 
 // Index finds a column by its name, which may have the suffix that CSV gives it.
-func (s Sheet) Index(name string) (int, error) {
-	var names []string
-	for _, c := range s.Columns {
-		names = append(names, c.Name)
+func (s Sheet) Index(name string) (int, error) { return s.inner().Index(name) }
+
+// Sorted returns the sheet sorted by columns, "-max" being descending, and then by its keys. Empty cells go last.
+func (s Sheet) Sorted(levels ...string) (Sheet, error) {
+	return s.SortedContext(context.Background(), levels...)
+}
+
+// SortedContext is Sorted, and can be cancelled.
+func (s Sheet) SortedContext(ctx context.Context, levels ...string) (Sheet, error) {
+	ids, err := s.inner().Sort(ctx, levels...)
+	if err == nil && ids != nil {
+		s.ids = ids
 	}
-	for _, suffix := range []string{"", "_ns", "_ticks"} {
-		if i := slices.Index(names, strings.TrimSuffix(name, suffix)); i >= 0 {
-			return i, nil
-		}
+	return s, err
+}
+
+func (s Sheet) inner() sheet.Sheet {
+	return sheet.Sheet{
+		Columns: convertAll(s.Columns, Column.inner), Rows: s.Rows, Order: s.Order,
+		Cell: func(id, column int) sheet.Cell { return sheet.Cell(s.Cell(id, column)) },
 	}
-	return 0, suggest.Unknown("column", name, names)
+}
+
+func sheetOf(s sheet.Sheet) Sheet {
+	return Sheet{
+		Columns: convertAll(s.Columns, columnOf), Rows: s.Rows, Order: s.Order,
+		Cell: func(id, column int) Cell { return Cell(s.Cell(id, column)) },
+	}
+}
+
+func (c Column) inner() sheet.Column {
+	return sheet.Column{Name: c.Name, Unit: sheet.Unit(c.Unit), Key: c.Key}
+}
+
+func columnOf(c sheet.Column) Column { return Column{Name: c.Name, Unit: Unit(c.Unit), Key: c.Key} }
+
+// AttributeColumn says how an attribute of events is shown: as text if it is decoded or no whole number.
+func AttributeColumn(attribute *model.Attribute) (Unit, func(model.Event) Cell) {
+	unit, cell := query.AttributeColumn(attribute)
+	return Unit(unit), func(e model.Event) Cell { return Cell(cell(e)) }
 }

@@ -1,0 +1,148 @@
+package schedule
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sort"
+
+	"tracetui/internal/chunked"
+	"tracetui/internal/scan"
+	"tracetui/model"
+)
+
+// A Syscall is the rows of a system call's two ends. Enter is -1 for an exit with no entry.
+// If the call has no exit, Exit is one of the negative values below.
+type Syscall struct{ Enter, Exit int32 }
+
+// Why a call has no exit.
+const (
+	Unfinished  = -1 - iota // the trace ends first
+	Reentered               // its thread entered another
+	Interleaved             // its thread left another: rt_sigreturn leaves as call -1, and a filter may have kept only one end
+	Forgotten               // events were lost meanwhile
+	Reversed                // its exit has an earlier time
+)
+
+// IsWhole reports whether the call has both its ends.
+func (c Syscall) IsWhole() bool { return c.Enter >= 0 && c.Exit >= 0 }
+
+func (c Syscall) firstRow() int {
+	if c.Enter >= 0 {
+		return int(c.Enter)
+	}
+	return int(c.Exit)
+}
+
+// syscallsByThread holds each thread's calls in order.
+type syscallsByThread []callsOfThread
+
+type callsOfThread struct {
+	calls chunked.List[Syscall]
+	// number and since are of the latest entry.
+	number, since int64
+}
+
+// A callPairer pairs the two ends of system calls.
+type callPairer struct {
+	*Syscalls
+	threads    syscallsByThread
+	lastGapRow int32
+}
+
+func (s *Syscalls) startPairing() (*syscallsByThread, scan.Consumer) {
+	p := &callPairer{Syscalls: s, threads: make(syscallsByThread, s.trace.Threads())}
+	consumer := scan.Consumer{Step: p.step, Gap: p.lose, Finish: p.finish}
+	if s.Recorded() {
+		consumer.Types = slices.Concat(s.Enters, s.Exits)
+	}
+	return &p.threads, consumer
+}
+
+// open returns the call that a thread is in, or nil.
+func (p *callPairer) open(t *callsOfThread) *Syscall {
+	last := t.calls.Last()
+	if last == nil || last.Exit != Unfinished {
+		return nil
+	}
+	if last.Enter < p.lastGapRow {
+		last.Exit = Forgotten
+		return nil
+	}
+	return last
+}
+
+func (p *callPairer) step(e model.Event) {
+	t, row := &p.threads[e.Thread()], int32(e.Row())
+	open, number := p.open(t), p.Number(e)
+	switch {
+	case p.IsEnter(e):
+		if open != nil {
+			open.Exit = Reentered
+		}
+		t.calls.Append(Syscall{Enter: row, Exit: Unfinished})
+		t.number, t.since = number, e.Time()
+	case open == nil:
+		t.calls.Append(Syscall{Enter: noRow, Exit: row})
+	case number != t.number:
+		open.Exit = Interleaved
+		t.calls.Append(Syscall{Enter: noRow, Exit: row})
+	case e.Time() < t.since:
+		open.Exit = Reversed
+	default:
+		open.Exit = row
+	}
+}
+
+func (p *callPairer) lose(gap model.Gap) { p.lastGapRow = int32(gap.Row) }
+
+func (p *callPairer) finish(context.Context) error {
+	for thread := range p.threads {
+		p.open(&p.threads[thread])
+	}
+	return nil
+}
+
+// Of returns a thread's calls in order. The caller must not change them.
+func (s *Syscalls) Of(thread model.Thread) *chunked.List[Syscall] {
+	return &(*s.Calls.Get())[thread].calls
+}
+
+// At names the call that a thread was in at a row, or returns "".
+// A thread whose first event is an exit was in that call from the start.
+func (s *Syscalls) At(thread model.Thread, row int) string {
+	if !s.Recorded() || row < 0 {
+		return ""
+	}
+	calls := s.Of(thread)
+	begun := sort.Search(calls.Len(), func(i int) bool { return calls.At(i).firstRow() >= row })
+	if begun == 0 {
+		if calls.Len() > 0 && calls.At(0).Enter == noRow {
+			return s.Name(s.trace.Event(calls.At(0).firstRow()))
+		}
+		return ""
+	}
+	call := calls.At(begun - 1)
+	if call.Enter == noRow || call.Exit == Reversed || call.Exit >= 0 && int(call.Exit) < row {
+		return ""
+	}
+	return s.Name(s.trace.Event(int(call.Enter)))
+}
+
+// InKernel returns the times between which a thread was in its i-th call. They are equal if it tells of none.
+// A call whose exit is missing lasts until the thread's next.
+func (s *Syscalls) InKernel(calls *chunked.List[Syscall], i int) (from, to int64) {
+	call := *calls.At(i)
+	from = s.trace.Event(call.firstRow()).Time()
+	switch {
+	case call.IsWhole():
+		return from, s.trace.Event(int(call.Exit)).Time()
+	case call.Enter == noRow && i == 0:
+		return math.MinInt64, from
+	case call.Enter == noRow, call.Exit == Reversed:
+		return from, from
+	case i+1 < calls.Len():
+		return from, s.trace.Event(calls.At(i + 1).firstRow()).Time()
+	}
+	return from, math.MaxInt64
+}

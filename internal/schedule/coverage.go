@@ -1,0 +1,125 @@
+package schedule
+
+// A sched_switch names both its threads, so each one checks the one before it on
+// its CPU. Where many fail that check, the recording follows some tasks only, and
+// even the stretches that nothing contradicts may hide switches. It is one of two kinds:
+//
+//   - ftrace's pid filter keeps a switch if either thread is followed. A followed
+//     thread is then seen whole, and of the others nothing is sure.
+//   - perf without -a keeps a switch if the thread that leaves is followed. Idle
+//     never leaves, and a followed thread comes back unseen unless it follows another.
+
+import (
+	"tracetui/internal/units"
+	"tracetui/model"
+)
+
+const (
+	// A recording is partial if more than one switch in this many is contradicted, and at least a few are.
+	partialOneIn   = 20
+	partialAtLeast = 3
+	// In any other, a thread's totals are untold if more than one of its spans in this many follows an unseen switch.
+	untoldOneIn = 20
+)
+
+// coverage says how much of the scheduler a recording shows.
+type coverage struct {
+	switches, contradictions int
+	idleLeaves               bool
+	partial                  bool
+	// lone holds the CPUs that never switch, but whose events all name one thread.
+	lone map[int]Lone
+}
+
+func (t *threadTimeline) unseen() int { return int(t.unseenIns + t.unseenOuts) }
+
+func (m *machine) judgeCoverage() {
+	oftenContradicted := m.contradictions >= partialAtLeast && m.contradictions*partialOneIn > m.switches
+	m.partial = m.source.form == tracepoints && (!m.source.Whole || oftenContradicted)
+	if !m.partial {
+		for thread := range m.threads {
+			t := &m.threads[thread]
+			t.untold = t.unseen()*untoldOneIn > t.spans.Len()
+		}
+		return
+	}
+	followed := m.followedByPerf()
+	if m.idleLeaves {
+		followed = m.followedByFilter()
+	}
+	for thread := range m.threads {
+		m.threads[thread].keepWhatIsSure(followed[thread])
+	}
+	for cpu := range m.turns {
+		for i := range m.turns[cpu].Len() {
+			if held := m.turns[cpu].At(i); held.start == traceStart || !followed[held.holder()] {
+				held.contradict()
+			}
+		}
+	}
+}
+
+// followedByPerf picks the threads that were seen to leave a CPU.
+func (m *machine) followedByPerf() []bool {
+	followed := make([]bool, len(m.threads))
+	for thread := range m.threads {
+		spans := &m.threads[thread].spans
+		for i := 0; i < spans.Len() && !followed[thread]; i++ {
+			followed[thread] = spans.At(i).flags&switchedOut != 0
+		}
+	}
+	return followed
+}
+
+// followedByFilter picks the threads that nothing contradicts, and that share a switch with one that is not followed.
+func (m *machine) followedByFilter() []bool {
+	followed := make([]bool, len(m.threads))
+	isOutsider := func(thread model.Thread) bool { return !m.isTask(thread) || m.threads[thread].unseen() > 0 }
+	for cpu := range m.turns {
+		turns := &m.turns[cpu]
+		for i := 1; i < turns.Len(); i++ {
+			prev, next := turns.At(i-1).holder(), turns.At(i).given
+			next = max(next, ^next)
+			if isOutsider(prev) && !isOutsider(next) {
+				followed[next] = true
+			}
+			if isOutsider(next) && !isOutsider(prev) {
+				followed[prev] = true
+			}
+		}
+	}
+	return followed
+}
+
+func (t *threadTimeline) keepWhatIsSure(followed bool) {
+	t.untold = !followed || t.unseen() > 0
+	for i := range t.spans.Len() {
+		if s := t.spans.At(i); s.begun != Dead && (!followed || s.start == traceStart) {
+			s.flags |= contradicted
+		}
+	}
+}
+
+// Told reports whether enough of a thread's switches were recorded to add up its time.
+func (s *Schedule) Told(thread model.Thread) bool { return !s.Timelines.Get().threads[thread].untold }
+
+// Partial reports whether the recording follows some tasks only.
+func (s *Schedule) Partial() bool { return !s.Whole || s.Timelines.Get().partial }
+
+// Warnings says what the switches cannot tell, and what to record instead.
+func (s *Schedule) Warnings() []string {
+	c := &s.Timelines.Get().coverage
+	found := units.Count(c.contradictions) + " of " + units.Count(c.switches) + " switches found another thread on the CPU than the last one left there"
+	switch {
+	case c.partial && c.idleLeaves:
+		return []string{"the recording follows some tasks only: " + found + ". What that hides is left out or empty; " +
+			"for all threads, record with no pid filter (set_event_pid, or trace-cmd's -P and -F)"}
+	case c.partial:
+		return []string{"the recording has the switch-outs of some tasks, and not their switch-ins. What that hides is left out or empty; " +
+			"record with perf record -a, or add --switch-events"}
+	case c.contradictions > 0:
+		return []string{found + ", so some were not recorded, and the intervals around those are left out. " +
+			"If it follows some tasks only, record with no pid filter, or with perf record -a"}
+	}
+	return nil
+}

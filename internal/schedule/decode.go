@@ -1,0 +1,78 @@
+package schedule
+
+import (
+	"math/bits"
+
+	"tracetui/model"
+)
+
+// A step is one scheduler event, as the state machine takes it.
+type step struct {
+	kind stepKind
+	row  int32
+	cpu  int
+	// At a switch, prev leaves the CPU in state and thread gets it. In a recording of some tasks only, either may be NoThread.
+	prev, thread model.Thread
+	state        State
+	target       int // the CPU of a wakeup or a migration, or -1
+}
+
+// A reading is what a record of a scheduler event says.
+type reading struct {
+	record       uint32
+	prevPID, pid int32
+	target       int16
+	state        State
+	filled       bool
+}
+
+// mostReadings keeps the readings in the processor's cache, which the records are too scattered for.
+const mostReadings = 1 << 13
+
+// A decoder makes steps of events.
+type decoder struct {
+	*Source
+	recent     []reading
+	recentBits uint
+	// lastLetters spares most switches the parsing of their state.
+	lastLetters string
+	lastState   State
+	perf        perfSwitches
+}
+
+func (s *Source) newDecoder() decoder {
+	size := uint(bits.Len(uint(min(s.trace.Len(), mostReadings-1))))
+	return decoder{Source: s, recent: make([]reading, 1<<size), recentBits: size, lastState: stateOf(""), perf: s.newPerfSwitches()}
+}
+
+// decode fills in a step, and reports false for an event that is only a part of one.
+func (d *decoder) decode(e model.Event, s *step) bool {
+	s.kind, s.row, s.cpu = d.kinds[e.Type().ID()], int32(e.Row()), e.CPU()
+	if s.kind == recordStep || s.kind == sampleStep || s.kind == preludeStep {
+		return d.perf.decode(e, s)
+	}
+	record := e.Fingerprint()
+	r := &d.recent[uint64(record*0x9e3779b1)<<d.recentBits>>32]
+	if r.record != record || !r.filled {
+		*r = d.read(e, s.kind)
+	}
+	s.thread, s.state, s.target = d.trace.ThreadAt(int(r.pid), e), r.state, int(r.target)
+	if s.kind == switchStep || s.kind == execStep {
+		s.prev = d.trace.ThreadAt(int(r.prevPID), e)
+	}
+	return true
+}
+
+func (d *decoder) read(e model.Event, kind stepKind) reading {
+	id := e.Type().ID()
+	r := reading{record: e.Fingerprint(), filled: true, pid: pidIn(d.pid[id], e), prevPID: pidIn(d.prevPID[id], e), target: -1}
+	if kind == switchStep {
+		if letters, _ := d.state[id].Text(e); letters != d.lastLetters {
+			d.lastLetters, d.lastState = letters, stateOf(letters)
+		}
+		r.state = d.lastState
+	} else if target, ok := d.target[id].Int(e); ok && target >= 0 && target < int64(d.cpus) {
+		r.target = int16(target)
+	}
+	return r
+}

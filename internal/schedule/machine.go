@@ -1,0 +1,310 @@
+package schedule
+
+import (
+	"context"
+	"math"
+
+	"tracetui/internal/chunked"
+	"tracetui/internal/scan"
+	"tracetui/model"
+)
+
+// A machine follows the state of every thread and CPU. No other code does: tables and lanes read its timelines.
+type machine struct {
+	*timelines
+	source  *Source
+	decoder decoder
+	// now never steps back, though a CPU's clock may.
+	now        int64
+	lastStep   []int64 // by CPU
+	lastGapRow moment
+	// lastIdle is the greatest thread that is no task.
+	lastIdle     model.Thread
+	hasWakeupToo bool
+	exits        []model.Exit // those still to come
+}
+
+func (s *Source) startMachine() (*timelines, scan.Consumer) {
+	info := s.trace.Info()
+	t := &timelines{
+		trace:   s.trace,
+		threads: make([]threadTimeline, s.trace.Threads()),
+		turns:   make([]chunked.List[turn], info.CPUs),
+		times:   []int64{info.Start},
+		retimed: map[moment]int64{},
+		wakings: map[int32]int32{},
+	}
+	m := &machine{
+		timelines: t, source: s, decoder: s.newDecoder(),
+		now: info.Start, lastStep: make([]int64, info.CPUs), lastGapRow: noRow,
+		hasWakeupToo: scan.Types(s.trace, "sched_wakeup") != nil,
+		exits:        s.exits(),
+	}
+	for s.trace.IsIdle(m.lastIdle + 1) {
+		m.lastIdle++
+	}
+	for cpu := range t.turns {
+		// Until its first switch is seen, nobody is known to have a CPU.
+		t.turns[cpu].Append(turn{start: traceStart})
+	}
+	consumer := scan.Consumer{Step: m.step, Gap: m.lose, Finish: m.finish}
+	if s.Switches != nil {
+		consumer.Types = s.types
+	}
+	return t, consumer
+}
+
+func (m *machine) step(e model.Event) {
+	var s step
+	if !m.decoder.decode(e, &s) {
+		return
+	}
+	ts := e.Time()
+	if len(m.exits) > 0 {
+		m.exitBefore(ts)
+	}
+	if ts < m.now || int(s.row) != e.Row() {
+		m.retimed[moment(s.row)] = max(m.now, ts)
+	}
+	m.now = max(m.now, ts)
+	if s.cpu >= 0 {
+		m.lastStep[s.cpu] = m.now
+	}
+	switch s.kind {
+	case switchStep:
+		m.switchOut(&s)
+		m.switchIn(&s)
+	case wakingStep, wakeupStep:
+		m.wake(&s)
+	case migrateStep:
+		m.migrate(&s)
+	case execStep:
+		m.exec(&s)
+	}
+}
+
+func (m *machine) isTask(thread model.Thread) bool { return thread > m.lastIdle }
+
+// last returns a thread's latest span, or nil.
+func (m *machine) last(t *threadTimeline) *span {
+	last := t.spans.Last()
+	if m.lastGapRow != noRow && last != nil && last.start < m.lastGapRow {
+		m.doubtAcrossGap(t, last)
+	}
+	return last
+}
+
+// doubtAcrossGap gives up a state that an event on any CPU could have ended. A stay is ended by a loss on its own CPU only.
+func (m *machine) doubtAcrossGap(t *threadTimeline, last *span) {
+	if last.flags&doubted == 0 && last.begun != Dead && (last.begun != Running || last.cpu < 0) {
+		t.doubt(lost)
+	}
+}
+
+// doubt marks the latest state as unknown, with all its parts.
+func (t *threadTimeline) doubt(why spanFlags) {
+	for i := t.spans.Len() - 1; i >= 0; i-- {
+		s := t.spans.At(i)
+		s.flags |= why
+		if s.flags&moved == 0 {
+			return
+		}
+	}
+}
+
+func (t *threadTimeline) begin(s *step, state State, cpu int, flags spanFlags) {
+	t.spans.Append(span{start: moment(s.row), cpu: int16(cpu), begun: state, flags: flags})
+}
+
+func (m *machine) switchOut(s *step) {
+	m.switches++
+	fromStart := false
+	if s.cpu >= 0 && s.prev != model.NoThread {
+		fromStart = m.confirmHolder(s)
+	}
+	if !m.isTask(s.prev) {
+		m.idleLeaves = m.idleLeaves || s.prev != model.NoThread
+		return
+	}
+	t := &m.threads[s.prev]
+	if last := m.last(t); last == nil || last.state() != Running || int(last.cpu) != s.cpu {
+		// Its switch-in was not seen, so neither was the end of its last state.
+		m.contradict(s.prev, last)
+		since := traceStart
+		if !fromStart {
+			since = m.momentAt(m.now)
+		}
+		t.early = 0
+		t.spans.Append(span{start: since, cpu: int16(s.cpu), begun: Running})
+	}
+	t.begin(s, s.state, s.cpu, placed|switchedOut)
+}
+
+// contradict ends the belief in a thread's latest state, and in its hold on a CPU.
+func (m *machine) contradict(thread model.Thread, last *span) {
+	if last == nil || last.state() == Unknown || last.begun == Dead {
+		return
+	}
+	t := &m.threads[thread]
+	t.doubt(contradicted)
+	if last.begun != Running {
+		return
+	}
+	t.unseenOuts++
+	if last.cpu < 0 {
+		return
+	}
+	if held := m.turns[last.cpu].Last(); held.given == thread {
+		held.contradict()
+	}
+}
+
+// confirmHolder checks that the thread which leaves a CPU is the one that got it. It reports whether it has had it from the start.
+func (m *machine) confirmHolder(s *step) (fromStart bool) {
+	turns := &m.turns[s.cpu]
+	held := turns.Last()
+	switch {
+	case held.given == s.prev:
+		return false
+	case turns.Len() == 1 && m.source.Whole && m.lastGapRow == noRow && m.threads[s.prev].spans.Len() == 0:
+		// With nothing lost, whoever leaves first has been there from the start, unless it was seen elsewhere.
+		held.given = s.prev
+		return true
+	case held.given == model.NoThread:
+		return false
+	}
+	m.contradictions++
+	m.threads[s.prev].unseenIns++
+	believed := held.holder()
+	held.contradict()
+	if last := m.last(&m.threads[believed]); last != nil && last.state() == Running && int(last.cpu) == s.cpu {
+		m.contradict(believed, last)
+	}
+	return false
+}
+
+func (m *machine) switchIn(s *step) {
+	if m.isTask(s.thread) {
+		m.resume(s)
+	}
+	if s.cpu >= 0 {
+		m.turns[s.cpu].Append(turn{moment(s.row), s.thread})
+	}
+}
+
+func (m *machine) resume(s *step) {
+	t := &m.threads[s.thread]
+	switch last := m.last(t); {
+	case last == nil:
+	case last.state() == Running:
+		m.contradict(s.thread, last)
+	case last.begun == Runnable && last.flags&placed == 0:
+		last.cpu = int16(s.cpu)
+	case last.state().Asleep() && m.wasWokenEarly(t):
+		// It was woken on its way to sleep, and so only ever waited for a CPU.
+		m.wakings[int32(last.start)] = t.early - 1
+		t.spans.Append(span{start: last.start, cpu: int16(s.cpu), begun: Runnable, flags: placed | wokenEarly})
+	}
+	t.early = 0
+	t.begin(s, Running, s.cpu, placed)
+}
+
+func (m *machine) wasWokenEarly(t *threadTimeline) bool {
+	return t.early > 0 && moment(t.early-1) >= m.lastGapRow
+}
+
+func (m *machine) wake(s *step) {
+	if !m.isTask(s.thread) {
+		return
+	}
+	t := &m.threads[s.thread]
+	isPlaced := s.kind == wakeupStep && s.target >= 0
+	switch last := m.last(t); {
+	case last != nil && last.state() == Running:
+		if s.kind == wakingStep {
+			t.early = s.row + 1
+			return
+		}
+	case last != nil && last.state().WaitsForCPU():
+		if isPlaced && last.flags&placed == 0 {
+			last.cpu = int16(s.target)
+			last.flags |= placed
+		}
+	default:
+		var flags spanFlags
+		if isPlaced {
+			flags = placed
+		}
+		if s.kind == wakeupStep && m.wasWokenEarly(t) {
+			flags |= wokenEarly
+			m.wakings[s.row] = t.early - 1
+		}
+		t.begin(s, Runnable, s.target, flags)
+	}
+	t.early = 0
+}
+
+func (m *machine) migrate(s *step) {
+	t := &m.threads[s.thread]
+	last := m.last(t)
+	if last == nil || !last.state().WaitsForCPU() || s.target < 0 {
+		return
+	}
+	// A move made by the waker, before it does anything else, is the choice of a CPU and not a change of one.
+	if last.flags&placed == 0 && (m.hasWakeupToo || m.isWakersChoice(last.start, s)) {
+		last.cpu = int16(s.target)
+		if !m.hasWakeupToo {
+			last.flags |= placed
+		}
+		return
+	}
+	last.flags |= placed
+	t.begin(s, last.begun, s.target, placed|moved)
+}
+
+func (m *machine) isWakersChoice(woken moment, s *step) bool {
+	wake := m.trace.Event(int(woken))
+	if wake.CPU() != s.cpu || wake.PID() != m.trace.Event(int(s.row)).PID() {
+		return false
+	}
+	return s.cpu < 0 || m.turns[s.cpu].Last().start < woken
+}
+
+// exec hands the CPU of a thread that is not its process's first to the pid that it takes over.
+func (m *machine) exec(s *step) {
+	t := &m.threads[s.prev]
+	if last := m.last(t); s.prev != s.thread && last != nil && last.state() == Running {
+		t.begin(s, Dead, s.cpu, placed)
+		m.switchIn(s)
+	}
+}
+
+// lose ends what is known of a CPU at its last step before a gap.
+func (m *machine) lose(gap model.Gap) {
+	m.decoder.perf.lose()
+	for cpu := range m.turns {
+		held := *m.turns[cpu].Last()
+		if gap.CPU >= 0 && cpu != gap.CPU || held.given == model.NoThread {
+			continue
+		}
+		until := m.momentAt(max(m.lastStep[cpu], m.time(held.start)))
+		m.turns[cpu].Append(turn{start: until})
+		t := &m.threads[held.holder()]
+		if last := t.spans.Last(); last != nil && last.state() == Running && int(last.cpu) == cpu {
+			t.spans.Append(span{start: until, cpu: -1, flags: lost})
+		}
+	}
+	m.lastGapRow = moment(gap.Row)
+}
+
+func (m *machine) finish(ctx context.Context) error {
+	m.exitBefore(math.MaxInt64)
+	for thread := range m.threads {
+		m.last(&m.threads[thread])
+	}
+	if m.source.Switches == nil {
+		return nil
+	}
+	m.judgeCoverage()
+	return m.adoptLoneThreads(ctx)
+}

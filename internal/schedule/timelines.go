@@ -1,0 +1,118 @@
+package schedule
+
+// There are millions of spans and turns, so each is 8 bytes: it names the event
+// that began it and has no time of its own. Storing times too would double them,
+// and they are most of what an overview adds to the loaded trace.
+
+import (
+	"tracetui/internal/chunked"
+	"tracetui/model"
+)
+
+// noRow stands for an event that is not there.
+const noRow = -1
+
+// A moment is the row of an event or, if negative, the complement of an index of timelines.times.
+type moment int32
+
+// traceStart is the first of timelines.times.
+const traceStart moment = ^0
+
+func (m moment) row() int { return max(int(m), noRow) }
+
+// A span is a state that a thread is in until its next span.
+type span struct {
+	start moment
+	cpu   int16 // that it is on, waits for or left; -1 if unknown
+	begun State // as the event that began it told
+	flags spanFlags
+}
+
+type spanFlags uint8
+
+const (
+	// placed is set once a waiting thread's CPU is certain: sched_waking gives only its old one.
+	placed spanFlags = 1 << iota
+	// moved marks the rest of a wait, after a migration.
+	moved
+	// wokenEarly marks a wait whose waker is named by an earlier event, in timelines.wakings.
+	wokenEarly
+	// switchedOut marks a span that its thread's switch-out began.
+	switchedOut
+	// lost marks a state that may have ended in a gap, and contradicted one that a later event shows to have ended unseen.
+	lost
+	contradicted
+
+	doubted = lost | contradicted
+)
+
+func (s *span) state() State {
+	if s.flags&doubted != 0 {
+		return Unknown
+	}
+	return s.begun
+}
+
+// A turn is a thread's hold on a CPU, until the CPU's next turn.
+type turn struct {
+	start moment
+	// given is the thread that got the CPU, or its complement if it lost it unseen.
+	given model.Thread
+}
+
+func (t *turn) holder() model.Thread { return max(t.given, model.NoThread) }
+
+func (t *turn) contradict() {
+	if t.given > model.NoThread {
+		t.given = ^t.given
+	}
+}
+
+// timelines is the output of the state machine: the spans of every thread and the turns of every CPU.
+type timelines struct {
+	trace   *model.Trace
+	threads []threadTimeline
+	turns   []chunked.List[turn]
+	// times holds the moments at which no event happened.
+	times []int64
+	// retimed holds the events that take effect after their own time: those before which a clock stepped back, and preludes.
+	retimed map[moment]int64
+	// wakings leads from the event that began a wait to the sched_waking that found the thread still on its CPU.
+	wakings map[int32]int32
+	coverage
+}
+
+type threadTimeline struct {
+	spans chunked.List[span]
+	// early holds a sched_waking that found the thread on a CPU: 0 if none, else the row + 1.
+	early int32
+	// unseenIns and unseenOuts count its switches that others show to be missing.
+	unseenIns, unseenOuts int32
+	untold                bool
+}
+
+func (t *timelines) time(m moment) int64 {
+	if m < 0 {
+		return t.times[^m]
+	}
+	if len(t.retimed) > 0 {
+		if ts, found := t.retimed[m]; found {
+			return ts
+		}
+	}
+	return t.trace.Event(int(m)).Time()
+}
+
+// momentAt makes a moment of a time.
+func (t *timelines) momentAt(ts int64) moment {
+	t.times = append(t.times, ts)
+	return ^moment(len(t.times) - 1)
+}
+
+// startRow is the event that began a span; for Runnable, the one that names the waker.
+func (t *timelines) startRow(s *span) int {
+	if s.flags&wokenEarly != 0 {
+		return int(t.wakings[int32(s.start)])
+	}
+	return s.start.row()
+}

@@ -1,0 +1,84 @@
+package calls
+
+import (
+	"iter"
+	"slices"
+	"sort"
+
+	"tracetui/internal/schedule"
+	"tracetui/model"
+)
+
+// maxApartLanes bounds the lanes for spans that overlap without nesting. The rest are only in the table.
+const maxApartLanes = 8
+
+// A Lane is calls of one thread that do not overlap, in order.
+type Lane struct {
+	forest *Forest
+	ids    []int32
+}
+
+// Lanes gives a thread's spans and then its function calls, a lane for each depth. Spans that do not nest follow those that do.
+func (c *Calls) Lanes(thread model.Thread) (lanes []Lane) {
+	for _, forest := range []*Forest{c.Spans.Get(), c.Functions.Get()} {
+		for _, ids := range forest.lanes()[thread] {
+			lanes = append(lanes, Lane{forest, ids})
+		}
+	}
+	return lanes
+}
+
+// Between yields the calls that overlap [from, to), whole.
+func (l Lane) Between(from, to int64) iter.Seq[schedule.Stretch] {
+	return func(yield func(schedule.Stretch) bool) {
+		first := sort.Search(len(l.ids), func(i int) bool { return l.forest.Call(l.ids[i]).Stop > from })
+		for _, id := range l.ids[first:] {
+			c := l.forest.Call(id)
+			stretch := schedule.Stretch{
+				Start: c.Start, Stop: c.Stop, State: schedule.Running, Thread: c.Thread, CPU: -1,
+				Name: c.Name, StartRow: int(c.StartRow), StopRow: int(c.StopRow),
+			}
+			if c.Start >= to || !yield(stretch) {
+				return
+			}
+		}
+	}
+}
+
+// arrange sorts calls into lanes, by thread.
+func (f *Forest) arrange() map[model.Thread][][]int32 {
+	nested, apart := map[model.Thread][][]int32{}, map[model.Thread][][]int32{}
+	for id := range int32(f.Len()) {
+		switch c := f.Call(id); {
+		case c.StartRow == None || c.Stop < c.Start:
+		case c.apart:
+			apart[c.Thread] = f.fitApart(apart[c.Thread], id)
+		default:
+			nested[c.Thread] = addToLane(nested[c.Thread], int(c.depth), id)
+		}
+	}
+	for thread, lanes := range apart {
+		nested[thread] = append(nested[thread], lanes...)
+	}
+	return nested
+}
+
+// fitApart puts a span in the first lane that is free at its start.
+func (f *Forest) fitApart(lanes [][]int32, id int32) [][]int32 {
+	free := slices.IndexFunc(lanes, func(ids []int32) bool { return f.Call(ids[len(ids)-1]).Stop <= f.Call(id).Start })
+	if free < 0 {
+		free = len(lanes)
+	}
+	if free == maxApartLanes {
+		return lanes
+	}
+	return addToLane(lanes, free, id)
+}
+
+func addToLane(lanes [][]int32, lane int, id int32) [][]int32 {
+	for len(lanes) <= lane {
+		lanes = append(lanes, nil)
+	}
+	lanes[lane] = append(lanes[lane], id)
+	return lanes
+}

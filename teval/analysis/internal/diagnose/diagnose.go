@@ -1,0 +1,29 @@
+// Package diagnose says why: it explains an instance, follows its path through wakers, and picks a trace's findings.
+package diagnose
+
+import (
+	"context"
+
+	"tracetui/internal/scan"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/tables"
+)
+
+// A Diagnoser reads the indexes and the tables of one trace. It is safe for concurrent use.
+type Diagnoser struct{ *tables.Source }
+
+// Needs lists the indexes that explanations read, so that a scan for something else can build them too.
+func (d *Diagnoser) Needs() []scan.Need {
+	return append(d.Schedule.LaneNeeds(), d.Schedule.Syscalls.Calls, d.Lateness)
+}
+
+func (d *Diagnoser) prepare(ctx context.Context) error { return scan.Run(ctx, d.Trace, d.Needs()...) }
+
+func (d *Diagnoser) hasSwitches() bool { return d.Schedule.Switches != nil }
+
+func asides(in query.Subject) []string {
+	if in.Aside == "" {
+		return nil
+	}
+	return []string{in.Aside}
+}

@@ -1,0 +1,110 @@
+package diagnose
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"tracetui/model"
+	"tracetui/teval/analysis/internal/query"
+)
+
+// A Part is the time that went to one cause in one state.
+type Part struct {
+	// Longest is its longest piece, which also gives the state and the cause.
+	Longest  Piece
+	Duration int64
+	// Syscall and Stack, outermost frame first and joined by semicolons, say where a thread slept.
+	Syscall, Stack string
+	// Typical is the part's time in the instance that a tail is compared with.
+	Typical int64
+
+	crowd bool // it stands for several threads, in a sentence
+}
+
+// An Explanation splits time into parts that add up to it exactly.
+type Explanation struct {
+	// Subject is the instance, or the longest of a tail.
+	Subject query.Subject
+	// Count and Total are of the instances explained.
+	Count int
+	Total int64
+	// Typical is the median instance, when a tail is explained.
+	Typical *query.Subject
+	Parts   []Part // largest first
+	// Sentence says it in plain words, and Notes add what else is worth knowing.
+	Sentence string
+	Notes    []string
+}
+
+type partKey struct {
+	state, cause, syscall, stack string
+	by                           model.Thread
+}
+
+// Explain says where an instance's time went.
+func (d *Diagnoser) Explain(ctx context.Context, in query.Subject) (*Explanation, error) {
+	return d.explain(ctx, []query.Subject{in}, nil)
+}
+
+// ExplainTail adds up the explanations of some instances, longest first as
+// Result.Tail gives them, and sets them beside that of a typical one.
+func (d *Diagnoser) ExplainTail(ctx context.Context, tail []query.Subject, typical query.Subject) (*Explanation, error) {
+	return d.explain(ctx, tail, &typical)
+}
+
+func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typical *query.Subject) (*Explanation, error) {
+	if err := d.prepare(ctx); err != nil {
+		return nil, err
+	}
+	x := &Explanation{Count: len(instances), Typical: typical}
+	index := map[partKey]int{}
+	split := func(in query.Subject, add func(*Part, Piece)) {
+		for p := range d.pieces(in) {
+			if ctx.Err() != nil {
+				return
+			}
+			key := partKey{state: p.State.String(), cause: p.Cause, by: p.By}
+			if d.Trace.IsIdle(p.By) {
+				// Which CPU's idle thread it was tells nothing.
+				key.by = model.NoThread
+			}
+			if (p.State.Asleep() || p.Cause == lacksWakeups) && p.StartRow != query.NoRow {
+				key.syscall = d.Schedule.Syscalls.At(p.Thread, p.StartRow)
+				key.stack = query.Folded(d.Trace, d.Trace.Event(p.StartRow).Stack())
+			}
+			i, known := index[key]
+			if !known {
+				i, index[key] = len(x.Parts), len(x.Parts)
+				x.Parts = append(x.Parts, Part{Longest: p, Syscall: key.syscall, Stack: key.stack})
+			}
+			add(&x.Parts[i], p)
+		}
+	}
+	for i, in := range instances {
+		x.Total += in.Stop - in.Start
+		if i == 0 {
+			x.Subject = in
+		}
+		split(in, func(part *Part, p Piece) {
+			part.Duration += p.Duration()
+			if p.Duration() > part.Longest.Duration() {
+				part.Longest = p
+			}
+		})
+	}
+	if typical != nil {
+		split(*typical, func(part *Part, p Piece) { part.Typical += p.Duration() })
+	}
+	slices.SortStableFunc(x.Parts, func(p, q Part) int {
+		return cmp.Or(cmp.Compare(q.Duration, p.Duration), cmp.Compare(q.Typical, p.Typical))
+	})
+	x.Sentence, x.Notes = d.sentence(x), slices.Concat(asides(x.Subject), d.interruptsInHold(x), d.idleElsewhere(x))
+	if typical == nil && len(instances) == 1 {
+		x.Notes = append(x.Notes, d.lateTimer(x.Subject)...)
+	}
+	if slices.ContainsFunc(x.Parts, func(p Part) bool { return p.Longest.State.Asleep() && p.Longest.By != model.NoThread }) {
+		x.Notes = append(x.Notes, d.Schedule.DoubtedWakers()...)
+	}
+	return x, ctx.Err()
+}

@@ -1,0 +1,210 @@
+package query
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"tracetui/internal/parallel"
+	"tracetui/teval"
+)
+
+// A gathering is one part's pass over its instances, by its own numbers for their groups.
+type gathering struct {
+	// next is where each group's next value goes.
+	next     []int32
+	extremes []extremes
+	totals   []Total
+}
+
+type extremes struct {
+	greatest, least         int64
+	greatestStop, leastStop int64
+	worst, best             int32
+}
+
+var noExtremes = extremes{greatest: math.MinInt64, least: math.MaxInt64, greatestStop: math.MaxInt64, leastStop: math.MaxInt64}
+
+func (x *extremes) offerWorst(value, stop int64, index int32) {
+	if value > x.greatest || value == x.greatest && stop < x.greatestStop {
+		x.greatest, x.greatestStop, x.worst = value, stop, index
+	}
+}
+
+func (x *extremes) offerBest(value, stop int64, index int32) {
+	if value < x.least || value == x.least && stop < x.leastStop {
+		x.least, x.leastStop, x.best = value, stop, index
+	}
+}
+
+// takeFigures completes the rows. It does all in one pass, as reading the instances is most of the cost.
+func (r *Result) takeFigures(ctx context.Context) error {
+	var values []int64
+	gatherings := make([]gathering, len(r.parts))
+	if r.HasStatistics() {
+		values = make([]int64, r.Count())
+		r.values = func() []int64 { return values }
+		for number, next := range r.valuePlaces() {
+			gatherings[number].next = next
+		}
+	} else {
+		r.values = sync.OnceValue(r.gatherValues)
+	}
+	err := r.inParts(ctx, func(number int, p *part) {
+		g, groups := &gatherings[number], len(p.rows)
+		if number == 0 {
+			groups = len(r.rows)
+		}
+		g.extremes = slices.Repeat([]extremes{noExtremes}, groups)
+		g.totals = slices.Repeat([]Total{NoTotal}, groups*len(r.measures))
+		r.list.EachBatch(ctx, p.from, p.to, func(first int, batch []Instance) { r.gather(g, values, first, batch) })
+	})
+	if err != nil || len(gatherings) == 0 {
+		return err
+	}
+	r.mergeGatherings(gatherings)
+	if !r.HasStatistics() {
+		return nil
+	}
+	return r.takeStatistics(ctx)
+}
+
+// valuePlaces returns, by part and group, where its values begin when those of each row lie side by side.
+func (r *Result) valuePlaces() [][]int32 {
+	taken := make([]int32, len(r.rows))
+	places := make([][]int32, len(r.parts))
+	for number, p := range r.parts {
+		places[number] = make([]int32, len(p.rows))
+		for own, row := range p.rows {
+			places[number][own] = int32(r.start(int(row))) + taken[row]
+			taken[row] += p.counts[own]
+		}
+	}
+	return places
+}
+
+func (r *Result) gather(g *gathering, values []int64, first int, batch []Instance) {
+	width := len(r.measures)
+	for i, own := range r.groupOf[first:][:len(batch)] {
+		if own == leftOut {
+			continue
+		}
+		in, index := &batch[i], first+i
+		g.extremes[own].offerWorst(in.Value, in.Stop, int32(index))
+		if g.next != nil {
+			g.extremes[own].offerBest(in.Value, in.Stop, int32(index))
+			values[g.next[own]] = in.Value
+			g.next[own]++
+		}
+		totals := g.totals[int(own)*width:][:width]
+		if r.addUp != nil {
+			r.addUp(in, totals)
+			continue
+		}
+		for column := range totals {
+			if m := &r.measures[column]; !m.Once || !r.nested(index, true) {
+				m.combine(&totals[column], m.Of(in))
+			}
+		}
+	}
+}
+
+func (r *Result) mergeGatherings(gatherings []gathering) {
+	all, width := &gatherings[0], len(r.measures)
+	for number := 1; number < len(gatherings); number++ {
+		g := &gatherings[number]
+		for own, row := range r.parts[number].rows {
+			x := &g.extremes[own]
+			all.extremes[row].offerWorst(x.greatest, x.greatestStop, x.worst)
+			all.extremes[row].offerBest(x.least, x.leastStop, x.best)
+			for column := range width {
+				r.measures[column].combine(&all.totals[int(row)*width+column], g.totals[own*width+column].Cell())
+			}
+		}
+	}
+	for i := range r.rows {
+		r.rows[i].worst, r.rows[i].best = all.extremes[i].worst, all.extremes[i].best
+	}
+	r.totals = all.totals
+}
+
+// gatherValues is for the tables without statistics, whose values are seldom asked for.
+func (r *Result) gatherValues() []int64 {
+	values := make([]int64, r.Count())
+	for number, next := range r.valuePlaces() {
+		p := &r.parts[number]
+		r.list.Each(unstoppable, p.from, p.to, func(index int, in *Instance) {
+			if own := r.groupOf[index]; own != leftOut {
+				values[next[own]] = in.Value
+				next[own]++
+			}
+		})
+	}
+	return values
+}
+
+// smallRow is the most values that a row's statistics are worked out from each time that they are shown.
+const smallRow = 16
+
+// percentiles holds those that have a column, in thousandths.
+var percentiles = [...]int{500, 900, 990, 999}
+
+// figures is the statistics of a row that is not small.
+type figures struct {
+	stats       teval.Stats
+	percentiles [len(percentiles)]int64
+}
+
+// takeStatistics stores the figures of the large rows, and sorts the values of the small ones.
+func (r *Result) takeStatistics(ctx context.Context) error {
+	var large []int
+	for row := range r.rows {
+		if values := r.Values(row); len(values) <= smallRow {
+			slices.Sort(values)
+			continue
+		}
+		r.rows[row].figures = int32(len(large))
+		large = append(large, row)
+	}
+	r.figures = make([]figures, len(large))
+	var percents []float64
+	for _, thousandths := range percentiles {
+		percents = append(percents, float64(thousandths)/10)
+	}
+	return parallel.For(ctx, len(large), func(_, i int) error {
+		values := r.Values(large[i])
+		r.figures[i].stats = statsOf(values)
+		copy(r.figures[i].percentiles[:], teval.Percentiles(values, percents...))
+		return nil
+	})
+}
+
+func statsOf(values []int64) (stats teval.Stats) {
+	for _, v := range values {
+		stats.Add(v, 0)
+	}
+	return stats
+}
+
+// stats returns a row's statistics, less their times.
+func (r *Result) stats(row int) teval.Stats {
+	if values := r.Values(row); len(values) <= smallRow {
+		return statsOf(values)
+	}
+	return r.figures[r.rows[row].figures].stats
+}
+
+// percentile takes an index of percentiles.
+func (r *Result) percentile(row, which int) int64 {
+	if values := r.Values(row); len(values) <= smallRow {
+		return values[rankOf(percentiles[which], len(values))-1]
+	}
+	return r.figures[r.rows[row].figures].percentiles[which]
+}
+
+// Median returns the p50 of a row, in a table that has statistics.
+func (r *Result) Median(row int) int64 { return r.percentile(row, 0) }
+
+// rankOf returns which of some values, counting from the least as 1, is a percentile.
+func rankOf(thousandths, count int) int { return int((int64(thousandths)*int64(count) + 999) / 1000) }

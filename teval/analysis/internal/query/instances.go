@@ -1,0 +1,163 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"tracetui/teval"
+	"tracetui/teval/analysis/internal/sheet"
+)
+
+func (r *Result) namedSubject(index int) Subject {
+	in := r.list.At(index)
+	subject := r.Subject(in)
+	subject.Name = nameOf(r.keys, in)
+	return subject
+}
+
+func (r *Result) isListed(index int) bool {
+	return r.groupOf[index] != leftOut && !(r.Set.Repeated && r.nested(index, false))
+}
+
+// EachListed visits the instances that were selected, in no set order. The Instance is reused.
+func (r *Result) EachListed(ctx context.Context, visit func(index int, in *Instance)) {
+	r.list.EachBatch(ctx, 0, r.list.Count, func(first int, batch []Instance) {
+		for i := range batch {
+			if r.isListed(first + i) {
+				visit(first+i, &batch[i])
+			}
+		}
+	})
+}
+
+// listed returns the indexes of the instances that were selected.
+func (r *Result) listed() []int32 {
+	indexes := make([]int32, 0, r.Count())
+	for index := range r.list.Count {
+		if r.isListed(index) {
+			indexes = append(indexes, int32(index))
+		}
+	}
+	return indexes
+}
+
+// inStopOrder is listed, in the order of the instances' stop events.
+func (r *Result) inStopOrder() []int32 {
+	indexes := r.listed()
+	if !r.Set.ByOwner {
+		return indexes
+	}
+	rows := make([]int32, 0, len(indexes))
+	r.EachListed(unstoppable, func(_ int, in *Instance) { rows = append(rows, in.StopRow) })
+	byRow := sheet.Sheet{
+		Columns: []sheet.Column{{Name: "row", Unit: sheet.Unsigned}}, Rows: len(rows),
+		Cell: func(id, _ int) sheet.Cell { return sheet.NumberCell(int64(rows[id])) },
+	}
+	// The column exists, and nothing can cancel this.
+	order, _ := byRow.Sort(unstoppable, "row")
+	for i, id := range order {
+		order[i] = indexes[id]
+	}
+	return order
+}
+
+// All yields the instances that were selected, without their names.
+func (r *Result) All() iter.Seq[Subject] {
+	return func(yield func(Subject) bool) {
+		buffer := make([]Instance, 1)
+		for _, index := range r.inStopOrder() {
+			r.list.Read(int(index), buffer)
+			if !yield(r.Subject(&buffer[0])) {
+				return
+			}
+		}
+	}
+}
+
+// Worst returns a row's instance of the greatest value, the earliest of several.
+func (r *Result) Worst(row int) Subject { return r.namedSubject(int(r.rows[row].worst)) }
+
+// between returns the instances whose value is in a range, greatest first and then earliest.
+func (r *Result) between(least, greatest int64) []int {
+	type candidate struct {
+		index       int
+		value, stop int64
+	}
+	var found []candidate
+	r.EachListed(unstoppable, func(index int, in *Instance) {
+		if in.Value >= least && in.Value <= greatest {
+			found = append(found, candidate{index, in.Value, in.Stop})
+		}
+	})
+	slices.SortStableFunc(found, func(x, y candidate) int { return cmp.Or(cmp.Compare(y.value, x.value), cmp.Compare(x.stop, y.stop)) })
+	indexes := make([]int, len(found))
+	for i, c := range found {
+		indexes[i] = c.index
+	}
+	return indexes
+}
+
+// Rank returns the instance with the n-th greatest value, counting from 1.
+func (r *Result) Rank(n int) (Subject, bool) {
+	values := r.AllValues()
+	if n < 1 || n > len(values) {
+		return Subject{}, false
+	}
+	value := nthGreatest(values, n)
+	for _, v := range values {
+		if v > value {
+			n--
+		}
+	}
+	ties := r.between(value, value)
+	return r.namedSubject(ties[min(max(n, 1), len(ties))-1]), true
+}
+
+// nthGreatest counts from 1, and reorders the values.
+func nthGreatest(values []int64, n int) int64 {
+	// Half a place below the rank keeps rounding from reaching the next one.
+	return teval.Percentiles(values, 100*(float64(len(values)-n)+0.5)/float64(len(values)))[0]
+}
+
+// Tail returns the instances at or above the 99th percentile, greatest first, and the median one.
+func (r *Result) Tail() (tail []Subject, typical Subject) {
+	if r.Count() == 0 {
+		return nil, Subject{}
+	}
+	marks := teval.Percentiles(r.AllValues(), 50, 99)
+	median, p99 := marks[0], marks[1]
+	for _, index := range r.between(p99, Always.To) {
+		tail = append(tail, r.namedSubject(index))
+	}
+	return tail, r.namedSubject(r.between(median, median)[0])
+}
+
+// instanceKeys lists the columns of Instances.
+func (r *Result) instanceKeys() []Key {
+	names := []string{"start_ts", "stop_ts", r.Set.ValueColumn().Name}
+	if r.Query.Unpaired {
+		names = append(names, "unpaired")
+	}
+	keys := slices.Clone(r.keys)
+	for _, name := range slices.Concat(names, r.Set.Details, []string{"comm", "pid", "cpu"}) {
+		// Details that the trace lacks are passed over.
+		k, err := r.Key(name)
+		if err == nil && !slices.ContainsFunc(keys, func(shown Key) bool { return shown.Name == name }) {
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
+
+// Instances returns a row for each instance, not yet sorted, and a function that gives the instance of a row's id.
+func (r *Result) Instances() (sheet.Sheet, func(id int) Subject) {
+	indexes, keys := r.listed(), r.instanceKeys()
+	out := sheet.Sheet{Columns: keyColumns(keys), Rows: len(indexes), Order: []string{"-" + r.Set.ValueColumn().Name, "start_ts"}}
+	for i := len(r.keys); i < len(keys); i++ {
+		out.Columns[i].Key = false
+	}
+	out.Cell = func(id, column int) sheet.Cell { return r.list.cell(int(indexes[id]), &keys[column]) }
+	return out, func(id int) Subject { return r.namedSubject(int(indexes[id])) }
+}

@@ -1,0 +1,123 @@
+package query
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"tracetui/model"
+)
+
+// HasStacks reports whether the instances can have call stacks.
+func (s Scope) HasStacks() bool {
+	return s.Set.Stack != nil || s.Set.Starts != nil && s.Trace.HasStacks()
+}
+
+// StackOf returns an instance's call stack.
+func (s Scope) StackOf(in *Instance) model.Stack {
+	switch {
+	case s.Set.Stack != nil:
+		return s.Set.Stack(in)
+	case s.Set.Starts == nil:
+		return model.NoStack
+	}
+	if stack := s.Trace.Event(in.FirstRow()).Stack(); stack != model.NoStack {
+		return stack
+	}
+	return s.Trace.Event(in.LastRow()).Stack()
+}
+
+// Symbols lists a stack from its outermost frame in.
+func Symbols(trace *model.Trace, stack model.Stack) (names []string) {
+	for _, frame := range slices.Backward(trace.Frames(stack)) {
+		names = append(names, frame.Symbol)
+	}
+	return names
+}
+
+// Folded writes a stack in one line, as "main;run;read".
+func Folded(trace *model.Trace, stack model.Stack) string {
+	return strings.Join(Symbols(trace, stack), ";")
+}
+
+func (s Scope) stackKey() Key {
+	k := TextKey("stack", func(in *Instance) string { return Folded(s.Trace, s.StackOf(in)) })
+	k.ID = func(in *Instance) int64 { return int64(s.StackOf(in)) }
+	operand := k.FilterOperand()
+	operand.Specialize = func(match func(string) bool) func(*Instance) bool {
+		var verdicts sync.Map
+		return func(in *Instance) bool {
+			stack := s.StackOf(in)
+			verdict, known := verdicts.Load(stack)
+			if !known {
+				verdict, _ = verdicts.LoadOrStore(stack, match(Folded(s.Trace, stack)))
+			}
+			return verdict.(bool)
+		}
+	}
+	k.Operand = &operand
+	return k
+}
+
+// A StackWeight is a node of the trace's tree of stacks, and the instances that end there.
+type StackWeight struct {
+	Stack  model.Stack
+	Weight int64
+	Count  int
+}
+
+// StackWeights sums the instances by call stack. Its cost does not depend on how deep the stacks are.
+func (r *Result) StackWeights(ctx context.Context) ([]StackWeight, error) {
+	var weights []StackWeight
+	at := map[model.Stack]int{}
+	r.EachListed(ctx, func(_ int, in *Instance) {
+		stack := r.StackOf(in)
+		i, known := at[stack]
+		if !known {
+			i = len(weights)
+			at[stack] = i
+			weights = append(weights, StackWeight{Stack: stack})
+		}
+		weight := in.Value
+		if r.Set.Weight != nil {
+			weight = r.Set.Weight(in)
+		}
+		weights[i].Weight += weight
+		weights[i].Count++
+	})
+	return weights, context.Cause(ctx)
+}
+
+// A Stack is analysis.Stack, which documents its fields.
+type Stack struct {
+	Frames []string
+	Weight int64
+	Count  int
+}
+
+// Stacks is StackWeights with each stack written out, in order. Those with no stack are under "[no stack]".
+func (r *Result) Stacks() []Stack {
+	// Nothing can cancel this.
+	weights, _ := r.StackWeights(unstoppable)
+	var stacks []Stack
+	for _, w := range weights {
+		frames := Symbols(r.Trace, w.Stack)
+		if frames == nil {
+			frames = []string{"[no stack]"}
+		}
+		stacks = append(stacks, Stack{frames, w.Weight, w.Count})
+	}
+	slices.SortFunc(stacks, func(x, y Stack) int { return slices.Compare(x.Frames, y.Frames) })
+	// Stacks that differ only in their objects have the same symbols.
+	merged := stacks[:0]
+	for _, s := range stacks {
+		if n := len(merged); n > 0 && slices.Equal(merged[n-1].Frames, s.Frames) {
+			merged[n-1].Weight += s.Weight
+			merged[n-1].Count += s.Count
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}

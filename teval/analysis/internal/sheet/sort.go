@@ -1,0 +1,260 @@
+package sheet
+
+import (
+	"cmp"
+	"context"
+	"hash/maphash"
+	"slices"
+	"strings"
+
+	"tracetui/internal/parallel"
+)
+
+// rowsPerJob keeps short sheets on one core.
+const rowsPerJob = 1 << 14
+
+// Sort returns the ids of the rows in the order of some columns, "-max" being descending,
+// and then of the keys. Empty cells go last. With nothing to sort by, it returns nil.
+func (s Sheet) Sort(ctx context.Context, levels ...string) ([]int32, error) {
+	order, err := s.parseLevels(levels)
+	if err != nil || order == nil {
+		return nil, err
+	}
+	entries := make([]sortEntry, s.Rows)
+	for id := range entries {
+		entries[id].id = int32(id)
+	}
+	s.sort(ctx, entries, make([]sortEntry, s.Rows), order)
+	ids := make([]int32, s.Rows)
+	for row, e := range entries {
+		ids[row] = e.id
+	}
+	return ids, context.Cause(ctx)
+}
+
+func (s Sheet) parseLevels(levels []string) (order []sortLevel, err error) {
+	if len(levels) == 0 {
+		levels = s.Order
+	}
+	if len(levels) == 0 {
+		return nil, nil
+	}
+	for _, level := range levels {
+		name, descending := strings.CutPrefix(level, "-")
+		column, err := s.Index(strings.TrimPrefix(name, "+"))
+		if err != nil {
+			return nil, err
+		}
+		order = append(order, sortLevel{column, descending})
+	}
+	for i, c := range s.Columns {
+		if c.Key {
+			order = append(order, sortLevel{column: i})
+		}
+	}
+	return order, nil
+}
+
+type sortLevel struct {
+	column     int
+	descending bool
+}
+
+// A sortEntry holds a row's cell as a number that sorts as the cell does, so that each cell is made once.
+type sortEntry struct {
+	rank  uint64
+	id    int32
+	empty bool
+}
+
+// sort orders entries by the first level, then each run of ties by the rest.
+func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sortLevel) {
+	if len(order) == 0 || len(entries) < 2 {
+		return
+	}
+	if s.Columns[order[0].column].Unit == Text {
+		s.rankTexts(ctx, entries, order[0].column)
+	} else {
+		s.rankNumbers(ctx, entries, order[0].column)
+	}
+	if order[0].descending {
+		for i := range entries {
+			entries[i].rank = ^entries[i].rank
+		}
+	}
+	sortEntries(entries, spare[:len(entries)])
+	inPieces(ctx, tieBounds(entries), func(from, to int) {
+		for from < to {
+			end := endOfTies(entries, from, to)
+			s.sort(ctx, entries[from:end], spare[from:end], order[1:])
+			from = end
+		}
+	})
+}
+
+func endOfTies(entries []sortEntry, from, limit int) int {
+	end := from + 1
+	for end < limit && entries[end].rank == entries[from].rank && entries[end].empty == entries[from].empty {
+		end++
+	}
+	return end
+}
+
+// tieBounds cuts entries into pieces, but never inside a run of ties.
+func tieBounds(entries []sortEntry) []int {
+	bounds := []int{0}
+	for end := 0; end < len(entries); {
+		end = endOfTies(entries, end+min(rowsPerJob, len(entries)-end)-1, len(entries))
+		bounds = append(bounds, end)
+	}
+	return bounds
+}
+
+func evenBounds(count int) []int {
+	bounds := []int{0}
+	for end := 0; end < count; {
+		end += min(rowsPerJob, count-end)
+		bounds = append(bounds, end)
+	}
+	return bounds
+}
+
+// inPieces runs a job between each two bounds. If it is cancelled, Sort finds that from ctx.
+func inPieces(ctx context.Context, bounds []int, job func(from, to int)) {
+	if len(bounds) == 2 {
+		job(bounds[0], bounds[1])
+		return
+	}
+	_ = parallel.For(ctx, len(bounds)-1, func(_, i int) error {
+		job(bounds[i], bounds[i+1])
+		return nil
+	})
+}
+
+func (s Sheet) rankNumbers(ctx context.Context, entries []sortEntry, column int) {
+	signBit := uint64(1 << 63)
+	if unit := s.Columns[column].Unit; unit == Unsigned || unit == Address {
+		signBit = 0
+	}
+	inPieces(ctx, evenBounds(len(entries)), func(from, to int) {
+		for i := from; i < to; i++ {
+			e := &entries[i]
+			cell := s.Cell(int(e.id), column)
+			e.rank, e.empty = uint64(cell.Number)^signBit, !cell.Valid
+		}
+	})
+}
+
+// rankTexts sorts the distinct texts, which are mostly few, and ranks each entry by the place of its own.
+func (s Sheet) rankTexts(ctx context.Context, entries []sortEntry, column int) {
+	var texts []string
+	// recent holds indexes of texts + 1. A text that it forgets is listed again.
+	recent := make([]uint32, 64)
+	if len(entries) > rowsPerJob {
+		recent = make([]uint32, 1<<13)
+	}
+	for i := range entries {
+		if i%rowsPerJob == rowsPerJob-1 && ctx.Err() != nil {
+			return
+		}
+		e := &entries[i]
+		cell := s.Cell(int(e.id), column)
+		known := &recent[maphash.String(seed, cell.Text)&uint64(len(recent)-1)]
+		if *known == 0 || texts[*known-1] != cell.Text {
+			texts = append(texts, cell.Text)
+			*known = uint32(len(texts))
+		}
+		e.rank, e.empty = uint64(*known-1), !cell.Valid
+	}
+	places := placesOf(texts)
+	for i := range entries {
+		entries[i].rank = uint64(places[entries[i].rank])
+	}
+}
+
+var seed = maphash.MakeSeed()
+
+// placesOf returns where each text comes in sorted order. Equal ones share a place.
+func placesOf(texts []string) []int32 {
+	order := make([]int32, len(texts))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(x, y int32) int { return strings.Compare(texts[x], texts[y]) })
+	places := make([]int32, len(texts))
+	for place := 1; place < len(order); place++ {
+		places[order[place]] = int32(place)
+		if texts[order[place]] == texts[order[place-1]] {
+			places[order[place]] = places[order[place-1]]
+		}
+	}
+	return places
+}
+
+// sortEntries is stable. Long lists get a radix sort, which skips the digits that do not vary.
+func sortEntries(entries, spare []sortEntry) {
+	const longList = 512
+	if len(entries) < longList {
+		slices.SortStableFunc(entries, compareEntries)
+		return
+	}
+	entries = setEmptyAside(entries, spare)
+	var varies uint64
+	for _, e := range entries {
+		varies |= e.rank ^ entries[0].rank
+	}
+	from, to := entries, spare[:len(entries)]
+	for shift := uint(0); shift < 64; shift += digitBits {
+		if varies>>shift&digitMask != 0 {
+			sortByDigit(to, from, shift)
+			from, to = to, from
+		}
+	}
+	copy(entries, from)
+}
+
+func compareEntries(x, y sortEntry) int {
+	switch {
+	case x.empty == y.empty:
+		return cmp.Compare(x.rank, y.rank)
+	case x.empty:
+		return 1
+	}
+	return -1
+}
+
+// setEmptyAside moves the empty entries to the end, and returns the others.
+func setEmptyAside(entries, spare []sortEntry) []sortEntry {
+	filled, empty := entries[:0], spare[:0]
+	for _, e := range entries {
+		if e.empty {
+			empty = append(empty, e)
+		} else {
+			filled = append(filled, e)
+		}
+	}
+	copy(entries[len(filled):], empty)
+	return filled
+}
+
+const (
+	digitBits = 11
+	digitMask = 1<<digitBits - 1
+)
+
+func sortByDigit(to, from []sortEntry, shift uint) {
+	var next [digitMask + 1]uint32
+	for i := range from {
+		next[from[i].rank>>shift&digitMask]++
+	}
+	var sum uint32
+	for digit, count := range &next {
+		next[digit] = sum
+		sum += count
+	}
+	for _, e := range from {
+		digit := e.rank >> shift & digitMask
+		to[next[digit]] = e
+		next[digit]++
+	}
+}

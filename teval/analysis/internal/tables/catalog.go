@@ -1,0 +1,193 @@
+// Package tables defines the built-in tables and the user's pairs, each in a file of its own, and builds them.
+package tables
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tracetui/internal/expr"
+	"tracetui/internal/scan"
+	"tracetui/internal/suggest"
+	"tracetui/teval/analysis/internal/query"
+)
+
+// definitions is in the order that the overview shows.
+var definitions = []*definition{
+	&wakeupTable,
+	&preemptTable,
+	&runtimeTable,
+	&offCPUTable,
+	&cpuTimeTable,
+	&cpuBusyTable,
+	&cpuShareTable,
+	&irqTable,
+	&vectorsTable,
+	&softirqTable,
+	&workqueueTable,
+	&timersTable,
+	&locksTable,
+	&syscallsTable,
+	&blockTable,
+	&functionsTable,
+	&spansTable,
+	&profileTable,
+	&countsTable,
+}
+
+// A definition is all that a table consists of.
+type definition struct {
+	name, measures, instance string
+	// lacks names its events for a trace that does not have them.
+	lacks string
+	// events are as trace-cmd and perf both write them; record replaces the lines made from them.
+	events, record []string
+	supported      func(*Source) bool
+	// windowed tables are built for the query's window.
+	windowed bool
+	// takesEvent tables are of the events that the query names. ofEvents tables have an instance for each, and take a condition and a value.
+	takesEvent, ofEvents bool
+	// reads, if set, lets a reader leave the other events out.
+	reads *reads
+	plan  func(*request) (plan, error)
+}
+
+// reads declares the only events that a table's statistics depend on, as long as a query uses no keys but these.
+type reads struct{ events, keys []string }
+
+// A request is a query, on the trace that it is asked of.
+type request struct {
+	*Source
+	query query.Query
+}
+
+// A plan is what a table wants of the scan, and how it then makes its instances.
+type plan struct {
+	needs  []scan.Need
+	finish func(context.Context) (*query.Set, error)
+}
+
+// A Table is analysis.Table, which documents its fields.
+type Table struct {
+	Name       string
+	Measures   string
+	Definition string
+	Lacks      string
+	Record     []string
+
+	TakesEvent, OfEvents bool
+}
+
+func (d *definition) describe() Table {
+	t := Table{Name: d.name, Measures: d.measures, Definition: d.instance, Record: d.record, TakesEvent: d.takesEvent, OfEvents: d.ofEvents}
+	if d.record == nil && d.events != nil {
+		events := "-e " + strings.Join(d.events, " -e ")
+		t.Record = []string{"trace-cmd record " + events + " COMMAND", "perf record -a " + events + " -- COMMAND"}
+	}
+	return t
+}
+
+func (s *Source) describe(d *definition) Table {
+	t := d.describe()
+	if !d.supported(s) {
+		t.Lacks = d.lacks
+	}
+	return t
+}
+
+// Catalog lists the built-in tables, with no regard to a trace.
+func Catalog() (tables []Table) {
+	for _, d := range definitions {
+		tables = append(tables, d.describe())
+	}
+	return tables
+}
+
+// Tables lists the built-in tables, those that the trace cannot support included.
+func (s *Source) Tables() (tables []Table) {
+	for _, d := range definitions {
+		tables = append(tables, s.describe(d))
+	}
+	return tables
+}
+
+// ErrUnsupported is wrapped by the error for a table whose events the trace lacks.
+var ErrUnsupported = errors.New("the trace lacks its events")
+
+type unsupported Table
+
+func (t unsupported) Unwrap() error { return ErrUnsupported }
+
+func (t unsupported) Error() string {
+	message := fmt.Sprintf("%s needs %s, which this trace lacks", t.Name, t.Lacks)
+	if t.Record != nil {
+		message += "; record with:\n  " + strings.Join(t.Record, "\n  ")
+	}
+	return message
+}
+
+func definitionOf(q query.Query) (*definition, error) {
+	if q.Pair != nil {
+		return pairDefinition(q.Pair), nil
+	}
+	var names []string
+	for _, d := range definitions {
+		if d.name == q.Table {
+			return d, nil
+		}
+		names = append(names, d.name)
+	}
+	return nil, suggest.Unknown("table", q.Table, names)
+}
+
+// definition finds a query's table, and checks that it can be built as asked.
+func (s *Source) definition(q query.Query) (*definition, error) {
+	d, err := definitionOf(q)
+	switch {
+	case err != nil || q.Pair != nil:
+		return d, err
+	case !d.supported(s):
+		return nil, unsupported(s.describe(d))
+	case q.Event != "" && !d.takesEvent, q.Value+q.If != "" && !d.ofEvents:
+		return nil, fmt.Errorf("%s takes no event, condition or value: those are for counts, and an event for profile", d.name)
+	}
+	return d, nil
+}
+
+// Describe returns the table that a query is of.
+func (s *Source) Describe(q query.Query) (Table, error) {
+	d, err := s.definition(q)
+	if err != nil {
+		return Table{}, err
+	}
+	return d.describe(), nil
+}
+
+// Needs returns the only events that the statistics of a query depend on, or nil if they may depend on any.
+func Needs(q query.Query) []string {
+	d, err := definitionOf(q)
+	if err != nil || d.reads == nil || q.Unpaired {
+		return nil
+	}
+	tested, err := expr.Names(q.Filter)
+	if err != nil {
+		return nil
+	}
+	for _, name := range slices.Concat(q.By, tested) {
+		if name != "none" && !slices.Contains(d.reads.keys, name) {
+			return nil
+		}
+	}
+	return slices.Clone(d.reads.events)
+}
+
+// has makes the test of a table that needs events of all these names.
+func has(names ...string) func(*Source) bool {
+	return func(s *Source) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return s.types(name) == nil })
+	}
+}
+
+func always(*Source) bool { return true }

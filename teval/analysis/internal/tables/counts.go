@@ -1,0 +1,189 @@
+package tables
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"tracetui/internal/scan"
+	"tracetui/internal/suggest"
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/teval/analysis/internal/calls"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/sheet"
+)
+
+var countsTable = definition{
+	name: "counts", measures: "events and values",
+	instance:   "an event",
+	lacks:      "events",
+	supported:  always,
+	takesEvent: true,
+	ofEvents:   true,
+	plan:       planCounts,
+}
+
+// counting makes an instance of each event that it is asked for.
+type counting struct {
+	*request
+	set       *query.Set
+	condition func(model.Event) bool
+}
+
+func planCounts(r *request) (p plan, err error) {
+	types := r.Trace.Types()
+	if r.query.Event != "" {
+		if types, err = r.lookup(r.query.Event); err != nil {
+			return p, err
+		}
+	}
+	c := counting{request: r, set: &query.Set{
+		Keying: query.Keying{By: []string{"event"}, Details: []string{"info"}},
+		Ends:   query.Ends{Starts: types, Stops: types, Instant: true},
+	}}
+	if c.set.Keys, err = c.keys(types); err != nil {
+		return p, err
+	}
+	if c.condition, err = r.Trace.Filter(r.query.If, types...); err != nil {
+		return p, err
+	}
+	if r.query.Value != "" {
+		return plan{[]scan.Need{r.Calls.Counters}, c.takeValues}, nil
+	}
+	return plan{finish: c.count}, nil
+}
+
+// keys lets a field called pid or comm mean itself, as in a filter on events, if every type has it.
+func (c counting) keys(types []*model.Type) (keys []query.Key, err error) {
+	for _, name := range []string{"event", "comm", "pid", "tgid", "prio"} {
+		lacks := func(t *model.Type) bool { return t.Field(name) == nil }
+		if name != "event" && (len(types) == 0 || slices.ContainsFunc(types, lacks)) {
+			continue
+		}
+		attribute, err := c.Trace.Attribute(name, types...)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, query.AttributeKey(c.Trace, name, attribute, query.AtStart))
+	}
+	keys[0].ID = func(in *query.Instance) int64 { return int64(c.firstEvent(in).Type().ID()) }
+	return keys, nil
+}
+
+func (c counting) count(ctx context.Context) (*query.Set, error) {
+	c.set.Main = "count"
+	c.set.Measures = []query.Measure{{Name: "count", Unit: sheet.Count, Of: func(*query.Instance) sheet.Cell { return sheet.NumberCell(1) }}}
+	if c.query.Event != "" || c.condition != nil {
+		return c.set, c.choose(ctx, func(model.Event) (int64, bool) { return 0, true })
+	}
+	c.set.Whole = query.List{Count: c.Trace.Len(), Read: c.readAll}
+	c.set.Tally = c.tally
+	return c.set, nil
+}
+
+func eventInstance(e model.Event, value int64) query.Instance {
+	row := int32(e.Row())
+	return query.Instance{Start: e.Time(), Stop: e.Time(), Value: value, StartRow: row, StopRow: row, Thread: e.Thread()}
+}
+
+func (c counting) readAll(from int, buffer []query.Instance) int {
+	for i := range buffer {
+		buffer[i] = eventInstance(c.Trace.Event(from+i), 0)
+	}
+	return len(buffer)
+}
+
+// tally reads the counts that the types already hold.
+func (c counting) tally(context.Context) (count int, leader string) {
+	byName := map[string]int{}
+	for _, typ := range c.set.Starts {
+		byName[typ.Name()] += typ.Count()
+	}
+	most := 0
+	for name, n := range byName {
+		if n > most || n == most && name < leader {
+			most, leader = n, name
+		}
+	}
+	return c.Trace.Len(), leader
+}
+
+// choose makes instances of the events that are of the set's types, meet the condition and have a value.
+func (c counting) choose(ctx context.Context, valueOf func(model.Event) (int64, bool)) error {
+	wanted := scan.SetOf(c.set.Starts)
+	rows, err := c.Trace.Select(ctx, func(e model.Event) bool {
+		if !wanted.Has(e) || c.condition != nil && !c.condition(e) {
+			return false
+		}
+		_, ok := valueOf(e)
+		return ok
+	}, 0, c.Trace.Len())
+	c.set.Whole = query.Generated(len(rows), func(i int) query.Instance {
+		e := c.Trace.Event(int(rows[i]))
+		value, _ := valueOf(e)
+		return eventInstance(e, value)
+	})
+	return err
+}
+
+// takeValues makes the statistics those of a numeric field or a marker counter.
+func (c counting) takeValues(ctx context.Context) (*query.Set, error) {
+	name, counters := c.query.Value, *c.Calls.Counters.Get()
+	c.set.Value = sheet.Column{Name: "value", Unit: sheet.Count}
+	counter := slices.IndexFunc(counters, func(k calls.Counter) bool { return k.Name == name })
+	if counter >= 0 && !query.HasField(c.set.Starts, name) {
+		return c.set, c.takeCounter(ctx, counters[counter])
+	}
+	field, err := c.Trace.Attribute(name, c.set.Starts...)
+	if err != nil {
+		names := c.Trace.AttributeNames(c.set.Starts...)
+		for _, counter := range counters {
+			names = append(names, counter.Name)
+		}
+		return nil, suggest.Unknown("field or counter", name, names)
+	}
+	return c.set, c.takeField(ctx, field)
+}
+
+func (c counting) takeCounter(ctx context.Context, counter calls.Counter) error {
+	return c.choose(ctx, func(e model.Event) (int64, bool) {
+		i, found := slices.BinarySearch(counter.Rows, int32(e.Row()))
+		if !found {
+			return 0, false
+		}
+		return counter.Values[i], true
+	})
+}
+
+func (c counting) takeField(ctx context.Context, field *model.Attribute) error {
+	value := field.Int
+	if field.Kind() == model.Float {
+		c.set.Value.Unit = sheet.Decimal
+		value = func(e model.Event) (int64, bool) {
+			v, ok := field.Float(e)
+			return int64(math.Round(v * sheet.Million)), ok && math.Abs(v*sheet.Million) < math.MaxInt64
+		}
+	}
+	var unfit atomic.Int64
+	err := c.choose(ctx, func(e model.Event) (int64, bool) {
+		v, ok := value(e)
+		if ok && v >= 0 {
+			return v, true
+		}
+		exact, present := field.Float(e)
+		ok = ok && exact < 0
+		if present && !ok {
+			unfit.Add(1)
+		}
+		return v, ok
+	})
+	if n := unfit.Load(); n > 0 {
+		c.set.Notes = []string{units.Plural(n, "value") + " left out: too large for the statistics, or not a number"}
+	} else if err == nil && c.set.Whole.Count == 0 && field.Kind() >= model.Text {
+		return fmt.Errorf("%s is not a number; group by it with --by %[1]s", c.query.Value)
+	}
+	return err
+}

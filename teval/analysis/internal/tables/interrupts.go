@@ -1,0 +1,92 @@
+package tables
+
+import (
+	"tracetui/internal/scan"
+	"tracetui/internal/schedule"
+	"tracetui/model"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/sheet"
+)
+
+var irqTable = definition{
+	name: "irq", measures: "device interrupts",
+	instance: "a handler's entry to its exit on one CPU",
+	lacks:    "irq_handler_entry and _exit", events: []string{"irq:irq_handler_entry", "irq:irq_handler_exit"},
+	supported: hasHandlers(schedule.Device),
+	plan:      planIRQ,
+}
+
+var vectorsTable = definition{
+	name: "irq-vectors", measures: "timer ticks and IPIs",
+	instance:  "an x86 vector's or an arm IPI's entry to its exit on one CPU",
+	lacks:     "irq_vectors or ipi events",
+	record:    []string{"trace-cmd record -e irq_vectors COMMAND    # on arm: -e ipi", "perf record -a -e 'irq_vectors:*' -- COMMAND"},
+	supported: hasHandlers(schedule.Vector),
+	plan:      planVectors,
+}
+
+var softirqTable = definition{
+	name: "softirq", measures: "softirq handlers",
+	instance: "a softirq's entry to its exit on one CPU",
+	lacks:    "softirq_entry and _exit", events: []string{"irq:softirq_entry", "irq:softirq_exit"},
+	supported: hasHandlers(schedule.Soft),
+	plan:      planSoftirq,
+}
+
+func hasHandlers(kind schedule.HandlerKind) func(*Source) bool {
+	return func(s *Source) bool { return s.Schedule.Interrupts.Recorded(kind) }
+}
+
+func planIRQ(r *request) (plan, error) {
+	set := r.interruptSet(schedule.Device)
+	irq := scan.FieldOf(set.Both(), "irq")
+	set.By = []string{"irq", "name"}
+	set.Keys = append(set.Keys, r.eventKey("irq", sheet.ID, func(e model.Event) sheet.Cell { return sheet.Maybe(irq.Int(e)) }))
+	return r.pairHandlers(schedule.Device, set), nil
+}
+
+func planVectors(r *request) (plan, error) {
+	return r.pairHandlers(schedule.Vector, r.interruptSet(schedule.Vector)), nil
+}
+
+func planSoftirq(r *request) (plan, error) {
+	return r.pairHandlers(schedule.Soft, r.interruptSet(schedule.Soft)), nil
+}
+
+func (s *Source) interruptSet(kind schedule.HandlerKind) *query.Set {
+	set := s.handlerSet(kind, "name")
+	set.Details = []string{"net"}
+	set.Keys = append(set.Keys, query.Key{Name: "net", Unit: sheet.Duration, Cell: s.netTime, Needs: []scan.Need{s.Schedule.Interrupts.Nested}})
+	return set
+}
+
+// netTime leaves out what nested in a handler. A softirq that was preempted has several runs.
+func (s *Source) netTime(in *query.Instance) (net sheet.Cell) {
+	for _, run := range s.Schedule.Interrupts.Runs(s.firstEvent(in).CPU(), in.Start, in.Stop) {
+		if run.Entry == int(in.StartRow) {
+			net = sheet.NumberCell(net.Number + run.Net)
+		}
+	}
+	return net
+}
+
+// handlerSet describes a table of one kind of handler, whose name is the default key.
+func (s *Source) handlerSet(kind schedule.HandlerKind, nameKey string) *query.Set {
+	h := s.Schedule.Interrupts.Handlers[kind]
+	name := s.eventKey(nameKey, sheet.Text, func(e model.Event) sheet.Cell { return sheet.TextCell(h.Name(e)) })
+	return &query.Set{
+		Keying:    query.Keying{By: []string{nameKey}, Keys: []query.Key{name}},
+		Ends:      query.Ends{Starts: h.Entries, Stops: h.Exits},
+		Ownership: query.Ownership{OfCPU: everyInstance},
+	}
+}
+
+// pairHandlers pairs entries with exits on each CPU.
+func (s *Source) pairHandlers(kind schedule.HandlerKind, set *query.Set) plan {
+	type onCPU struct {
+		cpu int
+		id  schedule.Identity
+	}
+	h := s.Schedule.Interrupts.Handlers[kind]
+	return pairEvents(s, set, oneCPU, func(e model.Event, _ model.Thread) onCPU { return onCPU{e.CPU(), h.Identify(e)} })
+}

@@ -1,0 +1,56 @@
+package tables
+
+import (
+	"tracetui/internal/scan"
+	"tracetui/model"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/sheet"
+)
+
+// threadKeys are those that every table has, unless it gives one of its own the name.
+func (s *Source) threadKeys(set *query.Set) []query.Key {
+	scope := query.Scope{Trace: s.Trace, Set: set}
+	return []query.Key{
+		query.TextKey("comm", func(in *query.Instance) string { return s.Trace.Name(in.Thread, in.LastRow()) }),
+		{Name: "pid", Unit: sheet.ID, ID: threadID, Cell: func(in *query.Instance) sheet.Cell { return PIDCell(s.Trace, in.Thread) }},
+		{
+			Name: "tgid", Unit: sheet.ID, ID: threadID,
+			Cell: func(in *query.Instance) sheet.Cell {
+				tgid, known := s.Trace.TGID(in.Thread)
+				return sheet.Maybe(int64(tgid), known)
+			},
+			IfEmpty: "the trace does not tell the process of every thread: those are under an empty tgid",
+		},
+		{Name: "cpu", Unit: sheet.ID, Cell: func(in *query.Instance) sheet.Cell {
+			cpu := scope.CPUOf(in)
+			return sheet.Maybe(int64(cpu), cpu >= 0)
+		}},
+		{
+			Name: "prio", Unit: sheet.ID, Needs: []scan.Need{s.Schedule.Timelines},
+			Cell: func(in *query.Instance) sheet.Cell { return sheet.Maybe(s.Schedule.Priority(in.Thread, in.Start)) },
+		},
+	}
+}
+
+// threadID is the ID of a key that depends on the thread alone.
+func threadID(in *query.Instance) int64 { return int64(in.Thread) }
+
+// PIDCell returns a thread's id, or an empty cell for NoThread.
+func PIDCell(trace *model.Trace, thread model.Thread) sheet.Cell {
+	return sheet.Maybe(int64(trace.PID(thread)), thread != model.NoThread)
+}
+
+// eventKey reads a key from an instance's start event, or from its stop event if that is all it has.
+func (s *Source) eventKey(name string, unit sheet.Unit, cell func(model.Event) sheet.Cell) query.Key {
+	return query.Key{Name: name, Unit: unit, Cell: func(in *query.Instance) sheet.Cell { return cell(s.firstEvent(in)) }}
+}
+
+func (s *Source) firstEvent(in *query.Instance) model.Event { return s.Trace.Event(in.FirstRow()) }
+
+// textOfEnds makes a key of a field that both ends have.
+func (s *Source) textOfEnds(ends query.Ends, name, fieldName string) query.Key {
+	field := scan.FieldOf(ends.Both(), fieldName)
+	return s.eventKey(name, sheet.Text, func(e model.Event) sheet.Cell { return sheet.TextCell(field.Text(e)) })
+}
+
+func everyInstance(*query.Instance) bool { return true }

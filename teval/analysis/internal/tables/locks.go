@@ -1,0 +1,65 @@
+package tables
+
+import (
+	"tracetui/internal/scan"
+	"tracetui/model"
+	"tracetui/teval"
+	"tracetui/teval/analysis/internal/query"
+)
+
+var locksTable = definition{
+	name: "locks", measures: "kernel lock waits",
+	instance: "a thread's contention_begin to its contention_end on one lock",
+	lacks:    "contention_begin and _end", events: []string{"lock:contention_begin", "lock:contention_end"},
+	supported: has("contention_begin", "contention_end"),
+	plan:      planLocks,
+}
+
+func planLocks(r *request) (plan, error) {
+	ends := query.Ends{Starts: r.types("contention_begin"), Stops: r.types("contention_end")}
+	w := &lockWaits{
+		Source: r.Source, waits: newTracker[owned](r.Source, teval.First, anyCPU), lastBegin: map[int32]int32{},
+		begins: scan.SetOf(ends.Starts), lock: scan.FieldOf(ends.Both(), "lock_addr"), flags: scan.FieldOf(ends.Starts, "flags"),
+	}
+	set := &query.Set{
+		Keying: query.Keying{
+			By:      []string{"lock"},
+			Keys:    []query.Key{r.textOfEnds(ends, "lock", "lock_addr"), query.TextKey("flags", w.lastFlags)},
+			Details: []string{"flags"},
+		},
+		Ends:      ends,
+		Ownership: query.Ownership{Aside: "a thread that wakes a waiter is likely the one that held the lock"},
+	}
+	return w.waits.plan(set, w.step), nil
+}
+
+type lockWaits struct {
+	*Source
+	waits       *tracker[owned]
+	begins      scan.TypeSet
+	lock, flags scan.Field
+	// A mutex begins twice, spinning and then sleeping, and ends once. lastBegin leads from the first to the last.
+	lastBegin map[int32]int32
+}
+
+func (w *lockWaits) step(e model.Event) {
+	thread := e.Thread()
+	address, _ := w.lock.Int(e)
+	key := owned{int64(thread), address}
+	if !w.begins.Has(e) {
+		w.waits.stop(key, e, thread)
+		return
+	}
+	if _, first, waiting := w.waits.Peek(key); waiting {
+		w.lastBegin[first.row] = int32(e.Row())
+	}
+	w.waits.start(key, e, thread, 0)
+}
+
+// lastFlags says what kind of wait it came to.
+func (w *lockWaits) lastFlags(in *query.Instance) string {
+	if last, again := w.lastBegin[in.StartRow]; again {
+		return w.flags.Text(w.Trace.Event(int(last)))
+	}
+	return w.flags.Text(w.firstEvent(in))
+}

@@ -1,0 +1,34 @@
+package tables
+
+import (
+	"tracetui/internal/schedule"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/sheet"
+)
+
+var preemptTable = definition{
+	name: "preempt", measures: "preempted until back",
+	instance: "a switch-out in state R or R+, to the thread's next switch-in",
+	lacks:    "sched_switch", events: switchEvents,
+	supported: tellsPreemption,
+	reads:     readsScheduler(doubtfulKey.Name),
+	plan:      planPreempt,
+}
+
+// doubtfulKey keeps the filters that name it working. It is always 0: a wait in which the thread is seen to run is no instance.
+var doubtfulKey = query.Key{
+	Name: "doubtful", Unit: sheet.ID,
+	Cell: func(*query.Instance) sheet.Cell { return sheet.NumberCell(0) },
+}
+
+func planPreempt(r *request) (plan, error) {
+	set := &query.Set{
+		Keying: query.Keying{
+			By:      []string{"comm", "pid"},
+			Keys:    []query.Key{r.commAtSwitch(query.AtStop, false), doubtfulKey},
+			Details: []string{"start.next_comm"},
+		},
+		Ends: query.Ends{Starts: r.Schedule.Switches, Stops: r.Schedule.Switches},
+	}
+	return r.viewEpisodes(set, schedule.SetOf(schedule.Preempted), (*episodeList).add), nil
+}

@@ -1,0 +1,140 @@
+package tables
+
+import (
+	"context"
+	"slices"
+
+	"tracetui/internal/parallel"
+	"tracetui/internal/scan"
+	"tracetui/internal/schedule"
+	"tracetui/internal/suggest"
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/teval/analysis/internal/calls"
+	"tracetui/teval/analysis/internal/query"
+)
+
+// A Source is a trace and its indexes, from which tables are built. It is safe for concurrent use.
+type Source struct {
+	Trace    *model.Trace
+	Clock    units.Clock
+	Schedule *schedule.Schedule
+	Calls    *calls.Calls
+	// Lateness gives, by the row of an hrtimer's expiry, how late it ran.
+	Lateness *scan.Index[map[int32]int64]
+
+	built cache
+}
+
+// New returns the Source of a trace. It does little until it is asked something.
+func New(trace *model.Trace) *Source {
+	s := &Source{Trace: trace, Clock: units.Clock{Ticks: trace.Info().Ticks}, Schedule: schedule.New(trace), Calls: calls.New(trace)}
+	s.Lateness = scan.NewIndex(trace, s.startLateness)
+	return s
+}
+
+func (s *Source) types(names ...string) []*model.Type { return scan.Types(s.Trace, names...) }
+
+// lookup returns the types that a user's name selects.
+func (s *Source) lookup(name string) ([]*model.Type, error) {
+	if types := s.Trace.Lookup(name); types != nil {
+		return types, nil
+	}
+	var names []string
+	for _, typ := range s.Trace.Types() {
+		names = append(names, typ.Name())
+	}
+	return nil, suggest.Unknown("event", name, names)
+}
+
+// Run answers a query.
+func (s *Source) Run(ctx context.Context, q query.Query) (*query.Result, error) {
+	scope, err := s.Scope(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return query.Run(ctx, scope, q)
+}
+
+// Scope returns the instances of a query's table, before they are filtered or grouped.
+func (s *Source) Scope(ctx context.Context, q query.Query) (scope query.Scope, err error) {
+	var needs []scan.Need
+	if q.Unpaired {
+		needs = append(needs, s.Schedule.Timelines)
+	}
+	err = s.Build(ctx, []query.Query{q}, needs, func(_ int, built query.Scope) error {
+		scope = built
+		return nil
+	})
+	return scope, err
+}
+
+// Build makes the tables of some queries, and any other needs, in one scan. It finishes
+// the tables side by side, and calls ready for each from the goroutine that did.
+func (s *Source) Build(ctx context.Context, queries []query.Query, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
+	needs = slices.Clone(needs)
+	plans := make([]plan, len(queries))
+	for i, q := range queries {
+		var err error
+		if plans[i], err = s.plan(q); err != nil {
+			return err
+		}
+		needs = append(needs, plans[i].needs...)
+	}
+	if err := scan.Run(ctx, s.Trace, needs...); err != nil {
+		return err
+	}
+	return parallel.For(ctx, len(plans), func(_, i int) error {
+		set, err := plans[i].finish(ctx)
+		if err != nil {
+			return err
+		}
+		return ready(i, query.Scope{Trace: s.Trace, Set: set})
+	})
+}
+
+// plan is a table's own plan, unless it was built lately, with what all tables share added at the end.
+func (s *Source) plan(q query.Query) (plan, error) {
+	d, err := s.definition(q)
+	if err != nil {
+		return plan{}, err
+	}
+	key := cacheKeyOf(d, q)
+	if set := s.built.recall(key); set != nil {
+		return plan{finish: func(context.Context) (*query.Set, error) { return set, nil }}, nil
+	}
+	own, err := d.plan(&request{s, q})
+	return plan{own.needs, func(ctx context.Context) (*query.Set, error) {
+		set, err := own.finish(ctx)
+		if err == nil {
+			err = context.Cause(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		set.Keys = append(set.Keys, s.threadKeys(set)...)
+		set.Unpaired = s.withinLives(set)
+		s.built.keep(key, set)
+		return set, nil
+	}}, err
+}
+
+// withinLives lists a set's unpaired instances, cut where their thread was
+// forked or exited: a call to exit did not hang until the end of the trace.
+func (s *Source) withinLives(set *query.Set) query.List {
+	if set.OfCPU != nil {
+		return set.Unpaired
+	}
+	uncut := set.Unpaired
+	return query.Generated(uncut.Count, func(i int) query.Instance {
+		in := *uncut.At(i)
+		born, died := s.Schedule.Life(in.Thread)
+		if in.StartRow == query.NoRow {
+			in.Start = min(born, in.Stop)
+		} else {
+			in.Stop = max(min(died, in.Stop), in.Start)
+		}
+		in.Value = in.Stop - in.Start
+		return in
+	})
+}

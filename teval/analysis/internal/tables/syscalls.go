@@ -1,0 +1,134 @@
+package tables
+
+import (
+	"context"
+
+	"tracetui/internal/linux"
+	"tracetui/internal/scan"
+	"tracetui/internal/schedule"
+	"tracetui/model"
+	"tracetui/teval"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/sheet"
+)
+
+var syscallsTable = definition{
+	name: "syscalls", measures: "system calls",
+	instance: "a thread's entry to a system call, to its exit from the same one",
+	lacks:    "sys_enter and sys_exit", events: []string{"'raw_syscalls:*'", "sched:sched_switch", "sched:sched_waking"},
+	supported: func(s *Source) bool { return s.Schedule.Syscalls.Recorded() },
+	plan:      planSyscalls,
+}
+
+func planSyscalls(r *request) (plan, error) {
+	l := &syscallList{Source: r.Source, Syscalls: r.Schedule.Syscalls}
+	return plan{[]scan.Need{l.Syscalls.Calls}, l.finish}, nil
+}
+
+// A syscallList is a view of the schedule's system calls, and so stores next to nothing.
+type syscallList struct {
+	*Source
+	*schedule.Syscalls
+	// Each section is whole calls that follow each other in one thread, from the one in starts.
+	sections query.Sections
+	starts   []syscallPlace
+	unpaired query.Pairs
+	counts   teval.Counts
+}
+
+type syscallPlace struct {
+	thread model.Thread
+	index  int32
+}
+
+func (l *syscallList) finish(ctx context.Context) (*query.Set, error) {
+	for thread := model.Thread(0); int(thread) < l.Trace.Threads() && ctx.Err() == nil; thread++ {
+		l.addThread(thread)
+	}
+	set := &query.Set{
+		Whole: l.sections.List(l.read), Unpaired: l.unpaired.List(l.Trace), Pairing: &l.counts, ByOwner: true,
+		Keying:  query.Keying{By: []string{"syscall"}, Keys: l.keys(), Details: []string{"stop.ret", "errno", "start.info"}},
+		Ends:    query.Ends{Starts: l.Enters, Stops: l.Exits},
+		Figures: query.Figures{Measures: []query.Measure{{Name: "errors", Unit: sheet.Count, Of: l.failed}}},
+	}
+	if !l.Named {
+		set.Notes = []string{"the trace does not say which architecture numbered its system calls: name it with --arch"}
+	}
+	return set, nil
+}
+
+func (l *syscallList) addThread(thread model.Thread) {
+	calls, inSection := l.Of(thread), false
+	for i := range calls.Len() {
+		call := *calls.At(i)
+		if !call.IsWhole() {
+			l.addBroken(thread, call)
+			inSection = false
+			continue
+		}
+		if !inSection {
+			l.sections.Add(0)
+			l.starts = append(l.starts, syscallPlace{thread, int32(i)})
+			inSection = true
+		}
+		l.sections[len(l.sections)-1]++
+		l.counts.Matched++
+	}
+}
+
+func (l *syscallList) addBroken(thread model.Thread, call schedule.Syscall) {
+	switch call.Exit {
+	case schedule.Unfinished:
+		l.counts.NeverStopped++
+		l.unpaired.Add(call.Enter, query.NoRow, thread, noItem)
+	case schedule.Reentered:
+		l.counts.Replaced++
+	case schedule.Interleaved:
+		l.counts.Cancelled++
+	case schedule.Forgotten:
+		l.counts.Dropped++
+	case schedule.Reversed:
+		l.counts.Backwards++
+	default:
+		l.counts.NeverStarted++
+		l.unpaired.Add(query.NoRow, call.Exit, thread, noItem)
+	}
+}
+
+func (l *syscallList) read(section, from int, buffer []query.Instance) {
+	place := l.starts[section]
+	calls := l.Of(place.thread)
+	for i := range buffer {
+		call := calls.At(int(place.index) + from + i)
+		start, stop := l.Trace.Event(int(call.Enter)).Time(), l.Trace.Event(int(call.Exit)).Time()
+		buffer[i] = query.Interval(start, stop, call.Enter, call.Exit, place.thread, 0)
+	}
+}
+
+func (l *syscallList) keys() []query.Key {
+	// The exit is read for its result anyway, and has the same number.
+	lastEvent := func(in *query.Instance) model.Event { return l.Trace.Event(in.LastRow()) }
+	name := query.TextKey("syscall", func(in *query.Instance) string { return l.Name(lastEvent(in)) })
+	name.ID = func(in *query.Instance) int64 { return l.Number(lastEvent(in)) }
+	number := query.Key{Name: "nr", Unit: sheet.ID, Cell: func(in *query.Instance) sheet.Cell {
+		number := l.Number(lastEvent(in))
+		return sheet.Maybe(number, number >= -1)
+	}}
+	errno := query.TextKey("errno", func(in *query.Instance) string {
+		name, _ := linux.Errno(l.result(in))
+		return name
+	})
+	return []query.Key{name, number, errno}
+}
+
+// result is 0 for a call that never returned.
+func (l *syscallList) result(in *query.Instance) (result int64) {
+	if in.StopRow != query.NoRow {
+		result, _ = l.Result.Int(l.Trace.Event(int(in.StopRow)))
+	}
+	return result
+}
+
+func (l *syscallList) failed(in *query.Instance) sheet.Cell {
+	return sheet.CountIf(linux.Failed(l.result(in)))
+}

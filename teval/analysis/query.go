@@ -1,0 +1,62 @@
+package analysis
+
+import (
+	"tracetui/teval"
+	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/analysis/internal/tables"
+)
+
+// A Window is a range of time that includes both its ends.
+type Window struct{ From, To int64 }
+
+// A Query asks for instances, grouped by keys.
+type Query struct {
+	// Table names a built-in table. It is ignored when there is a Pair.
+	Table string
+	Pair  *Pair
+	// Event picks the events of profile or counts. For counts, If is a filter
+	// on events, and Value names a field or a marker counter to take statistics of.
+	Event, If, Value string
+
+	// By lists the keys: nil for the table's own, "none" for a single row.
+	By []string
+	// Filter picks instances after pairing, so it never breaks a pair.
+	Filter string
+	// Window, if set, keeps the instances that start in it. Totals of states are clipped to it.
+	Window *Window
+	// Unpaired asks for the intervals that lack a start or a stop, instead of the whole ones.
+	Unpaired bool
+}
+
+// A Pair defines a table by two events. The same event at both ends measures its period.
+type Pair struct {
+	Start, Stop string
+	// Keys are what the two must agree in: "pid", "pid=next_pid", or a regexp's
+	// first group in a text field, "buf/begin (\d+)/=buf/end (\d+)/". An event
+	// that a regexp does not match is passed over.
+	Keys []string
+	// StartIf and StopIf are filters on the events.
+	StartIf, StopIf string
+	Policy          teval.Policy
+	// Thread names the field that holds the thread an instance belongs to. By
+	// default that is a key that holds a pid, or else the stop's current thread.
+	Thread string
+}
+
+func (q Query) inner() query.Query {
+	return query.Query{
+		Table: q.Table, Pair: (*query.Pair)(q.Pair), Event: q.Event, If: q.If, Value: q.Value,
+		By: q.By, Filter: q.Filter, Window: (*query.Window)(q.Window), Unpaired: q.Unpaired,
+	}
+}
+
+func queryOf(q query.Query) Query {
+	return Query{
+		Table: q.Table, Pair: (*Pair)(q.Pair), Event: q.Event, If: q.If, Value: q.Value,
+		By: q.By, Filter: q.Filter, Window: (*Window)(q.Window), Unpaired: q.Unpaired,
+	}
+}
+
+// Needs returns the only events that the statistics of a query depend on, for
+// readers.Options.Needed. It returns nil if they may depend on any.
+func (q Query) Needs() []string { return tables.Needs(q.inner()) }
