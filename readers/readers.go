@@ -128,7 +128,8 @@ func formatOf(in *source.Input) (format, error) {
 		if err != nil {
 			return format{}, err
 		}
-		if i := slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) }); i >= 0 {
+		// An archive's members stand in it as they are, so text would be found in it.
+		if i := slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) }); i >= 0 && !isTar(head) {
 			return formats[i], nil
 		}
 		if len(head) == source.HeadSize && lines.IsText(head) {

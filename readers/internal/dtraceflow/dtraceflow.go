@@ -23,7 +23,7 @@ var (
 // Sniff reports whether a text holds a listing's header or, of flowindent, a call and its return.
 func Sniff(head []byte) bool {
 	var entered string
-	for in := lines.NewScanner(bytes.NewReader(lines.Head(head))); in.Scan() && bytes.IndexByte(in.Text, 0) < 0; {
+	for in := lines.NewScanner(bytes.NewReader(lines.Head(head))); in.Scan(); {
 		if !bytes.ContainsAny(in.Text, "<>") && !bytes.Contains(in.Text, []byte("--")) && !bytes.Contains(in.Text, []byte("FUNCTION")) {
 			continue
 		}
@@ -31,7 +31,7 @@ func Sniff(head []byte) bool {
 		line, isCall := parseIndentLine(all)
 		switch {
 		case parseHeader(all) != nil || isIndentHeader(all), isCall && line.marker == exit && line.name == entered:
-			return true
+			return lines.IsText(head)
 		case isCall && line.marker == entry:
 			entered = line.name
 		}

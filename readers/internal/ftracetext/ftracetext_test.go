@@ -332,7 +332,7 @@ func wrapped(text string) map[string]string {
 		"zlib by adb":     strings.ReplaceAll(atrace+deflated.String(), "\n", "\r\n"),
 		"JSON":            `{"traceEvents": [], "systemTraceEvents": ` + string(quoted) + `, "more": 1}`,
 		"old HTML":        "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.TrimSuffix(strings.ReplaceAll(text, "\n", "\\n\\\n"), "\\\n") + "\";\n</script>\n",
-		"old HTML, plain": "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.ReplaceAll(text, "\\n\n", "\\n\\n\n") + "\";\n</script>\n",
+		"old HTML, plain": "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.ReplaceAll(text, "\\n\n", "\\n\\n\n") + madeUpEvent + "0: x\\n\";\n</script>\n",
 		"HTML":            "<html>\n<script>a-1 [000] 1.0: e: x</script>\n" + script("PROCESS DUMP\nroot 1 init\n") + script(text) + script(`{"a": 1}`) + "</html>",
 	}
 }
@@ -356,7 +356,7 @@ func TestSniffLeavesOtherFiles(t *testing.T) {
 	prose := strings.Repeat("The tracer writes a line for each event.\n", 10)
 	for _, text := range []string{
 		"", prose, "# A heading\n\n# Another\n", "TRACE: starting\n",
-		"<html><title>Home</title></html>", `{"traceEvents": []}`, "trace.txt\x00\x00\n" + withHeads("e: x"),
+		"<html><title>Home</title></html>", `{"traceEvents": []}`, strings.Repeat("\x00", 99) + "\n" + withHeads("e: x"),
 		"   perf-exec  1234 [000]   5.000001: sched:sched_switch: prev_comm=a\n", "2026-12-25 09:19:30 worker-1 [123] started: ok\n",
 		"  C TIME(us)  FILE -- NAME\n  0 100 a.sh -> f\n",
 	} {

@@ -21,7 +21,11 @@ const (
 	variable        // the JavaScript string of older pages
 )
 
-const stringStart = `var linuxPerfData = "`
+const (
+	stringStart = `var linuxPerfData = "`
+	// madeUpEvent ends the string for the viewer's sake. It would make the trace start at boot.
+	madeUpEvent = "dummy-0000  [000] 0.0: "
+)
 
 func (p *page) line() error {
 	text := p.r.in.Text
@@ -59,6 +63,9 @@ func (p *page) stringLine(text []byte) error {
 		if closes {
 			p.block, p.r.in.Unfinished = outside, false
 		}
+	}
+	if hasPrefix(trimLeft(text), madeUpEvent) {
+		return nil
 	}
 	return p.r.line(bytes.TrimSuffix(text, []byte(`\n`)))
 }

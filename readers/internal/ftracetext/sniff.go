@@ -15,9 +15,6 @@ func Sniff(start []byte) bool {
 	var heads headParser
 	for in := lines.NewScanner(bytes.NewReader(text)); in.Scan(); {
 		line := trimLeft(in.Text)
-		if bytes.IndexByte(line, 0) >= 0 && in.Number == 1 {
-			return false
-		}
 		if isTraceLine(&heads, line) || prefixBeforeRemark(line) > 0 {
 			return lines.IsText(start) || in.Number == 1
 		}

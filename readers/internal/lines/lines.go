@@ -68,6 +68,10 @@ func (s *Scanner) Scan() bool {
 	s.Number++
 	s.Unfinished = err != nil && end == len(text)
 	s.Raw, s.Text = text[:end], text[:end]
+	// A serial line gives NULs at a reset, and some send CR after LF.
+	for len(s.Text) > 0 && (s.Text[0] == 0 || s.Text[0] == '\r') {
+		s.Text = s.Text[1:]
+	}
 	if !isPlain(s.Text) {
 		s.plain = appendPlain(s.plain[:0], s.Text)
 		s.Text = s.plain
