@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"tracetui/internal/store"
 	"tracetui/readers/internal/perffile"
 	"tracetui/readers/internal/source"
 )
@@ -19,7 +20,7 @@ type File struct {
 	file     *perffile.File
 	closer   io.Closer
 	warnings []string
-	printers func() []printer
+	formats  func() []*store.Type
 }
 
 // A Field is a named value. Numbers are decimal, or hex after 0x, so strconv reads them with base 0. Lists have commas.
@@ -37,8 +38,8 @@ func Open(path string) (*File, error) {
 		closer.Close()
 		return nil, err
 	}
-	printers := sync.OnceValue(func() []printer { return newPrinters(file) })
-	return &File{file, closer, slices.Concat(in.Warnings, file.Warnings), printers}, nil
+	formats := sync.OnceValue(func() []*store.Type { return readFormats(file) })
+	return &File{file, closer, slices.Concat(in.Warnings, file.Warnings), formats}, nil
 }
 
 // Close closes the file.

@@ -7,15 +7,6 @@ import (
 	"tracetui/readers/internal/perffile"
 )
 
-// Type is the kind of a record, numbered as in the kernel's perf_event.h.
-type Type uint32
-
-// Sample is the type of a sample. Tell the others by their numbers or their names.
-const Sample = Type(perffile.TypeSample)
-
-// String returns perf's name for the type, such as "SAMPLE" or "MMAP2".
-func (t Type) String() string { return perffile.Type(t).String() }
-
 // A Record is one record of a file. It stays valid after the walk has moved on.
 type Record struct {
 	Type Type
@@ -59,9 +50,15 @@ func (r Record) Fields() []Field {
 	}
 	fields := exported(r.file.file.DescribeRecord(r.raw))
 	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == "raw" }); i >= 0 && r.Type == Sample {
-		if text, ok := r.file.tracepointText(r.raw); ok {
+		tracepoint, _ := r.Tracepoint()
+		if text, ok := tracepoint.worded(); ok {
 			fields[i] = Field{"text", text}
 		}
 	}
 	return fields
+}
+
+func (r Record) sample() (s perffile.Sample, ok bool) {
+	ok = r.raw != nil && r.Type == Sample && r.file.file.Sample(r.raw.Body, &s) == nil
+	return s, ok
 }

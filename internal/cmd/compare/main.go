@@ -1,6 +1,6 @@
 // Command compare times tracetui beside the trace-cmd and perf on PATH, on any trace.dat or perf.data.
 //
-//	go run ./internal/cmd/compare [-runs N] [-tracetui PROGRAM] [-kernelshark PROGRAM] FILE...
+//	go run ./internal/cmd/compare [-runs N] [-tracetui PROGRAM] [-kernelshark PROGRAM] [-profile SYMFS] FILE...
 //
 // Each figure is the median of whole processes, run in turn so that a busy machine slows both sides alike.
 package main
@@ -21,6 +21,8 @@ import (
 type comparison struct {
 	tracetui, kernelShark string
 	runs                  int
+	// symFS is set to compare profiles.
+	symFS string
 }
 
 func main() {
@@ -28,6 +30,7 @@ func main() {
 	flag.IntVar(&c.runs, "runs", 5, "run each command `N` times")
 	flag.StringVar(&c.tracetui, "tracetui", "", "measure this `PROGRAM`, and do not build one from the checkout")
 	flag.StringVar(&c.kernelShark, "kernelshark", "", "set the overview against this `PROGRAM`, which loads the trace.dat it is given with libkshark")
+	flag.StringVar(&c.symFS, "profile", "", "compare the profile of a perf.data, whose binaries are under `SYMFS`")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: compare [OPTIONS] FILE...")
 		flag.PrintDefaults()
@@ -82,6 +85,10 @@ func (c comparison) contests(file, format string) ([]contest, error) {
 			overview.peer = []string{c.kernelShark, file}
 		}
 	case "perf.data":
+		if c.symFS != "" {
+			ours := []string{c.tracetui, "table", file, "profile", "--symfs", c.symFS}
+			return []contest{{"profile", ours, []string{"perf", "report", "-f", "--stdio", "--no-inline", "--symfs", c.symFS, "-i", file}}}, nil
+		}
 		// Without -f, perf refuses a file that belongs to someone else.
 		wakeup.peer, events.peer = []string{"perf", "sched", "-f", "latency", "-i", file}, []string{"perf", "script", "-f", "-i", file}
 	default:

@@ -109,6 +109,7 @@ func (r *reader) describe(a *perffile.Attr, layout *sampleType, names []string) 
 		t.Print = r.names.printer(fields, stackAt)
 		fields = append(fields, layOutArrays(a, layout, size)...)
 	}
+	t.Enabled = !a.IsDummy()
 	for i, field := range fields {
 		if slices.ContainsFunc(t.Fields, func(f store.Field) bool { return f.Name == field.Name }) {
 			field.Name = "sample_" + field.Name
