@@ -126,7 +126,7 @@ func TestExplorerInATerminal(t *testing.T) {
 	term.send("b", "group by", "[x] pid")
 	term.send("j "+enter, "by comm the first", "audio 291")
 	term.send("<", "count ▾", "▸ audio 291")
-	term.send("t", "timeline", "audio runnable 11.96 ms", "CPU 1 held by hog")
+	term.send("t", "timeline", "audio (RT 50) runnable 11.96 ms", "CPU 1 held by hog")
 	term.send("++++++", "hog ")
 	term.send(esc, "▸ audio 291")
 	term.send("H", "audio histogram", "p99 594 µs", "max 12.0 ms")

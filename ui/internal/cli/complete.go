@@ -58,7 +58,7 @@ func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc
 func (in *invocation) completer(names view.Names) cobra.CompletionFunc {
 	listers := map[view.Names]lister{
 		view.EventNames: eventNames, view.FieldNames: in.fieldNames, view.KeyNames: in.keyNames,
-		view.ColumnNames: in.columnNames, view.TaskNames: taskNames,
+		view.ColumnNames: in.columnNames, view.TaskNames: taskNames, view.LaneNames: laneNames,
 	}
 	if list, found := listers[names]; found {
 		return in.fromTrace(list)
@@ -133,6 +133,8 @@ func eventNames(_ context.Context, s *view.Session) (names []string) {
 	}
 	return names
 }
+
+func laneNames(_ context.Context, s *view.Session) []string { return s.NumericFields() }
 
 func taskNames(_ context.Context, s *view.Session) (names []string) {
 	for thread := range model.Thread(s.Trace().Threads()) {

@@ -64,3 +64,28 @@ func TestTheOverviewComparesWithinAWindow(t *testing.T) {
 	}
 	t.Errorf("1 ms against 1.5 ms is not there:\n%s", output(t, after, "--baseline", before, "--from", "+0ms"))
 }
+
+func TestALaneListsEachValueWhileItHolds(t *testing.T) {
+	trace := file(t, "thermal.txt", []byte(`# tracer: nop
+ k-5 [000] ..... 1.000000: thermal_temperature: thermal_zone=soc id=0 temp_prev=0 temp=50000
+ k-5 [000] ..... 1.100000: thermal_temperature: thermal_zone=case id=1 temp_prev=0 temp=-3000
+ k-5 [000] ..... 1.300000: thermal_temperature: thermal_zone=soc id=0 temp_prev=0 temp=52000
+ k-5 [000] ..... 1.400000: thermal_temperature: thermal_zone=case id=1 temp_prev=0 temp=1000
+`))
+	const want = `start_ts,stop_ts,duration_ns,state,cpu,comm,pid,cause,lane,key,value
+1200000000,1300000000,100000000,,,,,,thermal_temperature.temp,soc,50000
+1300000000,1350000000,50000000,,,,,,thermal_temperature.temp,soc,52000
+1200000000,1350000000,150000000,,,,,,thermal_temperature.temp,case,-3000
+`
+	if got := output(t, "timeline", trace, "--lane", "thermal_temperature.temp", "--by", "thermal_zone", "--from", "1.2", "--to", "1.35", "--format", "csv"); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	for lane, why := range map[string]string{
+		"thermal_temperature.tmp":          "did you mean thermal_temperature.temp?",
+		"thermal_temperature.thermal_zone": "unknown numeric field",
+		"thermal_temperature.temp@zone":    "unknown field",
+		"nothing":                          "unknown lane",
+	} {
+		run("timeline", trace, "--lane", lane).refused(t, exitUsage, why)
+	}
+}

@@ -172,7 +172,7 @@ func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.F
 		{in.Source.Baseline == "-" && in.Source.Path == "-", "standard input can be only one of the two traces"},
 		{in.open && in.output != "", "--open shows the view, and -o writes it: choose one"},
 		{in.open && !isTerminal(in.stdout), "--open needs a terminal"},
-		{v.Subject == view.Timeline && v.Tasks == nil && v.CPUs == nil && !in.open && !(format.IsTimeline() && compares), "timeline needs --task PID|NAME or --cpu N"},
+		{v.Subject == view.Timeline && v.Tasks == nil && v.CPUs == nil && v.Lanes == nil && !in.open && !(format.IsTimeline() && compares), "timeline needs --task PID|NAME, --cpu N or --lane EVENT.FIELD"},
 	} {
 		if check.wrong {
 			return errors.New(check.message)

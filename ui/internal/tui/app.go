@@ -17,7 +17,6 @@ import (
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
-	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
@@ -76,7 +75,7 @@ type app struct {
 	overlay widget.Overlay
 	message message
 	window  *analysis.Window
-	tracks  func() *lanes.Tracks
+	tracks  sharedTracks
 
 	inbox    chan func()
 	exports  sync.WaitGroup

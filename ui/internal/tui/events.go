@@ -197,6 +197,27 @@ func (s *eventsScreen) pickFrequency() {
 	}})
 }
 
+// pickGraph opens a timeline with a numeric field of an event's type, and asks which if there are several.
+func (s *eventsScreen) pickGraph(e model.Event) {
+	draw := func(name string) {
+		s.app.open(view.View{Subject: view.Timeline, Lanes: []string{name}, At: new(e.Time())})
+	}
+	var choices []widget.Choice
+	for _, f := range e.Type().Fields() {
+		if value, _ := f.Text(e); f.IsNumber() {
+			choices = append(choices, widget.Choice{Name: e.Type().Name() + "." + f.Name(), Remark: text.Fit(text.Safe(value), 30)})
+		}
+	}
+	switch len(choices) {
+	case 0:
+		s.app.warn(e.Type().Name() + " has no numeric field")
+	case 1:
+		draw(choices[0].Name)
+	default:
+		s.app.pick(&widget.Picker{Title: "draw over time", Choices: choices, One: draw})
+	}
+}
+
 func (s *eventsScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
@@ -221,6 +242,7 @@ func (s *eventsScreen) commands() []keys.Command {
 	}, keys.When(found,
 		keys.ShowTimeline.Do("timeline", onTimeline),
 		keys.Drill.Do("", onTimeline),
+		keys.DrawField.Do("over time", func() { s.pickGraph(e) }),
 		keys.BuildDelta.Do("delta from this", func() { a.buildDelta(e.Type().Name()) }),
 	), s.grid.Commands())
 }

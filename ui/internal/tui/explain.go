@@ -23,6 +23,8 @@ type explainScreen struct {
 	// subject is the instance, unless the view picks it. family is the query that it came from.
 	subject *analysis.Instance
 	family  analysis.Query
+	// strip is the timeline of the instance, drawn where there is room.
+	strip *timelineScreen
 }
 
 func (s *explainScreen) title() string {
@@ -63,6 +65,7 @@ func (s *explainScreen) show(next view.View, subject *analysis.Instance) {
 			s.grid.Picture = &widget.Picture{Least: 10, Most: 50, Importance: 60, Draw: func(area canvas.Region, id int) {
 				widget.DrawBar(area, 0, r.Bar(id), lanes.Looks[x.Parts[id].Longest.State].Style)
 			}}
+			s.loadStrip(x)
 			s.grid.MoveTo(0)
 			s.grid.Show(&s.viewer, r.Sheet)
 			s.status = ""
@@ -145,12 +148,44 @@ func (s *explainScreen) draw(r canvas.Region) {
 	}
 	table, pane := body.Rows(y+3, body.H).Split(max(min(s.grid.Height(), body.H-y-3-4), 3))
 	s.grid.Draw(table)
-	if part, found := s.part(); found && part.Stack != "" {
+	part, found := s.part()
+	if found && part.Stack != "" {
 		frames := strings.Split(part.Stack, ";")
 		slices.Reverse(frames)
 		pane.Rule(0, "where it slept")
-		pane.Inset(widget.Margin).Paragraph(1, strings.Join(frames, " ← "), canvas.Plain)
+		pane = pane.Rows(pane.Inset(widget.Margin).Paragraph(1, strings.Join(frames, " ← "), canvas.Plain), pane.H)
 	}
+	if s.strip != nil {
+		if p := part.Longest; found && p.Start >= x.Subject.Start && p.Stop <= x.Subject.Stop {
+			s.strip.cursor = p.Start + p.Duration()/2
+		}
+		s.strip.drawStrip(pane, &s.screenState)
+	}
+}
+
+// loadStrip readies the timeline of an explanation, with the threads that it blames.
+func (s *explainScreen) loadStrip(x *analysis.Explanation) {
+	const mostBlamed = 4
+	a := s.app
+	s.strip = nil
+	if x.Subject.Start == x.Subject.Stop {
+		return
+	}
+	a.start(&s.background, func(j *job) func() {
+		tracks, err := a.tracks.get(j.ctx, a.session)
+		if err != nil {
+			return func() {}
+		}
+		return func() {
+			s.strip = &timelineScreen{subject: &x.Subject, zoomed: true}
+			s.strip.app, s.strip.report = a, &view.Report{}
+			s.strip.begin(askedFor{tracks: tracks})
+			for _, part := range x.Parts[:min(len(x.Parts), mostBlamed)] {
+				s.strip.pinThread(part.Longest.By)
+			}
+			s.strip.arrange(nil)
+		}
+	})
 }
 
 // drawParts draws one bar of all the parts, each named if it has the room.

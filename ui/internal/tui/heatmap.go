@@ -151,6 +151,11 @@ func (s *heatScreen) commands() []keys.Command {
 		keys.MoveLeft.Do("", func() { s.column = max(s.column-1, 0) }),
 		keys.MoveRight.Do("", func() { s.column = min(s.column+1, len(h.Counts)-1) }),
 		keys.ShowHistogram.Do("", s.app.pop),
+		keys.SwitchScale.Do("log/linear", func() {
+			next := s.current
+			next.Linear = !next.Linear
+			s.show(next)
+		}),
 		s.filterCommand(s.show),
 	}, s.cursor.Commands())
 }

@@ -145,11 +145,15 @@ func (a *app) viewOfInstance(q analysis.Query, in analysis.Instance, show view.S
 	conditions := []string{"start_ts == " + clock.Time(in.Start), "stop_ts == " + clock.Time(in.Stop)}
 	if in.OfCPU {
 		conditions = append(conditions, "cpu == "+strconv.Itoa(in.CPU))
-	} else if in.Thread != model.NoThread && q.Pair == nil && q.Table != "counts" {
-		// In a pair or a count, pid may be an event's field and not the thread's.
+	} else if in.Thread != model.NoThread && !hasEventKeys(q) {
 		conditions = append(conditions, "pid == "+strconv.Itoa(a.session.Trace().PID(in.Thread)))
 	}
 	return narrowed(q, show, conditions...)
+}
+
+// hasEventKeys reports whether a query's keys are fields of events, so that pid need not be the thread's.
+func hasEventKeys(q analysis.Query) bool {
+	return q.Pair != nil || slices.ContainsFunc(analysis.Catalog(), func(t analysis.Table) bool { return t.Name == q.Table && t.OfEvents })
 }
 
 // viewOfStretch is the view of a thread's or a CPU's time.

@@ -2,12 +2,10 @@ package tui
 
 import (
 	"fmt"
-	"sync"
 
 	"tracetui/internal/units"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
-	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
 )
@@ -29,7 +27,6 @@ func (s *loadingScreen) load() {
 				return
 			}
 			a.session, a.screens = session, nil
-			a.tracks = sync.OnceValue(func() *lanes.Tracks { return lanes.NewTracks(session) })
 			a.begin(first)
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
@@ -34,12 +33,11 @@ func (s *timelineScreen) drawReading(r canvas.Region) {
 // reading words what is under the cursor.
 func (s *timelineScreen) reading() (head string, rest []string) {
 	session, l := s.app.session, s.lane()
-	trace := session.Trace()
-	if l.Kind == lanes.OfCounter {
-		if i := l.ReadingAt(trace, s.cursor); i >= 0 {
-			return l.Track.Name + " = " + units.Count(l.Counter.Values[i]), nil
-		}
-		return l.Track.Name + " has no value yet", nil
+	switch l.Kind {
+	case lanes.OfHeading:
+		return s.headingText(l.Track)
+	case lanes.OfValues:
+		return s.valueReading(l)
 	}
 	at, found := l.At(s.cursor)
 	if !found {
@@ -49,17 +47,13 @@ func (s *timelineScreen) reading() (head string, rest []string) {
 	switch {
 	case l.Kind == lanes.OfCalls:
 		return at.Name + " " + length, []string{"in " + l.Track.Name}
+	case l.Kind == lanes.OfBoosts:
+		return l.Track.Name + " boosted " + length, []string{"to " + at.Name}
 	case l.Kind == lanes.OfCPU:
-		return l.Track.Name + ": " + holderText(trace, at) + " " + length, nil
+		return l.Track.Name + ": " + s.holderText(at) + " " + length, nil
 	}
 	if at.State == analysis.Preempted {
 		rest = append(rest, "preempted")
-	}
-	if waker, woken := session.Waker(at); woken {
-		if waker.Timer != "" && s.app.canvas.Width >= 100 {
-			waker.Name += " (" + waker.Timer + ")"
-		}
-		rest = append(rest, "woken by "+waker.Name)
 	}
 	switch cpu := s.tracks.ByCPU[at.CPU]; {
 	case at.State == analysis.Interrupted:
@@ -69,21 +63,56 @@ func (s *timelineScreen) reading() (head string, rest []string) {
 		rest = append(rest, "on "+cpu.Name)
 	case at.State.WaitsForCPU():
 		held, _ := cpu.Lanes[0].At(s.cursor)
-		rest = append(rest, cpu.Name+" held by "+holderText(trace, held))
+		rest = append(rest, cpu.Name+" held by "+s.holderText(held))
+	}
+	if waker, woken := session.Waker(at); woken {
+		if waker.Timer != "" && s.app.canvas.Width >= wideScreen {
+			waker.Name += " (" + waker.Timer + ")"
+		}
+		rest = append(rest, "woken by "+waker.Name)
 	}
 	if lit := s.lit[l.Track]; lit != nil {
 		if _, onPath := lit.At(s.cursor); onPath {
 			rest = append(rest, "on the path")
 		}
 	}
-	return l.Track.Name + " " + at.State.String() + " " + length, rest
+	return s.withPolicy(l.Track.Name, l.Track.Thread) + " " + at.State.String() + " " + length, rest
 }
 
-func holderText(trace *model.Trace, held analysis.Stretch) string {
+func (s *timelineScreen) valueReading(l *lanes.Lane) (head string, rest []string) {
+	plot := l.Track.Plot
+	name := plot.Name
+	if series := seriesName(plot, l.Series); series != "" {
+		name += " of " + series
+	}
+	value, found := plot.ValueAt(l.Series, s.cursor)
+	if !found {
+		return name + " has no value yet", nil
+	}
+	return name + " = " + value, []string{s.rangeText(plot)}
+}
+
+// withPolicy adds to a thread's name its priority at the cursor. On a narrow screen the usual one goes without saying.
+func (s *timelineScreen) withPolicy(name string, thread model.Thread) string {
+	policy := s.tracks.Priorities.Policy(thread, s.cursor)
+	if policy == "" || policy == usualPolicy && s.app.canvas.Width < wideScreen {
+		return name
+	}
+	if s.tracks.Priorities.IsBoosted(thread, s.cursor) {
+		policy = "boosted to " + policy
+	}
+	return name + " (" + policy + ")"
+}
+
+// wideScreen is the width from which the cursor's line has room for details.
+const wideScreen = 100
+
+func (s *timelineScreen) holderText(held analysis.Stretch) string {
+	trace := s.app.session.Trace()
 	name := trace.Name(held.Thread, max(held.StartRow, held.StopRow))
 	switch {
 	case held.State == analysis.Running:
-		return name
+		return s.withPolicy(name, held.Thread)
 	case held.State != analysis.Interrupted:
 		return held.State.String()
 	case held.Thread == model.NoThread || trace.IsIdle(held.Thread):
@@ -97,12 +126,23 @@ func (s *timelineScreen) nearbyEvents(each int) (before, after []int) {
 	// A quiet lane in a busy trace is not searched for ever; the ends of its stretch are always found.
 	const reach = 5000
 	trace, l := s.app.session.Trace(), s.lane()
+	if values := l.Values(); values != nil {
+		i := values.ReadingAt(trace, s.cursor)
+		for step := range each {
+			if i-step >= 0 {
+				before = append(before, int(values.Rows[i-step]))
+			}
+			if next := i + 1 + step; next < len(values.Rows) {
+				after = append(after, int(values.Rows[next]))
+			}
+		}
+		return before, after
+	}
 	at, _ := l.At(s.cursor)
 	belongs := func(e model.Event) bool {
 		switch {
-		case l.Kind == lanes.OfCounter:
-			_, found := slices.BinarySearch(l.Counter.Rows, int32(e.Row()))
-			return found
+		case l.Kind == lanes.OfHeading:
+			return true
 		case l.Track.CPU >= 0:
 			return e.CPU() == l.Track.CPU
 		}

@@ -63,7 +63,7 @@ func TestKeysAndFilter(t *testing.T) {
 
 func TestInstancesLeadToTheMomentAndBack(t *testing.T) {
 	d := audio(t).keys("enter").sees("291 instances", "▸ audio 192 59.932261787 12.0 ms local_timer")
-	d.keys("enter").sees("audio runnable 11.96 ms · woken by local_timer · CPU 1 held by hog")
+	d.keys("enter").sees("audio (RT 50) runnable 11.96 ms · CPU 1 held by hog (RT 80) · woken by")
 	if lane := d.line("CPU 1  "); !strings.Contains(lane, "hog") {
 		t.Errorf("hog is not on its CPU: %s", lane)
 	}
@@ -76,8 +76,8 @@ func TestInstancesLeadToTheMomentAndBack(t *testing.T) {
 }
 
 func TestTimelineStepsMarksAndZoomsToNanoseconds(t *testing.T) {
-	d := audio(t).keys("m", ",").sees("59.932261787", "audio runnable")
-	d.keys("m", ".").sees("59.944222471", "11.96 ms from the mark", "audio running")
+	d := audio(t).keys("m", ",").sees("59.932261787", "audio (RT 50) runnable")
+	d.keys("m", ".").sees("59.944222471", "11.96 ms from the mark", "audio (RT 50) running")
 	d.keys("x").sees("hog (priority 19) held it").keys("esc")
 	d.keys(strings.Repeat("+", 25)).sees("1 ns/col", "59.944222471")
 	d.keys("0").sees("59.944222471")
@@ -126,7 +126,7 @@ func TestExplainTheTailThenEachInstance(t *testing.T) {
 
 func TestWorstFromTheOverviewAndTheHistogram(t *testing.T) {
 	shop(t).row("spans").keys("m").sees("client sleeping").keys("H").sees("count 120", "max 61.3 ms")
-	audio(t).keys("H", "m").sees("audio runnable 11.96 ms")
+	audio(t).keys("H", "m").sees("audio (RT 50) runnable 11.96 ms")
 }
 
 func TestNextWorstStaysInItsRow(t *testing.T) {
@@ -276,7 +276,7 @@ func TestKeysTypedAheadWaitForTheirScreen(t *testing.T) {
 		d.Update(keyOf(key))
 	}
 	d.settle()
-	d.sees("audio runnable 11.96 ms")
+	d.sees("audio (RT 50) runnable 11.96 ms")
 }
 
 func TestEscCancelsSlowWork(t *testing.T) {

@@ -183,7 +183,8 @@ func (s *statsScreen) commands() []keys.Command {
 	}
 	unpaired := result.Pairing != nil && result.Pairing.NeverStopped+result.Pairing.NeverStarted > 0 && !q.Unpaired
 	return slices.Concat(first, []keys.Command{keys.PickKeys.Do("keys", s.pickKeys)}, s.grid.SortCommands(),
-		keys.When(q.Table == "counts", keys.PickValue.Do("value", s.pickValue)), keys.When(q.Table == "profile", keys.PickValue.Do("event", s.pickEvent)),
+		keys.When(result.Table.OfEvents, keys.PickValue.Do("value", s.pickValue)),
+		keys.When(result.Table.TakesEvent && !result.Table.OfEvents, keys.PickValue.Do("event", s.pickEvent)),
 		keys.When(result.HasStacks(), keys.ShowFlame.Do("flame", func() { a.drillInto("", narrowed(q, view.Flame)) })),
 		rest, []keys.Command{s.filterCommand(s.show)},
 		keys.When(unpaired, keys.ShowUnpaired.Do("unpaired", func() {
@@ -260,7 +261,21 @@ func (s *statsScreen) pickKeys() {
 func (s *statsScreen) pickValue() {
 	const onlyCount = "(only count)"
 	session := s.app.session
-	choices := []widget.Choice{{Name: onlyCount}}
+	s.Work(func(ctx context.Context) func() {
+		if err := session.Prepare(ctx); err != nil {
+			return func() { s.failed(err) }
+		}
+		choices := append([]widget.Choice{{Name: onlyCount}}, valueChoices(session)...)
+		return func() {
+			s.app.pick(&widget.Picker{Title: "statistics of", Choices: choices, One: func(name string) {
+				s.regroup(func(q *analysis.Query) { q.Value = strings.TrimPrefix(name, onlyCount) })
+			}})
+		}
+	})
+}
+
+// valueChoices lists the marker counters and the numeric fields.
+func valueChoices(session *view.Session) (choices []widget.Choice) {
 	for _, c := range session.Counters() {
 		choices = append(choices, widget.Choice{Name: c.Name, Remark: "marker counter"})
 	}
@@ -271,9 +286,7 @@ func (s *statsScreen) pickValue() {
 			}
 		}
 	}
-	s.app.pick(&widget.Picker{Title: "statistics of", Choices: choices, One: func(name string) {
-		s.regroup(func(q *analysis.Query) { q.Value = strings.TrimPrefix(name, onlyCount) })
-	}})
+	return choices
 }
 
 func (s *statsScreen) pickEvent() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 
 	"tracetui/model"
 	"tracetui/teval/analysis"
@@ -23,6 +24,8 @@ type timelineScreen struct {
 
 	tracks *lanes.Tracks
 	pinned []*lanes.Track
+	added  []*lanes.Track // the graphs that were asked for
+	choice rowChoice
 	rows   []*lanes.Lane
 	fixed  int // the rows of pinned tracks
 	list   widget.List
@@ -38,13 +41,6 @@ type timelineScreen struct {
 	drawn    map[int]int // rows, by the terminal's row
 }
 
-const (
-	// A thread shows this many lanes until it is pinned.
-	unpinnedLanes = 4
-	// mostPinned bounds the threads that a path or a name pins.
-	mostPinned = 12
-)
-
 func (s *timelineScreen) title() string {
 	if s.current.Show == view.Path {
 		return "path"
@@ -59,21 +55,57 @@ func (s *timelineScreen) load() {
 		return
 	}
 	a, v := s.app, s.current
-	render := investigate(a.session, v, s.subject)
-	var subjects []analysis.Instance
-	if v.Show != view.Path {
-		render = func(context.Context) (r *view.Report, err error) {
-			subjects, err = a.session.Subjects(v)
-			return &view.Report{View: v}, err
+	var asked askedFor
+	s.compute(func(ctx context.Context) (r *view.Report, err error) {
+		asked.tracks, err = a.tracks.get(ctx, a.session)
+		if err != nil {
+			return nil, err
 		}
-	}
-	s.compute(render, func(context.Context, *view.Report) func() {
-		tracks := a.tracks()
-		return func() { s.begin(tracks, subjects) }
+		graphs, err := a.session.Graphs(ctx, v)
+		if err != nil {
+			return nil, err
+		}
+		for _, g := range graphs {
+			asked.graphs = append(asked.graphs, lanes.NewPlotTrack(a.session, g))
+		}
+		if v.Show == view.Path {
+			return investigate(a.session, v, s.subject)(ctx)
+		}
+		asked.subjects, err = a.session.Subjects(v)
+		return &view.Report{View: v}, err
+	}, func(context.Context, *view.Report) func() {
+		return func() { s.begin(asked) }
 	})
 }
 
-func (s *timelineScreen) begin(tracks *lanes.Tracks, subjects []analysis.Instance) {
+// askedFor is what a timeline starts with: all the tracks, and what its view pins.
+type askedFor struct {
+	tracks   *lanes.Tracks
+	graphs   []*lanes.Track
+	subjects []analysis.Instance
+}
+
+// sharedTracks builds the tracks once for all timelines. A build that is cancelled is tried again by the next.
+type sharedTracks struct {
+	mu    sync.Mutex
+	built *lanes.Tracks
+}
+
+func (t *sharedTracks) get(ctx context.Context, session *view.Session) (*lanes.Tracks, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.built == nil {
+		built, err := lanes.NewTracks(ctx, session)
+		if err != nil {
+			return nil, err
+		}
+		t.built = built
+	}
+	return t.built, nil
+}
+
+func (s *timelineScreen) begin(asked askedFor) {
+	tracks := asked.tracks
 	s.tracks = tracks
 	s.finder = widget.Finder{Host: s, Cursor: &s.list, Tester: s.tester}
 	if path := s.report.Path; path != nil {
@@ -83,7 +115,10 @@ func (s *timelineScreen) begin(tracks *lanes.Tracks, subjects []analysis.Instanc
 		s.subject, s.zoomed = &path.Subject, true
 		s.light(path)
 	}
-	for _, in := range subjects {
+	for _, t := range asked.graphs {
+		s.pinGraph(t)
+	}
+	for _, in := range asked.subjects {
 		s.pinOwner(in)
 	}
 	s.fit()
@@ -93,7 +128,7 @@ func (s *timelineScreen) begin(tracks *lanes.Tracks, subjects []analysis.Instanc
 	}
 	if in := s.subject; in != nil {
 		s.pinOwner(*in)
-		s.pinCPUsOf(*in)
+		s.pinCast(*in)
 		s.cursor = in.Start + (in.Stop-in.Start)/2
 		if s.zoomed {
 			// An instant is shown among the things around it.
@@ -105,7 +140,11 @@ func (s *timelineScreen) begin(tracks *lanes.Tracks, subjects []analysis.Instanc
 	if at := s.current.At; at != nil {
 		s.seek(*at)
 	}
-	s.arrange(nil)
+	var first *lanes.Track
+	if len(s.pinned) > 0 {
+		first = s.pinned[0]
+	}
+	s.arrange(first)
 	if s.report.Path != nil {
 		s.followPath()
 	}
@@ -140,80 +179,6 @@ func (s *timelineScreen) followPath() {
 	}
 }
 
-func (s *timelineScreen) pin(t *lanes.Track) {
-	if t != nil && !slices.Contains(s.pinned, t) && len(s.pinned) < mostPinned {
-		s.pinned = append(s.pinned, t)
-	}
-}
-
-func (s *timelineScreen) pinOwner(in analysis.Instance) {
-	if in.OfCPU {
-		s.pin(s.tracks.ByCPU[in.CPU])
-	} else {
-		s.pin(s.tracks.ByThread[in.Thread])
-	}
-}
-
-// pinCPUsOf pins the first few CPUs that an instance's thread ran on or waited for.
-func (s *timelineScreen) pinCPUsOf(in analysis.Instance) {
-	const mostCPUs, mostStretches = 2, 100
-	if s.report.Path != nil || in.OfCPU {
-		return
-	}
-	before, seen := len(s.pinned), 0
-	for stretch := range s.app.session.ThreadLane(in.Thread)(in.Start, max(in.Stop, in.Start+1)) {
-		seen++
-		if seen > mostStretches || len(s.pinned) == before+mostCPUs {
-			return
-		}
-		if !stretch.State.Asleep() {
-			s.pin(s.tracks.ByCPU[stretch.CPU])
-		}
-	}
-}
-
-// arrange lists the rows, and selects a track's first if one is given.
-func (s *timelineScreen) arrange(selected *lanes.Track) {
-	s.rows = nil
-	for _, t := range s.pinned {
-		if s.lit[t] != nil {
-			// Calls would outshine the path.
-			s.rows = append(s.rows, t.Lanes[0])
-		} else {
-			s.rows = append(s.rows, t.Lanes...)
-		}
-	}
-	s.fixed = len(s.rows)
-	for _, t := range s.tracks.All {
-		if !slices.Contains(s.pinned, t) {
-			s.rows = append(s.rows, t.Lanes[:min(len(t.Lanes), unpinnedLanes)]...)
-		}
-	}
-	s.list.SetCount(len(s.rows))
-	if selected != nil {
-		s.list.MoveTo(slices.Index(s.rows, selected.Lanes[0]))
-	}
-}
-
-func (s *timelineScreen) togglePin() {
-	t := s.lane().Track
-	if i := slices.Index(s.pinned, t); i >= 0 {
-		s.pinned = slices.Delete(s.pinned, i, i+1)
-		s.arrange(nil)
-		return
-	}
-	s.pinned = append(s.pinned, t)
-	s.arrange(t)
-}
-
-func (s *timelineScreen) tester(matches func(string) bool) func(int) bool {
-	rows := s.rows
-	return func(row int) bool {
-		t := rows[row].Track
-		return rows[row] == t.Lanes[0] && matches(t.Name+" "+strconv.Itoa(t.PID))
-	}
-}
-
 // lane is the selected one. There must be one.
 func (s *timelineScreen) lane() *lanes.Lane { return s.rows[s.list.At] }
 
@@ -224,10 +189,12 @@ func (s *timelineScreen) view() view.View {
 	v := view.View{Subject: view.Timeline, At: new(s.cursor), Query: analysis.Query{Window: &analysis.Window{From: s.from, To: s.to}}}
 	tracks := s.pinned
 	if len(tracks) == 0 && len(s.rows) > 0 {
-		tracks = []*lanes.Track{s.lane().Track}
+		tracks = append([]*lanes.Track{s.lane().Track}, s.lane().Track.Threads...)
 	}
 	for _, t := range tracks {
-		if t.CPU >= 0 {
+		if t.Plot != nil {
+			v.Lanes = append(v.Lanes, t.Plot.Spec())
+		} else if t.CPU >= 0 {
 			v.CPUs = append(v.CPUs, t.CPU)
 		} else if t.Thread != model.NoThread {
 			v.Tasks = append(v.Tasks, strconv.Itoa(t.PID))

@@ -1,13 +1,11 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
 
 	"tracetui/internal/parallel"
+	"tracetui/internal/units"
 	"tracetui/teval/analysis"
-	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/tui/widget"
@@ -18,13 +16,17 @@ func (s *timelineScreen) draw(r canvas.Region) {
 		return
 	}
 	if len(s.rows) == 0 {
-		r.Inset(widget.Margin).Paragraph(1, "This trace has nothing to draw: no CPUs, scheduler events, calls or spans.", canvas.Dim)
+		r.Inset(widget.Margin).Paragraph(1, "This trace has nothing to draw: no scheduler events, calls or spans, and no number that changes.", canvas.Dim)
 		return
 	}
 	clock := s.app.session.Clock
 	s.rescale(r.W)
+	s.followView()
 	s.left = r.X + labelWidth(r.W)
 	s.status = fmt.Sprintf("%s/col · %s … %s", clock.Duration(s.scale.Step), clock.TimeAt(s.from, s.scale.Step), clock.TimeAt(s.scale.To(), s.scale.Step))
+	if s.choice.hidden > 0 {
+		s.status = units.Plural(s.choice.hidden, "quiet lane") + " hidden · " + s.status
+	}
 	if path := s.report.Path; path != nil {
 		r = r.Rows(r.Inset(1).Rows(0, 3).Paragraph(0, path.Sentence, canvas.Bold), r.H)
 	}
@@ -104,13 +106,37 @@ func (s *timelineScreen) drawLanes(r canvas.Region) {
 			r.Set(x, s.fixed, "┄", canvas.Dim)
 		}
 	}
-	if len(unready) > 0 && !s.background.running() {
-		s.summarize(unready)
+	s.summarize(unready)
+}
+
+// drawStrip draws only the ruler and the pinned lanes, on another screen, if they have room.
+func (s *timelineScreen) drawStrip(r canvas.Region, host *screenState) {
+	const above = 3 // a rule and the ruler
+	if r.H < above+1 || s.fixed == 0 {
+		return
 	}
+	if r.H > above+s.fixed+2 {
+		r = r.Rows(1, r.H)
+	}
+	s.rescale(r.W)
+	s.list.At = -1
+	r.Rule(0, "timeline")
+	s.drawRuler(r.Rows(1, 2).Columns(labelWidth(r.W), s.scale.Columns))
+	var unready []*lanes.Lane
+	for row := range min(s.fixed, r.H-above) {
+		unready = append(unready, s.drawLane(r.Rows(above+row, 1), row)...)
+	}
+	if s.app.session.HasSchedule() {
+		lanes.DrawLegend(r.Inset(widget.Margin), above+s.fixed+1, false)
+	}
+	host.summarize(unready)
 }
 
 // summarize builds the pyramids that some lanes need at this zoom.
-func (s *timelineScreen) summarize(unready []*lanes.Lane) {
+func (s *screenState) summarize(unready []*lanes.Lane) {
+	if len(unready) == 0 || s.background.running() {
+		return
+	}
 	s.app.start(&s.background, func(j *job) func() {
 		// The only error is the job's cancellation, after which nothing is delivered.
 		_ = parallel.For(j.ctx, len(unready), func(_, i int) error {
@@ -126,7 +152,14 @@ func (s *timelineScreen) summarize(unready []*lanes.Lane) {
 func (s *timelineScreen) drawLane(r canvas.Region, row int) (unready []*lanes.Lane) {
 	l, trace := s.rows[row], s.app.session.Trace()
 	label, area := r.Columns(0, labelWidth(r.W)-1), r.Columns(labelWidth(r.W), s.scale.Columns)
-	s.drawLabel(label, row)
+	if l.Kind == lanes.OfHeading {
+		s.drawHeading(r, l.Track)
+	} else {
+		s.drawLabel(label, row)
+	}
+	if row == s.list.At {
+		label.Highlight(0)
+	}
 	rasterOf := func(l *lanes.Lane) *lanes.Raster {
 		r := l.RasterAt(s.scale)
 		if r == nil {
@@ -137,8 +170,10 @@ func (s *timelineScreen) drawLane(r canvas.Region, row int) (unready []*lanes.La
 		return r
 	}
 	switch lit := s.lit[l.Track]; {
-	case l.Kind == lanes.OfCounter:
-		lanes.DrawCounter(area, l, s.scale, trace)
+	case l.Kind == lanes.OfHeading:
+		return nil
+	case l.Kind == lanes.OfValues:
+		lanes.DrawValues(area, l, s.scale)
 	case l.Kind != lanes.OfThread:
 		lanes.DrawBlocks(area, rasterOf(l), trace)
 		lanes.DrawGaps(area, 0, l.Gaps, s.scale)
@@ -155,24 +190,4 @@ func (s *timelineScreen) drawLane(r canvas.Region, row int) (unready []*lanes.La
 		*c = canvas.Cell{Glyph: "│", Style: canvas.Accent}
 	}
 	return unready
-}
-
-func (s *timelineScreen) drawLabel(r canvas.Region, row int) {
-	l, look := s.rows[row], canvas.Plain
-	if row < s.fixed {
-		look = canvas.Bold
-	}
-	switch t := l.Track; {
-	case l != t.Lanes[0]:
-		stretch, _ := l.At(s.cursor)
-		r.Put(widget.Margin, 0, "└ "+cmp.Or(stretch.Name, "calls"), canvas.Dim)
-	case t.PID >= 0 && widget.Margin+text.Width(t.Name)+len(strconv.Itoa(t.PID)) < r.W:
-		r.PutRight(0, strconv.Itoa(t.PID), canvas.Dim)
-		fallthrough
-	default:
-		r.Put(widget.Margin, 0, t.Name, look)
-	}
-	if row == s.list.At {
-		r.Highlight(0)
-	}
 }

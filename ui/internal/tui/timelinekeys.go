@@ -14,7 +14,7 @@ import (
 func (s *timelineScreen) inQuestion() (analysis.Query, analysis.Instance, bool) {
 	l := s.lane()
 	t, in := l.Track, s.subject
-	if s.mark != nil && *s.mark != s.cursor && l.Kind != lanes.OfCounter {
+	if s.mark != nil && *s.mark != s.cursor && l.Stretches != nil {
 		from, to, _ := s.moment()
 		return analysis.Query{}, stretchOf(t.Thread, t.CPU, from, to), true
 	}
@@ -69,13 +69,17 @@ func (a *app) goToWaker(stretch analysis.Stretch, from *timelineScreen) {
 	at := stretchOf(waker.Thread, wake.CPU(), wake.Time()-1, wake.Time()-1)
 	s := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}, name: waker.Name}}
 	s.app, s.report = a, &view.Report{}
-	a.start(&s.job, func(*job) func() {
-		tracks := a.tracks()
+	a.start(&s.job, func(j *job) func() {
+		tracks, err := a.tracks.get(j.ctx, a.session)
+		if err != nil {
+			return func() { s.failed(err) }
+		}
 		return func() {
-			s.begin(tracks, nil)
+			s.begin(askedFor{tracks: tracks})
 			s.pin(tracks.ByThread[stretch.Thread])
 			s.from, s.to = stretch.Start-stretch.Duration()/6, stretch.Stop+stretch.Duration()/6
 			if from != nil {
+				s.added = slices.Clone(from.added)
 				s.pinned, s.from, s.to = slices.Clone(from.pinned[max(len(from.pinned)-mostPinned+1, 0):]), from.from, from.to
 			}
 			s.pinOwner(at)
@@ -97,12 +101,16 @@ func (s *timelineScreen) click(x, y int) {
 }
 
 func (s *timelineScreen) commands() []keys.Command {
-	if s.tracks == nil || len(s.rows) == 0 {
+	if s.tracks == nil {
 		return nil
+	}
+	if len(s.rows) == 0 {
+		return []keys.Command{keys.DrawField.Do("draw a field", s.pickField)}
 	}
 	a := s.app
 	events := func() { a.showEventsAt(s.rowAtCursor()) }
-	return slices.Concat([]keys.Command{
+	rows := s.rowCommands()
+	return slices.Concat(keys.When(s.lane().Track.Plot != nil, rows[0]), []keys.Command{
 		keys.ZoomIn.Do("zoom", func() { s.zoom(0.5) }),
 		keys.ZoomOut.Do("zoom", func() { s.zoom(2) }),
 		keys.PreviousChange.Do("step", func() { s.step(s.lane().ChangeBefore(a.session.Trace(), s.cursor, s.tracks.Start)) }),
@@ -119,6 +127,7 @@ func (s *timelineScreen) commands() []keys.Command {
 			}
 		}),
 		keys.ShowEvents.Do("events", events),
+	}, rows, []keys.Command{
 		keys.Drill.Do("", events),
 		keys.Pin.Do("pin", s.togglePin),
 		keys.ZoomFit.Do("fit", s.fitAroundCursor),

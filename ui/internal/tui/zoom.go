@@ -2,9 +2,6 @@ package tui
 
 import "tracetui/ui/internal/tui/lanes"
 
-// labelWidth is the room for a lane's name.
-func labelWidth(terminal int) int { return min(max(terminal/6, 17), 28) }
-
 // rescale derives the scale from the times in view.
 func (s *timelineScreen) rescale(terminal int) {
 	columns := max(terminal-labelWidth(terminal)-1, 1)

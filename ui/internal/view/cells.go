@@ -108,7 +108,20 @@ var importances = map[string]int{
 	"stddev": 9, "p999": 8, "min_ts": 7,
 }
 
-const usual = 50
+const (
+	usual = 50
+	// ownFigure puts what a table alone measures above the median, but below count, total, p99 and max.
+	ownFigure = 72
+)
+
+// isOwnFigure tells the columns that a table adds to its statistics, such as errors.
+func isOwnFigure(sheet analysis.Sheet, c analysis.Column) bool {
+	return hasStatistics(sheet) && c.Unit != analysis.Timestamp && !slices.Contains(readingOrder, statisticOf(c))
+}
+
+func hasStatistics(sheet analysis.Sheet) bool {
+	return slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "stddev" })
+}
 
 // Importance says which columns to keep when not all fit.
 func Importance(sheet analysis.Sheet, column int) int {
@@ -120,6 +133,9 @@ func Importance(sheet analysis.Sheet, column int) int {
 	importance, known := importances[statistic]
 	if !known {
 		importance = usual
+	}
+	if isOwnFigure(sheet, c) {
+		importance = max(importance, ownFigure)
 	}
 	if !slices.ContainsFunc(sheet.Columns, IsChange) {
 		return importance
@@ -139,7 +155,7 @@ var readingOrder = []string{"count", "total", "min", "avg", "p50", "p90", "p99",
 
 // Arrangement lists a sheet's columns as people are shown them: keys, figures, times, and then long texts.
 func Arrangement(sheet analysis.Sheet) []int {
-	isStatistics := slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "stddev" || IsChange(c) })
+	isStatistics := hasStatistics(sheet) || slices.ContainsFunc(sheet.Columns, IsChange)
 	place := func(column int) int {
 		c := sheet.Columns[column]
 		i := slices.Index(readingOrder, statisticOf(c))

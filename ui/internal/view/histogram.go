@@ -130,7 +130,13 @@ func (s *Session) heatMap(_ context.Context, r *Report) error {
 	from, to := s.Span(r.View.Query.Window)
 	columns := cmp.Or(r.View.Resolution, defaultHeatColumns)
 	values := r.Result.AllValues()
-	h := &Heat{From: from, Step: max(to-from, 0)/int64(columns) + 1, Buckets: NewBuckets(values, marked(values), nil, r.View.Linear, 0)}
+	percentiles := marked(values)
+	h := &Heat{From: from, Step: max(to-from, 0)/int64(columns) + 1, Buckets: NewBuckets(values, percentiles, nil, r.View.Linear, 0)}
+	// A temperature or a frequency keeps within an octave or two, where log buckets would show nothing of it.
+	const fewOctaves = 4
+	if r.View.Query.Value != "" && len(h.Buckets.All) <= fewOctaves {
+		h.Buckets = NewBuckets(values, percentiles, nil, true, 0)
+	}
 	for range columns {
 		h.Counts = append(h.Counts, make([]int64, len(h.Buckets.All)))
 	}

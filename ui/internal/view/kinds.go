@@ -77,10 +77,11 @@ func Kinds() []Kind {
 		Shows: tableShows(),
 	}, {
 		Name: "timeline", Subject: Timeline, render: (*Session).timeline,
-		Arguments: "FILE --task PID|NAME", Short: "List the states that a thread or a CPU went through",
+		Arguments: "FILE --task PID|NAME", Short: "List the states that a thread or a CPU went through, or a number over time",
 		Example: `  tracetui timeline trace.dat --task audio --from 59.93 --to 59.95
-  tracetui timeline trace.dat --cpu 1 --from +300ms --to +320ms --show explain`,
-		Takes: []string{"task", "cpu", "limit", "show", "at"},
+  tracetui timeline trace.dat --cpu 1 --from +300ms --to +320ms --show explain
+  tracetui timeline trace.dat --lane thermal_temperature.temp --by thermal_zone --open`,
+		Takes: []string{"task", "cpu", "lane", "by", "limit", "show", "at"},
 		Shows: []Show{Stats, Explain, Path},
 	}}
 }

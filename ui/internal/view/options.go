@@ -40,6 +40,7 @@ const (
 	KeyNames
 	ColumnNames
 	TaskNames
+	LaneNames
 )
 
 // Options lists every option, in the order in which a command line is written.
@@ -93,6 +94,8 @@ var Options = []Option{
 		Value: func(r *Request) Value { return repeated(&r.View.Tasks) }},
 	{Name: "cpu", Help: "list who had these `CPUS`",
 		Value: func(r *Request) Value { return numbers(&r.View.CPUs) }},
+	{Name: "lane", Help: "draw or list a number over time: `EVENT.FIELD`, with @KEY for a lane for each value of a key; may repeat", Offers: LaneNames, Shows: []Show{Stats},
+		Value: func(r *Request) Value { return repeated(&r.View.Lanes) }},
 
 	{Name: "from", Help: "show only from this `TIME`: 59.9442, or +300ms from the start", Everywhere: true,
 		Value: func(r *Request) Value { return word(&r.From) }},
@@ -140,6 +143,8 @@ func (k Kind) Ineffective(o Option, v View, open bool) string {
 	switch {
 	case slices.Contains(k.Ignores, o.Name):
 		return fmt.Sprintf("--%s has no effect on %s", o.Name, k.Name)
+	case v.Subject == Timeline && o.Name == "by" && v.Lanes == nil:
+		return "--by has no effect on a timeline without --lane"
 	case o.OnlyOpen && !open:
 		return fmt.Sprintf("--%s has no effect without --open", o.Name)
 	case o.OnlyPrinted && open:

@@ -87,7 +87,11 @@ func (s *Session) hasCalls() bool {
 
 func (s *Session) timeline(ctx context.Context, r *Report) error {
 	investigates := r.View.Show == Explain || r.View.Show == Path
-	if !s.HasSchedule() && (investigates || !s.hasCalls()) {
+	if err := s.Prepare(ctx); err != nil {
+		return err
+	}
+	onlyGraphs := r.View.Lanes != nil && len(r.View.Tasks)+len(r.View.CPUs) == 0 && !investigates
+	if !onlyGraphs && !s.HasSchedule() && (investigates || !s.hasCalls()) {
 		// The runtime table says what is missing, and how to record it.
 		_, err := s.Run(ctx, analysis.Query{Table: "runtime"})
 		return err
@@ -96,7 +100,7 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 	switch {
 	case err != nil:
 		return err
-	case len(subjects) == 0:
+	case len(subjects) == 0 && !onlyGraphs:
 		return errors.New("a timeline needs --task or --cpu")
 	case investigates:
 		if len(r.View.Tasks)+len(r.View.CPUs) > 1 {
@@ -109,7 +113,11 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 		rows = append(rows, s.stretchesOf(in, r.View.Query.Window)...)
 	}
 	r.Sheet = s.stretchSheet(rows)
-	return nil
+	graphs, err := s.Graphs(ctx, r.View)
+	if graphs != nil {
+		r.Sheet = s.withGraphs(r.Sheet, graphs, r.View.Query.Window)
+	}
+	return err
 }
 
 // stretchesOf lists a subject's states or, in a trace that does not tell them, its calls and spans.

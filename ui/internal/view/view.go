@@ -36,6 +36,7 @@ type View struct {
 	Fields []string // further columns of events
 	Tasks  []string // pids or names, for a timeline
 	CPUs   []int
+	Lanes  []string // graphs, as Session.Graph takes them
 	// At is where the explorer puts its cursor.
 	At *int64
 }
@@ -168,7 +169,7 @@ func (s *Session) Render(ctx context.Context, v View) (r *Report, err error) {
 	r = &Report{Session: s, View: v, Clock: s.Clock}
 	err = KindOf(v).render(s, ctx, r)
 	if err == nil {
-		r.Sheet, err = r.Sheet.Sorted(v.Sort...)
+		r.Sheet, err = r.Sheet.SortedContext(ctx, v.Sort...)
 	}
 	if v.Limit > 0 {
 		r.Sheet.Rows = min(r.Sheet.Rows, v.Limit)

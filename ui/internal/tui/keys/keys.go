@@ -56,6 +56,9 @@ const (
 	NextChange
 	SetMark
 	Pin
+	AllLanes
+	GroupLanes
+	DrawField
 	GoToWaker
 
 	SwitchScale
@@ -141,9 +144,12 @@ var bindings = [...]binding{
 	NextChange:     bind(".", "step to its next change"),
 	SetMark:        bind("m", "set or clear a mark, to measure from"),
 	Pin:            bind("space", "pin or unpin the lane", " "),
+	AllLanes:       bind("a", "show or hide the lanes that have nothing in view"),
+	GroupLanes:     bind("b", "group threads by process, or not; on a number's lane, split it by a key"),
+	DrawField:      bind("v", "draw a numeric field as a lane; also from the events"),
 	GoToWaker:      bind("w", "go to the waker"),
 
-	SwitchScale:      bind("s", "histogram: log or linear buckets").starts("Other screens"),
+	SwitchScale:      bind("s", "histogram, heat map: log or linear buckets").starts("Other screens"),
 	SwitchPane:       bind("tab", "overview: tables or findings; flame graph: the call tree"),
 	Resume:           bind("r", "overview: go on with the work that Esc stopped"),
 	FocusFrame:       bind("o", "flame graph: only this function, from wherever it is called"),

@@ -1,7 +1,6 @@
 package lanes
 
 import (
-	"slices"
 	"sort"
 
 	"tracetui/internal/schedule"
@@ -135,26 +134,6 @@ func DrawBlocks(area canvas.Region, r *Raster, trace *model.Trace) {
 			area.Set(end-1, 0, "▊", hue)
 		}
 		x = end
-	}
-}
-
-// DrawCounter draws each column's last value, between the least and the greatest that show.
-func DrawCounter(area canvas.Region, l *Lane, s Scale, trace *model.Trace) {
-	var values []int64
-	first := 0
-	for x := range s.Columns {
-		if i := l.ReadingAt(trace, s.Edge(x+1)-1); i >= 0 {
-			values = append(values, l.Counter.Values[i])
-		} else {
-			first = x + 1
-		}
-	}
-	if len(values) == 0 {
-		return
-	}
-	least, greatest := float64(slices.Min(values)), float64(slices.Max(values))
-	for x, v := range values {
-		area.Set(first+x, 0, text.Level(0.01+0.86*(float64(v)-least)/max(greatest-least, 1)), canvas.Accent)
 	}
 }
 

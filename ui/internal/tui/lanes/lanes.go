@@ -8,27 +8,60 @@ import (
 
 	"tracetui/model"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/view"
 )
 
+// A Kind says what a lane shows.
 type Kind uint8
 
+// The kinds of lanes.
 const (
 	OfThread Kind = iota
 	OfCPU
 	OfCalls
-	OfCounter
+	OfBoosts
+	OfValues
+	// OfHeading is a row of text above the lanes of a graph or of a process.
+	OfHeading
 )
 
 // A Lane is one row of a timeline. It keeps what drawing it has cost, for every timeline that shows it.
 type Lane struct {
-	Kind      Kind
-	Track     *Track
+	Kind  Kind
+	Track *Track
+	// Stretches is nil for values and for a heading.
 	Stretches analysis.Lane
-	Counter   *analysis.Counter
 	Gaps      []int64 // when its CPU lost events
+	// Series is the one of its track's plot that a lane of values shows. That is drawn in Bands rows, of which Band 0 is the lowest.
+	Series, Band, Bands int
 
 	Pyramid *Pyramid
 	raster  *Raster
+}
+
+// Values returns the series of a lane of values, and otherwise nil.
+func (l *Lane) Values() *view.Series {
+	if l.Kind != OfValues {
+		return nil
+	}
+	return l.Track.Plot.Series[l.Series]
+}
+
+// HasSomething reports whether a lane shows more than sleep, idleness or ignorance between two times.
+func (l *Lane) HasSomething(from, to int64) bool {
+	if values := l.Values(); values != nil {
+		return values.ReadingAt(l.Track.Plot.session.Trace(), to) >= 0
+	}
+	if l.Stretches == nil {
+		return false
+	}
+	for s := range l.Stretches(from, to) {
+		switch s.State {
+		case analysis.Running, analysis.Interrupted, analysis.Runnable, analysis.Preempted, analysis.Blocked:
+			return true
+		}
+	}
+	return false
 }
 
 // FromStretches makes a lane of stretches that are in order.
@@ -56,10 +89,12 @@ func (l *Lane) At(ts int64) (analysis.Stretch, bool) {
 
 // ChangeAfter returns the first time after ts at which something starts or stops.
 func (l *Lane) ChangeAfter(trace *model.Trace, ts int64) (int64, bool) {
-	if l.Counter != nil {
-		if i := l.ReadingAt(trace, ts) + 1; i < len(l.Counter.Rows) {
-			return trace.Event(int(l.Counter.Rows[i])).Time(), true
+	if values := l.Values(); values != nil {
+		if i := values.ReadingAt(trace, ts) + 1; i < len(values.Rows) {
+			return values.Time(trace, i), true
 		}
+	}
+	if l.Stretches == nil {
 		return 0, false
 	}
 	for s := range l.Stretches(ts, math.MaxInt64) {
@@ -73,10 +108,12 @@ func (l *Lane) ChangeAfter(trace *model.Trace, ts int64) (int64, bool) {
 
 // ChangeBefore returns the last time before ts at which something starts, looking ever further back as far as start.
 func (l *Lane) ChangeBefore(trace *model.Trace, ts, start int64) (at int64, found bool) {
-	if l.Counter != nil {
-		if i := l.ReadingAt(trace, ts-1); i >= 0 {
-			return trace.Event(int(l.Counter.Rows[i])).Time(), true
+	if values := l.Values(); values != nil {
+		if i := values.ReadingAt(trace, ts-1); i >= 0 {
+			return values.Time(trace, i), true
 		}
+	}
+	if l.Stretches == nil {
 		return 0, false
 	}
 	for reach := int64(1); !found && reach > 0 && reach/2 <= ts-start; reach *= 2 {
@@ -85,12 +122,6 @@ func (l *Lane) ChangeBefore(trace *model.Trace, ts, start int64) (at int64, foun
 		}
 	}
 	return at, found
-}
-
-// ReadingAt returns the index of a counter's last value at or before a time, or -1.
-func (l *Lane) ReadingAt(trace *model.Trace, ts int64) int {
-	rows := l.Counter.Rows
-	return sort.Search(len(rows), func(i int) bool { return trace.Event(int(rows[i])).Time() > ts }) - 1
 }
 
 // RasterAt returns nil while the lane needs a pyramid that it does not have.

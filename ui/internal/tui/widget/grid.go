@@ -115,8 +115,8 @@ func (g *Grid) sortBy(column int, descending bool) {
 	}
 	levels = append([]string{name}, levels[:min(len(levels), keptLevels-1)]...)
 	sheet := g.Sheet
-	g.host.Work(func(context.Context) func() {
-		sheet, err := sheet.Sorted(levels...)
+	g.host.Work(func(ctx context.Context) func() {
+		sheet, err := sheet.SortedContext(ctx, levels...)
 		return func() {
 			if err != nil {
 				g.host.Warn(err.Error())

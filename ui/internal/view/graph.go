@@ -1,0 +1,196 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tracetui/internal/suggest"
+	"tracetui/model"
+	"tracetui/teval/analysis"
+)
+
+// A Graph is a number over time: a field of an event, or a marker counter.
+type Graph struct {
+	// Name is "EVENT.FIELD", or a name of its own. Key, if set, splits the events into several series.
+	Name, Key string
+	Series    []*Series
+	// Unit is that of the values.
+	Unit analysis.Unit
+	// Types are the events that it reads. A marker counter has none.
+	Types []*model.Type
+	// rests is set for a graph in which a negative value means that there is none.
+	rests bool
+	word  func(e model.Event, value int64) string
+}
+
+// A Series is a graph's values for one value of its key. Each holds until the next.
+type Series struct {
+	// Label is the key's value, and empty in a graph that is not split.
+	Label  string
+	Rows   []int32 // of the events, in order
+	Values []int64
+}
+
+// mostSeries bounds the values that a graph's key may have.
+const mostSeries = 1024
+
+// Spec is the value of --lane that asks for the graph.
+func (g *Graph) Spec() string {
+	if usual, _ := usualGraphNamed(g.Name); g.Types == nil || g.Key == usual.key {
+		return g.Name
+	}
+	return g.Name + "@" + cmp.Or(g.Key, "none")
+}
+
+// Height turns a value into a number to draw. It is NaN where there is none.
+func (g *Graph) Height(value int64) float64 {
+	switch {
+	case g.rests && value < 0:
+		return math.NaN()
+	case g.Unit == analysis.Unsigned || g.Unit == analysis.Address:
+		return float64(uint64(value))
+	}
+	return float64(value)
+}
+
+// Reading words one of a series' values, as its event has it.
+func (s *Session) Reading(g *Graph, series *Series, i int) string {
+	if g.word != nil {
+		return g.word(s.Trace().Event(int(series.Rows[i])), series.Values[i])
+	}
+	return CellText(s.Clock, analysis.Column{Unit: g.Unit}, analysis.NumberCell(series.Values[i]))
+}
+
+// A usualGraph is one that a timeline shows without being asked.
+type usualGraph struct {
+	name, event, field, key string
+	rests                   bool
+	word                    func(model.Event, int64) string
+}
+
+var usualGraphs = []usualGraph{
+	{name: "C-state", event: "cpu_idle", field: "state", key: "cpu_id", rests: true, word: idleStateText},
+	{name: "frequency", event: "cpu_frequency", field: "state", key: "cpu_id", word: frequencyText},
+	{name: "temperature", event: "thermal_temperature", field: "temp", key: "thermal_zone", word: temperatureText},
+}
+
+func usualGraphNamed(name string) (usualGraph, bool) {
+	i := slices.IndexFunc(usualGraphs, func(u usualGraph) bool { return u.name == name })
+	if i < 0 {
+		return usualGraph{}, false
+	}
+	return usualGraphs[i], true
+}
+
+// idleStateText gives the driver's number for the state, which need not be the one in the processor's manual.
+func idleStateText(_ model.Event, state int64) string {
+	if state < 0 {
+		return "awake"
+	}
+	return fmt.Sprintf("state %d", state)
+}
+
+func frequencyText(_ model.Event, kilohertz int64) string {
+	return strconv.FormatFloat(float64(kilohertz)/1e3, 'f', -1, 64) + " MHz"
+}
+
+func temperatureText(_ model.Event, millidegrees int64) string {
+	return strconv.FormatFloat(float64(millidegrees)/1e3, 'f', -1, 64) + " °C"
+}
+
+// UsualGraphs returns the graphs that come by themselves: idle states, frequencies, temperatures and marker counters.
+func (s *Session) UsualGraphs(ctx context.Context) (graphs []*Graph, err error) {
+	for _, usual := range usualGraphs {
+		// A graph whose events are absent, or have other fields, is not offered.
+		if g, err := s.Graph(ctx, usual.name); err == nil {
+			graphs = append(graphs, g)
+		}
+	}
+	for _, counter := range s.Counters() {
+		graphs = append(graphs, counterGraph(counter))
+	}
+	return graphs, ctx.Err()
+}
+
+func counterGraph(c analysis.Counter) *Graph {
+	return &Graph{Name: c.Name, Unit: analysis.Count, Series: []*Series{{Rows: c.Rows, Values: c.Values}}}
+}
+
+// Graphs returns those that a view asks for. Its first key splits each that has none of its own.
+func (s *Session) Graphs(ctx context.Context, v View) (graphs []*Graph, err error) {
+	if len(v.Query.By) > 1 && v.Lanes != nil {
+		return nil, errors.New("a lane is split by one key")
+	}
+	for _, spec := range v.Lanes {
+		if len(v.Query.By) == 1 && !strings.Contains(spec, "@") {
+			spec += "@" + v.Query.By[0]
+		}
+		g, err := s.Graph(ctx, spec)
+		if err != nil {
+			return nil, err
+		}
+		graphs = append(graphs, g)
+	}
+	return graphs, nil
+}
+
+// Graph reads the graph that "EVENT.FIELD" or a name asks for. Either may be followed by "@KEY".
+func (s *Session) Graph(ctx context.Context, spec string) (*Graph, error) {
+	name, key, _ := strings.Cut(spec, "@")
+	usual, isUsual := usualGraphNamed(name)
+	types, field := s.Trace().Lookup(usual.event), usual.field
+	if !isUsual || types == nil {
+		types, field = s.splitField(name)
+		usual = usualGraph{}
+	}
+	if types == nil {
+		return s.counterNamed(spec)
+	}
+	g := &Graph{Name: name, Key: cmp.Or(key, usual.key), Types: types, rests: usual.rests, word: usual.word}
+	if g.Key == "none" {
+		g.Key = ""
+	}
+	return g, s.readGraph(ctx, g, field)
+}
+
+// splitField finds the dot that ends an event's name. Both that name and the field's may hold others.
+func (s *Session) splitField(name string) (types []*model.Type, field string) {
+	for dot := strings.LastIndex(name, "."); dot > 0; dot = strings.LastIndex(name[:dot], ".") {
+		if types := s.Trace().Lookup(name[:dot]); types != nil {
+			return types, name[dot+1:]
+		}
+	}
+	return nil, ""
+}
+
+func (s *Session) counterNamed(name string) (*Graph, error) {
+	known := s.NumericFields()
+	for _, counter := range s.Counters() {
+		if counter.Name == name {
+			return counterGraph(counter), nil
+		}
+		known = append(known, counter.Name)
+	}
+	return nil, suggest.Unknown("lane", name, known)
+}
+
+// NumericFields lists as EVENT.FIELD all that can be drawn, of some events or else of all.
+func (s *Session) NumericFields(types ...*model.Type) (names []string) {
+	if types == nil {
+		types = s.Trace().Types()
+	}
+	for _, typ := range types {
+		for _, f := range typ.Fields() {
+			if name := typ.Name() + "." + f.Name(); f.IsNumber() && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
