@@ -19,7 +19,7 @@ const (
 	partialOneIn   = 20
 	partialAtLeast = 3
 	// In any other, a thread's totals are untold if more than one of its spans in this many follows an unseen switch.
-	untoldOneIn = 20
+	untoldOneIn = 8
 )
 
 // coverage says how much of the scheduler a recording shows.
@@ -102,6 +102,9 @@ func (t *threadTimeline) keepWhatIsSure(followed bool) {
 
 // Told reports whether enough of a thread's switches were recorded to add up its time.
 func (s *Schedule) Told(thread model.Thread) bool { return !s.Timelines.Get().threads[thread].untold }
+
+// Unseen returns how many of a thread's switches others show to be missing.
+func (s *Schedule) Unseen(thread model.Thread) int { return s.Timelines.Get().threads[thread].unseen() }
 
 // Partial reports whether the recording follows some tasks only.
 func (s *Schedule) Partial() bool { return !s.Whole || s.Timelines.Get().partial }

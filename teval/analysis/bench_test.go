@@ -3,19 +3,58 @@ package analysis_test
 import (
 	"cmp"
 	"os"
+	"strings"
 	"testing"
 
 	"tracetui/internal/corpus"
+	"tracetui/model"
 	"tracetui/readers"
 	"tracetui/teval/analysis"
 )
 
-// BenchmarkTable builds each table from nothing, on the trace that $TRACETUI_BENCH names.
-func BenchmarkTable(b *testing.B) {
+// openBench opens the trace that $TRACETUI_BENCH names.
+func openBench(b *testing.B) *model.Trace {
 	trace, err := readers.Open(b.Context(), cmp.Or(os.Getenv("TRACETUI_BENCH"), corpus.Shipped("shop.dat")), readers.Options{})
-	if err != nil {
-		b.Fatal(err)
+	check(b, err)
+	return trace
+}
+
+// BenchmarkOverview does all that the first screen takes: it loads the trace, sums up every table, and picks the findings.
+func BenchmarkOverview(b *testing.B) {
+	events := 0
+	for b.Loop() {
+		a := analysis.New(openBench(b))
+		summaries, err := a.Survey(b.Context(), nil, nil)
+		check(b, err)
+		_, err = a.Findings(b.Context(), summaries)
+		check(b, err)
+		events += a.Trace().Len()
 	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(events), "ns/event")
+}
+
+// BenchmarkRegroup gives each table new keys and sorts its rows, as the explorer does once the table is built.
+func BenchmarkRegroup(b *testing.B) {
+	a := analysis.New(openBench(b))
+	summaries, err := a.Survey(b.Context(), nil, nil)
+	check(b, err)
+	for _, s := range summaries {
+		for _, keys := range [][]string{nil, {"cpu", "comm"}} {
+			b.Run(s.Table.Name+"/"+cmp.Or(strings.Join(keys, ","), "own"), func(b *testing.B) {
+				for b.Loop() {
+					r, err := a.Run(b.Context(), analysis.Query{Table: s.Table.Name, By: keys})
+					check(b, err)
+					_, err = r.Stats().Sorted()
+					check(b, err)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkTable builds each table from nothing.
+func BenchmarkTable(b *testing.B) {
+	trace := openBench(b)
 	for _, table := range analysis.New(trace).Tables() {
 		if table.Lacks != "" {
 			continue

@@ -1,6 +1,8 @@
 package analysis_test
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -117,6 +119,15 @@ func (m *machine) switchTo(cpu, pid int) {
 	m.tasks[pid].state, m.tasks[pid].cpu, m.current[cpu] = Running, cpu, pid
 }
 
+// loseEvents drops a few events, with a mark or without.
+func (m *machine) loseEvents() {
+	for range m.draw("losses", 4) {
+		i := m.draw("line", len(m.lines))
+		words := strings.Fields(m.lines[i])
+		m.lines[i] = words[0] + " " + words[1] + [...]string{" lost", " 1 tick"}[m.draw("mark", 2)]
+	}
+}
+
 // damage loses events with and without a mark, and moves some in time.
 func (m *machine) damage() {
 	for range 1 + m.draw("faults", 8) {
@@ -156,6 +167,88 @@ func TestLanesAgreeWithTheMachine(t *testing.T) {
 			}
 			row := cells(t, run(t, a, Query{Table: "cputime", Filter: fmt.Sprint("pid == ", pid)}).Stats(), "on_cpu", "runnable", "sleep", "blocked")
 			equal(t, "cputime", line(row[0]), fmt.Sprint(want[Running]+want[Interrupted], want[Runnable]+want[Preempted], want[Sleeping], want[Blocked]))
+		}
+	})
+}
+
+// A wait is a thread's time waiting for a CPU, on however many queues.
+type wait struct {
+	State       State
+	Start, Stop int64
+}
+
+// waitsInLane lists a thread's runnable stretches that have both ends.
+func waitsInLane(a *Analyzer, thread model.Thread) (waits []wait) {
+	var open wait
+	lastRow := -1
+	for s := range a.ThreadLane(thread)(math.MinInt64, math.MaxInt64) {
+		if !s.State.WaitsForCPU() {
+			continue
+		}
+		if lastRow < 0 {
+			open = wait{s.State, s.Start, s.Stop}
+		}
+		open.Stop, lastRow = s.Stop, s.StopRow
+		if lastRow >= 0 && !continuesWaiting(a.Trace(), s) {
+			waits = append(waits, open)
+			lastRow = -1
+		}
+	}
+	return waits
+}
+
+func continuesWaiting(trace *model.Trace, s Stretch) bool {
+	return trace.Event(s.StopRow).Type().Name() == "sched_migrate_task"
+}
+
+func TestWakeupAndPreemptAreTheRunnableStretches(t *testing.T) {
+	tracetest.Check(t, func(t *rapid.T) {
+		m := simulate(t)
+		// With a time of its own for each event, no stretch is too short for a lane.
+		for i, line := range m.lines {
+			_, rest, _ := strings.Cut(line, " ")
+			m.lines[i] = fmt.Sprint(3*i, " ", rest)
+		}
+		m.loseEvents()
+		a := m.analyzer()
+		inTables := map[model.Thread][]wait{}
+		for table, state := range map[string]State{"wakeup": Runnable, "preempt": Preempted} {
+			r, err := a.Run(ctx, Query{Table: table})
+			if errors.Is(err, ErrUnsupported) {
+				continue
+			}
+			check(t, err)
+			for in := range r.All() {
+				inTables[in.Thread] = append(inTables[in.Thread], wait{state, in.Start, in.Stop})
+			}
+		}
+		for thread := range model.Thread(a.Trace().Threads()) {
+			if !a.Trace().IsIdle(thread) {
+				slices.SortFunc(inTables[thread], func(x, y wait) int { return cmp.Compare(x.Start, y.Start) })
+				equal(t, fmt.Sprint("the waits of t", a.Trace().PID(thread)), inTables[thread], waitsInLane(a, thread))
+			}
+		}
+	})
+}
+
+// A summary takes short cuts, and must come to what the rows do.
+func TestSummariesAgreeWithTheRows(t *testing.T) {
+	tracetest.Check(t, func(t *rapid.T) {
+		m := simulate(t)
+		m.loseEvents()
+		a := m.analyzer()
+		var window *Window
+		if rapid.Bool().Draw(t, "windowed") {
+			window = &Window{From: m.now / 3, To: m.now / 2}
+		}
+		summaries, err := a.Survey(ctx, window, nil)
+		check(t, err)
+		for _, s := range summaries {
+			r := run(t, a, Query{Table: s.Table.Name, By: by("none"), Window: window})
+			equal(t, s.Table.Name, s.Count, r.Count())
+			if r.HasStatistics() && s.Count > 0 {
+				equal(t, s.Table.Name, []Cell{s.P99, s.Max}, cells(t, r.Stats(), "p99", "max")[0])
+			}
 		}
 	})
 }

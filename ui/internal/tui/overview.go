@@ -65,15 +65,18 @@ func (s *overviewScreen) load() {
 func (s *overviewScreen) survey(window *analysis.Window) {
 	session := s.app.session
 	s.app.start(&s.background, func(j *job) func() {
-		next := 0
-		findings, err := session.Survey(j.ctx, window, func(summary analysis.Summary) {
-			i, base := next, session.BaselineSummary(j.ctx, summary.Table.Name, window)
-			next++
+		summaries, err := session.Survey(j.ctx, window, func(summary analysis.Summary) {
+			base := session.BaselineSummary(j.ctx, summary.Table.Name, window)
 			j.post(func() {
+				i := slices.IndexFunc(s.tables, func(t analysis.Table) bool { return t.Name == summary.Table.Name })
 				s.summaries[i], s.base[i] = &summary, base
 				s.update()
 			})
 		})
+		var findings []analysis.Finding
+		if err == nil {
+			findings, err = session.Findings(j.ctx, summaries)
+		}
 		return func() {
 			if err != nil {
 				s.app.warn(err.Error())

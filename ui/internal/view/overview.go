@@ -3,7 +3,6 @@ package view
 import (
 	"context"
 	"fmt"
-	"runtime"
 
 	"tracetui/teval/analysis"
 )
@@ -13,27 +12,6 @@ const FindingsRule = "each row's worst, by the time it lost against the row's me
 
 // bigTrace is the number of events from which memory matters more than the collector's time.
 const bigTrace = 1 << 20
-
-// Survey sums up each table that the trace supports, telling of each as it is
-// ready, and then returns the findings. It holds one table at a time.
-func (s *Session) Survey(ctx context.Context, window *analysis.Window, ready func(analysis.Summary)) ([]analysis.Finding, error) {
-	var summaries []analysis.Summary
-	for _, table := range s.Tables() {
-		if table.Lacks != "" {
-			continue
-		}
-		summary, err := s.Summarize(ctx, table.Name, window)
-		if err != nil {
-			return nil, err
-		}
-		summaries = append(summaries, summary)
-		ready(summary)
-		if s.Trace().Len() > bigTrace {
-			runtime.GC()
-		}
-	}
-	return s.Findings(ctx, summaries)
-}
 
 // SummarySheet has a row for each summary. Those that are nil are not ready, and show only their table.
 func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analysis.Sheet {
@@ -59,11 +37,18 @@ func (s *Session) FindingText(f analysis.Finding) string {
 }
 
 func (s *Session) overview(ctx context.Context, r *Report) error {
+	surveyed, err := s.Survey(ctx, r.View.Query.Window, nil)
+	if err != nil {
+		return err
+	}
 	var tables []analysis.Table
 	var summaries []*analysis.Summary
-	findings, err := s.Survey(ctx, r.View.Query.Window, func(summary analysis.Summary) {
-		tables, summaries = append(tables, summary.Table), append(summaries, &summary)
-	})
+	for _, summary := range surveyed {
+		tables = append(tables, summary.Table)
+		summaries = append(summaries, &summary)
+	}
+	r.Notes = s.ScheduleWarnings()
+	findings, err := s.Findings(ctx, surveyed)
 	r.Findings = findings
 	verdict, _ := s.Verdict()
 	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict}

@@ -119,6 +119,9 @@ func (s Sections) Start(section int) int {
 	return s[section-1]
 }
 
+// Len is the number of instances in a section.
+func (s Sections) Len(section int) int { return s[section] - s.Start(section) }
+
 // List takes a function that fills a whole buffer with a section's instances, from one of them on.
 func (s Sections) List(fill func(section, from int, buffer []Instance)) List {
 	return List{s.Start(len(s)), func(from int, buffer []Instance) int {

@@ -39,27 +39,40 @@ type cpuTime struct {
 }
 
 func (c *cpuTime) finish(context.Context) (*query.Set, error) {
-	untold := 0
 	for thread := range model.Thread(c.Trace.Threads()) {
 		first, count := c.spansInWindow(thread)
 		c.firsts = append(c.firsts, first)
 		c.byThread.Add(count)
-		if count > 0 && !c.Schedule.Told(thread) {
-			untold++
-		}
 	}
 	c.stays = make([]lazyStays, c.Trace.Threads())
-	notes := c.Schedule.Warnings()
-	if untold > 0 {
-		notes = append(notes, "the times of "+units.Plural(untold, "thread")+" are empty, and in no sum: too many switches are missing")
-	}
 	keys := c.keys()
 	return &query.Set{
-		Whole: c.byThread.List(c.read), Clipped: true, Notes: notes,
+		Whole: c.byThread.List(c.read), Clipped: true, Notes: c.notes(),
 		Keying:    query.Keying{By: []string{"comm", "pid"}, Keys: keys, Details: []string{"state"}, Life: &keys[len(keys)-1]},
 		Ownership: query.Ownership{CPU: c.cpu},
 		Figures:   query.Figures{Measures: c.measures(), Main: "on_cpu", AddUp: c.addUp, Tally: c.tally},
 	}, nil
+}
+
+func (c *cpuTime) notes() []string {
+	untold, short := 0, 0
+	for thread := range model.Thread(c.Trace.Threads()) {
+		switch {
+		case c.byThread.Len(int(thread)) == 0:
+		case !c.Schedule.Told(thread):
+			untold++
+		case c.Schedule.Unseen(thread) > 0:
+			short++
+		}
+	}
+	notes := c.Schedule.Warnings()
+	if untold > 0 {
+		notes = append(notes, "the times of "+units.Plural(untold, "thread")+" are empty, and in no sum: too many switches are missing")
+	}
+	if short > 0 {
+		notes = append(notes, "a switch is missing in "+units.Plural(short, "thread")+"; the time around it has the state unknown, and is in no column")
+	}
+	return notes
 }
 
 func (c *cpuTime) spansInWindow(thread model.Thread) (first, count int) {
@@ -126,7 +139,7 @@ func (c *cpuTime) cpu(in *query.Instance) int {
 func (c *cpuTime) tally(ctx context.Context) (count int, leader string) {
 	most := int64(-1)
 	for thread := range model.Thread(c.Trace.Threads()) {
-		spans := c.byThread[thread] - c.byThread.Start(int(thread))
+		spans := c.byThread.Len(int(thread))
 		if spans == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
 			continue
 		}

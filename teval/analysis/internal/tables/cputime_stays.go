@@ -28,7 +28,7 @@ func (c *cpuTime) stay(in *query.Instance) *stay {
 
 func (c *cpuTime) splitStays(thread model.Thread) []stay {
 	history, first := c.Schedule.History(thread), c.firsts[thread]
-	stays := make([]stay, c.byThread[thread]-c.byThread.Start(int(thread)))
+	stays := make([]stay, c.byThread.Len(int(thread)))
 	kernel := kernelTimes{Schedule: c.Schedule, calls: c.Schedule.Syscalls.Of(thread)}
 	lastCPU := -1
 	for i := range first + len(stays) {

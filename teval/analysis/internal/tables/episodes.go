@@ -57,6 +57,17 @@ func (s *Source) viewEpisodes(set *query.Set, states schedule.StateSet, pick fun
 	return plan{[]scan.Need{s.Schedule.Timelines}, finish}
 }
 
+// then has a plan's set amended once it is made.
+func (p plan) then(amend func(*query.Set)) plan {
+	return plan{p.needs, func(ctx context.Context) (*query.Set, error) {
+		set, err := p.finish(ctx)
+		if err == nil {
+			amend(set)
+		}
+		return set, err
+	}}
+}
+
 // add accounts for an episode that has its start, by how it ended.
 func (l *episodeList) add(e *schedule.Episode) {
 	switch e.Ending {

@@ -2,6 +2,7 @@ package tables
 
 import (
 	"tracetui/internal/schedule"
+	"tracetui/internal/units"
 	"tracetui/teval/analysis/internal/query"
 	"tracetui/teval/analysis/internal/sheet"
 )
@@ -30,5 +31,11 @@ func planPreempt(r *request) (plan, error) {
 		},
 		Ends: query.Ends{Starts: r.Schedule.Switches, Stops: r.Schedule.Switches},
 	}
-	return r.viewEpisodes(set, schedule.SetOf(schedule.Preempted), (*episodeList).add), nil
+	return r.viewEpisodes(set, schedule.SetOf(schedule.Preempted), (*episodeList).add).then(noteUnseenEnds), nil
+}
+
+func noteUnseenEnds(set *query.Set) {
+	if cancelled := set.Pairing.Cancelled; cancelled > 0 && set.Notes == nil {
+		set.Notes = []string{units.Plural(cancelled, "wait") + " left out: the thread is seen to run meanwhile, so its switch-in was not recorded"}
+	}
 }

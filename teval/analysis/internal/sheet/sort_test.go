@@ -1,0 +1,30 @@
+package sheet
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestSortAgreesWithAStableSortOfTheCells(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	rows := make([][2]Cell, 2*rowsPerJob+7)
+	for id := range rows {
+		rows[id] = [2]Cell{Maybe(random.Int64N(40)<<40-1<<44, id%9 != 0), TextCell(fmt.Sprint(random.IntN(20_000)))}
+	}
+	s := Sheet{
+		Columns: []Column{{Name: "n", Unit: Count}, {Name: "name", Key: true}}, Rows: len(rows),
+		Cell: func(id, column int) Cell { return rows[id][column] },
+	}
+	got, err := s.Sort(t.Context(), "-n")
+	want := slices.Sorted(slices.Values(got))
+	slices.SortStableFunc(want, func(x, y int32) int {
+		a, b := rows[x], rows[y]
+		return cmp.Or(cmp.Compare(CountIf(b[0].Valid).Number, CountIf(a[0].Valid).Number), cmp.Compare(b[0].Number, a[0].Number), cmp.Compare(a[1].Text, b[1].Text))
+	})
+	if err != nil || len(got) != len(rows) || !slices.Equal(got, want) {
+		t.Errorf("the orders differ: %v", err)
+	}
+}
