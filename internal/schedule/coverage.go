@@ -48,11 +48,11 @@ func (m *machine) judgeCoverage() {
 		followed = m.followedByFilter()
 	}
 	for thread := range m.threads {
-		m.threads[thread].keepWhatIsSure(followed[thread])
+		m.keepWhatIsSure(&m.threads[thread], followed[thread])
 	}
 	for cpu := range m.turns {
 		for i := range m.turns[cpu].Len() {
-			if held := m.turns[cpu].At(i); held.start == traceStart || !followed[held.holder()] {
+			if held := m.turns[cpu].At(i); !followed[held.holder()] || held.start == traceStart && !m.idleLeaves {
 				held.contradict()
 			}
 		}
@@ -78,8 +78,11 @@ func (m *machine) followedByFilter() []bool {
 	for cpu := range m.turns {
 		turns := &m.turns[cpu]
 		for i := 1; i < turns.Len(); i++ {
-			prev, next := turns.At(i-1).holder(), turns.At(i).given
-			next = max(next, ^next)
+			turn := turns.At(i)
+			if turn.start < 0 {
+				continue
+			}
+			prev, next := m.trace.Event(int(turn.start)).Thread(), max(turn.given, ^turn.given)
 			if isOutsider(prev) && !isOutsider(next) {
 				followed[next] = true
 			}
@@ -91,11 +94,17 @@ func (m *machine) followedByFilter() []bool {
 	return followed
 }
 
-func (t *threadTimeline) keepWhatIsSure(followed bool) {
+func (m *machine) keepWhatIsSure(t *threadTimeline, followed bool) {
 	t.untold = !followed || t.unseen() > 0
 	for i := range t.spans.Len() {
-		if s := t.spans.At(i); s.begun != Dead && (!followed || s.start == traceStart) {
+		switch s := t.spans.At(i); {
+		case s.begun == Dead:
+		case !followed:
 			s.flags |= contradicted
+		case s.begun == Running && s.start < 0 && !m.idleLeaves:
+			// Under perf, the first to leave a CPU need not have had it from the start.
+			t.untold = true
+			s.start = m.momentAt(m.time(t.spans.At(i + 1).start))
 		}
 	}
 }

@@ -30,7 +30,7 @@ func TestRecordingsOfSomeTasks(t *testing.T) {
 	runCorners(t, []corner{
 		{"a followed thread is whole, and the others are empty", filtered, cputime, "pid on_cpu", "1 40; 5 -; 6 -"},
 		{"an outsider's stays are no instances", filtered, Query{Table: "runtime"}, "pid count", "1 4"},
-		{"nor is its wait, which may have ended unseen", filtered + "900 0 1 switch S 6", Query{Table: "wakeup"}, "pid", ""},
+		{"nor is its wait, which may have ended unseen", filtered + "890 0 0 switch R 1; 900 0 1 switch S 6", Query{Table: "wakeup"}, "pid", ""},
 		{"idle may have been interrupted unseen", filtered, Query{Table: "cpu-share", By: by("kind")}, "kind total", "thread 40; unknown 270"},
 		{"switch-outs alone count switches and no time", ownOuts, cputime, "pid on_cpu switches", "1 - 5; 5 - -"},
 		{"records give the times", withRecords, cputime, "pid on_cpu switches", "1 25 2"},

@@ -48,7 +48,7 @@ func TestRowsAgreeWithSortingEachKeysValues(t *testing.T) {
 		}
 		stats := r.Stats()
 		for row := range r.Rows() {
-			values := want[fmt.Sprint(stats.Cell(row, 0).Text, stats.Cell(row, 1).Valid)]
+			values := want[fmt.Sprint(stats.Cell(row, 0).Text, " ", stats.Cell(row, 1).Valid)]
 			slices.Sort(values)
 			n := len(values)
 			for name, figure := range map[string]int64{"count": int64(n), "min": values[0], "max": values[n-1], "p50": values[(n-1)/2], "p90": values[(9*n-1)/10]} {
