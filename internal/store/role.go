@@ -21,4 +21,10 @@ const (
 	Counter
 	// Instant marks a moment called "name".
 	Instant
+	// CallBegin enters a function called "name", and CallEnd returns from the innermost open one of that "name".
+	CallBegin
+	CallEnd
 )
+
+// RolePrefix lets a type whose file names its fields give one to its role under another name: a hidden "role.name" is read in place of "name".
+const RolePrefix = "role."

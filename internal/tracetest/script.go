@@ -24,6 +24,7 @@ type T interface {
 //	TIME CPU PID EVENT FIELD=VALUE...    any event; EVENT may be SYSTEM:NAME, or NAME<BASE for a subclass
 //	TIME CPU PID switch STATE NEXT ...   sched_switch; thread 7 is called t7, and has priority 120
 //	TIME CPU PID waking WOKEN ...        sched_waking, and likewise wakeup and wakeup_new
+//	TIME CPU PID role:slice name=f ...   an event with a role; see roles
 //	TIME CPU lost                        a gap
 //	arch NAME
 //	ticks
@@ -44,6 +45,12 @@ func Parse(t T, script string) *model.Trace {
 		t.Fatalf("%v", err)
 	}
 	return model.New(s)
+}
+
+var roles = map[string]store.Role{
+	"role:begin": store.SliceBegin, "role:end": store.SliceEnd, "role:slice": store.Slice,
+	"role:async_begin": store.AsyncBegin, "role:async_end": store.AsyncEnd, "role:counter": store.Counter, "role:instant": store.Instant,
+	"role:call": store.CallBegin, "role:return": store.CallEnd,
 }
 
 type parser struct {
@@ -106,7 +113,7 @@ func (p *parser) typeID(name string) (store.TypeID, error) {
 	classes := strings.Split(name, "<")
 	typ := &store.Type{Name: classes[0], Bases: classes[1:]}
 	if system, own, found := strings.Cut(typ.Name, ":"); found {
-		typ.System, typ.Name = system, own
+		typ.System, typ.Name, typ.Role = system, own, roles[name]
 	}
 	id, err := p.b.AddType(typ)
 	p.ids[name], p.types = id, append(p.types, typ)

@@ -37,6 +37,14 @@ func TestFunctions(t *testing.T) {
 		{"unless they are absurd", graph("100 > f 0; 200 < f 0 calltime=0 rettime=9223372036854775807"), functions, "total", "100"},
 		{"or the clock counts ticks", "ticks;" + graph("100 > f 0; 200 < f 0 calltime=1000 rettime=1090"), functions, "total_ticks", "100"},
 		{"returns alone nest by their times", graph("30 < g 1 calltime=20 rettime=30; 50 < f 0 calltime=0 rettime=50"), functions, "name exclusive", "f 40; g 10"},
+		{"a return with no entry has the kernel's duration, and its callees", graph("90 > h 2; 95 < h 2; 100 < g 1 calltime=20 rettime=100; 110 > h 1; 114 < h 1; 120 < f 0 calltime=10 rettime=120"),
+			Query{Table: "functions", By: by("stack")}, "stack total exclusive", "f 110 26; f;g 80 75; f;g;h 5 5; f;h 4 4"},
+		{"also across a loss", graph("0 > f 0; 2 > g 1; 4 < g 1; 5 0 lost; 10 > g 1; 13 < g 1; 20 < f 0 calltime=0 rettime=20"), functions, "name total exclusive", "f 20 15; g 5 5"},
+		{"but not what was over before it", graph("2 > g 1; 4 < g 1; 5 0 lost; 20 < f 0 calltime=10 rettime=20"), functions, "name exclusive", "f 10; g 2"},
+		{"nosleep-time has taken the sleep out", graph("0 > f 0; 40 0 1 switch S 0; 540 0 0 switch R 1; 550 < f 0 calltime=500 rettime=550"), functions, "total on_cpu", "50 50"},
+		{"an unknown thread is not idle", "0 0 -1 funcgraph_entry func=f depth=0; 1 1 -1 funcgraph_entry func=f depth=0; 5 0 -1 funcgraph_exit depth=0; 9 1 -1 funcgraph_exit depth=0",
+			Query{Table: "functions", By: by("name", "comm", "pid")}, "comm pid min max", "- - 5 8"},
+		{"any format's calls", "0 0 1 role:call name=f; 2 0 1 role:instant name=i; 7 0 1 role:return name=f", functions, "name total", "f 7"},
 		{"a sleep is not on the CPU", graph("0 > f 0; 10 > wait 1; 12 0 1 switch S 0; 90 0 0 switch R 1; 91 < wait 1; 100 < f 0"), functions,
 			"name total on_cpu exclusive_on_cpu", "f 100 22 19; wait 81 3 3"},
 		{"nothing pairs across a loss", graph("0 > f 0; 5 0 lost; 10 > g 1; 12 < g 1; 20 < f 0"), functions, "name total", "g 2"},
@@ -49,7 +57,18 @@ func TestSpans(t *testing.T) {
 			spans, "name total exclusive", "a 7 4; b 8 8; c|d 3 3"},
 		{"async spans pair by cookie and belong to the starter", "0 0 1 print buf=S|1|io|7; 1 0 1 print buf=S|1|io|8; 5 1 2 print buf=F|1|io|7; 9 1 2 print buf=F|1|io|8",
 			Query{Table: "spans", By: by("name", "pid")}, "name pid min max exclusive", "io 1 5 8 13"},
-		{"a HawkTracer span cannot outlast time", "5 0 1 S<HT_CallstackBaseEvent label=a duration=9223372036854775000; 6 0 1 S<HT_CallstackBaseEvent label=b duration=3",
+		{"a span with no name has its own end", "0 0 1 print buf=B|1|a; 1 0 1 print buf=B|1|; 2 0 1 print buf=E|1; 3 0 1 print buf=B|oops; 5 0 1 print buf=E; 9 0 1 print buf=E|1",
+			spans, "name total", "[empty slice name] 1; [not understood] 2; a 9"},
+		{"fields after the cookie do not count", "0 0 1 print buf=S|1|load|9|url=a|net; 1 0 1 print buf=S|1|a|b|7; 5 0 1 print buf=F|1|load|9||net; 8 0 1 print buf=F|1|a|b|7",
+			spans, "name total", "a|b 7; load 5"},
+		{"spans on a track nest by their cookie", "0 0 1 print buf=G|1|T|a|4; 1 0 1 print buf=G|1|T|b|4; 2 0 1 print buf=G|1|U|c|4; 3 0 2 print buf=H|1|T|4; 7 0 2 print buf=H|1|T|a|4; 8 0 1 print buf=H|1|U|4",
+			Query{Table: "spans", By: by("name", "track")}, "name track total", "a T 7; b T 2; c U 6"},
+		{"an instant is no span", "0 0 1 print buf=B|1|a; 1 0 1 print buf=I|1|i; 2 0 1 print buf=N|1|T|n; 3 0 1 print buf=E", spans, "name exclusive", "a 3"},
+		{"whole slices nest with begins and ends", "0 0 1 role:slice name=a duration_ns=20; 1 0 1 role:begin name=b; 2 0 1 role:slice name=c duration_ns=3; 9 0 1 role:end",
+			Query{Table: "spans", By: by("stack")}, "stack exclusive", "a 12; a;b 5; a;b;c 3"},
+		{"async roles pair by name and cookie", "0 0 1 role:async_begin name=a cookie=x; 1 0 1 role:async_begin name=a cookie=y; 2 0 2 role:async_end name=a cookie=x; 9 0 2 role:async_end name=a cookie=y",
+			spans, "min max", "2 8"},
+		{"a slice cannot outlast time", "5 0 1 role:slice name=a duration_ns=9223372036854775000; 6 0 1 role:slice name=b duration_ns=3",
 			spans, "name total", "b 3"},
 	})
 }
@@ -70,4 +89,45 @@ func TestAStackThatNeverReturnsIsBounded(t *testing.T) {
 	r := run(t, scripted(t, strings.Repeat("0 0 1 print buf=B|1|f;", 5000)), spans)
 	equal(t, "never stopped", r.Pairing.NeverStopped, 5000)
 	equal(t, "notes", r.Notes, []string{"a stack grew past 4,096 calls 1 time; its open calls count as never stopped"})
+}
+
+func TestMarkersThatAreNotUnderstoodAreCounted(t *testing.T) {
+	a := scripted(t, "1 0 1 print buf=C|1|n|many; 2 0 1 print buf=S|1|a; 3 0 1 print buf=G|1|T|a; 4 0 1 print buf=Free|text; 5 0 1 print buf=C|1|n|2")
+	warnings, err := a.MarkerWarnings(ctx)
+	check(t, err)
+	equal(t, "warnings", warnings, []string{`3 markers not understood, for a missing field or a value that is no number; the first is "C|1|n|many", at 0.000000001`})
+}
+
+func TestCounters(t *testing.T) {
+	a := scripted(t, "0 0 1 print buf=C|1|ms|16; 1 0 1 print buf=C|1|ms|48.25|gfx; 2 0 1 print buf=C|1|big|9007199254740993; 3 0 1 role:counter name=heap value=7")
+	equal(t, "counters", a.Counters(), []Counter{
+		{Name: "ms", Rows: []int32{0, 1}, Values: []int64{16, 48}, Exact: []float64{16, 48.25}},
+		{Name: "big", Rows: []int32{2}, Values: []int64{9007199254740993}},
+		{Name: "heap", Rows: []int32{3}, Values: []int64{7}},
+	})
+}
+
+func TestTheCallsOfOneInstance(t *testing.T) {
+	a := scripted(t, "0 0 1 print buf=B|1|s;"+graph("1 > f 0; 10 > g 1; 12 > h 2; 15 < h 2; 20 < g 1; 30 > g 1; 45 < g 1; 100 < f 0; 110 > g 0; 111 < g 0")+
+		"120 0 1 print buf=E; 0 1 9 irq_handler_entry irq=1; 1 1 9 irq_handler_exit irq=1")
+	const columns = "depth name start_ts duration exclusive"
+	worst, _ := run(t, a, Query{Table: "functions"}).Rank(1)
+	calls, err := a.Calls(ctx, worst)
+	check(t, err)
+	equal(t, "a call", listed(t, calls.Sheet(), columns), "0 f 1 99 74; 1 g 10 10 7; 2 h 12 3 3; 1 g 30 15 15")
+
+	calls, err = a.Calls(ctx, Instance{Start: 5, Stop: 50, Thread: worst.Thread, Name: "stretch", StartRow: -1, StopRow: -1})
+	check(t, err)
+	equal(t, "any interval", listed(t, calls.Sheet(), columns), "0 stretch 5 45 20; 1 g 10 10 7; 2 h 12 3 3; 1 g 30 15 15")
+}
+
+func TestACallAcrossAnExecHasOneName(t *testing.T) {
+	a := scripted(t, "0 0 0 switch R 1 next_comm=sh;"+graph("1 > execve 0")+"5 0 1 task_rename pid=1 oldcomm=sh newcomm=ls; 6 0 1 sched_process_exec pid=1 old_pid=1;"+
+		graph("9 < execve 0")+"10 0 1 switch S 0 prev_comm=ls")
+	r := run(t, a, Query{Table: "functions", By: by("comm")})
+	x, err := a.Explain(ctx, r.Worst(0))
+	check(t, err)
+	if r.RowName(0) != "ls" || !strings.HasPrefix(x.Sentence, "ls ") {
+		t.Errorf("the row is %q, and the sentence %q", r.RowName(0), x.Sentence)
+	}
 }

@@ -95,11 +95,13 @@ func (a *Analyzer) Waker(s Stretch) (Waker, bool) {
 	return Waker(waker), found
 }
 
-// A Counter is the values that a program wrote to trace_marker under one name.
+// A Counter is the values that a program gave one name.
 type Counter struct {
 	Name   string
 	Rows   []int32 // of the markers, in order
-	Values []int64
+	Values []int64 // rounded to whole numbers
+	// Exact is nil unless some value has decimals.
+	Exact []float64
 }
 
 // Counters lists the marker counters. The caller must not change them.

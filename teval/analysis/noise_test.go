@@ -23,7 +23,7 @@ var families = [][]string{
 	{"block_rq_insert sector=# nr_sector=#", "block_rq_issue sector=# nr_sector=#", "block_rq_requeue sector=#", "block_rq_complete sector=# nr_sector=#"},
 	{"funcgraph_entry func=# depth=#", "funcgraph_exit func=# depth=# calltime=# rettime=#"},
 	{"funcgraph_exit func=# calltime=# rettime=#"},
-	{"print buf=B|#|f#", "print buf=E", "print buf=S|1|f|#", "print buf=F|1|f|#", "S<HT_CallstackBaseEvent duration=#"},
+	{"print buf=B|#|f#", "print buf=E", "print buf=S|1|f|#", "print buf=F|1|f|#", "role:slice duration_ns=#"},
 }
 
 func TestEventsInNoSensibleOrder(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tracetui/internal/store"
 )
 
 // maxPrefix is how many words may stand before every line, such as the numbers of cat -n.
@@ -66,7 +68,10 @@ const (
 	instant
 )
 
-var typeNames = [...]string{"entry", "return", "instant"}
+var (
+	typeNames = [...]string{"entry", "return", "instant"}
+	typeRoles = [...]store.Role{store.CallBegin, store.CallEnd, store.Instant}
+)
 
 func (h *header) marker(word string) (marker, bool) {
 	switch {

@@ -62,7 +62,7 @@ func (l *indentListing) store(r *runs) error {
 		r.b.Warn("the numbers after the functions only rise, so they are read as times in nanoseconds")
 		slices.SortStableFunc(l.lines, func(x, y indentLine) int { return cmp.Compare(x.time, y.time) })
 	} else {
-		r.b.Info.Clock, r.b.Info.Ticks = "none", true
+		r.b.Info.Clock, r.b.Info.Ticks = store.NoClock, true
 		r.b.Warn("this listing has no clock: a tick stands for one line; trace(timestamp) in the script records times")
 		for i := range l.lines {
 			l.lines[i].time = int64(l.lines[i].number)

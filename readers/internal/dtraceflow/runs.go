@@ -171,7 +171,7 @@ func (r *runs) place() (first, shift int64, err error) {
 func (r *runs) open(origin int64) (err error) {
 	r.stored = true
 	for m, name := range typeNames {
-		r.types[m] = &store.Type{System: "dtrace", Name: name}
+		r.types[m] = &store.Type{System: "dtrace", Name: name, Role: typeRoles[m]}
 		if r.typeIDs[m], err = r.b.AddType(r.types[m]); err != nil {
 			return err
 		}

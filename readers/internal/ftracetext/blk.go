@@ -126,9 +126,19 @@ func (r *reader) blkEvent(at place, l *blkLine) bool {
 	}
 	rec := r.begin(t, l.text)
 	rec.mark(t.field([]byte("dev"), 0), l.dev)
-	rec.mark(t.field([]byte("rwbs"), 0), l.rwbs)
-	if !rec.markTail(l.action.tails, l.tail) {
+	rwbs := t.field([]byte("rwbs"), 0)
+	tail := rec.markTail(l.action.tails, l.tail)
+	if tail == nil {
 		return false
+	}
+	// These letters are not the tracepoint's for a passthrough command, nor for a flush.
+	switch first := tail.names[0]; {
+	case first == "bytes" || first == "cmd" || first == "error":
+		rec.set(rwbs, []byte("N"))
+	case string(l.text[l.rwbs.from:l.rwbs.to]) == "FN":
+		rec.set(rwbs, []byte("FF"))
+	default:
+		rec.mark(rwbs, l.rwbs)
 	}
 	if t.family.key == "sector" {
 		// A flush and a passthrough command are printed with neither.
@@ -140,7 +150,8 @@ func (r *reader) blkEvent(at place, l *blkLine) bool {
 	return true
 }
 
-func (rec *Record) markTail(tails []*layout, from int) bool {
+// markTail returns the layout that fits the body from some place on, or nil.
+func (rec *Record) markTail(tails []*layout, from int) *layout {
 	for _, tail := range tails {
 		var ok bool
 		if rec.spans, _, ok = tail.match(rec.body[from:], rec.spans[:0]); !ok {
@@ -154,7 +165,7 @@ func (rec *Record) markTail(tails []*layout, from int) bool {
 				rec.Set("bytes", rec.decimal(sectors*sectorSize))
 			}
 		}
-		return true
+		return tail
 	}
-	return false
+	return nil
 }

@@ -1,7 +1,6 @@
 package ftracetext
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,7 +25,7 @@ func (r *reader) finish() error {
 	}
 	r.warnOfDoubts()
 	r.describeClock()
-	r.b.Info.Command = cmp.Or(r.b.Info.Command, r.reports.summary())
+	r.b.Info.Latency = r.reports.summary()
 	r.Bodies.Finish()
 	for _, pid := range slices.Sorted(maps.Keys(r.tasks)) {
 		if note := r.tasks[pid]; note.Name != "" || note.TGID != 0 {
@@ -68,7 +67,7 @@ func (r *reader) describeClock() {
 	if !r.untimed {
 		return
 	}
-	r.b.Info.Clock, r.b.Info.Ticks = "none", !r.hasDurations
+	r.b.Info.Clock, r.b.Info.Ticks = store.NoClock, !r.hasDurations
 	if r.hasDurations {
 		r.b.Warn("this text has no clock: the durations of calls are the kernel's, but their times are made up; the funcgraph-abstime option records real ones")
 	} else {

@@ -78,7 +78,7 @@ func TestReportsInARow(t *testing.T) {
 
 func TestTheHeadersLatency(t *testing.T) {
 	const want = "240 µs irqsoff on CPU 1, task can-240, from lock to unlock (the worst of 2 reports)"
-	if got := load(t, latencyReport(240, "")+latencyReport(90, "")).Info().Command; got != want {
+	if got := load(t, latencyReport(240, "")+latencyReport(90, "")).Info().Latency; got != want {
 		t.Errorf("got %q", got)
 	}
 }
@@ -133,7 +133,8 @@ var tracerBodies = []struct{ body, want string }{
 	{"irq_noise: local_timer:236 start 36.000000132 duration 2763 ns", "osnoise:irq_noise desc=local_timer;vector=236;start=36000000132;duration=2763"},
 	{"softirq_noise:    TIMER:1 start 1.000000002 duration 3 ns", "osnoise:softirq_noise vector=TIMER;start=1000000002;duration=3"},
 	{"sample_threshold: start 1.000000002 duration 3 ns interference 2", "osnoise:sample_threshold start=1000000002;duration=3;interference=2"},
-	{"  8,0    D  FF [kworker/0:1H]", "block:block_rq_issue dev=8388608;rwbs=FF;comm=kworker/0:1H;sector=0;nr_sector=0"},
+	{"  8,0    D  FN [kworker/0:1H]", "block:block_rq_issue dev=8388608;rwbs=FF;comm=kworker/0:1H;sector=0;nr_sector=0"},
+	{"  8,0    D   R 20 [cat]", "block:block_rq_issue dev=8388608;rwbs=N;bytes=20;comm=cat;sector=0;nr_sector=0"},
 	{"  8,0    A  WS 2056 + 8 <- (8,1) 8", "block:block_bio_remap dev=8388608;rwbs=WS;sector=2056;nr_sector=8;old_dev=8388609;old_sector=8"},
 	{"csd_function_entry: func=nohz_csd_func, csd=00000000beef0000", "csd:csd_function_entry func=nohz_csd_func;csd=0xbeef0000"},
 	{"ipi_send_cpu: cpu=2 callsite=exec_single+0x33/0x90 callback=0x0", "ipi:ipi_send_cpu cpu=2;callsite=exec_single;callback=0x0"},

@@ -45,6 +45,17 @@ func (l *layout) field(name string) *store.Field {
 	return nil
 }
 
+// forRole returns a field, if the class has it, under the name that a role reads it by.
+func (l *layout) forRole(own, name string) []store.Field {
+	f := l.field(own)
+	if f == nil {
+		return nil
+	}
+	alias := *f
+	alias.Name, alias.Hidden = store.RolePrefix+name, true
+	return []store.Field{alias}
+}
+
 func flatten(lineage []*class, bigEndian bool) (*layout, error) {
 	l := &layout{name: lineage[0].name}
 	for _, c := range lineage[1:] {

@@ -103,7 +103,12 @@ func (l *loader) typeOf(described *layout) (store.TypeID, error) {
 		labels := l.labels
 		label.Label = func(id int64) string { return labels[id] }
 	}
-	typ, err := l.b.AddType(&store.Type{System: "hawktracer", Name: described.name, Bases: described.bases, Fields: described.fields})
+	stored := &store.Type{System: "hawktracer", Name: described.name, Bases: described.bases, Fields: described.fields}
+	if described.isSpan {
+		stored.Role = store.Slice
+		stored.Fields = slices.Concat(stored.Fields, described.forRole("label", "name"), described.forRole("duration", "duration_ns"))
+	}
+	typ, err := l.b.AddType(stored)
 	l.types[described] = typ
 	return typ, err
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"tracetui/internal/scan"
+	"tracetui/internal/store"
 	"tracetui/model"
 )
 
@@ -32,4 +33,6 @@ func New(trace *model.Trace) *Calls {
 func (c *Calls) LaneNeeds() []scan.Need { return []scan.Need{c.Functions, c.Spans, c.Counters} }
 
 // FromUserSpace reports whether the trace is of a format that never has scheduler events.
-func (c *Calls) FromUserSpace() bool { return scan.Types(c.trace, hawkSpan, "dtrace:entry") != nil }
+func (c *Calls) FromUserSpace() bool {
+	return c.withRoles(store.Slice, store.SliceBegin, store.AsyncBegin, store.CallBegin) != nil
+}

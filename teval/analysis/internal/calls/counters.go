@@ -1,10 +1,12 @@
 package calls
 
 import (
-	"strconv"
-	"strings"
+	"context"
+	"math"
+	"slices"
 
 	"tracetui/internal/scan"
+	"tracetui/internal/store"
 	"tracetui/model"
 )
 
@@ -13,35 +15,41 @@ type Counter struct {
 	Name   string
 	Rows   []int32
 	Values []int64
+	Exact  []float64
 }
 
-// A counterReader collects the values that programs wrote to trace_marker.
+// A counterReader collects the values that programs gave their counters.
 type counterReader struct {
-	buf      scan.Field
+	*annotations
 	counters []Counter
 	byName   map[string]int
 }
 
 func (c *Calls) startCounters() (*[]Counter, scan.Consumer) {
-	markers, _ := c.SpanEvents()
-	r := &counterReader{buf: scan.FieldOf(markers, "buf"), byName: map[string]int{}}
-	return &r.counters, scan.Consumer{Types: markers, Step: r.step}
+	r := &counterReader{annotations: c.annotations(store.Counter), byName: map[string]int{}}
+	return &r.counters, scan.Consumer{Types: r.types, Step: r.step, Finish: r.finish}
 }
 
 func (r *counterReader) step(e model.Event) {
-	m := parseMarker(r.buf.Text(e))
-	if m.phase != 'C' {
+	a := r.of(e)
+	if a.role != store.Counter {
 		return
 	}
-	value, err := strconv.ParseInt(strings.TrimSpace(m.extra), 10, 64)
-	if err != nil {
-		return
+	if _, seen := r.byName[a.name]; !seen {
+		r.byName[a.name] = len(r.counters)
+		r.counters = append(r.counters, Counter{Name: a.name})
 	}
-	if _, seen := r.byName[m.name]; !seen {
-		r.byName[m.name] = len(r.counters)
-		r.counters = append(r.counters, Counter{Name: m.name})
-	}
-	c := &r.counters[r.byName[m.name]]
+	c := &r.counters[r.byName[a.name]]
 	c.Rows = append(c.Rows, int32(e.Row()))
-	c.Values = append(c.Values, value)
+	c.Values = append(c.Values, a.value.whole)
+	c.Exact = append(c.Exact, a.value.exact)
+}
+
+func (r *counterReader) finish(context.Context) error {
+	for i := range r.counters {
+		if c := &r.counters[i]; !slices.ContainsFunc(c.Exact, func(v float64) bool { return v != math.Trunc(v) }) {
+			c.Exact = nil
+		}
+	}
+	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"tracetui/internal/chunked"
-	"tracetui/internal/schedule"
 	"tracetui/model"
 	"tracetui/teval"
 )
@@ -27,9 +26,20 @@ type Call struct {
 	// Index is its place in Forest.Whole, or None for a call that lacks an end.
 	Index int32
 	depth uint16
-	// apart is set for a span that does not nest.
-	apart bool
+	kind  kind
+	// Partial is set for a call of which the trace has only the return, and the duration that the kernel measured.
+	Partial bool
+	// owner is Thread or, where the trace does not say whose a call is, the idle thread of its CPU, whose lanes are that CPU's.
+	owner model.Thread
 }
+
+type kind uint8
+
+const (
+	nested  kind = iota
+	apart        // a span that may overlap others
+	instant      // a moment, which is drawn but is no instance
+)
 
 // Duration is Stop - Start.
 func (c *Call) Duration() int64 { return c.Stop - c.Start }
@@ -41,17 +51,24 @@ type Forest struct {
 	Counts          teval.Counts
 	// TooDeep counts the times that a stack passed MaxDepth.
 	TooDeep int
+	// Partial counts the calls that are.
+	Partial int
+	// Warnings tells of events that could not be used.
+	Warnings []string
 
 	trace  *model.Trace
 	calls  chunked.List[Call]
 	lanes  func() map[model.Thread][][]int32
 	stacks func() []model.Stack
+	// Exclusive returns, by id, the time of each call less that of its callees.
+	Exclusive func() []int64
 }
 
 func newForest(trace *model.Trace) *Forest {
 	f := &Forest{trace: trace}
 	f.lanes = sync.OnceValue(f.arrange)
 	f.stacks = sync.OnceValue(f.internStacks)
+	f.Exclusive = sync.OnceValue(func() []int64 { return f.TakeOutCallees(f.durations()) })
 	return f
 }
 
@@ -85,21 +102,12 @@ func (f *Forest) internStacks() []model.Stack {
 	return stacks
 }
 
-// Durations returns, by id, how long each call took.
-func (f *Forest) Durations() []int64 {
+func (f *Forest) durations() []int64 {
 	durations := make([]int64, f.Len())
 	for id := range durations {
 		durations[id] = f.calls.At(id).Duration()
 	}
 	return durations
-}
-
-// OnCPU is a call's duration less the time that its thread was switched out. It is 0 for one that lacks an end.
-func (c *Call) OnCPU(s *schedule.Schedule) int64 {
-	if c.Index == None {
-		return 0
-	}
-	return c.Duration() - s.OffCPU(c.Thread, c.Start, c.Stop)
 }
 
 // TakeOutCallees turns a time of each call, by id, into its exclusive part. What returned inside

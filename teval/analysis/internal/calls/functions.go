@@ -11,12 +11,12 @@ import (
 
 // FunctionEvents returns the types that tell of function calls.
 func (c *Calls) FunctionEvents() (entries, returns []*model.Type) {
-	entries = scan.Types(c.trace, "funcgraph_entry", "fgraph_retaddr_entry", "dtrace:entry")
-	returns = scan.Types(c.trace, "funcgraph_exit", "dtrace:return")
+	entries = slices.Concat(scan.Types(c.trace, "funcgraph_entry", "fgraph_retaddr_entry"), c.withRoles(store.CallBegin))
+	returns = slices.Concat(scan.Types(c.trace, "funcgraph_exit"), c.withRoles(store.CallEnd))
 	return entries, returns
 }
 
-// A functionReader grows a forest from function_graph records or a DTrace flow listing.
+// A functionReader grows a forest from function_graph records, or from the events that have the roles of calls.
 type functionReader struct {
 	*grower
 	entries                       scan.TypeSet
@@ -36,6 +36,7 @@ func (c *Calls) startFunctions() (*Forest, scan.Consumer) {
 		returned: scan.FieldOf(returns, "rettime"),
 		ticks:    c.trace.Info().Ticks,
 	}
+	r.closedAtReturn = true
 	return r.Forest, scan.Consumer{Types: both, Step: r.step, Gap: r.lose, Finish: r.finish}
 }
 
@@ -48,21 +49,25 @@ func (r *functionReader) step(e model.Event) {
 		r.enter(e, r.name.Text(e), int(level))
 		return
 	}
-	duration := r.measured(e)
-	if r.entries == nil && duration >= 0 {
+	name, duration := r.name.Text(e), r.measured(e)
+	switch {
+	case r.entries == nil && duration >= 0:
 		// With tracing_thresh set, only returns are recorded.
-		r.addClosed(e, r.name.Text(e), e.Time()-duration, e.Time())
-		return
+		r.addClosed(e, name, e.Time()-duration, e.Time())
+	case r.leave(e, name, int(level), duration):
+	case duration >= 0 && name != "" && level >= 0:
+		r.addReturned(e, name, int(level), duration)
+	default:
+		r.neverStarted(e, name)
 	}
-	r.leave(e, r.name.Text(e), int(level), duration)
 }
 
-// measured returns the duration that a return gives, or -1. The kernel takes it in nanoseconds, whatever the trace's clock.
+// measured returns the duration that a return gives, if any. The kernel takes it in nanoseconds, whatever the trace's clock.
 func (r *functionReader) measured(e model.Event) int64 {
 	from, hasFrom := r.called.Int(e)
 	to, hasTo := r.returned.Int(e)
 	if !hasFrom || !hasTo || r.ticks || to-from > e.Time()+store.MaxTime {
-		return -1
+		return noDuration
 	}
 	return to - from
 }

@@ -1,21 +1,27 @@
 package calls
 
 import (
-	"cmp"
 	"slices"
 
 	"tracetui/model"
 )
 
-// anyLevel stands where the events give no depth.
-const anyLevel = -1
+// These stand where the events give no depth, and no duration.
+const (
+	anyLevel   = -1
+	noDuration = -1
+)
 
 // A grower builds a Forest from entries and returns.
 type grower struct {
 	*Forest
-	open [][]openCall // by thread, the outermost first
-	// closed holds the calls that came as one record, with both their ends, until they can be nested.
-	closed []Call
+	// By owner: the calls that are open, the outermost first; those that are over and whose caller is not;
+	// and those that were open at the last gap.
+	open, ended, dropped [][]openCall
+	// hasClosed and adopted say that some calls were known only once they were over, and so came after their callees.
+	hasClosed, adopted bool
+	// closedAtReturn is set if a closed call's event stands at its end.
+	closedAtReturn bool
 }
 
 type openCall struct {
@@ -24,22 +30,26 @@ type openCall struct {
 }
 
 func newGrower(trace *model.Trace) *grower {
-	return &grower{Forest: newForest(trace), open: make([][]openCall, trace.Threads())}
+	byOwner := func() [][]openCall { return make([][]openCall, trace.Threads()) }
+	return &grower{Forest: newForest(trace), open: byOwner(), ended: byOwner(), dropped: byOwner()}
 }
 
 // begunAt makes a call that an event starts.
-func begunAt(e model.Event, thread model.Thread, name string) Call {
-	return Call{Start: e.Time(), Stop: e.Time(), Name: name, StartRow: int32(e.Row()), StopRow: None, Thread: thread}
+func (g *grower) begunAt(e model.Event, name string) Call {
+	return Call{Start: e.Time(), Stop: e.Time(), Name: name, StartRow: int32(e.Row()), StopRow: None, Thread: e.Thread(), owner: g.ownerOf(e)}
 }
 
 func (g *grower) add(c Call, parent int32) int32 {
 	c.Parent, c.Index = parent, None
+	if parent != None {
+		c.depth = min(g.Call(parent).depth+1, MaxDepth)
+	}
 	g.calls.Append(c)
 	return int32(g.Len() - 1)
 }
 
-// threadOf files calls by CPU where the text of a function graph does not say whose they are.
-func (g *grower) threadOf(e model.Event) model.Thread {
+// ownerOf files calls by CPU where the text of a function graph does not say whose they are.
+func (g *grower) ownerOf(e model.Event) model.Thread {
 	if thread := e.Thread(); thread != model.NoThread || e.CPU() < 0 {
 		return thread
 	}
@@ -53,51 +63,53 @@ func (g *grower) innermost(thread model.Thread) int32 {
 	return None
 }
 
-func (g *grower) push(c Call, level int) {
-	if len(g.open[c.Thread]) == MaxDepth {
-		g.TooDeep++
-		g.unwind(c.Thread, 0, c.Start)
-	}
-	c.depth = uint16(len(g.open[c.Thread]))
-	id := g.add(c, g.innermost(c.Thread))
-	g.open[c.Thread] = append(g.open[c.Thread], openCall{id, level})
-}
-
-// enter opens a call. Where the events give a level, open calls at or below it have missed their returns.
-func (g *grower) enter(e model.Event, name string, level int) {
-	thread := g.threadOf(e)
-	keep := len(g.open[thread])
-	for level >= 0 && keep > 0 && g.open[thread][keep-1].level >= level {
+// openAbove counts the open calls that one at a level can be inside. Those at or below it have missed their returns.
+func (g *grower) openAbove(owner model.Thread, level int) int {
+	keep := len(g.open[owner])
+	for level >= 0 && keep > 0 && g.open[owner][keep-1].level >= level {
 		keep--
 	}
-	g.unwind(thread, keep, e.Time())
-	g.push(begunAt(e, thread, name), level)
+	return keep
 }
 
-// leave closes the innermost open call that has the name and the level; "" and anyLevel match any.
+// enter opens a call.
+func (g *grower) enter(e model.Event, name string, level int) {
+	c := g.begunAt(e, name)
+	keep := g.openAbove(c.owner, level)
+	if keep == MaxDepth {
+		g.TooDeep++
+		keep = 0
+	}
+	g.unwind(c.owner, keep, e.Time())
+	g.open[c.owner] = append(g.open[c.owner], openCall{g.add(c, g.innermost(c.owner)), level})
+}
+
+// leave closes the innermost open call that has the name and the level, if there is one; "" and anyLevel match any.
 // A duration that is not negative was measured by the kernel, and overrides the events' times.
-func (g *grower) leave(e model.Event, name string, level int, duration int64) {
-	thread := g.threadOf(e)
-	for i, open := range slices.Backward(g.open[thread]) {
+func (g *grower) leave(e model.Event, name string, level int, duration int64) bool {
+	owner := g.ownerOf(e)
+	for i, open := range slices.Backward(g.open[owner]) {
 		c := g.Call(open.id)
 		if name != "" && c.Name != name || level >= 0 && open.level != level {
 			continue
 		}
-		g.unwind(thread, i+1, e.Time())
-		g.open[thread] = g.open[thread][:i]
+		g.unwind(owner, i+1, e.Time())
+		g.open[owner] = g.open[owner][:i]
 		c.Stop, c.StopRow = e.Time(), int32(e.Row())
 		if duration >= 0 {
 			c.Start = c.Stop - duration
 		}
+		g.noteEnd(owner, open)
 		g.complete(open.id)
-		return
+		return true
 	}
-	g.neverStarted(e, name)
+	return false
 }
 
 func (g *grower) neverStarted(e model.Event, name string) {
 	g.Counts.NeverStarted++
-	c := Call{Start: g.trace.Info().Start, Stop: e.Time(), Name: name, StartRow: None, StopRow: int32(e.Row()), Thread: e.Thread()}
+	c := g.begunAt(e, name)
+	c.Start, c.StartRow, c.StopRow = g.trace.Info().Start, None, c.StartRow
 	g.Unpaired.Append(g.add(c, None))
 }
 
@@ -134,40 +146,24 @@ func (g *grower) lose(gap model.Gap) {
 			c := g.Call(open.id)
 			c.Stop = max(gap.Time, c.Start)
 		}
+		if len(stack) > 0 {
+			g.dropped[thread] = stack
+		}
 		g.Counts.Dropped += len(stack)
 		g.open[thread] = nil
 	}
 }
 
-// addClosed takes a call that one event tells all of.
-func (g *grower) addClosed(e model.Event, name string, start, stop int64) {
-	row := int32(e.Row())
-	g.closed = append(g.closed, Call{Start: start, Stop: stop, Name: name, StartRow: row, StopRow: row, Thread: e.Thread()})
-}
-
-// endOfTrace gives up on the calls that are still open, and nests the closed ones by what contains what.
+// endOfTrace gives up on the calls that are still open, and puts callers before their callees.
 func (g *grower) endOfTrace() {
 	for thread := range g.open {
 		g.unwind(model.Thread(thread), 0, g.trace.Info().End)
 	}
-	slices.SortStableFunc(g.closed, func(x, y Call) int { return cmp.Or(cmp.Compare(x.Start, y.Start), cmp.Compare(y.Stop, x.Stop)) })
-	for _, c := range g.closed {
-		for id := g.innermost(c.Thread); id != None; id = g.innermost(c.Thread) {
-			if g.Call(id).Stop >= c.Stop && len(g.open[c.Thread]) < MaxDepth {
-				break
-			}
-			g.completeInnermost(c.Thread)
-		}
-		g.push(c, anyLevel)
+	switch {
+	case g.hasClosed:
+		g.nestByTime()
+		g.listByEnd()
+	case g.adopted:
+		g.renumber(nil)
 	}
-	for thread := range g.open {
-		for len(g.open[thread]) > 0 {
-			g.completeInnermost(model.Thread(thread))
-		}
-	}
-}
-
-func (g *grower) completeInnermost(thread model.Thread) {
-	g.complete(g.innermost(thread))
-	g.open[thread] = g.open[thread][:len(g.open[thread])-1]
 }

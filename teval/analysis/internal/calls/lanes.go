@@ -18,7 +18,7 @@ type Lane struct {
 	ids    []int32
 }
 
-// Lanes gives a thread's spans and then its function calls, a lane for each depth. Spans that do not nest follow those that do.
+// Lanes gives a thread's spans and then its function calls, a lane for each depth. Spans that do not nest follow those that do, and then instants.
 func (c *Calls) Lanes(thread model.Thread) (lanes []Lane) {
 	for _, forest := range []*Forest{c.Spans.Get(), c.Functions.Get()} {
 		for _, ids := range forest.lanes()[thread] {
@@ -47,20 +47,25 @@ func (l Lane) Between(from, to int64) iter.Seq[schedule.Stretch] {
 
 // arrange sorts calls into lanes, by thread.
 func (f *Forest) arrange() map[model.Thread][][]int32 {
-	nested, apart := map[model.Thread][][]int32{}, map[model.Thread][][]int32{}
+	lanes, async, instants := map[model.Thread][][]int32{}, map[model.Thread][][]int32{}, map[model.Thread][]int32{}
 	for id := range int32(f.Len()) {
 		switch c := f.Call(id); {
 		case c.StartRow == None || c.Stop < c.Start:
-		case c.apart:
-			apart[c.Thread] = f.fitApart(apart[c.Thread], id)
+		case c.kind == apart:
+			async[c.owner] = f.fitApart(async[c.owner], id)
+		case c.kind == instant:
+			instants[c.owner] = append(instants[c.owner], id)
 		default:
-			nested[c.Thread] = addToLane(nested[c.Thread], int(c.depth), id)
+			lanes[c.owner] = addToLane(lanes[c.owner], int(c.depth), id)
 		}
 	}
-	for thread, lanes := range apart {
-		nested[thread] = append(nested[thread], lanes...)
+	for thread, more := range async {
+		lanes[thread] = append(lanes[thread], more...)
 	}
-	return nested
+	for thread, ids := range instants {
+		lanes[thread] = append(lanes[thread], ids)
+	}
+	return lanes
 }
 
 // fitApart puts a span in the first lane that is free at its start.

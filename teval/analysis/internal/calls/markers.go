@@ -1,33 +1,98 @@
 package calls
 
-import "strings"
+import (
+	"cmp"
+	"strconv"
+	"strings"
 
-// A marker is a line that a program wrote to trace_marker in Android's convention, such as "B|191|request".
-type marker struct {
-	phase     byte // 0 for free text
-	pid, name string
-	extra     string // a cookie, or a counter's value
+	"tracetui/internal/store"
+)
+
+// The names of spans whose markers give none. The first is Perfetto's.
+const (
+	emptyName   = "[empty slice name]"
+	misreadName = "[not understood]"
+)
+
+// parseMarker reads a line that a program wrote to trace_marker in Android's convention:
+//
+//	B|PID|name             E[|PID[|anything]]
+//	S|PID|name|cookie      F|PID|name|cookie
+//	G|PID|track|name|cookie    H|PID|track|[name|]cookie
+//	I|PID|name             N|PID|track|name
+//	C|PID|name|value
+//
+// Further fields are passed over, except by B, whose name may hold a bar. Free text has no role.
+func parseMarker(text string) annotation {
+	text = strings.TrimRight(text, "\n\x00")
+	if text == "E" {
+		return annotation{role: store.SliceEnd}
+	}
+	if len(text) < 2 || text[1] != '|' {
+		return annotation{}
+	}
+	pid, rest, _ := strings.Cut(text[2:], "|")
+	first, afterFirst, _ := strings.Cut(rest, "|")
+	second, afterSecond, _ := strings.Cut(afterFirst, "|")
+	third, _, _ := strings.Cut(afterSecond, "|")
+	switch phase := text[0]; phase {
+	case 'B':
+		if rest == "" && !isWhole(pid) {
+			// It still has its E, which must not close the span around it.
+			return annotation{role: store.SliceBegin, name: misreadName, misread: true}
+		}
+		return annotation{role: store.SliceBegin, name: cmp.Or(rest, emptyName)}
+	case 'E':
+		return annotation{role: store.SliceEnd}
+	case 'S', 'F':
+		// A cookie is a number, so a name that holds a bar can be told from further fields.
+		if last := strings.LastIndexByte(rest, '|'); last >= 0 && !isWhole(second) {
+			first, second = rest[:last], rest[last+1:]
+		}
+		key := asyncKey{pid: pid, name: first, cookie: second}
+		return needing(annotation{role: asyncRole(phase == 'S'), name: first, key: key}, first, second)
+	case 'G':
+		key := asyncKey{pid: pid, track: first, cookie: third}
+		return needing(annotation{role: store.AsyncBegin, name: second, key: key, nests: true}, first, second, third)
+	case 'H':
+		key := asyncKey{pid: pid, track: first, cookie: cmp.Or(third, second)}
+		a := annotation{role: store.AsyncEnd, key: key, nests: true}
+		if third != "" {
+			a.name = second
+		}
+		return needing(a, first, key.cookie)
+	case 'I':
+		return needing(annotation{role: store.Instant, name: first}, first)
+	case 'N':
+		return needing(annotation{role: store.Instant, name: second}, first, second)
+	case 'C':
+		value, isNumber := parseValue(second)
+		if isNumber {
+			return needing(annotation{role: store.Counter, name: first, value: value}, first)
+		}
+		return annotation{misread: true}
+	}
+	return annotation{}
 }
 
-func parseMarker(text string) marker {
-	text = strings.TrimRight(text, "\n\x00")
-	if text == "" || len(text) > 1 && text[1] != '|' {
-		return marker{}
+func asyncRole(begins bool) store.Role {
+	if begins {
+		return store.AsyncBegin
 	}
-	m := marker{phase: text[0]}
-	var rest string
-	m.pid, rest, _ = strings.Cut(text[min(2, len(text)):], "|")
-	switch last := strings.LastIndexByte(rest, '|'); {
-	case m.phase == 'E':
-	case m.phase == 'B' && rest != "":
-		m.name = rest
-	case m.phase == 'C' && last >= 0:
-		m.name, rest, _ = strings.Cut(rest, "|")
-		m.extra, _, _ = strings.Cut(rest, "|")
-	case (m.phase == 'S' || m.phase == 'F') && last >= 0:
-		m.name, m.extra = rest[:last], rest[last+1:]
-	default:
-		return marker{}
+	return store.AsyncEnd
+}
+
+// needing returns an annotation if none of some fields is empty.
+func needing(a annotation, fields ...string) annotation {
+	for _, field := range fields {
+		if field == "" {
+			return annotation{misread: true}
+		}
 	}
-	return m
+	return a
+}
+
+func isWhole(text string) bool {
+	_, err := strconv.ParseInt(text, 10, 64)
+	return err == nil
 }

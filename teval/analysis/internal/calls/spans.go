@@ -2,110 +2,138 @@ package calls
 
 import (
 	"context"
-	"slices"
+	"fmt"
 
 	"tracetui/internal/scan"
 	"tracetui/internal/store"
+	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval"
 )
 
-// hawkSpan is the class that every HawkTracer span descends from.
-const hawkSpan = "HT_CallstackBaseEvent"
+func (c *Calls) spanAnnotations() *annotations {
+	return c.annotations(store.SliceBegin, store.SliceEnd, store.Slice, store.AsyncBegin, store.AsyncEnd, store.Instant)
+}
 
-// SpanEvents returns the types that tell of spans: those that mark one end, and those that are a whole span.
-func (c *Calls) SpanEvents() (markers, whole []*model.Type) {
-	return scan.Types(c.trace, "print"), scan.Types(c.trace, hawkSpan)
+// SpanEvents returns the types that start spans and those that stop them. If they are alike, each of their events is a whole span.
+func (c *Calls) SpanEvents() (starts, stops []*model.Type, alike bool) {
+	starts = c.annotations(store.SliceBegin, store.Slice, store.AsyncBegin).types
+	stops = c.annotations(store.SliceEnd, store.Slice, store.AsyncEnd).types
+	return starts, stops, len(starts) == len(c.withRoles(store.Slice))
 }
 
 func (c *Calls) findSpan() bool {
-	markers, whole := c.SpanEvents()
-	buf := scan.FieldOf(markers, "buf")
-	for e := range c.trace.EventsOf(markers, 0, c.trace.Len()) {
-		if phase := parseMarker(buf.Text(e)).phase; phase == 'B' || phase == 'S' {
+	starts := c.annotations(store.SliceBegin, store.Slice, store.AsyncBegin)
+	for e := range c.trace.EventsOf(starts.types, 0, c.trace.Len()) {
+		if role := starts.of(e).role; role == store.SliceBegin || role == store.Slice || role == store.AsyncBegin {
 			return true
 		}
 	}
-	return whole != nil
+	return false
 }
 
-// A spanReader grows a forest from markers and from HawkTracer's spans.
+// Track returns the track that an event's marker names, or "".
+func (c *Calls) Track(e model.Event) string {
+	text, _ := e.Type().Field("buf").Text(e)
+	return parseMarker(text).key.track
+}
+
+// A spanReader grows a forest from a program's annotations.
 type spanReader struct {
 	*grower
-	markers              scan.TypeSet
-	buf, label, duration scan.Field
-	async                *teval.Pairer[marker, int32]
+	*annotations
+	inOrder, nested *teval.Pairer[asyncKey, int32]
+	misread         int
+	firstMisread    model.Event
 }
 
 func (c *Calls) startSpans() (*Forest, scan.Consumer) {
-	markers, whole := c.SpanEvents()
 	r := &spanReader{
-		grower:   newGrower(c.trace),
-		markers:  scan.SetOf(markers),
-		buf:      scan.FieldOf(markers, "buf"),
-		label:    scan.FieldOf(whole, "label"),
-		duration: scan.FieldOf(whole, "duration"),
-		async:    teval.NewPairer[marker, int32](teval.FIFO),
+		grower:      newGrower(c.trace),
+		annotations: c.spanAnnotations(),
+		inOrder:     teval.NewPairer[asyncKey, int32](teval.FIFO),
+		nested:      teval.NewPairer[asyncKey, int32](teval.Nested),
 	}
-	return r.Forest, scan.Consumer{Types: slices.Concat(markers, whole), Step: r.step, Gap: r.gap, Finish: r.finish}
+	return r.Forest, scan.Consumer{Types: r.types, Step: r.step, Gap: r.gap, Finish: r.finish}
 }
 
 func (r *spanReader) step(e model.Event) {
-	if !r.markers.Has(e) {
-		r.wholeSpan(e)
-		return
+	a := r.of(e)
+	if a.misread {
+		if r.misread == 0 {
+			r.firstMisread = e
+		}
+		r.misread++
 	}
-	m := parseMarker(r.buf.Text(e))
-	key := marker{pid: m.pid, name: m.name, extra: m.extra}
-	switch m.phase {
-	case 'B':
-		r.enter(e, m.name, anyLevel)
-	case 'E':
-		r.leave(e, "", anyLevel, -1)
-	case 'S':
-		c := begunAt(e, e.Thread(), m.name)
-		c.apart = true
-		r.async.Start(key, e.Time(), r.add(c, None))
-	case 'F':
-		r.finishAsync(e, key)
+	switch a.role {
+	case store.SliceBegin:
+		r.enter(e, a.name, anyLevel)
+	case store.SliceEnd:
+		if !r.leave(e, "", anyLevel, noDuration) {
+			r.neverStarted(e, "")
+		}
+	case store.Slice:
+		r.wholeSpan(e, a)
+	case store.AsyncBegin:
+		c := r.begunAt(e, a.name)
+		c.kind = apart
+		r.pairerOf(a).Start(a.key, e.Time(), r.add(c, None))
+	case store.AsyncEnd:
+		r.finishAsync(e, a)
+	case store.Instant:
+		c := r.begunAt(e, a.name)
+		c.kind, c.StopRow = instant, c.StartRow
+		r.add(c, None)
 	}
 }
 
-func (r *spanReader) finishAsync(e model.Event, key marker) {
-	_, id, open := r.async.Peek(key)
+func (r *spanReader) pairerOf(a annotation) *teval.Pairer[asyncKey, int32] {
+	if a.nests {
+		return r.nested
+	}
+	return r.inOrder
+}
+
+func (r *spanReader) finishAsync(e model.Event, a annotation) {
+	pairer := r.pairerOf(a)
+	_, id, open := pairer.Peek(a.key)
 	if !open {
-		r.neverStarted(e, key.name)
+		r.neverStarted(e, a.name)
 		return
 	}
-	r.async.Cancel(key)
+	pairer.Cancel(a.key)
 	c := r.Call(id)
 	c.Stop, c.StopRow = e.Time(), int32(e.Row())
 	r.complete(id)
 }
 
-func (r *spanReader) wholeSpan(e model.Event) {
-	duration, _ := r.duration.Int(e)
-	if duration < 0 || duration > store.MaxTime-e.Time() {
+func (r *spanReader) wholeSpan(e model.Event, a annotation) {
+	if a.duration < 0 || a.duration > store.MaxTime-e.Time() {
 		r.Counts.Backwards++
 		return
 	}
-	name := r.label.Text(e)
-	if r.label.Of(e) == nil {
-		name = e.Type().Name()
-	}
-	r.addClosed(e, name, e.Time(), e.Time()+duration)
+	r.addClosed(e, a.name, e.Time(), e.Time()+a.duration)
 }
 
 func (r *spanReader) gap(gap model.Gap) {
 	r.lose(gap)
-	r.async.Drop(nil)
+	r.inOrder.Drop(nil)
+	r.nested.Drop(nil)
 }
 
 func (r *spanReader) finish(context.Context) error {
-	r.Counts.Dropped += r.async.Counts().Dropped
-	for _, open := range r.async.Unfinished(r.trace.Info().End) {
-		r.neverStopped(open.Value, open.Stop)
+	for _, pairer := range []*teval.Pairer[asyncKey, int32]{r.inOrder, r.nested} {
+		r.Counts.Dropped += pairer.Counts().Dropped
+		for _, open := range pairer.Unfinished(r.trace.Info().End) {
+			r.neverStopped(open.Value, open.Stop)
+		}
 	}
 	r.endOfTrace()
+	if r.misread > 0 {
+		const shownRunes = 60
+		clock := units.Clock{Ticks: r.trace.Info().Ticks}
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s not understood, for a missing field or a value that is no number; the first is %.*q, at %s",
+			units.Plural(r.misread, "marker"), shownRunes, r.buf.Text(r.firstMisread), clock.Time(r.firstMisread.Time())))
+	}
 	return nil
 }

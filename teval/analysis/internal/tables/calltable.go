@@ -22,21 +22,21 @@ type callTable struct {
 }
 
 // viewCalls plans the table of a forest.
-func (s *Source) viewCalls(index *scan.Index[calls.Forest], ends query.Ends) plan {
+func (s *Source) viewCalls(index *scan.Index[calls.Forest], ends query.Ends, keys ...query.Key) plan {
 	return plan{
 		needs:  []scan.Need{index, s.Schedule.Timelines, s.Schedule.Interrupts.Nested},
-		finish: func(context.Context) (*query.Set, error) { return callTable{s, index.Get()}.set(ends), nil },
+		finish: func(context.Context) (*query.Set, error) { return callTable{s, index.Get()}.set(ends, keys), nil },
 	}
 }
 
-func (t callTable) set(ends query.Ends) *query.Set {
+func (t callTable) set(ends query.Ends, keys []query.Key) *query.Set {
 	f := t.forest
-	exclusive := sync.OnceValue(func() []int64 { return f.TakeOutCallees(f.Durations()) })
+	exclusive := f.Exclusive
 	set := &query.Set{
 		Whole: t.list(&f.Whole), Unpaired: t.list(&f.Unpaired), Pairing: &f.Counts, Ends: ends,
 		Keying: query.Keying{
 			By:      []string{"name"},
-			Keys:    []query.Key{query.TextKey("name", t.name), query.TextKey("caller", t.caller)},
+			Keys:    append([]query.Key{query.TextKey("name", t.name), query.TextKey("caller", t.caller)}, keys...),
 			Details: []string{"exclusive", "on_cpu", "caller"},
 		},
 		Figures: query.Figures{Measures: []query.Measure{
@@ -52,6 +52,15 @@ func (t callTable) set(ends query.Ends) *query.Set {
 	if hasSwitches(t.Source) {
 		set.Measures = append(set.Measures, t.onCPUMeasures()...)
 		set.Notes = t.Schedule.Warnings()
+		if f.SleepIsOut(t.Schedule) {
+			set.Aside = "the kernel left the time off the CPU out of this call (nosleep-time), so only its end is where it was"
+			set.Notes = append(set.Notes, "this was recorded with nosleep-time: durations leave out the time off the CPU")
+		}
+	}
+	set.Notes = slices.Concat(set.Notes, f.Warnings)
+	if f.Partial > 0 {
+		set.Notes = append(set.Notes, units.Plural(f.Partial, "call")+" began before the trace or across a gap: "+
+			"the duration is the kernel's, and exclusive includes the callees that were not recorded")
 	}
 	if f.TooDeep > 0 {
 		set.Notes = append(set.Notes, fmt.Sprintf("a stack grew past %s %s; its open calls count as never stopped",
@@ -65,23 +74,18 @@ func timeOfCall(times func() []int64) func(*query.Instance) sheet.Cell {
 }
 
 func (t callTable) onCPUMeasures() []query.Measure {
-	onCPU := sync.OnceValue(t.timesOnCPU)
+	onCPU := sync.OnceValue(func() []int64 { return t.forest.OnCPU(t.Schedule) })
 	exclusive := sync.OnceValue(func() []int64 { return t.forest.TakeOutCallees(slices.Clone(onCPU())) })
 	ifTold := func(times func() []int64) func(*query.Instance) sheet.Cell {
-		return func(in *query.Instance) sheet.Cell { return sheet.Maybe(times()[in.Item], t.Schedule.Told(in.Thread)) }
+		return func(in *query.Instance) sheet.Cell {
+			isKnown := in.Thread != model.NoThread && t.Schedule.Told(in.Thread) && !t.forest.Call(in.Item).Partial
+			return sheet.Maybe(times()[in.Item], isKnown)
+		}
 	}
 	return []query.Measure{
 		{Name: "on_cpu", Unit: sheet.Duration, Once: true, Of: ifTold(onCPU)},
 		{Name: "exclusive_on_cpu", Unit: sheet.Duration, Of: ifTold(exclusive)},
 	}
-}
-
-func (t callTable) timesOnCPU() []int64 {
-	times := make([]int64, t.forest.Len())
-	for id := range times {
-		times[id] = t.forest.Call(int32(id)).OnCPU(t.Schedule)
-	}
-	return times
 }
 
 func (t callTable) list(ids *chunked.List[int32]) query.List {

@@ -1,6 +1,8 @@
 package tables
 
 import (
+	"strings"
+
 	"tracetui/internal/scan"
 	"tracetui/model"
 	"tracetui/teval"
@@ -18,13 +20,13 @@ var locksTable = definition{
 func planLocks(r *request) (plan, error) {
 	ends := query.Ends{Starts: r.types("contention_begin"), Stops: r.types("contention_end")}
 	w := &lockWaits{
-		Source: r.Source, waits: newTracker[owned](r.Source, teval.First, anyCPU), lastBegin: map[int32]int32{},
+		Source: r.Source, waits: newTracker[owned](r.Source, teval.First, anyCPU), slept: map[int32]int32{},
 		begins: scan.SetOf(ends.Starts), lock: scan.FieldOf(ends.Both(), "lock_addr"), flags: scan.FieldOf(ends.Starts, "flags"),
 	}
 	set := &query.Set{
 		Keying: query.Keying{
 			By:      []string{"lock"},
-			Keys:    []query.Key{r.textOfEnds(ends, "lock", "lock_addr"), query.TextKey("flags", w.lastFlags)},
+			Keys:    []query.Key{r.textOfEnds(ends, "lock", "lock_addr"), query.TextKey("flags", w.kindOfWait)},
 			Details: []string{"flags"},
 		},
 		Ends:      ends,
@@ -38,8 +40,9 @@ type lockWaits struct {
 	waits       *tracker[owned]
 	begins      scan.TypeSet
 	lock, flags scan.Field
-	// A mutex begins twice, spinning and then sleeping, and ends once. lastBegin leads from the first to the last.
-	lastBegin map[int32]int32
+	// A mutex begins again each time that it goes from spinning to sleeping or back, and ends once.
+	// slept leads from the first begin to one at which it slept.
+	slept map[int32]int32
 }
 
 func (w *lockWaits) step(e model.Event) {
@@ -50,16 +53,22 @@ func (w *lockWaits) step(e model.Event) {
 		w.waits.stop(key, e, thread)
 		return
 	}
-	if _, first, waiting := w.waits.Peek(key); waiting {
-		w.lastBegin[first.row] = int32(e.Row())
+	if _, first, waiting := w.waits.Peek(key); waiting && !w.spins(e) {
+		w.slept[first.row] = int32(e.Row())
 	}
 	w.waits.start(key, e, thread, 0)
 }
 
-// lastFlags says what kind of wait it came to.
-func (w *lockWaits) lastFlags(in *query.Instance) string {
-	if last, again := w.lastBegin[in.StartRow]; again {
-		return w.flags.Text(w.Trace.Event(int(last)))
+func (w *lockWaits) spins(begin model.Event) bool {
+	const spinFlag = 1
+	flags, isNumber := w.flags.Int(begin)
+	return isNumber && flags&spinFlag != 0 || strings.Contains(w.flags.Text(begin), "SPIN")
+}
+
+// kindOfWait gives the flags of a sleep, if it came to one.
+func (w *lockWaits) kindOfWait(in *query.Instance) string {
+	if row, slept := w.slept[in.StartRow]; slept {
+		return w.flags.Text(w.Trace.Event(int(row)))
 	}
 	return w.flags.Text(w.firstEvent(in))
 }

@@ -1,14 +1,12 @@
 package tables
 
 import (
-	"slices"
-
 	"tracetui/teval/analysis/internal/query"
 )
 
 var spansTable = definition{
 	name: "spans", measures: "marked regions",
-	instance:  "a trace_marker B/E or S/F pair, or a HawkTracer span",
+	instance:  "a region that a program marked, from its begin to its end",
 	lacks:     "trace_marker spans",
 	record:    []string{`trace-cmd record -e sched COMMAND    # which writes "B|PID|name" and "E" to trace_marker`},
 	supported: func(s *Source) bool { return s.Calls.HasSpans() },
@@ -16,7 +14,10 @@ var spansTable = definition{
 }
 
 func planSpans(r *request) (plan, error) {
-	markers, whole := r.Calls.SpanEvents()
-	types := slices.Concat(markers, whole)
-	return r.viewCalls(r.Calls.Spans, query.Ends{Starts: types, Stops: types, Instant: whole != nil}), nil
+	starts, stops, alike := r.Calls.SpanEvents()
+	var keys []query.Key
+	if r.types("print") != nil {
+		keys = append(keys, query.TextKey("track", func(in *query.Instance) string { return r.Calls.Track(r.firstEvent(in)) }))
+	}
+	return r.viewCalls(r.Calls.Spans, query.Ends{Starts: starts, Stops: stops, Instant: alike}, keys...), nil
 }
