@@ -312,3 +312,17 @@ func TestAnIdleExplorerSleeps(t *testing.T) {
 	}
 	t.Error("it keeps waking up")
 }
+
+func TestAPipeShowsHowMuchHasCome(t *testing.T) {
+	trace, more, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer trace.Close()
+	defer more.Close()
+	term := openTerminal(t, trace, binary(t), "-")
+	more.Write(corpus.Read(t, corpus.Shipped("sched.data"))[:100<<10])
+	term.send("", "reading stdin", "KiB so far")
+	term.send("q")
+	term.exits(0)
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 
+	"tracetui/internal/progress"
 	"tracetui/internal/store"
 	"tracetui/model"
 	"tracetui/readers/internal/dtraceflow"
@@ -82,7 +83,7 @@ func Open(ctx context.Context, path string, options Options) (*model.Trace, erro
 }
 
 func open(ctx context.Context, path string, options Options) (*model.Trace, error) {
-	in, opened, err := source.OpenStart(path)
+	in, opened, err := source.OpenStart(path, func(bytes int) { progress.CountPiped(ctx, bytes) })
 	if err != nil {
 		return nil, err
 	}

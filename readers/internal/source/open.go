@@ -36,7 +36,7 @@ func Open(path string) (*Input, io.Closer, error) {
 // OpenKnown is Open for a caller that refuses a file whose first HeadSize bytes
 // it does not know. Of such a stream, which may never end, only the start is read.
 func OpenKnown(path string, known func(head []byte) bool) (*Input, io.Closer, error) {
-	in, opened, err := OpenStart(path)
+	in, opened, err := OpenStart(path, nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -53,8 +53,9 @@ func OpenKnown(path string, known func(head []byte) bool) (*Input, io.Closer, er
 }
 
 // OpenStart is Open, but reads only the start of a pipe or a wrapper. The caller goes on with Hold or Stream.
-func OpenStart(path string) (*Input, io.Closer, error) {
-	in, opened := new(Input), new(closers)
+// piped, if set, is told of each read from an input whose size is not known.
+func OpenStart(path string, piped func(bytes int)) (*Input, io.Closer, error) {
+	in, opened := &Input{piped: piped}, new(closers)
 	err := in.open(path, opened)
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == path {
 		err = pathErr.Err

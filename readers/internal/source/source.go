@@ -23,7 +23,8 @@ type Input struct {
 	Warnings []string
 
 	// rest is what has not been read of a pipe or a wrapper. File is then only what came before it.
-	rest *pipe
+	rest  *pipe
+	piped func(bytes int) // as OpenStart was given it
 }
 
 const (

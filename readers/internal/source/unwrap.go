@@ -35,11 +35,15 @@ type pipe struct {
 type countingReader struct {
 	io.Reader
 	count atomic.Int64
+	tell  func(bytes int) // may be nil
 }
 
 func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
 	c.count.Add(int64(n))
+	if c.tell != nil {
+		c.tell(n)
+	}
 	return n, err
 }
 
@@ -63,12 +67,16 @@ func (in *Input) unwrap(file *os.File, opened *closers) error {
 	if info.Mode().IsRegular() {
 		p.packedSize = info.Size()
 	}
+	if p.packedSize == 0 {
+		p.packed.tell = in.piped
+	}
 	packed := bufio.NewReader(&p.packed)
 	magic, _ := packed.Peek(zstd.HeaderMaxSize)
 	switch {
 	case bytes.HasPrefix(magic, gzipMagic):
 		p.what = "gzip wrapper"
-		if p.plain, err = gzip.NewReader(packed); err != nil {
+		p.plain, err = gzip.NewReader(packed)
+		if err != nil {
 			return fmt.Errorf("damaged gzip wrapper: %w", err)
 		}
 	case isZstd(magic):

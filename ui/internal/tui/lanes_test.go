@@ -108,7 +108,7 @@ func TestTheHolderAndTheWakerArePinned(t *testing.T) {
 func TestQuietLanesAreHiddenUntilAskedFor(t *testing.T) {
 	d := audio(t).keys("m")
 	d.resize(120, 60)
-	d.sees("quiet lanes hidden", "workload process").lacks("kcompactd").lacks("trace-cmd")
+	d.sees("quiet lanes", "workload process").lacks("kcompactd").lacks("trace-cmd")
 	d.keys("a").sees("trace-cmd").keys("a").lacks("trace-cmd")
 	d.keys("b").lacks("workload process")
 	d.row("trace-cmd").sees("▸").keys("+")

@@ -14,7 +14,8 @@ import (
 )
 
 // drawReading says where the cursor is, in a region's first row, and what is under it in the second.
-func (s *timelineScreen) drawReading(r canvas.Region) {
+// It returns what did not fit there.
+func (s *timelineScreen) drawReading(r canvas.Region) (overflow string) {
 	clock := s.app.session.Clock
 	where := clock.Time(s.cursor)
 	if s.mark != nil {
@@ -27,7 +28,15 @@ func (s *timelineScreen) drawReading(r canvas.Region) {
 	r.Put(x, 0, where, canvas.Accent)
 	line := r.Inset(1)
 	head, rest := s.reading()
-	line.Put(line.Put(0, 1, head, canvas.Bold), 1, strings.Join(append([]string{""}, rest...), " · "), canvas.Plain)
+	x = line.Put(0, 1, head, canvas.Bold)
+	for i, part := range rest {
+		part = " · " + part
+		if x+text.Width(text.Safe(part)) > line.W {
+			return strings.Join(rest[i:], " · ")
+		}
+		x = line.Put(x, 1, part, canvas.Plain)
+	}
+	return ""
 }
 
 // reading words what is under the cursor.
@@ -66,7 +75,7 @@ func (s *timelineScreen) reading() (head string, rest []string) {
 		rest = append(rest, cpu.Name+" held by "+s.holderText(held))
 	}
 	if waker, woken := session.Waker(at); woken {
-		if waker.Timer != "" && s.app.canvas.Width >= wideScreen {
+		if waker.Timer != "" {
 			waker.Name += " (" + waker.Timer + ")"
 		}
 		rest = append(rest, "woken by "+waker.Name)

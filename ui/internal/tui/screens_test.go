@@ -63,7 +63,7 @@ func TestKeysAndFilter(t *testing.T) {
 
 func TestInstancesLeadToTheMomentAndBack(t *testing.T) {
 	d := audio(t).keys("enter").sees("291 instances", "▸ audio 192 59.932261787 12.0 ms local_timer")
-	d.keys("enter").sees("audio (RT 50) runnable 11.96 ms · CPU 1 held by hog (RT 80) · woken by")
+	d.keys("enter").sees("audio (RT 50) runnable 11.96 ms · CPU 1 held by hog (RT 80)", "woken by local_timer")
 	if lane := d.line("CPU 1  "); !strings.Contains(lane, "hog") {
 		t.Errorf("hog is not on its CPU: %s", lane)
 	}

@@ -7,6 +7,7 @@ import (
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/tui/widget"
 )
@@ -25,7 +26,7 @@ func (s *timelineScreen) draw(r canvas.Region) {
 	s.left = r.X + labelWidth(r.W)
 	s.status = fmt.Sprintf("%s/col · %s … %s", clock.Duration(s.scale.Step), clock.TimeAt(s.from, s.scale.Step), clock.TimeAt(s.scale.To(), s.scale.Step))
 	if s.choice.hidden > 0 {
-		s.status = units.Plural(s.choice.hidden, "quiet lane") + " hidden · " + s.status
+		s.status = fmt.Sprintf("%s shows %s · %s", keys.AllLanes.Name(), units.Plural(s.choice.hidden, "quiet lane"), s.status)
 	}
 	if path := s.report.Path; path != nil {
 		r = r.Rows(r.Inset(1).Rows(0, 3).Paragraph(0, path.Sentence, canvas.Bold), r.H)
@@ -41,13 +42,18 @@ func (s *timelineScreen) draw(r canvas.Region) {
 	laneArea, foot := body.Split(min(body.H-statusRows-eventRows, len(s.rows)+1))
 	s.drawLanes(laneArea)
 	foot.Set(labelWidth(r.W)+s.scale.Column(s.cursor), 0, "▲", canvas.Key)
-	s.drawReading(foot.Rows(0, 2))
+	overflow := s.drawReading(foot.Rows(0, 2))
 	if s.app.session.HasSchedule() {
 		lanes.DrawLegend(foot.Inset(1), foot.H-1, len(s.tracks.Gaps) > 0)
 	}
 	if pane := foot.Rows(2, foot.H-statusRows); eventRows > 0 {
-		pane.Rule(0, "events at the cursor")
-		s.drawEvents(pane.Rows(1, min(pane.H-1, 15)))
+		if overflow == "" {
+			pane.Rule(0, "events at the cursor")
+		} else {
+			pane.Rule(0, "")
+			pane.Inset(1).Put(0, 0, overflow+" ", canvas.Plain)
+		}
+		s.drawEvents(pane.Rows(1, pane.H-1))
 	}
 }
 

@@ -33,6 +33,8 @@ type reading struct {
 type extremes struct {
 	least, greatest reading
 	any             bool
+	// rested is set if for some of the time there was no value.
+	rested bool
 }
 
 func (e *extremes) merge(other extremes) {
@@ -43,6 +45,7 @@ func (e *extremes) merge(other extremes) {
 		e.greatest = other.greatest
 	}
 	e.any = e.any || other.any
+	e.rested = e.rested || other.rested
 }
 
 func newPlot(session *view.Session, g *view.Graph) *Plot {
@@ -58,7 +61,7 @@ func newPlot(session *view.Session, g *view.Graph) *Plot {
 
 func (p *Plot) single(series, i int) extremes {
 	r := reading{p.Height(p.Series[series].Values[i]), series, i}
-	return extremes{r, r, !math.IsNaN(r.height)}
+	return extremes{least: r, greatest: r, any: !math.IsNaN(r.height), rested: math.IsNaN(r.height)}
 }
 
 // between returns the extremes of a series' values from one up to and including another.
@@ -118,22 +121,31 @@ func (p *Plot) ValueAt(series int, ts int64) (string, bool) {
 	return p.session.Reading(p.Graph, p.Series[series], i), true
 }
 
-// DrawValues draws a lane's band of its series. A column shows its greatest value, so that no spike is lost.
+// DrawValues draws a lane's band of its series. A column shows its greatest value, so that no spike is lost,
+// and is dim in the bands that its least does not reach, so that no dip is.
 func DrawValues(area canvas.Region, l *Lane, s Scale) {
 	p := l.Track.Plot
 	for x, column := range p.columnsOf(l.Series, s) {
 		if !column.any {
 			continue
 		}
-		// The least value is a sliver and the greatest stops short of the top, which keeps rows apart.
-		const foot, gap = 0.01, 0.14
-		share := 0.5
-		if spread := p.shown.greatest.height - p.shown.least.height; spread > 0 {
-			share = (column.greatest.height - p.shown.least.height) / spread
+		look := canvas.Accent
+		if column.rested || p.rowsFor(column.least, l.Bands) <= float64(l.Band) {
+			look = canvas.Dim
 		}
-		rows := foot + share*(float64(l.Bands)-gap-foot)
-		area.Set(x, 0, text.Level(rows-float64(l.Band)), canvas.Accent)
+		area.Set(x, 0, text.Level(p.rowsFor(column.greatest, l.Bands)-float64(l.Band)), look)
 	}
+}
+
+// rowsFor returns how many of some rows a value fills.
+func (p *Plot) rowsFor(r reading, rows int) float64 {
+	// The least value is a sliver and the greatest stops short of the top, which keeps lanes apart.
+	const foot, gap = 0.01, 0.14
+	share := 0.5
+	if spread := p.shown.greatest.height - p.shown.least.height; spread > 0 {
+		share = (r.height - p.shown.least.height) / spread
+	}
+	return foot + share*(float64(rows)-gap-foot)
 }
 
 // NewPlotTrack makes the track of a graph: a heading and a row for each series, or several rows while it is pinned.
