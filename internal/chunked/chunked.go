@@ -1,6 +1,8 @@
 // Package chunked has a list that grows without copying, so that its peak memory is what it holds.
 package chunked
 
+import "iter"
+
 const (
 	blockBits = 9
 	blockSize = 1 << blockBits
@@ -32,6 +34,18 @@ func (l *List[T]) Last() *T {
 		return nil
 	}
 	return &l.tail[len(l.tail)-1]
+}
+
+// Blocks yields the elements a slice at a time, each with the index of its first.
+func (l *List[T]) Blocks() iter.Seq2[int, []T] {
+	return func(yield func(int, []T) bool) {
+		for i, block := range l.full {
+			if !yield(i<<blockBits, block[:]) {
+				return
+			}
+		}
+		yield(len(l.full)<<blockBits, l.tail)
+	}
 }
 
 // Append adds an element.

@@ -8,9 +8,10 @@ import (
 
 // A step is one scheduler event, as the state machine takes it.
 type step struct {
-	kind stepKind
-	row  int32
-	cpu  int
+	kind   stepKind
+	row    int32
+	offset uint32 // of the spans that it begins
+	cpu    int
 	// At a switch, prev leaves the CPU in state and thread gets it. In a recording of some tasks only, either may be NoThread.
 	prev, thread model.Thread
 	state        State

@@ -66,10 +66,10 @@ func (h History) State(i int) (State, int) {
 func (h History) Start(i int) (ts int64, row int32) {
 	if i < h.spans.Len() {
 		s := h.spans.At(i)
-		return h.timelines.time(s.start), int32(h.timelines.startRow(s))
+		return h.timelines.startOf(s), int32(h.timelines.startRow(s))
 	}
 	if last := h.spans.Last(); last.begun == Dead {
-		return h.timelines.time(last.start), noRow
+		return h.timelines.startOf(last), noRow
 	}
 	return h.end, noRow
 }
@@ -78,7 +78,7 @@ func (h History) Start(i int) (ts int64, row int32) {
 // Unlike Start, it gives the very event that began a wait, and not the one that names the waker.
 func (h History) Bounds(first int) (start, stop int64, startRow, stopRow int32) {
 	s := h.spans.At(first)
-	start, startRow = h.timelines.time(s.start), int32(s.start.row())
+	start, startRow = h.timelines.startOf(s), int32(s.start.row())
 	if s.flags&wokenEarly != 0 && h.spans.At(max(first-1, 0)).start == s.start {
 		// It waited from its switch-out, and the waking is the only wakeup there is.
 		startRow = int32(h.timelines.startRow(s))
@@ -87,7 +87,7 @@ func (h History) Bounds(first int) (start, stop int64, startRow, stopRow int32) 
 	if next == nil {
 		return start, h.end, startRow, noRow
 	}
-	return start, h.timelines.time(next.start), startRow, int32(next.start.row())
+	return start, h.timelines.startOf(next), startRow, int32(next.start.row())
 }
 
 // after returns the span that ends an episode, or nil.
@@ -104,14 +104,20 @@ func (h History) after(first int) *span {
 func (h History) Episodes(states StateSet, visit func(*Episode)) {
 	var episode Episode
 	before := Unknown
-	for i := range h.spans.Len() {
-		s := h.spans.At(i)
-		if states&(1<<s.begun) != 0 && s.flags&moved == 0 {
-			episode = Episode{First: i, State: s.begun, Before: before, StartRow: int32(s.start.row()), StopRow: noRow}
-			episode.end(s, h.after(i))
-			visit(&episode)
+	for first, block := range h.spans.Blocks() {
+		for i := range block {
+			s := &block[i]
+			if states&(1<<s.begun) != 0 && s.flags&moved == 0 {
+				episode = Episode{First: first + i, State: s.begun, Before: before, StartRow: int32(s.start.row()), StopRow: noRow}
+				if i+1 < len(block) && block[i+1].flags&moved == 0 {
+					episode.end(s, &block[i+1])
+				} else {
+					episode.end(s, h.after(first+i))
+				}
+				visit(&episode)
+			}
+			before = s.state()
 		}
-		before = s.state()
 	}
 }
 

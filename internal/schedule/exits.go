@@ -33,5 +33,5 @@ func (m *machine) exit(x model.Exit) {
 	} else if cpu >= 0 && m.turns[cpu].Last().given == x.Thread {
 		m.turns[cpu].Append(turn{start: at})
 	}
-	t.spans.Append(span{start: at, cpu: cpu, begun: Dead})
+	t.spans.Append(span{start: at, offset: farOffset, cpu: cpu, begun: Dead})
 }

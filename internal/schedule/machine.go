@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/parallel"
 	"tracetui/internal/scan"
 	"tracetui/model"
 )
@@ -30,6 +31,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		trace:   s.trace,
 		threads: make([]threadTimeline, s.trace.Threads()),
 		turns:   make([]chunked.List[turn], info.CPUs),
+		bases:   make([]int64, parallel.Pieces(s.trace.Len(), 1<<baseBits)),
 		times:   []int64{info.Start},
 		retimed: map[moment]int64{},
 		wakings: map[int32]int32{},
@@ -39,6 +41,9 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		now: info.Start, lastStep: make([]int64, info.CPUs), lastGapRow: noRow,
 		hasWakeupToo: scan.Types(s.trace, "sched_wakeup") != nil,
 		exits:        s.exits(),
+	}
+	for i := range t.bases {
+		t.bases[i] = s.trace.Event(i << baseBits).Time()
 	}
 	for s.trace.IsIdle(m.lastIdle + 1) {
 		m.lastIdle++
@@ -67,6 +72,7 @@ func (m *machine) step(e model.Event) {
 		m.retimed[moment(s.row)] = max(m.now, ts)
 	}
 	m.now = max(m.now, ts)
+	s.offset = uint32(min(uint64(m.now-m.bases[s.row>>baseBits]), farOffset))
 	if s.cpu >= 0 {
 		m.lastStep[s.cpu] = m.now
 	}
@@ -113,7 +119,7 @@ func (t *threadTimeline) doubt(why spanFlags) {
 }
 
 func (t *threadTimeline) begin(s *step, state State, cpu int, flags spanFlags) {
-	t.spans.Append(span{start: moment(s.row), cpu: int16(cpu), begun: state, flags: flags})
+	t.spans.Append(span{start: moment(s.row), offset: s.offset, cpu: int16(cpu), begun: state, flags: flags})
 }
 
 func (m *machine) switchOut(s *step) {
@@ -135,7 +141,7 @@ func (m *machine) switchOut(s *step) {
 			since = m.momentAt(m.now)
 		}
 		t.early = 0
-		t.spans.Append(span{start: since, cpu: int16(s.cpu), begun: Running})
+		t.spans.Append(span{start: since, offset: farOffset, cpu: int16(s.cpu), begun: Running})
 	}
 	t.begin(s, s.state, s.cpu, placed|switchedOut)
 }
@@ -203,7 +209,7 @@ func (m *machine) resume(s *step) {
 	case last.state().Asleep() && m.wasWokenEarly(t):
 		// It was woken on its way to sleep, and so only ever waited for a CPU.
 		m.wakings[int32(last.start)] = t.early - 1
-		t.spans.Append(span{start: last.start, cpu: int16(s.cpu), begun: Runnable, flags: placed | wokenEarly})
+		t.spans.Append(span{start: last.start, offset: last.offset, cpu: int16(s.cpu), begun: Runnable, flags: placed | wokenEarly})
 	}
 	t.early = 0
 	t.begin(s, Running, s.cpu, placed)
@@ -291,7 +297,7 @@ func (m *machine) lose(gap model.Gap) {
 		m.turns[cpu].Append(turn{start: until})
 		t := &m.threads[held.holder()]
 		if last := t.spans.Last(); last != nil && last.state() == Running && int(last.cpu) == cpu {
-			t.spans.Append(span{start: until, cpu: -1, flags: lost})
+			t.spans.Append(span{start: until, offset: farOffset, cpu: -1, flags: lost})
 		}
 	}
 	m.lastGapRow = moment(gap.Row)

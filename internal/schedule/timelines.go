@@ -1,10 +1,14 @@
 package schedule
 
-// There are millions of spans and turns, so each is 8 bytes: it names the event
-// that began it and has no time of its own. Storing times too would double them,
-// and they are most of what an overview adds to the loaded trace.
+// Spans and turns are most of what an overview adds to the loaded trace, so they
+// are small. A turn names the event that began it, and has no time of its own.
+// That was tried for spans too, but one thread's events are scattered over the
+// trace, and fetching their times was the largest cost of every table. So a span
+// adds 32 bits of time, counted from a base that nearby rows share.
 
 import (
+	"math"
+
 	"tracetui/internal/chunked"
 	"tracetui/model"
 )
@@ -23,10 +27,19 @@ func (m moment) row() int { return max(int(m), noRow) }
 // A span is a state that a thread is in until its next span.
 type span struct {
 	start moment
-	cpu   int16 // that it is on, waits for or left; -1 if unknown
-	begun State // as the event that began it told
-	flags spanFlags
+	// offset is its time less the base of its row, or else farOffset.
+	offset uint32
+	cpu    int16 // that it is on, waits for or left; -1 if unknown
+	begun  State // as the event that began it told
+	flags  spanFlags
 }
+
+const (
+	// baseBits sets how many rows share a base.
+	baseBits = 12
+	// farOffset stands for a time that does not fit, or has no row.
+	farOffset = math.MaxUint32
+)
 
 type spanFlags uint8
 
@@ -73,6 +86,8 @@ type timelines struct {
 	trace   *model.Trace
 	threads []threadTimeline
 	turns   []chunked.List[turn]
+	// bases holds a time for each few rows, from which their spans count.
+	bases []int64
 	// times holds the moments at which no event happened.
 	times []int64
 	// retimed holds the events that take effect after their own time: those before which a clock stepped back, and preludes.
@@ -101,6 +116,13 @@ func (t *timelines) time(m moment) int64 {
 		}
 	}
 	return t.trace.Event(int(m)).Time()
+}
+
+func (t *timelines) startOf(s *span) int64 {
+	if s.offset == farOffset {
+		return t.time(s.start)
+	}
+	return t.bases[s.start>>baseBits] + int64(s.offset)
 }
 
 // momentAt makes a moment of a time.
