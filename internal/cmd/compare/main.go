@@ -87,7 +87,7 @@ func (c comparison) contests(file, format string) ([]contest, error) {
 	case "perf.data":
 		if c.symFS != "" {
 			ours := []string{c.tracetui, "table", file, "profile", "--symfs", c.symFS}
-			return []contest{{"profile", ours, []string{"perf", "report", "-f", "--stdio", "--no-inline", "--symfs", c.symFS, "-i", file}}}, nil
+			return []contest{{"profile", ours, []string{"perf", "report", "-f", "--stdio", "--symfs", c.symFS, "-i", file}}}, nil
 		}
 		// Without -f, perf refuses a file that belongs to someone else.
 		wakeup.peer, events.peer = []string{"perf", "sched", "-f", "latency", "-i", file}, []string{"perf", "script", "-f", "-i", file}

@@ -30,6 +30,7 @@ type namer struct {
 	mu      sync.Mutex
 	objects map[objectKey]*symbols.Object
 	named   map[site]naming
+	lines   map[site][]symbols.Line
 }
 
 // An objectKey has those fields set that tell objects of its kind apart.
@@ -66,7 +67,7 @@ func (n *namer) prepare(file *perffile.File, spaces spaces) {
 
 // keepStacks takes the stacks from the decoders, once they have finished.
 func (n *namer) keepStacks(r *reader) {
-	n.stacks, n.named = make([][]countedStack, len(r.decoders)), map[site]naming{}
+	n.stacks, n.named, n.lines = make([][]countedStack, len(r.decoders)), map[site]naming{}, map[site][]symbols.Line{}
 	for _, d := range r.workers() {
 		n.stacks[d.worker] = d.stacks.stacks
 	}
@@ -188,18 +189,27 @@ type naming struct {
 // incomplete is the outermost frame of a stack that could not be unwound to its end.
 var incomplete = store.Frame{Symbol: "[incomplete]", Object: unknownObject}
 
-// name remembers its results, since a site is in many stacks.
-func (n *namer) name(s site) naming {
+func (n *namer) name(s site) naming { return remembered(n, n.named, s, n.lookUp) }
+
+// remembered works out what is asked of a site once, since a site is in many stacks.
+func remembered[V any](n *namer, known map[site]V, s site, find func(site) V) V {
 	n.mu.Lock()
-	result, found := n.named[s]
+	value, found := known[s]
 	n.mu.Unlock()
 	if !found {
-		result = n.lookUp(s)
+		value = find(s)
 		n.mu.Lock()
-		n.named[s] = result
+		known[s] = value
 		n.mu.Unlock()
 	}
-	return result
+	return value
+}
+
+func (n *namer) readLines(s site) []symbols.Line {
+	if p := n.locateCall(s); p.object != nil {
+		return p.object.Lines(p.at)
+	}
+	return nil
 }
 
 // locateCall locates the instruction of a site, which for a return address is the call before it.
@@ -233,10 +243,7 @@ func (n *namer) lookUp(s site) naming {
 // locations yields a site's frame, after those of the functions that were inlined there.
 func (n *namer) locations(s site, yield func(store.Location) bool) bool {
 	frame := n.name(s).Frame
-	var lines []symbols.Line
-	if p := n.locateCall(s); p.object != nil {
-		lines = p.object.Lines(p.at)
-	}
+	lines := remembered(n, n.lines, s, n.readLines)
 	if len(lines) == 0 {
 		return yield(store.Location{Frame: frame})
 	}

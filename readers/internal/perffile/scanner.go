@@ -50,6 +50,7 @@ func (b *Batch) faultAt(before int) bool {
 type Scanner struct {
 	file            *File
 	leaveCompressed bool
+	skims           bool
 	count           int64
 	part            int
 	partScan
@@ -96,7 +97,9 @@ func (s *Scanner) Next(b *Batch) bool {
 	b.Records, b.Faults, b.inflated = b.Records[:0], b.Faults[:0], b.inflated[:0]
 	b.First, b.Part = s.count, s.part
 	from := s.at
-	if s.drain(b); !s.draining {
+	s.drain(b)
+	skimmed := s.skims && s.zstd == nil && s.outer.skipped == 0 && s.skim(b)
+	if !s.draining && !skimmed {
 		s.readWindow(b)
 	}
 	b.Bytes = s.at - from
