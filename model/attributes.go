@@ -51,6 +51,10 @@ func (t *Trace) common(name string) (a *Attribute, reserved bool) {
 		return a, false
 	case "stack":
 		return t.stackAttribute(), false
+	case "symbol":
+		return t.innermostAttribute(func(f Frame) string { return f.Symbol }), false
+	case "dso":
+		return t.innermostAttribute(func(f Frame) string { return f.Object }), false
 	}
 	return nil, false
 }
@@ -100,6 +104,18 @@ func (t *Trace) stackAttribute() *Attribute {
 			text, _ = folded.LoadOrStore(stack, strings.Join(symbols, ";"))
 		}
 		return text.(string), stack != NoStack
+	}}}
+}
+
+// innermostAttribute is a part of the frame in which an event happened.
+func (t *Trace) innermostAttribute(part func(Frame) string) *Attribute {
+	return &Attribute{kind: Text, operand: expr.Operand[Event]{Text: func(e Event) (string, bool) {
+		stack := e.Stack()
+		if stack == NoStack {
+			return "", false
+		}
+		frame, _ := t.Innermost(stack)
+		return part(frame), true
 	}}}
 }
 

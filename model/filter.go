@@ -116,7 +116,7 @@ func (a *Attribute) Float(e Event) (float64, bool) {
 }
 
 // commonNames lists the attributes of every event.
-var commonNames = []string{"ts", "cpu", "event", "system", "buffer", "common_pid", "common_comm", "pid", "comm", "tgid", "info", "stack"}
+var commonNames = []string{"ts", "cpu", "event", "system", "buffer", "common_pid", "common_comm", "pid", "comm", "tgid", "info", "stack", "symbol", "dso"}
 
 // AttributeNames lists the names that Attribute knows for some types, or for all.
 func (t *Trace) AttributeNames(types ...*Type) []string {

@@ -43,7 +43,7 @@ type stackOrigin struct {
 	key     uint64
 }
 
-// A trailer is a stack record, and the earlier event that it describes.
+// A trailer is a record with a stack, and the event without one that it describes.
 type trailer struct{ event, record int32 }
 
 // HasStacks reports whether any event has a stack.
@@ -51,12 +51,18 @@ func (t *Trace) HasStacks() bool {
 	return slices.ContainsFunc(t.types, func(typ *Type) bool { return typ.count > 0 && typ.described.Stack != nil })
 }
 
-// Stack returns the event's call stack: its own, or that of the stack records
-// which follow it. The first call may have to read symbols.
-func (e Event) Stack() Stack {
+// Stack returns the event's call stack: its own, that of the stack records which follow it, or for
+// a context switch that of the sample which perf took of it. The first call may have to read symbols.
+func (e Event) Stack() Stack { return e.stack(false) }
+
+// InlinedStack is Stack with a frame too for each function that the compiler
+// inlined, where a binary's debug information tells of them.
+func (e Event) InlinedStack() Stack { return e.stack(true) }
+
+func (e Event) stack(inlined bool) Stack {
 	t := e.trace
 	if e.Type().described.Stack != nil {
-		return t.stacks.extend(NoStack, e, false)
+		return t.stacks.extend(NoStack, e, inlined)
 	}
 	trailers := t.trailers()
 	from, _ := slices.BinarySearchFunc(trailers, int32(e.row), func(tr trailer, row int32) int { return int(tr.event - row) })
@@ -67,18 +73,9 @@ func (e Event) Stack() Stack {
 	// The kernel's stack is recorded first, and lies inside the user's.
 	stack := NoStack
 	for _, tr := range slices.Backward(trailers[from:to]) {
-		stack = t.stacks.extend(stack, t.Event(int(tr.record)), false)
+		stack = t.stacks.extend(stack, t.Event(int(tr.record)), inlined)
 	}
 	return stack
-}
-
-// InlinedStack is Stack with a frame too for each function that the compiler
-// inlined, where a binary's debug information tells of them.
-func (e Event) InlinedStack() Stack {
-	if e.Type().described.Locations == nil {
-		return e.Stack()
-	}
-	return e.trace.stacks.extend(NoStack, e, true)
 }
 
 // A Location is a frame with its place in the source.
@@ -166,6 +163,7 @@ func (s *stackTable) callee(caller Stack, frame Frame) Stack {
 // extend returns outer with the frames of e inside it.
 func (s *stackTable) extend(outer Stack, e Event, inlined bool) Stack {
 	typ := e.Type()
+	inlined = inlined && typ.described.Locations != nil
 	origin := stackOrigin{inlined, outer, typ.id, e.stackKey()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -193,7 +191,7 @@ func (s *stackTable) extend(outer Stack, e Event, inlined bool) Stack {
 func (t *Trace) findTrailers() []trailer {
 	const contextFlags = 0x08 | 0x10 | 0x40 // hardirq, softirq, NMI
 	if !slices.ContainsFunc(t.types, func(typ *Type) bool { return typ.count > 0 && typ.described.Trails }) {
-		return nil
+		return t.findSwitchSamples()
 	}
 	flagsOf := make([]*Field, len(t.types))
 	for _, typ := range t.Types() {
@@ -220,6 +218,51 @@ func (t *Trace) findTrailers() []trailer {
 		} else if row, found := previous[here]; found {
 			trailers = append(trailers, trailer{row, int32(e.row)})
 		}
+	}
+	slices.SortStableFunc(trailers, func(x, y trailer) int { return int(x.event - y.event) })
+	return trailers
+}
+
+// findSwitchSamples gives a switch that has no stack that of perf's sample of it. As a thread leaves its CPU, the
+// kernel writes sched_switch, then the context-switches sample, then the switch record, any of which may be missing.
+func (t *Trace) findSwitchSamples() (trailers []trailer) {
+	const tracepoint, sample, record = 1, 2, 3
+	steps := make([]int, len(t.types))
+	var types []*Type
+	for name, step := range map[string]int{"sched_switch": tracepoint, "context-switches": sample, "cs": sample, "perf:context_switch": record} {
+		for _, typ := range t.Lookup(name) {
+			steps[typ.id], types = step, append(types, typ)
+		}
+	}
+	if !slices.ContainsFunc(types, func(typ *Type) bool { return typ.count > 0 && typ.HasStack() }) {
+		return nil
+	}
+	// A leaving is the rows of one switch so far, or -1.
+	type leaving struct {
+		step          int
+		bare, stacked int32
+	}
+	threads := make([]leaving, t.Threads())
+	for e := range t.EventsOf(types, 0, t.Len()) {
+		l, step, row := &threads[e.Thread()], steps[e.Type().id], int32(e.row)
+		if l.step == 0 || step <= l.step {
+			*l = leaving{bare: -1, stacked: -1}
+		}
+		l.step = step
+		if step == record {
+			if out, _ := e.Type().Field("out").Int(e); out != 0 && l.stacked >= 0 {
+				trailers = append(trailers, trailer{row, l.stacked})
+			}
+			continue
+		}
+		if !e.Type().HasStack() {
+			l.bare = row
+			continue
+		}
+		if l.bare >= 0 {
+			trailers = append(trailers, trailer{l.bare, row})
+		}
+		l.stacked = row
 	}
 	slices.SortStableFunc(trailers, func(x, y trailer) int { return int(x.event - y.event) })
 	return trailers

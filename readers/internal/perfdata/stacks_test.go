@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"tracetui/model"
 	"tracetui/readers/internal/perffile"
 	pt "tracetui/readers/internal/perftest"
 	"tracetui/readers/internal/readtest"
@@ -124,4 +125,22 @@ func TestSimpleperf(t *testing.T) {
 	trace := loadClean(t, simpleperf().Bytes())
 	wantEvents(t, trace, stackOf(trace), "read < ns::run < main")
 	wantEvents(t, trace, summary, "1 [0] <...>/1 cpu-cycles: period=1000 ip=0xf110 read+0x10 ([kernel.kallsyms])")
+}
+
+func TestSwitchesTakeTheStackOfTheirSample(t *testing.T) {
+	const contextSwitches, out = 3, 1 << 13
+	f := &pt.File{Attrs: []pt.Attr{pt.CPUClock(pt.Callchain)}}
+	f.Attrs[0].Config = contextSwitches
+	f.Sample(pt.At{Time: 1, TID: 5}, pt.Kernel, 0xf0, f.U64(3, 0xf0, pt.UserMarker, 0x10))
+	f.Side(14, out, pt.At{Time: 2, TID: 6})
+	f.Side(14, out, pt.At{Time: 3, TID: 5})
+	f.Side(14, 0, pt.At{Time: 4, TID: 5})
+	f.Side(14, out, pt.At{Time: 5, TID: 5})
+	trace := loadClean(t, f.Bytes())
+	wantEvents(t, trace, stackOf(trace), "0xf0 < 0x10", "", "0xf0 < 0x10", "", "")
+	symbol, err := trace.Attribute("symbol")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantEvents(t, trace, func(e model.Event) string { text, _ := symbol.Text(e); return text }, "0xf0", "", "0xf0", "", "")
 }
