@@ -41,7 +41,6 @@ var foreignFormats = []foreignFormat{
 	{hasText(`(?m)^# (?:Overhead|Children) `), "the output of perf report", openPerfData},
 	{hasText(`(?m)\A(?:\[pid +\d+\] |\d+ +)?(?:[\d:.]+ )?\w+\(.*\) += (?:-?\d|\?)`), "the output of strace", "record system calls with trace-cmd record -e raw_syscalls COMMAND, and open that"},
 	{hasText(`(?i)\A\s*<(?:!doctype html|html)`), "a web page with no trace in it", "if it shows one, download the raw file"},
-	{hasText(`\A[^\n]*\r[^\n]+\r[^\n]*\z`), "text whose lines end in CR alone", `convert it on the way in: tr '\r' '\n' <FILE | tracetui -`},
 	{hasText(`\A\s*(?:\{\s*"|\[\s*\{)`), "JSON with no trace in it", "a trace has traceEvents or systemTraceEvents"},
 }
 

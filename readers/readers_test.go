@@ -68,7 +68,6 @@ func TestForeignFilesAreNamed(t *testing.T) {
 		"\n\x04\x10\x01\x18\x02\n\x02\x40\x05\n\x7f\x01":             "traceconv",
 		"\n\x04\x08\x01\x10\x02\x12\x02\x08\x01\x48\x05":             "go tool pprof",
 		"main 3\nmain;parse;std::vector<int>::size() const 12\n":     "a folded profile",
-		"# tracer: nop\r#\rsh-1 [000] 1.0: e: x\r":                   "CR alone",
 		"\xfd7zXZ\x00\x00":                                           "xz -dc",
 		"execve(\"/bin/ls\", [\"ls\"], 0x7ffe) = 0\n":                "strace",
 		"<!DOCTYPE html>\n<title>Home</title>\n":                     "a web page",

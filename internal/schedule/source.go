@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tracetui/internal/scan"
+	"tracetui/internal/store"
 	"tracetui/model"
 )
 
@@ -59,7 +60,10 @@ type Source struct {
 
 func newSource(trace *model.Trace) *Source {
 	s := &Source{trace: trace, cpus: trace.Info().CPUs}
-	s.chooseSwitches()
+	// Made-up times tell nothing of how long a thread ran or waited.
+	if trace.Info().Clock != store.NoClock {
+		s.chooseSwitches()
+	}
 	s.Wakes = scan.Types(trace, "sched_waking", "sched_wakeup", "sched_wakeup_new")
 	s.use(wakingStep, scan.Types(trace, "sched_waking"))
 	s.use(wakeupStep, scan.Types(trace, "sched_wakeup", "sched_wakeup_new"))

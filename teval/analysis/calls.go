@@ -57,6 +57,12 @@ func (a *Analyzer) MarkerWarnings(ctx context.Context) ([]string, error) {
 	return slices.Clone(spans.Get().Warnings), nil
 }
 
+// Numbers returns a counter's values as the cells of a column hold them, with decimals if it has any.
+func (c Counter) Numbers() (Unit, []int64) {
+	unit, numbers := calls.Counter(c).Numbers()
+	return Unit(unit), numbers
+}
+
 // Sheet has a row for each call, whose id is its index.
 func (l CallList) Sheet() Sheet {
 	return sheetOf(sheet.Sheet{

@@ -255,7 +255,6 @@ func TestFunctionGraphOfTraceCmd(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
 		"cpus=1\n  sh-1 [000]-0x11184000307367: e: x\n":               "without -R",
-		"# tracer: nop\n#\n.\rsh-1 [000] 1.0: e: x\r":                 "line 3",
 		"# tracer: nop\nsched_waking: comm=a pid=1\n":                 "line 2",
 		"<!DOCTYPE html>\n<title>Android System Trace</title>\n<p>\n": "no ftrace text",
 	} {

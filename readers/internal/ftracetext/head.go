@@ -51,8 +51,7 @@ func (p *headParser) parse(line []byte, h *head) (rest []byte, ok bool) {
 		c := cursor{line, from}
 		if commWidth, ok := p.columns(&c, h); ok {
 			h.instance, h.comm, h.prefix = splitComm(line[:from-1], commWidth)
-			// Lines that end in a lone CR arrive as one, and must not pass for a single event.
-			return trimLeft(c.rest()), bytes.IndexByte(line[:from], '\r') < 0
+			return trimLeft(c.rest()), true
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 var (
 	// terminalCode is a colour or a mode, as a saved terminal session keeps them.
-	terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[mKhl]\r?`)
+	terminalCode = regexp.MustCompile(`\x1b\[[0-9;?]*[mKhl]`)
 	elision      = regexp.MustCompile(`(?i)^\s*(?:[\[<(]?\s*(?:(?:\.\s?){3,}|…|-*\s*snip(?:ped)?\s*-*)\s*[\]>)]?|\[\.\.\..*\])\s*$`)
 )
 

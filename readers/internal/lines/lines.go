@@ -25,7 +25,7 @@ func Decode(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// A Scanner yields lines without their ends: LF, CR LF, or the CR CR LF of adb.
+// A Scanner yields lines without their ends.
 type Scanner struct {
 	// Text is the line less any prefix of a log or a mail and a terminal's codes, with plain
 	// spaces for Unicode's. Raw is the line as it was saved. Both are valid until the next Scan,
@@ -44,7 +44,7 @@ type Scanner struct {
 
 // NewScanner returns a Scanner of decoded text.
 func NewScanner(r io.Reader) *Scanner {
-	return &Scanner{in: bufio.NewReaderSize(r, MaxLength)}
+	return &Scanner{in: bufio.NewReaderSize(&lineEnds{Reader: r}, MaxLength)}
 }
 
 // Scan moves to the next line, and reports whether there is one.
@@ -61,17 +61,11 @@ func (s *Scanner) Scan() bool {
 	if s.err = err; len(text) == 0 && !s.TooLong {
 		return false
 	}
-	end := len(text)
-	for end > 0 && (text[end-1] == '\n' || text[end-1] == '\r') {
-		end--
-	}
+	text, isEnded := bytes.CutSuffix(text, []byte("\n"))
 	s.Number++
-	s.Unfinished = err != nil && end == len(text)
-	s.Raw, s.Text = text[:end], text[:end]
-	// A serial line gives NULs at a reset, and some send CR after LF.
-	for len(s.Text) > 0 && (s.Text[0] == 0 || s.Text[0] == '\r') {
-		s.Text = s.Text[1:]
-	}
+	s.Unfinished = err != nil && !isEnded
+	// A serial line gives NULs at a reset.
+	s.Raw, s.Text = text, text[span(text, func(c byte) bool { return c == 0 }):]
 	if !isPlain(s.Text) {
 		s.plain = appendPlain(s.plain[:0], s.Text)
 		s.Text = s.plain

@@ -12,7 +12,7 @@ import (
 )
 
 func TestEncodingsAndLineEnds(t *testing.T) {
-	const text = "żaba\n\nb\r\nc\r\r\nd"
+	const text = "żaba\r\n\nb\rc\r\r\nd"
 	utf16 := func(order unicode.Endianness) string {
 		encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
 		return encoded

@@ -33,13 +33,19 @@ func NewCallTree(stacks []analysis.Stack, focus string, inverted bool) *CallNode
 			frames = slices.Clone(frames)
 			slices.Reverse(frames)
 		}
-		if i := slices.Index(frames, focus); focus != "" && i < 0 || stack.Weight <= 0 {
+		// own is the frame that the weight was spent in.
+		own, first := len(frames)-1, 0
+		if inverted {
+			own = 0
+		}
+		if focus != "" {
+			first = slices.Index(frames, focus)
+		}
+		if first < 0 || stack.Weight <= 0 {
 			continue
-		} else if focus != "" {
-			frames = frames[i:]
 		}
 		n := root
-		for _, name := range frames {
+		for i, name := range frames[first:] {
 			n.Total += stack.Weight
 			child := known[edge{n, name}]
 			if child == nil {
@@ -47,8 +53,11 @@ func NewCallTree(stacks []analysis.Stack, focus string, inverted bool) *CallNode
 				known[edge{n, name}], n.Children = child, append(n.Children, child)
 			}
 			n = child
+			if first+i == own {
+				n.Self += stack.Weight
+			}
 		}
-		n.Total, n.Self = n.Total+stack.Weight, n.Self+stack.Weight
+		n.Total += stack.Weight
 	}
 	root.Walk(func(n *CallNode) bool {
 		slices.SortStableFunc(n.Children, func(x, y *CallNode) int { return cmp.Compare(y.Total, x.Total) })

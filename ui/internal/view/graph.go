@@ -119,7 +119,8 @@ func (s *Session) UsualGraphs(ctx context.Context) (graphs []*Graph, err error) 
 }
 
 func counterGraph(c analysis.Counter) *Graph {
-	return &Graph{Name: c.Name, Unit: analysis.Count, Series: []*Series{{Rows: c.Rows, Values: c.Values}}}
+	unit, values := c.Numbers()
+	return &Graph{Name: c.Name, Unit: unit, Series: []*Series{{Rows: c.Rows, Values: values}}}
 }
 
 // Graphs returns those that a view asks for. Its first key splits each that has none of its own.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracetui/internal/store"
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/analysis"
@@ -32,6 +33,7 @@ type Health struct {
 	CoveredTo   int64          `json:"all_cpus_to_ts"`
 	ByCPU       []CPUHealth    `json:"by_cpu"`
 	ByEvent     map[string]int `json:"by_event"`
+	Latency     string         `json:"latency,omitempty"`
 }
 
 // CPUHealth is what one CPU recorded and lost.
@@ -75,7 +77,13 @@ func (s *Session) health(ctx context.Context, r *Report) error {
 		Warnings: append(append([]string{}, s.Warnings()...), trace.SymbolWarnings()...),
 		Variant:  info.Variant, Kernel: info.Kernel, Arch: info.Arch, Clock: info.Clock, Unit: "ns", Gaps: len(trace.Gaps()),
 		CoveredFrom: info.Start, CoveredTo: info.End, ByCPU: make([]CPUHealth, info.CPUs), ByEvent: map[string]int{},
+		Latency: info.Latency,
 	}
+	markers, err := s.MarkerWarnings(ctx)
+	if err != nil {
+		return err
+	}
+	h.Warnings = append(h.Warnings, markers...)
 	if info.Ticks {
 		h.Unit = "ticks"
 	}
@@ -142,6 +150,7 @@ func (s *Session) describe(h *Health) []string {
 	}
 	fact("machine", info.Host, info.Kernel, info.Arch, word, order)
 	fact("recorded", info.Command)
+	fact("latency", info.Latency)
 	fact("events", units.Count(h.Events)+" on "+units.Plural(info.CPUs, "CPU"))
 	if buffers := s.Trace().Buffers(); len(buffers) > 1 {
 		buffers[0] = cmp.Or(buffers[0], "the top one")
@@ -149,6 +158,8 @@ func (s *Session) describe(h *Health) []string {
 	}
 	fact("time", fmt.Sprintf("%s to %s", clock.Time(info.Start), clock.Time(info.End)), clock.Duration(info.End-info.Start))
 	switch {
+	case info.Clock == store.NoClock:
+		fact("clock", "none, so the times are made up")
 	case info.Ticks:
 		fact("clock", info.Clock, "which counts ticks and not time")
 	case info.Clock == "local":

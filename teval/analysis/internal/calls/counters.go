@@ -8,6 +8,7 @@ import (
 	"tracetui/internal/scan"
 	"tracetui/internal/store"
 	"tracetui/model"
+	"tracetui/teval/analysis/internal/sheet"
 )
 
 // A Counter is analysis.Counter, which documents its fields.
@@ -16,6 +17,18 @@ type Counter struct {
 	Rows   []int32
 	Values []int64
 	Exact  []float64
+}
+
+// Numbers returns the values as cells hold them: with decimals if there are any, and they fit.
+func (c Counter) Numbers() (sheet.Unit, []int64) {
+	if c.Exact == nil || slices.ContainsFunc(c.Exact, func(v float64) bool { return math.Abs(v*sheet.Million) >= math.MaxInt64 }) {
+		return sheet.Count, c.Values
+	}
+	numbers := make([]int64, len(c.Exact))
+	for i, v := range c.Exact {
+		numbers[i] = int64(math.Round(v * sheet.Million))
+	}
+	return sheet.Decimal, numbers
 }
 
 // A counterReader collects the values that programs gave their counters.
