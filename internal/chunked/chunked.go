@@ -56,13 +56,16 @@ func (l *List[T]) Append(element T) {
 	l.tail = append(l.tail, element)
 }
 
-func (l *List[T]) grow() {
+func (l *List[T]) grow() { l.moveTo(make([]T, 0, l.nextSize())) }
+
+func (l *List[T]) nextSize() int { return min(max(firstSize, 2*len(l.tail)), blockSize) }
+
+// moveTo makes an empty block the tail.
+func (l *List[T]) moveTo(block []T) {
 	if len(l.tail) == blockSize {
 		l.full = append(l.full, (*[blockSize]T)(l.tail))
-		l.tail = make([]T, 0, blockSize)
+		l.tail = block
 		return
 	}
-	larger := make([]T, len(l.tail), max(firstSize, 2*len(l.tail)))
-	copy(larger, l.tail)
-	l.tail = larger
+	l.tail = append(block, l.tail...)
 }

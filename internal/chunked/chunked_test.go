@@ -20,3 +20,31 @@ func TestListHoldsWhatWasAppended(t *testing.T) {
 		}
 	}
 }
+
+func TestListsOfAnArenaStayApart(t *testing.T) {
+	var arena Arena[int]
+	lists := make([]List[int], 40)
+	length := func(list int) int { return list * list }
+	for i := range length(len(lists)) {
+		for list := range lists {
+			if i < length(list) {
+				arena.Append(&lists[list], list<<16|i)
+			}
+		}
+	}
+	Pack(len(lists), func(i int) *List[int] { return &lists[i] })
+	for list := range lists {
+		seen := 0
+		for first, block := range lists[list].Blocks() {
+			for i, element := range block {
+				if element != list<<16|(first+i) {
+					t.Fatalf("element %d of list %d is %#x", first+i, list, element)
+				}
+				seen++
+			}
+		}
+		if seen != length(list) {
+			t.Errorf("list %d has %d elements", list, seen)
+		}
+	}
+}

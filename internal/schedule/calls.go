@@ -47,16 +47,18 @@ type callsOfThread struct {
 type callPairer struct {
 	*Syscalls
 	threads    syscallsByThread
+	room       chunked.Arena[Syscall]
 	lastGapRow int32
 }
 
 func (s *Syscalls) startPairing() (*syscallsByThread, scan.Consumer) {
-	p := &callPairer{Syscalls: s, threads: make(syscallsByThread, s.trace.Threads())}
+	threads := make(syscallsByThread, s.trace.Threads())
+	p := &callPairer{Syscalls: s, threads: threads}
 	consumer := scan.Consumer{Step: p.step, Gap: p.lose, Finish: p.finish}
 	if s.Recorded() {
 		consumer.Types = slices.Concat(s.Enters, s.Exits)
 	}
-	return &p.threads, consumer
+	return &threads, consumer
 }
 
 // open returns the call that a thread is in, or nil.
@@ -80,13 +82,13 @@ func (p *callPairer) step(e model.Event) {
 		if open != nil {
 			open.Exit = Reentered
 		}
-		t.calls.Append(Syscall{Enter: row, Exit: Unfinished})
+		p.room.Append(&t.calls, Syscall{Enter: row, Exit: Unfinished})
 		t.number, t.since = number, e.Time()
 	case open == nil:
-		t.calls.Append(Syscall{Enter: noRow, Exit: row})
+		p.room.Append(&t.calls, Syscall{Enter: noRow, Exit: row})
 	case number != t.number:
 		open.Exit = Interleaved
-		t.calls.Append(Syscall{Enter: noRow, Exit: row})
+		p.room.Append(&t.calls, Syscall{Enter: noRow, Exit: row})
 	case e.Time() < t.since:
 		open.Exit = Reversed
 	default:
@@ -100,6 +102,7 @@ func (p *callPairer) finish(context.Context) error {
 	for thread := range p.threads {
 		p.open(&p.threads[thread])
 	}
+	chunked.Pack(len(p.threads), func(i int) *chunked.List[Syscall] { return &p.threads[i].calls })
 	return nil
 }
 

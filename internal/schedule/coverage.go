@@ -104,7 +104,7 @@ func (m *machine) keepWhatIsSure(t *threadTimeline, followed bool) {
 		case s.begun == Running && s.start < 0 && !m.idleLeaves:
 			// Under perf, the first to leave a CPU need not have had it from the start.
 			t.untold = true
-			s.start = m.momentAt(m.time(t.spans.At(i + 1).start))
+			s.stamp = m.stampAt(m.time(t.spans.At(i + 1).start))
 		}
 	}
 }

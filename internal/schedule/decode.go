@@ -18,6 +18,8 @@ type step struct {
 	target       int // the CPU of a wakeup or a migration, or -1
 }
 
+func (s *step) stamp() stamp { return stamp{moment(s.row), s.offset} }
+
 // A reading is what a record of a scheduler event says.
 type reading struct {
 	record       uint32

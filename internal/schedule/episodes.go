@@ -66,10 +66,10 @@ func (h History) State(i int) (State, int) {
 func (h History) Start(i int) (ts int64, row int32) {
 	if i < h.spans.Len() {
 		s := h.spans.At(i)
-		return h.timelines.startOf(s), int32(h.timelines.startRow(s))
+		return h.timelines.startOf(s.stamp), int32(h.timelines.startRow(s))
 	}
 	if last := h.spans.Last(); last.begun == Dead {
-		return h.timelines.startOf(last), noRow
+		return h.timelines.startOf(last.stamp), noRow
 	}
 	return h.end, noRow
 }
@@ -78,7 +78,7 @@ func (h History) Start(i int) (ts int64, row int32) {
 // Unlike Start, it gives the very event that began a wait, and not the one that names the waker.
 func (h History) Bounds(first int) (start, stop int64, startRow, stopRow int32) {
 	s := h.spans.At(first)
-	start, startRow = h.timelines.startOf(s), int32(s.start.row())
+	start, startRow = h.timelines.startOf(s.stamp), int32(s.start.row())
 	if s.flags&wokenEarly != 0 && h.spans.At(max(first-1, 0)).start == s.start {
 		// It waited from its switch-out, and the waking is the only wakeup there is.
 		startRow = int32(h.timelines.startRow(s))
@@ -87,7 +87,7 @@ func (h History) Bounds(first int) (start, stop int64, startRow, stopRow int32) 
 	if next == nil {
 		return start, h.end, startRow, noRow
 	}
-	return start, h.timelines.startOf(next), startRow, int32(next.start.row())
+	return start, h.timelines.startOf(next.stamp), startRow, int32(next.start.row())
 }
 
 // after returns the span that ends an episode, or nil.
@@ -180,6 +180,6 @@ func (r Rota) Start(i int) (ts int64, row int32) {
 	if i == r.turns.Len() {
 		return r.end, noRow
 	}
-	start := r.turns.At(i).start
-	return r.timelines.time(start), int32(start.row())
+	t := r.turns.At(i)
+	return r.timelines.startOf(t.stamp), int32(t.start.row())
 }

@@ -25,13 +25,13 @@ func (m *machine) exit(x model.Exit) {
 		return
 	}
 	m.now = max(m.now, min(x.Time, m.trace.Info().End))
-	at, cpu := m.momentAt(m.now), last.cpu
+	at, cpu := m.stampAt(m.now), last.cpu
 	if last.state() != Running {
 		// It ran to exit, so its last wait ended unseen.
 		m.contradict(x.Thread, last)
 		t.unseenIns++
 	} else if cpu >= 0 && m.turns[cpu].Last().given == x.Thread {
-		m.turns[cpu].Append(turn{start: at})
+		m.turnRoom.Append(&m.turns[cpu], turn{stamp: at})
 	}
-	t.spans.Append(span{start: at, offset: farOffset, cpu: cpu, begun: Dead})
+	m.spanRoom.Append(&t.spans, span{stamp: at, cpu: cpu, begun: Dead})
 }

@@ -36,7 +36,7 @@ func (m *machine) adoptLoneThreads(ctx context.Context) error {
 		if m.isTask(lone.Thread) {
 			spans := &m.threads[lone.Thread].spans
 			*spans = chunked.List[span]{}
-			spans.Append(span{start: traceStart, offset: farOffset, cpu: int16(cpu), begun: Running})
+			spans.Append(span{stamp: rowless(traceStart), cpu: int16(cpu), begun: Running})
 		}
 	}
 	return err

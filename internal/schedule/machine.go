@@ -13,8 +13,10 @@ import (
 // A machine follows the state of every thread and CPU. No other code does: tables and lanes read its timelines.
 type machine struct {
 	*timelines
-	source  *Source
-	decoder decoder
+	source   *Source
+	decoder  decoder
+	spanRoom chunked.Arena[span]
+	turnRoom chunked.Arena[turn]
 	// now never steps back, though a CPU's clock may.
 	now        int64
 	lastStep   []int64 // by CPU
@@ -50,7 +52,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	}
 	for cpu := range t.turns {
 		// Until its first switch is seen, nobody is known to have a CPU.
-		t.turns[cpu].Append(turn{start: traceStart})
+		m.turnRoom.Append(&m.turns[cpu], turn{stamp: rowless(traceStart)})
 	}
 	consumer := scan.Consumer{Step: m.step, Gap: m.lose, Finish: m.finish}
 	if s.Switches != nil {
@@ -118,8 +120,8 @@ func (t *threadTimeline) doubt(why spanFlags) {
 	}
 }
 
-func (t *threadTimeline) begin(s *step, state State, cpu int, flags spanFlags) {
-	t.spans.Append(span{start: moment(s.row), offset: s.offset, cpu: int16(cpu), begun: state, flags: flags})
+func (m *machine) begin(t *threadTimeline, s *step, state State, cpu int, flags spanFlags) {
+	m.spanRoom.Append(&t.spans, span{stamp: s.stamp(), cpu: int16(cpu), begun: state, flags: flags})
 }
 
 func (m *machine) switchOut(s *step) {
@@ -136,14 +138,14 @@ func (m *machine) switchOut(s *step) {
 	if last := m.last(t); last == nil || last.state() != Running || int(last.cpu) != s.cpu {
 		// Its switch-in was not seen, so neither was the end of its last state.
 		m.contradict(s.prev, last)
-		since := traceStart
+		since := rowless(traceStart)
 		if !fromStart {
-			since = m.momentAt(m.now)
+			since = m.stampAt(m.now)
 		}
 		t.early = 0
-		t.spans.Append(span{start: since, offset: farOffset, cpu: int16(s.cpu), begun: Running})
+		m.spanRoom.Append(&t.spans, span{stamp: since, cpu: int16(s.cpu), begun: Running})
 	}
-	t.begin(s, s.state, s.cpu, placed|switchedOut)
+	m.begin(t, s, s.state, s.cpu, placed|switchedOut)
 }
 
 // contradict ends the belief in a thread's latest state, and in its hold on a CPU.
@@ -194,7 +196,7 @@ func (m *machine) switchIn(s *step) {
 		m.resume(s)
 	}
 	if s.cpu >= 0 {
-		m.turns[s.cpu].Append(turn{moment(s.row), s.thread})
+		m.turnRoom.Append(&m.turns[s.cpu], turn{s.stamp(), s.thread})
 	}
 }
 
@@ -209,10 +211,10 @@ func (m *machine) resume(s *step) {
 	case last.state().Asleep() && m.wasWokenEarly(t):
 		// It was woken on its way to sleep, and so only ever waited for a CPU.
 		m.wakings[int32(last.start)] = t.early - 1
-		t.spans.Append(span{start: last.start, offset: last.offset, cpu: int16(s.cpu), begun: Runnable, flags: placed | wokenEarly})
+		m.spanRoom.Append(&t.spans, span{stamp: last.stamp, cpu: int16(s.cpu), begun: Runnable, flags: placed | wokenEarly})
 	}
 	t.early = 0
-	t.begin(s, Running, s.cpu, placed)
+	m.begin(t, s, Running, s.cpu, placed)
 }
 
 func (m *machine) wasWokenEarly(t *threadTimeline) bool {
@@ -245,7 +247,7 @@ func (m *machine) wake(s *step) {
 			flags |= wokenEarly
 			m.wakings[s.row] = t.early - 1
 		}
-		t.begin(s, Runnable, s.target, flags)
+		m.begin(t, s, Runnable, s.target, flags)
 	}
 	t.early = 0
 }
@@ -265,7 +267,7 @@ func (m *machine) migrate(s *step) {
 		return
 	}
 	last.flags |= placed
-	t.begin(s, last.begun, s.target, placed|moved)
+	m.begin(t, s, last.begun, s.target, placed|moved)
 }
 
 func (m *machine) isWakersChoice(woken moment, s *step) bool {
@@ -280,7 +282,7 @@ func (m *machine) isWakersChoice(woken moment, s *step) bool {
 func (m *machine) exec(s *step) {
 	t := &m.threads[s.prev]
 	if last := m.last(t); s.prev != s.thread && last != nil && last.state() == Running {
-		t.begin(s, Dead, s.cpu, placed)
+		m.begin(t, s, Dead, s.cpu, placed)
 		m.switchIn(s)
 	}
 }
@@ -293,11 +295,11 @@ func (m *machine) lose(gap model.Gap) {
 		if gap.CPU >= 0 && cpu != gap.CPU || held.given == model.NoThread {
 			continue
 		}
-		until := m.momentAt(max(m.lastStep[cpu], m.time(held.start)))
-		m.turns[cpu].Append(turn{start: until})
+		until := m.stampAt(max(m.lastStep[cpu], m.time(held.start)))
+		m.turnRoom.Append(&m.turns[cpu], turn{stamp: until})
 		t := &m.threads[held.holder()]
 		if last := t.spans.Last(); last != nil && last.state() == Running && int(last.cpu) == cpu {
-			t.spans.Append(span{start: until, offset: farOffset, cpu: -1, flags: lost})
+			m.spanRoom.Append(&t.spans, span{stamp: until, cpu: -1, flags: lost})
 		}
 	}
 	m.lastGapRow = moment(gap.Row)
@@ -308,6 +310,8 @@ func (m *machine) finish(ctx context.Context) error {
 	for thread := range m.threads {
 		m.last(&m.threads[thread])
 	}
+	chunked.Pack(len(m.threads), func(i int) *chunked.List[span] { return &m.threads[i].spans })
+	chunked.Pack(len(m.turns), func(i int) *chunked.List[turn] { return &m.turns[i] })
 	if m.source.Switches == nil {
 		return nil
 	}

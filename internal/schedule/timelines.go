@@ -1,10 +1,9 @@
 package schedule
 
-// Spans and turns are most of what an overview adds to the loaded trace, so they
-// are small. A turn names the event that began it, and has no time of its own.
-// That was tried for spans too, but one thread's events are scattered over the
-// trace, and fetching their times was the largest cost of every table. So a span
-// adds 32 bits of time, counted from a base that nearby rows share.
+// Spans and turns are most of what an overview adds to the loaded trace, so each
+// is 12 bytes. Naming only the event that began it would take 8, but one thread's
+// events are scattered over the trace, and fetching their times was the largest cost
+// of every table. So each has 32 bits of time, from a base that nearby rows share.
 
 import (
 	"math"
@@ -24,14 +23,22 @@ const traceStart moment = ^0
 
 func (m moment) row() int { return max(int(m), noRow) }
 
+// A stamp is the moment at which something starts, with its time at hand.
+type stamp struct {
+	start moment
+	// offset is the time less the base of the row, or else farOffset.
+	offset uint32
+}
+
+// rowless returns the stamp of a moment that is no event.
+func rowless(m moment) stamp { return stamp{m, farOffset} }
+
 // A span is a state that a thread is in until its next span.
 type span struct {
-	start moment
-	// offset is its time less the base of its row, or else farOffset.
-	offset uint32
-	cpu    int16 // that it is on, waits for or left; -1 if unknown
-	begun  State // as the event that began it told
-	flags  spanFlags
+	stamp
+	cpu   int16 // that it is on, waits for or left; -1 if unknown
+	begun State // as the event that began it told
+	flags spanFlags
 }
 
 const (
@@ -68,7 +75,7 @@ func (s *span) state() State {
 
 // A turn is a thread's hold on a CPU, until the CPU's next turn.
 type turn struct {
-	start moment
+	stamp
 	// given is the thread that got the CPU, or its complement if it lost it unseen.
 	given model.Thread
 }
@@ -118,17 +125,17 @@ func (t *timelines) time(m moment) int64 {
 	return t.trace.Event(int(m)).Time()
 }
 
-func (t *timelines) startOf(s *span) int64 {
+func (t *timelines) startOf(s stamp) int64 {
 	if s.offset == farOffset {
 		return t.time(s.start)
 	}
 	return t.bases[s.start>>baseBits] + int64(s.offset)
 }
 
-// momentAt makes a moment of a time.
-func (t *timelines) momentAt(ts int64) moment {
+// stampAt makes a stamp of a time at which no event happened.
+func (t *timelines) stampAt(ts int64) stamp {
 	t.times = append(t.times, ts)
-	return ^moment(len(t.times) - 1)
+	return rowless(^moment(len(t.times) - 1))
 }
 
 // startRow is the event that began a span; for Runnable, the one that names the waker.
