@@ -94,6 +94,17 @@ func TestExportAgreesWithTheReferenceTools(t *testing.T) {
 	wantRows(t, duck(t, dir, "select count(*) from read_parquet('DIR/events/*/shop*.parquet', union_by_name = true)"), "23029")
 }
 
+func TestEveryTraceGivesATableTheSameSchema(t *testing.T) {
+	dir := t.TempDir()
+	output(t, "export", shop, lost, tsc, perfData, flow, corpus.Shipped("s390x-mixed.dat"), corpus.Shipped("calls.htdump"), corpus.Shipped("zstd.data"),
+		file(t, "a.txt", oneRun("a", 10, "span")), "-o", dir)
+	wantRows(t, duck(t, dir, `
+		select parse_path(file_name)[-2] as folder, list(distinct columns) from (
+			select file_name, string_agg(concat_ws(' ', name, type, converted_type), ', ') as columns from parquet_schema('DIR/tables/*/*.parquet') group by 1
+		) group by folder having count(distinct columns) > 1 union all select 'end', null`), "end,")
+	wantRows(t, duck(t, dir, "select distinct trace from 'DIR/ticks/tables/wakeup/*.parquet' where duration_ticks > 0"), tsc)
+}
+
 func TestATraceReplacesOnlyItsOwnFiles(t *testing.T) {
 	dir := t.TempDir()
 	first, second := file(t, "trace.txt", oneRun("a", 10, "x")), file(t, "trace.txt", oneRun("b", 20, "y"))

@@ -94,8 +94,7 @@ func (e *folderExport) writeTable(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	report := &view.Report{Clock: e.session.Clock}
-	report.Sheet, _ = result.Instances()
+	report := &view.Report{Clock: e.session.Clock, Sheet: result.UniformInstances()}
 	return e.write(ctx, e.path(tablesFolder, name), sheetColumns(report), report.Sheet.Rows)
 }
 
@@ -134,7 +133,7 @@ func (e *folderExport) write(ctx context.Context, path string, columns []typedCo
 	columns = slices.Insert(columns, 0, textColumn(traceColumn, func(int) string { return e.session.Source.Path }))
 	return ToFile(path, nil, func(w io.Writer) error {
 		stream := &parquetStream{w: w}
-		if err := stream.addRows(ctx, columns, rows); err != nil {
+		if err := stream.addRows(ctx, columns, rows, groupRows); err != nil {
 			return err
 		}
 		return stream.Close()

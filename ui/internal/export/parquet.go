@@ -11,7 +11,7 @@ import (
 	"tracetui/ui/internal/view"
 )
 
-// groupRows is the size of a row group. Each core holds one column of one group at a time, and the group's compressed pages.
+// groupRows is the size of a row group. Each core holds one at a time.
 const groupRows = 1 << 16
 
 // A typedColumn is a column of a Parquet file, and the way to add each row's value to it.
@@ -108,10 +108,10 @@ type parquetStream struct {
 func openParquet(w io.Writer, _ Options) Stream { return &parquetStream{w: w} }
 
 func (s *parquetStream) Add(ctx context.Context, r *view.Report) error {
-	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows)
+	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows, groupRows)
 }
 
-func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows int) (err error) {
+func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows, perGroup int) (err error) {
 	schema := schemaOf(columns)
 	if s.file == nil {
 		if s.file, err = parquet.NewWriter(s.w, schema); err != nil {
@@ -120,14 +120,16 @@ func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows
 	}
 	groups := make([]parquet.Group, parallel.Workers())
 	encode := func(worker, from, to int) {
-		groups[worker].Encode(schema, to-from, func(column int, values *parquet.Values) {
-			add := columns[column].add
+		groups[worker].Encode(schema, to-from, func(values []parquet.Values) {
+			// Sorted rows lie all over memory, so each is visited once, and not once for each column.
 			for row := from; row < to; row++ {
-				add(values, row)
+				for i := range columns {
+					columns[i].add(&values[i], row)
+				}
 			}
 		})
 	}
-	return inBlocks(ctx, rows, groupRows, encode, func(worker int) error { return s.file.Write(&groups[worker]) })
+	return inBlocks(ctx, rows, perGroup, encode, func(worker int) error { return s.file.Write(&groups[worker]) })
 }
 
 func (s *parquetStream) Close() error {

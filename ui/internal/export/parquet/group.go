@@ -32,22 +32,27 @@ type Group struct {
 	chunks []format.ColumnChunk // their offsets count from the start of pages
 	err    error                // the first failure, which Writer.Write returns
 
-	values                    Values
+	values                    []Values
 	page, encoded, compressed []byte
 }
 
-// Encode replaces the group's content. It calls fill for each column in turn, which must add that many rows.
-func (g *Group) Encode(columns []Column, rows int, fill func(column int, values *Values)) {
+// Encode replaces the group's content with the rows that fill adds, which must be that many for each column.
+func (g *Group) Encode(columns []Column, rows int, fill func([]Values)) {
 	g.rows, g.pages, g.chunks, g.err = rows, g.pages[:0], g.chunks[:0], nil
+	if len(g.values) != len(columns) {
+		g.values = make([]Values, len(columns))
+	}
+	for i := range g.values {
+		g.values[i].reset()
+	}
+	fill(g.values)
 	for i, column := range columns {
-		g.values.reset()
-		fill(i, &g.values)
-		g.chunks = append(g.chunks, format.ColumnChunk{MetaData: g.addChunk(column)})
+		g.chunks = append(g.chunks, format.ColumnChunk{MetaData: g.addChunk(column, &g.values[i])})
 	}
 }
 
-func (g *Group) addChunk(column Column) format.ColumnMetaData {
-	v, start := &g.values, int64(len(g.pages))
+func (g *Group) addChunk(column Column, v *Values) format.ColumnMetaData {
+	start := int64(len(g.pages))
 	chunk := format.ColumnMetaData{
 		Type: column.physicalType(), PathInSchema: column.path(), Codec: format.Zstd,
 		NumValues: int64(len(v.definitions)), Statistics: v.statistics(column.Kind),
@@ -66,7 +71,7 @@ func (g *Group) addChunk(column Column) format.ColumnMetaData {
 		g.appendLevels(v.definitions, present)
 	}
 	header := format.DataPageHeader{
-		NumValues: int32(len(v.definitions)), Encoding: g.appendValues(column.Kind),
+		NumValues: int32(len(v.definitions)), Encoding: g.appendValues(column.Kind, v),
 		DefinitionLevelEncoding: format.RLE, RepetitionLevelEncoding: format.RLE,
 		Statistics: format.Statistics{NullCount: int64(v.nulls)},
 	}
@@ -88,8 +93,7 @@ func (g *Group) appendLevels(levels []uint8, greatest uint8) {
 	g.page = append(g.page, g.encoded...)
 }
 
-func (g *Group) appendValues(kind Kind) format.Encoding {
-	v := &g.values
+func (g *Group) appendValues(kind Kind, v *Values) format.Encoding {
 	switch {
 	case kind == String:
 		encoding := rle.Encoding{BitWidth: max(bits.Len(uint(len(v.indexOf))), 1)}

@@ -30,17 +30,19 @@ func TestDuckDBReadsEveryValue(t *testing.T) {
 	for width := range 65 {
 		rows, nulls := []int{1, 2, 7, 8, 9, 127, 128, 129, 130, 1500}[width%10], []float64{0, 0.5, 0, 0.99, 0.01, 1, 0}[width%7]
 		cells := make([][5]string, rows)
-		group.Encode(columns, rows, func(column int, values *Values) {
-			for row := range rows {
-				if cells[row][column] = "NULL"; random.Float64() < nulls {
-					values.Null()
-					continue
-				}
+		group.Encode(columns, rows, func(values []Values) {
+			for i := range rows * len(columns) {
+				row, column := i/len(columns), i%len(columns)
 				n := int64(random.Uint64()) >> (64 - max(width, 1))
 				if width == 64 && row < 2 {
 					n = []int64{math.MinInt64, math.MaxInt64}[row]
 				}
-				cells[row][column] = add(values, columns[column], n)
+				if random.Float64() < nulls {
+					values[column].Null()
+					cells[row][column] = "NULL"
+				} else {
+					cells[row][column] = add(&values[column], columns[column], n)
+				}
 			}
 		})
 		err = errors.Join(err, w.Write(&group))
