@@ -85,7 +85,7 @@ func TestATableWithNoStacksIsDrawnAsAHistogram(t *testing.T) {
 func TestAFormatRefusesWhatItCannotHold(t *testing.T) {
 	for command, why := range map[string]string{
 		"SHOP --format svg": "flame graph or the histogram", "table SHOP wakeup --show instances --format svg": "flame graph or the histogram",
-		"records PERF --format html": "records cannot",
+		"records PERF --format html": "records cannot", "records PERF --format chrome": "records cannot",
 	} {
 		run(line(command)...).refused(t, exitUsage, why)
 	}
@@ -93,7 +93,7 @@ func TestAFormatRefusesWhatItCannotHold(t *testing.T) {
 
 func TestEndingsPickFormats(t *testing.T) {
 	for name, start := range map[string]string{
-		"a.svg": "<?xml", "a.HTML": "<!DOCTYPE html>", "a.parquet": "PAR1", "a.json": "[", "a.xlsx": "wakeup: ", "a": "wakeup: ",
+		"a.svg": "<?xml", "a.HTML": "<!DOCTYPE html>", "a.parquet": "PAR1", "a.trace.json": `{"displayTimeUnit"`, "a.json": "[", "a.xlsx": "wakeup: ", "a": "wakeup: ",
 	} {
 		path := filepath.Join(t.TempDir(), name)
 		o := run("table", shop, "wakeup", "-o", path)

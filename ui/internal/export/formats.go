@@ -48,6 +48,7 @@ var formats = []declaration{
 	{name: "parquet", endings: []string{".parquet"}, binary: true, open: openParquet},
 	{name: "folded", endings: []string{".folded"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, open: openFolded},
 	{name: "pprof", endings: []string{".pprof", ".pb.gz"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, binary: true, open: whole(writePprof)},
+	{name: "chrome", endings: []string{".trace.json"}, timeline: true, render: renderForTimeline, open: whole(writeChrome)},
 	{
 		name: "svg", endings: []string{".svg"}, holds: "the flame graph or the histogram of a table",
 		shows: []view.Show{"", view.Flame, view.Histogram}, render: renderPicture, open: whole(writeSVG),
