@@ -12,20 +12,40 @@ import (
 )
 
 // available is the tightest of the machine's, the control groups' and the process's limits.
-func available() int64 {
+// The heap keeps the addresses of the memory that it has released, and can use them again.
+func available(released int64) int64 {
+	// The heap takes addresses in steps of this size.
+	const arena = 64 << 20
 	free := int64(math.MaxInt64)
 	if kib, ok := numberAfter("/proc/meminfo", "MemAvailable:"); ok {
 		swap, _ := numberAfter("/proc/meminfo", "SwapFree:")
 		free = (kib + swap) << 10
 	}
-	for resource, usage := range map[int]string{unix.RLIMIT_AS: "VmSize:", unix.RLIMIT_DATA: "VmData:"} {
-		var limit unix.Rlimit
-		if unix.Getrlimit(resource, &limit) == nil && limit.Cur < math.MaxInt64 {
-			kib, _ := numberAfter("/proc/self/status", usage)
-			free = min(free, int64(limit.Cur)-kib<<10)
-		}
+	if limit, capped := capOf(unix.RLIMIT_DATA); capped {
+		kib, _ := numberAfter("/proc/self/status", "VmData:")
+		free = min(free, limit-kib<<10)
+	}
+	if limit, capped := capOf(unix.RLIMIT_AS); capped {
+		kib, _ := numberAfter("/proc/self/status", "VmSize:")
+		free = min(free, limit-kib<<10+released-arena/2)
 	}
 	return max(0, min(free, groupHeadroom()))
+}
+
+func capOf(resource int) (bytes int64, capped bool) {
+	var limit unix.Rlimit
+	if unix.Getrlimit(resource, &limit) != nil || limit.Cur >= math.MaxInt64 {
+		return math.MaxInt64, false
+	}
+	return int64(limit.Cur), true
+}
+
+// Cap returns the lower of ulimit -d and ulimit -v, if either is set.
+func Cap() (bytes int64, capped bool) {
+	data, _ := capOf(unix.RLIMIT_DATA)
+	addresses, _ := capOf(unix.RLIMIT_AS)
+	bytes = min(data, addresses)
+	return bytes, bytes < math.MaxInt64
 }
 
 // groupHeadroom leaves the page cache out of a group's usage, as the kernel would reclaim it.

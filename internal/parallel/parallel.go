@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+
+	"tracetui/internal/memory"
 )
 
 // Workers is the most goroutines that For uses.
@@ -24,6 +26,7 @@ func For(ctx context.Context, n int, job func(worker, i int) error) error {
 	var (
 		next    atomic.Int64
 		crash   atomic.Pointer[string]
+		short   atomic.Pointer[error]
 		workers sync.WaitGroup
 	)
 	for worker := range min(n, Workers()) {
@@ -35,6 +38,10 @@ func For(ctx context.Context, n int, job func(worker, i int) error) error {
 					stop(nil)
 				}
 			}()
+			defer memory.Catch(func(shortage error) {
+				short.Store(&shortage)
+				stop(shortage)
+			})
 			for i := int(next.Add(1) - 1); i < n && ctx.Err() == nil; i = int(next.Add(1) - 1) {
 				if err := job(worker, i); err != nil {
 					stop(err)
@@ -45,6 +52,10 @@ func For(ctx context.Context, n int, job func(worker, i int) error) error {
 	workers.Wait()
 	if report := crash.Load(); report != nil {
 		panic(*report)
+	}
+	// Some callers expect no error but their own context's, and would go on with half of the work done.
+	if shortage := short.Load(); shortage != nil {
+		panic(*shortage)
 	}
 	return context.Cause(ctx)
 }

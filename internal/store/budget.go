@@ -13,8 +13,8 @@ import (
 var ErrTooBig = errors.New("open a part of it with --load-from and --load-to, or --load-events")
 
 const (
-	// tableBytes is set aside for each event, for the tables that will be built on it.
-	tableBytes = 24
+	// tableBytes is set aside for each event, for the least of the tables that will be built on it.
+	tableBytes = 6
 	// A projection is trusted once this much is stored: the start of a file is not typical of it.
 	sampleBytes = 48 << 20
 	// readShare is the part of the progress bar that reading takes; the merge takes the rest.
@@ -45,7 +45,9 @@ func (b *budget) share() float64 {
 
 func (b *budget) check() error {
 	need, rows := float64(b.stored+b.rows*tableBytes), float64(b.rows)
-	if share := b.share(); b.stored >= sampleBytes && share > 0 {
+	// Once the part that is read does not fit, even a rough projection tells more than its own size.
+	trusted := b.stored >= sampleBytes || need > float64(b.limit)
+	if share := b.share(); trusted && share > 0 {
 		need, rows = need/share, rows/share
 	}
 	switch {

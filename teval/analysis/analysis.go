@@ -36,6 +36,9 @@ func (a *Analyzer) Prepare(ctx context.Context) error {
 	return scan.Run(ctx, a.Trace(), slices.Concat(a.source.Schedule.LaneNeeds(), a.source.Calls.LaneNeeds())...)
 }
 
+// Forget drops the tables that are kept, to free their memory. They are built again when they are asked for.
+func (a *Analyzer) Forget() { a.source.Forget() }
+
 // A Table describes a built-in table.
 type Table struct {
 	Name       string

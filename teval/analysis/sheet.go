@@ -89,6 +89,16 @@ func (s Sheet) SortedContext(ctx context.Context, levels ...string) (Sheet, erro
 	return s, err
 }
 
+// First is SortedContext cut to at most n rows. It takes memory for those, and not for all.
+func (s Sheet) First(ctx context.Context, n int, levels ...string) (Sheet, error) {
+	ids, err := s.inner().First(ctx, n, levels...)
+	if err == nil && ids != nil {
+		s.ids = ids
+	}
+	s.Rows = min(s.Rows, n)
+	return s, err
+}
+
 func (s Sheet) inner() sheet.Sheet {
 	return sheet.Sheet{
 		Columns: convertAll(s.Columns, Column.inner), Rows: s.Rows, Order: s.Order,

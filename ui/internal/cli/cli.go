@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/term"
 
+	"tracetui/internal/memory"
 	"tracetui/ui/internal/text"
 )
 
@@ -52,7 +53,10 @@ func Run(args []string, version string, stdout, stderr io.Writer) int {
 	// Cobra drops the errors of some of its writes, so what it has to say is held and written here.
 	root.SetOut(help)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(context.Background())
+	err := memory.Guard(context.Background(), nil, root.ExecuteContext)
+	if shortage, short := errors.AsType[*memory.Shortage](err); short {
+		err = failed(shortage)
+	}
 	if _, unwritten := help.WriteTo(stdout); err == nil {
 		err = failed(unwritten)
 	}

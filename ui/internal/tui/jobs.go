@@ -8,7 +8,10 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/progress"
+	"tracetui/ui/internal/tui/widget"
+	"tracetui/ui/internal/view"
 )
 
 const (
@@ -19,11 +22,14 @@ const (
 
 // A job is slow work. It touches no screen: it posts functions, which the app runs between keys.
 type job struct {
-	app     *app
-	ctx     context.Context
-	stop    context.CancelFunc
-	meter   progress.Meter
-	started time.Time
+	app *app
+	// wanted ends when the app cancels the job. ctx is for the work, and also ends when memory runs out.
+	wanted, ctx context.Context
+	stop        context.CancelFunc
+	meter       progress.Meter
+	started     time.Time
+	// declined is set once it has run out of memory.
+	declined bool
 }
 
 type (
@@ -36,38 +42,80 @@ type (
 func (a *app) start(slot **job, work func(*job) func()) {
 	(*slot).cancel()
 	j := &job{app: a, started: time.Now()}
-	j.ctx, j.stop = context.WithCancel(progress.With(a.ctx, &j.meter))
+	j.wanted, j.stop = context.WithCancel(progress.With(a.ctx, &j.meter))
 	*slot = j
-	go func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				// Run restores the terminal after a panic, but only on its own goroutine.
-				report := fmt.Sprintf("%v\n%s", cause, debug.Stack())
-				a.inbox <- func() { panic(report) }
-			}
-		}()
-		finish := work(j)
-		j.post(func() {
-			j.cancel()
-			finish()
-		})
-	}()
+	go j.run(work, a.session)
 }
 
-// post has the app run a function, if the job is still wanted by then.
+func (j *job) run(work func(*job) func(), session *view.Session) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			// Run restores the terminal after a panic, but only on its own goroutine.
+			report := fmt.Sprintf("%v\n%s", cause, debug.Stack())
+			j.app.inbox <- func() { panic(report) }
+		}
+	}()
+	var finish func()
+	shortage := memory.Guard(j.wanted, func() { forget(session) }, func(ctx context.Context) error {
+		j.ctx = ctx
+		finish = work(j)
+		return nil
+	})
+	if shortage != nil {
+		finish = func() { j.app.decline(j, shortage) }
+	}
+	j.deliver(func() {
+		j.cancel()
+		finish()
+	})
+}
+
+// forget drops the tables that a session keeps. There is none while the trace is loading.
+func forget(session *view.Session) {
+	if session == nil {
+		return
+	}
+	session.Forget()
+	if session.Baseline != nil {
+		session.Baseline.Forget()
+	}
+}
+
+// decline gives up a job that ran out of memory, and its screen if that has nothing else to show.
+func (a *app) decline(j *job, shortage error) {
+	j.declined = true
+	if a.session == nil {
+		a.fail(shortage)
+		return
+	}
+	if top, isViewer := a.top().(interface{ failed(error) }); isViewer && a.top().state().job == j {
+		top.failed(shortage)
+	}
+	a.message = message{}
+	a.overlay = &widget.Notice{Title: "not enough memory", Paragraphs: []string{shortage.Error()}}
+}
+
+// post has the app run a function, if the job is still wanted by then. It drops what cancelled work has to say.
 func (j *job) post(apply func()) {
+	if j.ctx.Err() == nil {
+		j.deliver(apply)
+	}
+}
+
+func (j *job) deliver(apply func()) {
 	select {
 	case j.app.inbox <- func() {
 		if j.running() {
 			apply()
 		}
 	}:
-	case <-j.ctx.Done():
+	case <-j.wanted.Done():
 	}
 }
 
-func (j *job) running() bool { return j != nil && j.ctx.Err() == nil }
-func (j *job) isSlow() bool  { return j.running() && time.Since(j.started) >= patience }
+func (j *job) running() bool     { return j != nil && j.wanted.Err() == nil }
+func (j *job) wasDeclined() bool { return j != nil && j.declined }
+func (j *job) isSlow() bool      { return j.running() && time.Since(j.started) >= patience }
 
 func (j *job) cancel() {
 	if j != nil {

@@ -9,6 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"tracetui/internal/memory"
 	"tracetui/ui/internal/interrupt"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/terminal"
@@ -34,6 +35,8 @@ func Run(ctx context.Context, config Config) (err error) {
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrTerminal, err)
 	}
+	// Each job is guarded by itself, so that the explorer outlives one that does not fit.
+	memory.Lift(ctx)
 	ctx, cancel := context.WithCancel(ctx)
 	a := newApp(ctx, config, canvas.NewTheme(os.Stdout), tty)
 	defer interrupt.Defer(tty.Close)()
@@ -47,6 +50,7 @@ func Run(ctx context.Context, config Config) (err error) {
 		}
 		a.exports.Wait()
 	}()
+	defer memory.Catch(func(shortage error) { err = shortage })
 	if err := drive(a, tty); err != nil {
 		return fmt.Errorf("%w: %w", ErrTerminal, err)
 	}

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 )
 
@@ -45,7 +46,7 @@ func (r *Result) group(ctx context.Context, test func(*Instance) bool, window Wi
 		r.parts = append(r.parts, part{from: from, to: to})
 		from = to
 	}
-	r.groupOf = make([]int32, count)
+	r.groupOf = memory.Make[int32](count)
 	groupers := make([]*grouper, len(r.parts))
 	err := r.inParts(ctx, func(number int, p *part) {
 		g := newGrouper(r.list, r.groupKeys, p.to-p.from)
@@ -73,7 +74,7 @@ func (r *Result) mergeParts(ctx context.Context, groupers []*grouper) error {
 	all := groupers[0]
 	for number, g := range groupers {
 		p := &r.parts[number]
-		p.rows, p.counts = make([]int32, g.groups.Len()), make([]int32, g.groups.Len())
+		p.rows, p.counts = memory.Make[int32](g.groups.Len()), memory.Make[int32](g.groups.Len())
 		for own := range p.rows {
 			if own%betweenChecks == 0 && ctx.Err() != nil {
 				return context.Cause(ctx)
@@ -87,7 +88,7 @@ func (r *Result) mergeParts(ctx context.Context, groupers []*grouper) error {
 		}
 		groupers[number] = nil
 	}
-	r.rows = make([]row, all.groups.Len())
+	r.rows = memory.Make[row](all.groups.Len())
 	var end int32
 	for i := range r.rows {
 		end += all.groups.At(i).count

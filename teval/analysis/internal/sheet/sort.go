@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 )
 
@@ -16,16 +17,28 @@ const rowsPerJob = 1 << 14
 // Sort returns the ids of the rows in the order of some columns, "-max" being descending,
 // and then of the keys. Empty cells go last. With nothing to sort by, it returns nil.
 func (s Sheet) Sort(ctx context.Context, levels ...string) ([]int32, error) {
+	return s.First(ctx, s.Rows, levels...)
+}
+
+// rowsPerRound is the least that First sorts at once, beside the rows that lead so far.
+const rowsPerRound = 1 << 17
+
+// First is Sort cut to at most n rows. Where they are few of many, it sorts a part at a time and keeps the leaders.
+func (s Sheet) First(ctx context.Context, n int, levels ...string) ([]int32, error) {
 	order, err := s.parseLevels(levels)
 	if err != nil || order == nil {
 		return nil, err
 	}
-	entries := make([]sortEntry, s.Rows)
-	for id := range entries {
-		entries[id].id = int32(id)
+	room := int(min(int64(s.Rows), 4*int64(min(n, s.Rows))+rowsPerRound))
+	entries, spare := memory.Make[sortEntry](room)[:0], memory.Make[sortEntry](room)
+	for id := 0; id < s.Rows && ctx.Err() == nil; {
+		for ; id < s.Rows && len(entries) < room; id++ {
+			entries = append(entries, sortEntry{id: int32(id)})
+		}
+		s.sort(ctx, entries, spare, order, n)
+		entries = entries[:min(n, len(entries))]
 	}
-	s.sort(ctx, entries, make([]sortEntry, s.Rows), order)
-	ids := make([]int32, s.Rows)
+	ids := memory.Make[int32](len(entries))
 	for row, e := range entries {
 		ids[row] = e.id
 	}
@@ -67,8 +80,8 @@ type sortEntry struct {
 	empty bool
 }
 
-// sort orders entries by the first level, then each run of ties by the rest.
-func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sortLevel) {
+// sort orders entries by the first level, then each run of ties by the rest, as far as it takes to settle the first few.
+func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sortLevel, first int) {
 	if len(order) == 0 || len(entries) < 2 {
 		return
 	}
@@ -83,10 +96,13 @@ func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sor
 		}
 	}
 	sortEntries(entries, spare[:len(entries)])
+	if 0 < first && first < len(entries) {
+		entries = entries[:endOfTies(entries, first-1, len(entries))]
+	}
 	inPieces(ctx, tieBounds(entries), func(from, to int) {
 		for from < to {
 			end := endOfTies(entries, from, to)
-			s.sort(ctx, entries[from:end], spare[from:end], order[1:])
+			s.sort(ctx, entries[from:end], spare[from:end], order[1:], first-from)
 			from = end
 		}
 	})

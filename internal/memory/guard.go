@@ -1,0 +1,159 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"time"
+	"unsafe"
+
+	"tracetui/internal/units"
+)
+
+// Advice says how to need less memory.
+const Advice = "open a part of the trace with --load-from and --load-to or --load-events, or ask for fewer rows with --filter or --by"
+
+// A Shortage is the error of work that does not fit in memory.
+type Shortage struct {
+	// Needed is what the program would have held at the step that failed. Later steps may need more.
+	Needed, Available int64
+}
+
+func (s *Shortage) Error() string {
+	return fmt.Sprintf("this needs at least %s of memory, and %s is available: %s", units.Bytes(s.Needed), units.Bytes(s.Available), Advice)
+}
+
+// guards holds the work that is being watched.
+var guards = struct {
+	sync.Mutex
+	active map[*guard]bool
+}{active: map[*guard]bool{}}
+
+type guard struct {
+	shed   func()
+	cancel context.CancelCauseFunc
+	lift   func()
+}
+
+type guardKey struct{}
+
+// Guard runs work, and stops it with a *Shortage if memory runs out: by cancelling its context,
+// or from inside Make. Before that it calls shed, which may be nil, to drop what can be built again.
+func Guard(ctx context.Context, shed func(), work func(context.Context) error) (err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	watching, stopWatching := context.WithCancel(ctx)
+	g := &guard{shed: shed, cancel: cancel}
+	g.lift = func() {
+		stopWatching()
+		guards.Lock()
+		defer guards.Unlock()
+		delete(guards.active, g)
+	}
+	guards.Lock()
+	guards.active[g] = true
+	guards.Unlock()
+	go g.watch(watching)
+	defer func() {
+		g.lift()
+		// What cancelled work returns may be incomplete, even with no error.
+		if shortage, short := errors.AsType[*Shortage](context.Cause(ctx)); short {
+			err = shortage
+		}
+		cancel(nil)
+	}()
+	defer Catch(cancel)
+	return work(context.WithValue(ctx, guardKey{}, g))
+}
+
+// Lift ends the watch of the Guard that made a context. It is for work that mostly waits, and guards its own jobs.
+func Lift(ctx context.Context) {
+	if g, guarded := ctx.Value(guardKey{}).(*guard); guarded {
+		g.lift()
+	}
+}
+
+// Catch is deferred. It hands on the *Shortage with which Make ended a goroutine's work, and lets any other panic pass.
+func Catch(caught func(error)) {
+	switch cause := recover().(type) {
+	case nil:
+	case *Shortage:
+		caught(cause)
+	default:
+		panic(cause)
+	}
+}
+
+// watch looks the more often the less is left, and so costs nothing where memory is plenty.
+func (g *guard) watch(ctx context.Context) {
+	const bytesPerMillisecond = 8 << 20 // more than work is likely to fill
+	for {
+		spare, shortage := makeRoom(0)
+		if shortage != nil {
+			g.cancel(shortage)
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Duration(1+min(spare/bytesPerMillisecond, 1000)) * time.Millisecond):
+		}
+	}
+}
+
+// makeRoom frees what it must so that some bytes can be allocated, and returns what is then spare.
+func makeRoom(bytes int64) (spare int64, shortage *Shortage) {
+	now := read()
+	if now.spare() < bytes {
+		debug.FreeOSMemory()
+		now = read()
+	}
+	if now.spare() < bytes && shedAll() {
+		debug.FreeOSMemory()
+		now = read()
+	}
+	if now.spare() < bytes {
+		return 0, &Shortage{Needed: now.used + bytes + now.margin(), Available: now.used + now.free}
+	}
+	return now.spare() - bytes, nil
+}
+
+func shedAll() (tried bool) {
+	guards.Lock()
+	defer guards.Unlock()
+	for g := range guards.active {
+		if g.shed != nil {
+			g.shed()
+			tried = true
+		}
+	}
+	return tried
+}
+
+func isGuarding() bool {
+	guards.Lock()
+	defer guards.Unlock()
+	return len(guards.active) > 0
+}
+
+// largeAllocation is the least that could use up much of the margin between two looks of a Guard.
+const largeAllocation = 2 << 20
+
+// allocating keeps two large allocations from counting on the same bytes.
+var allocating sync.Mutex
+
+// Make is make([]T, n) for a slice that grows with the trace. Under a Guard, it panics with
+// a *Shortage if that does not fit, which spares its many callers an error of their own.
+func Make[T any](n int) (s []T) {
+	bytes := int64(n) * int64(unsafe.Sizeof(s[0]))
+	if bytes < largeAllocation || !isGuarding() {
+		return make([]T, n)
+	}
+	allocating.Lock()
+	defer allocating.Unlock()
+	if _, shortage := makeRoom(bytes); shortage != nil {
+		panic(shortage)
+	}
+	return make([]T, n)
+}
