@@ -140,7 +140,7 @@ func (s *timelineScreen) drawStrip(r canvas.Region, host *screenState) {
 
 // summarize builds the pyramids that some lanes need at this zoom.
 func (s *screenState) summarize(unready []*lanes.Lane) {
-	if len(unready) == 0 || s.background.running() {
+	if len(unready) == 0 || s.background.running() || s.background.wasDeclined() {
 		return
 	}
 	s.app.start(&s.background, func(j *job) func() {
