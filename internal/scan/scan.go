@@ -15,12 +15,19 @@ import (
 	"tracetui/model"
 )
 
-const strideRows = 1 << 15
+const (
+	strideRows = 1 << 15
+	// BatchSize is the most events that a Consumer's Steps is given.
+	BatchSize = 128
+)
 
 // A Consumer keeps its own state, and sees the events that it declares in time order.
 type Consumer struct {
 	Types []*model.Type
 	Step  func(model.Event)
+	// Steps, in place of Step, takes a few events at a time. A consumer of millions can then read them
+	// all in one short loop, in which the processor waits for many at once, before it acts on any.
+	Steps func([]model.Event)
 	// Gap, if set, is called where events were lost, before the first event after the loss.
 	Gap func(model.Gap)
 	// Finish, if set, is called after the last event, unless the scan was cancelled.
@@ -83,7 +90,7 @@ func deal(consumers []Consumer, cores int) [][]Consumer {
 }
 
 func feed(ctx context.Context, trace *model.Trace, team []Consumer, reports bool) error {
-	gaps := trace.Gaps()
+	gaps, batch := trace.Gaps(), make([]model.Event, 0, BatchSize)
 	for from := 0; from < trace.Len() || len(gaps) > 0; {
 		if err := context.Cause(ctx); err != nil {
 			return err
@@ -97,7 +104,7 @@ func feed(ctx context.Context, trace *model.Trace, team []Consumer, reports bool
 			inStride++
 		}
 		for _, c := range team {
-			c.feed(trace, from, to, gaps[:inStride])
+			c.feed(trace, from, to, gaps[:inStride], batch)
 		}
 		from, gaps = to, gaps[inStride:]
 	}
@@ -112,18 +119,35 @@ func feed(ctx context.Context, trace *model.Trace, team []Consumer, reports bool
 	return nil
 }
 
-func (c Consumer) feed(trace *model.Trace, from, to int, gaps []model.Gap) {
+// feed gives a consumer its events among some rows, and the gaps among those.
+func (c Consumer) feed(trace *model.Trace, from, to int, gaps []model.Gap, batch []model.Event) {
 	if c.Gap == nil {
 		gaps = nil
 	}
-	for e := range trace.EventsOf(c.Types, from, to) {
-		for len(gaps) > 0 && gaps[0].Row <= e.Row() {
-			c.Gap(gaps[0])
-			gaps = gaps[1:]
-		}
-		c.Step(e)
-	}
 	for _, gap := range gaps {
+		c.feedRows(trace, from, gap.Row, batch)
 		c.Gap(gap)
+		from = max(from, gap.Row)
+	}
+	c.feedRows(trace, from, to, batch)
+}
+
+func (c Consumer) feedRows(trace *model.Trace, from, to int, batch []model.Event) {
+	if from >= to {
+		return
+	}
+	for e := range trace.EventsOf(c.Types, from, to) {
+		if c.Steps == nil {
+			c.Step(e)
+			continue
+		}
+		batch = append(batch, e)
+		if len(batch) == BatchSize {
+			c.Steps(batch)
+			batch = batch[:0]
+		}
+	}
+	if len(batch) > 0 {
+		c.Steps(batch)
 	}
 }

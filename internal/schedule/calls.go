@@ -49,12 +49,15 @@ type callPairer struct {
 	threads    syscallsByThread
 	room       chunked.Arena[Syscall]
 	lastGapRow int32
+	batch      [scan.BatchSize]crossing
+	// fetched only keeps the compiler from dropping the reads that warm the cache.
+	fetched int32
 }
 
 func (s *Syscalls) startPairing() (*syscallsByThread, scan.Consumer) {
 	threads := make(syscallsByThread, s.trace.Threads())
 	p := &callPairer{Syscalls: s, threads: threads}
-	consumer := scan.Consumer{Step: p.step, Gap: p.lose, Finish: p.finish}
+	consumer := scan.Consumer{Steps: p.steps, Gap: p.lose, Finish: p.finish}
 	if s.Recorded() {
 		consumer.Types = slices.Concat(s.Enters, s.Exits)
 	}
@@ -74,25 +77,53 @@ func (p *callPairer) open(t *callsOfThread) *Syscall {
 	return last
 }
 
-func (p *callPairer) step(e model.Event) {
-	t, row := &p.threads[e.Thread()], int32(e.Row())
-	open, number := p.open(t), p.Number(e)
-	switch {
-	case p.IsEnter(e):
+// A crossing is one end of a call.
+type crossing struct {
+	number, ts int64
+	thread     model.Thread
+	row        int32
+	enters     bool
+}
+
+func (p *callPairer) steps(events []model.Event) {
+	batch := p.batch[:len(events)]
+	for i, e := range events {
+		batch[i].thread = e.Thread()
+	}
+	for i, e := range events {
+		c := &batch[i]
+		c.number, c.ts, c.row, c.enters = p.Number(e), e.Time(), int32(e.Row()), p.IsEnter(e)
+	}
+	if len(p.threads) > manyThreads {
+		for i := range batch {
+			if last := p.threads[batch[i].thread].calls.Last(); last != nil {
+				p.fetched += last.Exit
+			}
+		}
+	}
+	for i := range batch {
+		p.step(&batch[i])
+	}
+}
+
+func (p *callPairer) step(c *crossing) {
+	t := &p.threads[c.thread]
+	switch open := p.open(t); {
+	case c.enters:
 		if open != nil {
 			open.Exit = Reentered
 		}
-		p.room.Append(&t.calls, Syscall{Enter: row, Exit: Unfinished})
-		t.number, t.since = number, e.Time()
+		p.room.Append(&t.calls, Syscall{Enter: c.row, Exit: Unfinished})
+		t.number, t.since = c.number, c.ts
 	case open == nil:
-		p.room.Append(&t.calls, Syscall{Enter: noRow, Exit: row})
-	case number != t.number:
+		p.room.Append(&t.calls, Syscall{Enter: noRow, Exit: c.row})
+	case c.number != t.number:
 		open.Exit = Interleaved
-		p.room.Append(&t.calls, Syscall{Enter: noRow, Exit: row})
-	case e.Time() < t.since:
+		p.room.Append(&t.calls, Syscall{Enter: noRow, Exit: c.row})
+	case c.ts < t.since:
 		open.Exit = Reversed
 	default:
-		open.Exit = row
+		open.Exit = c.row
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 // A step is one scheduler event, as the state machine takes it.
 type step struct {
+	ts     int64
 	kind   stepKind
 	row    int32
 	offset uint32 // of the spans that it begins
@@ -15,7 +16,9 @@ type step struct {
 	// At a switch, prev leaves the CPU in state and thread gets it. In a recording of some tasks only, either may be NoThread.
 	prev, thread model.Thread
 	state        State
-	target       int // the CPU of a wakeup or a migration, or -1
+	// announced is set if row is the prelude of the record that gives the time.
+	announced bool
+	target    int // the CPU of a wakeup or a migration, or -1
 }
 
 func (s *step) stamp() stamp { return stamp{moment(s.row), s.offset} }
@@ -50,7 +53,8 @@ func (s *Source) newDecoder() decoder {
 
 // decode fills in a step, and reports false for an event that is only a part of one.
 func (d *decoder) decode(e model.Event, s *step) bool {
-	s.kind, s.row, s.cpu = d.kinds[e.Type().ID()], int32(e.Row()), e.CPU()
+	s.kind, s.ts, s.row, s.cpu = d.kinds[e.Type().ID()], e.Time(), int32(e.Row()), e.CPU()
+	s.prev, s.announced = model.NoThread, false
 	if s.kind == recordStep || s.kind == sampleStep || s.kind == preludeStep {
 		return d.perf.decode(e, s)
 	}

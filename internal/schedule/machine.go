@@ -10,11 +10,17 @@ import (
 	"tracetui/model"
 )
 
+// manyThreads is more than the processor's cache holds the state of. Reading ahead then pays.
+const manyThreads = 1 << 12
+
 // A machine follows the state of every thread and CPU. No other code does: tables and lanes read its timelines.
 type machine struct {
 	*timelines
-	source   *Source
-	decoder  decoder
+	source  *Source
+	decoder decoder
+	batch   [scan.BatchSize]step
+	// fetched only keeps the compiler from dropping the reads that warm the cache.
+	fetched  int32
 	spanRoom chunked.Arena[span]
 	turnRoom chunked.Arena[turn]
 	// now never steps back, though a CPU's clock may.
@@ -54,40 +60,66 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		// Until its first switch is seen, nobody is known to have a CPU.
 		m.turnRoom.Append(&m.turns[cpu], turn{stamp: rowless(traceStart)})
 	}
-	consumer := scan.Consumer{Step: m.step, Gap: m.lose, Finish: m.finish}
+	consumer := scan.Consumer{Steps: m.steps, Gap: m.lose, Finish: m.finish}
 	if s.Switches != nil {
 		consumer.Types = s.types
 	}
 	return t, consumer
 }
 
-func (m *machine) step(e model.Event) {
-	var s step
-	if !m.decoder.decode(e, &s) {
-		return
+func (m *machine) steps(events []model.Event) {
+	crowded := len(m.threads) > manyThreads
+	if crowded {
+		for _, e := range events {
+			m.fetched += int32(e.PID())
+		}
 	}
-	ts := e.Time()
+	count := 0
+	for _, e := range events {
+		if m.decoder.decode(e, &m.batch[count]) {
+			count++
+		}
+	}
+	batch := m.batch[:count]
+	if crowded {
+		for i := range batch {
+			m.fetch(batch[i].thread)
+			m.fetch(batch[i].prev)
+		}
+	}
+	for i := range batch {
+		m.step(&batch[i])
+	}
+}
+
+func (m *machine) fetch(thread model.Thread) {
+	if last := m.threads[thread].spans.Last(); last != nil {
+		m.fetched += int32(last.start)
+	}
+}
+
+func (m *machine) step(s *step) {
 	if len(m.exits) > 0 {
-		m.exitBefore(ts)
+		m.exitBefore(s.ts)
 	}
-	if ts < m.now || int(s.row) != e.Row() {
-		m.retimed[moment(s.row)] = max(m.now, ts)
+	if s.ts < m.now || s.announced {
+		m.retimed[moment(s.row)] = max(m.now, s.ts)
 	}
-	m.now = max(m.now, ts)
+	m.now = max(m.now, s.ts)
 	s.offset = uint32(min(uint64(m.now-m.bases[s.row>>baseBits]), farOffset))
 	if s.cpu >= 0 {
 		m.lastStep[s.cpu] = m.now
 	}
 	switch s.kind {
 	case switchStep:
-		m.switchOut(&s)
-		m.switchIn(&s)
+		m.switchOut(s)
+		m.switchIn(s)
 	case wakingStep, wakeupStep:
-		m.wake(&s)
+		m.wake(s)
 	case migrateStep:
-		m.migrate(&s)
+		m.migrate(s)
 	case execStep:
-		m.exec(&s)
+		m.exec(s)
 	}
 }
 

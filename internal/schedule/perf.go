@@ -82,7 +82,7 @@ func (p *perfSwitches) decodeOut(e model.Event, s *step) {
 	}
 	if prelude, announced := p.preludes[s.prev]; announced {
 		delete(p.preludes, s.prev)
-		s.row = int32(prelude.Row())
+		s.row, s.announced = int32(prelude.Row()), true
 		if letters := p.Letters(prelude); letters != "" {
 			s.state = stateOf(letters)
 		}
