@@ -88,11 +88,12 @@ func compareTables(t *testing.T, text, recording *model.Trace, name string) {
 
 // compareStacks passes over the names of frames that perf could not name: it prints no offset to call them by.
 // It also names a return address that lies just past a function with no symbol after the function that follows.
+// And only the binary shows that a function has overloads which were never sampled.
 func compareStacks(t *testing.T, text, recording *model.Trace) {
 	for e := range text.Events() {
 		got, want := text.Frames(e.Stack()), recording.Frames(recording.Event(e.Row()).Stack())
 		for i := range min(len(got), len(want)) {
-			if bareName(got[i].Symbol) == want[i].Symbol || strings.HasPrefix(got[i].Symbol, "0x") || strings.Contains(want[i].Symbol, "+0x") {
+			if got[i].Symbol == bareName(want[i].Symbol) || strings.HasPrefix(got[i].Symbol, "0x") || i > 0 && strings.Contains(want[i].Symbol, "+0x") {
 				got[i].Symbol = want[i].Symbol
 			}
 		}
@@ -107,7 +108,7 @@ func compareWithRecording(t *testing.T, script string) {
 	text, recording := load(t, string(corpus.Read(t, script))), loadRecording(t, filepath.Join(filepath.Dir(script), stem+".data"))
 	wantWarnings(t, text)
 	compareTables(t, text, recording, stem+".data")
-	if !strings.HasPrefix(ending, "script") && stem != "dwarf" {
+	if !strings.HasPrefix(ending, "script") {
 		compareStacks(t, text, recording)
 	}
 }

@@ -52,7 +52,7 @@ type stream struct {
 }
 
 // sourceLine is what -F srcline puts under a frame.
-var sourceLine = regexp.MustCompile(`^\s+(\S+:\d+|\S+\[[0-9a-f]+\]|\?\?:\?)( \(discriminator \d+\))?( \(inlined\))?$`)
+var sourceLine = regexp.MustCompile(`^\s+(\S+:\d+|.+\[[0-9a-f]+\]|\?\?:\?)( \(discriminator \d+\))?( \(inlined\))?$`)
 
 func (r *reader) line() error {
 	text := trimLeft(r.in.Text)

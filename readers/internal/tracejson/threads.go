@@ -1,6 +1,7 @@
 package tracejson
 
 import (
+	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
@@ -40,7 +41,8 @@ func newThreads() threads {
 
 // idsOf returns an entry's pid and tid. With no tid, it is of the process's first thread.
 func idsOf(e *entry) (pid, tid []byte) {
-	pid, tid = e.values[pidMember], e.values[tidMember]
+	// A writer whose numbers are all floats writes 12.0.
+	pid, tid = bytes.TrimSuffix(e.values[pidMember], []byte(".0")), bytes.TrimSuffix(e.values[tidMember], []byte(".0"))
 	if len(tid) == 0 {
 		return pid, pid
 	}

@@ -112,7 +112,7 @@ func TestThreads(t *testing.T) {
 	wantEvents(t, load(t, `{"traceEvents": [ {} ,{"name": "a", "ph": "X", "ts": 1, "dur": 2, "pid": 0, "tid": 1}
 		,{"name": "b", "ph": "i", "ts": 2, "pid": 0, "tid": 0}
 		,{"name": "c", "ph": "i", "ts": 3, "pid": "GPU", "tid": "stream 7"}
-		,{"name": "d", "ph": "i", "ts": 4, "pid": 40}
+		,{"name": "d", "ph": "i", "ts": 4, "pid": 40.0}
 		,{"name": "process_name", "ph": "M", "pid": 40, "args": {"name": "server"}}]}`),
 		"1000 thread 1-1 slice: a duration_ns=2000",
 		"2000 thread 0-10000001 instant: b",
