@@ -12,6 +12,9 @@ var (
 
 // bareName takes the return type and the parameters off a demangled C++ name, and the hash off a Rust one.
 func bareName(symbol string) string {
+	if target, isStub := strings.CutSuffix(symbol, "@plt"); isStub && !strings.HasSuffix(target, "@plt") {
+		return bareName(target) + "@plt"
+	}
 	symbol = rustHash.ReplaceAllString(symbol, "")
 	end := qualifiers.FindStringIndex(symbol)
 	if end == nil {

@@ -20,6 +20,8 @@ type siteID uint32
 type stacks struct {
 	sites  []site
 	chains []string // of little-endian siteIDs, innermost first
+	// returnAddresses is nil unless the text has inlined frames.
+	returnAddresses map[uint64]bool
 
 	siteIDs  map[string]siteID // by their text
 	chainIDs map[string]int
@@ -79,6 +81,10 @@ func (t *stacks) intern(chain []siteID) int {
 
 func (t *stacks) finish() {
 	t.siteIDs, t.chainIDs = nil, nil
+	if slices.ContainsFunc(t.sites, func(s site) bool { return s.inlined }) {
+		t.placeInlined()
+		t.findReturnAddresses()
+	}
 	shortenNames(t.sites)
 }
 
@@ -89,36 +95,21 @@ func (t *stacks) chain(field *store.Field, payload []byte) []site {
 		return nil
 	}
 	var sites []site
-	for ids := t.chains[number]; ids != ""; ids = ids[4:] {
-		sites = append(sites, t.sites[binary.LittleEndian.Uint32([]byte(ids[:4]))])
+	for id := range idsOf(t.chains[number]) {
+		sites = append(sites, t.sites[id])
 	}
-	return settleInlining(sites)
+	if t.returnAddresses == nil {
+		return sites
+	}
+	return t.settleInlining(sites)
 }
 
-// settleInlining makes the last of each address's frames the real function, with the object that holds them all.
-// Perf marks it as inlined too if its two names differ, and may give its name to the innermost frame instead.
-func settleInlining(sites []site) []site {
-	isReal := func(s site) bool { return !s.inlined }
-	for from := 0; from < len(sites); {
-		to := from + 1
-		for to < len(sites) && sites[to].address == sites[from].address {
-			to++
+func idsOf(chain string) iter.Seq[siteID] {
+	return func(yield func(siteID) bool) {
+		for chain != "" && yield(siteID(binary.LittleEndian.Uint32([]byte(chain[:4])))) {
+			chain = chain[4:]
 		}
-		run := sites[from:to]
-		last, real := &run[len(run)-1], slices.IndexFunc(run, isReal)
-		if last.inlined && real >= 0 {
-			last.symbol, last.object, last.offset = run[real].symbol, run[real].object, run[real].offset
-			if !slices.ContainsFunc(run[real+1:], isReal) {
-				run[real].inlined, run[real].symbol = true, "[inlined]"
-			}
-		}
-		last.inlined = false
-		for i := range run {
-			run[i].object = last.object
-		}
-		from = to
 	}
-	return sites
 }
 
 // attach gives a type the stacks whose numbers are in a field of its payloads.
