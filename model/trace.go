@@ -26,10 +26,11 @@ type Trace struct {
 	gaps   []Gap
 	copies copySet
 
-	threads  threadIndex
-	names    nameHistory
-	trailers func() []trailer
-	stacks   *stackTable
+	threads    threadIndex
+	names      nameHistory
+	trailers   func() []trailer
+	notedNames func() map[int32]string
+	stacks     *stackTable
 }
 
 // Info is what a trace says of itself. Texts that the file does not give are empty.
@@ -82,6 +83,7 @@ func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
 		t.types = append(t.types, newType(store.TypeID(id), described, s.Counts[id]))
 	}
 	t.placeGaps()
+	t.notedNames = sync.OnceValue(t.findNotedNames)
 	t.trailers = sync.OnceValue(t.findTrailers)
 	for _, index := range []func(context.Context) error{t.findCopies, t.indexThreads, t.followNames} {
 		if err := index(ctx); err != nil {

@@ -20,6 +20,7 @@ type Interrupts struct {
 	source   *Source
 	// Nested has interrupts and softirqs, and Timers the callbacks that run inside them.
 	Nested, Timers *scan.Index[slicesByCPU]
+	Requests       *scan.Index[Requests]
 }
 
 // slicesByCPU holds slices in order and not overlapping, so that nested handlers are counted once.
@@ -36,6 +37,7 @@ func newInterrupts(source *Source) *Interrupts {
 	}}
 	in.Nested = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Device, Vector, Soft) })
 	in.Timers = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Timer) })
+	in.Requests = scan.NewIndex(trace, in.startRequests)
 	return in
 }
 

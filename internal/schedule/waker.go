@@ -27,15 +27,26 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 	if !s.IsWakeup(e) {
 		return Waker{}, false
 	}
+	return s.actorAt(e), true
+}
+
+// actorAt says which thread or interrupt an event happened in.
+func (s *Schedule) actorAt(e model.Event) Waker {
+	row := e.Row()
 	w := Waker{Thread: e.Thread(), Row: row}
 	if w.Thread == model.NoThread && e.CPU() >= 0 {
 		w.Thread = s.Turn(e.CPU(), s.TurnAt(e.CPU(), e.Time())).Thread
 	}
-	flags, flagged := s.flags.Int(e)
-	interrupted := flags&(inHardIRQ|inSoftIRQ|inNMI) != 0 || s.trace.IsIdle(w.Thread)
+	flagsField, idleMeansInterrupt := s.flags.Of(e), s.IsWakeup(e)
+	if !idleMeansInterrupt {
+		// An idle thread wakes nobody by itself, but it does restart the tick.
+		flagsField = e.Type().Field("common_flags")
+	}
+	flags, flagged := flagsField.Int(e)
+	interrupted := flags&(inHardIRQ|inSoftIRQ|inNMI) != 0 || idleMeansInterrupt && s.trace.IsIdle(w.Thread)
 	if flagged && !interrupted {
 		w.Name = s.trace.Name(w.Thread, row)
-		return w, true
+		return w
 	}
 	if timer, found := around(*s.Interrupts.Timers.Get(), e, interrupted); found {
 		w.Timer, w.TimerRow = s.Interrupts.name(timer), int(timer.entry)
@@ -56,10 +67,10 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 		w.Name = "interrupt"
 	default:
 		w.Name = s.trace.Name(w.Thread, row)
-		return w, true
+		return w
 	}
 	w.Thread = model.NoThread
-	return w, true
+	return w
 }
 
 // Waking returns the row of the event that names a wakeup's waker. For a thread that

@@ -66,6 +66,9 @@ var endings = map[string][]string{
 // brackets are the endings of events that usually lie round a piece of code, so that both happen in one thread.
 var brackets = map[string][]string{"entry": {"exit", "return"}, "enter": {"exit"}, "begin": {"end"}, "start": {"end"}}
 
+// calls are the brackets that always lie round a function.
+var calls = map[string][]string{"entry": {"exit", "return"}, "enter": {"exit"}}
+
 func endsByName(start, stop string, endings map[string][]string) bool {
 	start, stop = strings.ToLower(start), strings.ToLower(stop)
 	for opening, closings := range endings {
@@ -93,7 +96,7 @@ func Stops(ctx context.Context, trace *model.Trace, start string) (stops []Stop)
 			stop.Key = keys[0]
 		}
 		stop.score = stop.Key.score + float64(min(e.Count, count))/float64(max(e.Count, count))
-		if endsByName(start, e.Name, endings) {
+		if endsByName(start, e.Name, endings) || isReturnProbe(start, e.Name) {
 			stop.score += 10
 		} else if e.Name == start {
 			// Anything matches itself, which says nothing.
@@ -190,16 +193,20 @@ func (s *sample) keysTo(stop string) (keys []Key) {
 		}
 	}
 	slices.SortStableFunc(keys, func(x, y Key) int { return cmp.Compare(y.score, x.score) })
-	if len(keys) > 0 && endsByName(s.name, stop, brackets) {
-		return s.contextFirst(keys)
+	if len(keys) > 0 && (endsByName(s.name, stop, brackets) || isReturnProbe(s.name, stop)) {
+		return s.contextFirst(keys, stop)
 	}
 	return keys
 }
 
 // contextFirst leads with the thread, or for an interrupt the CPU, if that pairs about as many as the best key.
 // A field such as a system call's id matches nearly as often, but ends one thread's call with another's exit.
-func (s *sample) contextFirst(keys []Key) []Key {
-	const tolerance = 0.05
+func (s *sample) contextFirst(keys []Key, stop string) []Key {
+	tolerance := 0.05
+	if endsByName(s.name, stop, calls) || isReturnProbe(s.name, stop) {
+		// An entry and its exit are in one thread by their nature, however many calls outlast the sample.
+		tolerance = 1
+	}
 	context := "common_pid"
 	if s.isInterrupt() {
 		context = "cpu"

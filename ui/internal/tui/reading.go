@@ -59,7 +59,7 @@ func (s *timelineScreen) reading() (head string, rest []string) {
 	case l.Kind == lanes.OfBoosts:
 		return l.Track.Name + " boosted " + length, []string{"to " + at.Name}
 	case l.Kind == lanes.OfCPU:
-		return l.Track.Name + ": " + s.holderText(at) + " " + length, nil
+		return l.Track.Name + ": " + s.holderText(at) + " " + length, s.causeText(at)
 	}
 	if at.State == analysis.Preempted {
 		rest = append(rest, "preempted")
@@ -74,6 +74,7 @@ func (s *timelineScreen) reading() (head string, rest []string) {
 		held, _ := cpu.Lanes[0].At(s.cursor)
 		rest = append(rest, cpu.Name+" held by "+s.holderText(held))
 	}
+	rest = append(rest, s.causeText(at)...)
 	if waker, woken := session.Waker(at); woken {
 		if waker.Timer != "" {
 			waker.Name += " (" + waker.Timer + ")"

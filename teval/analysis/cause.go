@@ -1,0 +1,29 @@
+package analysis
+
+import "tracetui/internal/schedule"
+
+// A Cause says who asked for an IPI, a work item, a timer or a softirq. Its Row is the event at which they did.
+type Cause struct {
+	Waker
+	// Verb is "sent", "queued", "armed" or "raised", and What the function, interrupt or softirq.
+	Verb, What string
+}
+
+// String gives "flusher sent do_flush_tlb_all", or "" for the zero Cause.
+func (c Cause) String() string {
+	return schedule.Cause{Waker: schedule.Waker(c.Waker), Verb: c.Verb, What: c.What}.String()
+}
+
+func causeOf(c schedule.Cause) Cause { return Cause{Waker: Waker(c.Waker), Verb: c.Verb, What: c.What} }
+
+// CauseAt says who asked for what runs at a moment of a stretch: an interrupt or what it calls, or a thread's work item.
+func (a *Analyzer) CauseAt(s Stretch, ts int64) (Cause, bool) {
+	cause, found := a.source.Schedule.CauseAt(schedule.Stretch(s), ts)
+	return causeOf(cause), found
+}
+
+// CauseOf says who asked for an instance of ipi, irq-vectors, workqueue, timers or softirq.
+func (a *Analyzer) CauseOf(in Instance) (Cause, bool) {
+	cause, found := a.source.Schedule.CauseBetween(in.StartRow, in.StopRow)
+	return causeOf(cause), found
+}

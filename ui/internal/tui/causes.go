@@ -1,0 +1,101 @@
+package tui
+
+import (
+	"cmp"
+	"slices"
+
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/lanes"
+	"tracetui/ui/internal/view"
+)
+
+// causeText says who asked for what runs under the cursor, if the trace tells.
+func (s *timelineScreen) causeText(under analysis.Stretch) []string {
+	if cause, found := s.app.session.CauseAt(under, s.cursor); found {
+		return []string{cause.String()}
+	}
+	return nil
+}
+
+// goToCause goes to whoever asked for the interrupt or the work item under the cursor, and else to the thread's waker.
+func (s *timelineScreen) goToCause() {
+	session := s.app.session
+	under, _ := s.lane().At(s.cursor)
+	if in := s.subject; in != nil && s.cursor >= in.Start && s.cursor <= in.Stop && s.lane().Track == s.ownerTrack(*in) {
+		if cause, found := session.CauseOf(*in); found {
+			s.app.goToActor(cause.Waker, under, s)
+			return
+		}
+	}
+	switch cause, found := session.CauseAt(under, s.cursor); {
+	case found:
+		s.app.goToActor(cause.Waker, under, s)
+	case under.State == analysis.Interrupted:
+		s.app.warn("the trace does not say who caused this " + under.Name)
+	default:
+		s.goToWaker(under)
+	}
+}
+
+func (s *timelineScreen) ownerTrack(in analysis.Instance) *lanes.Track {
+	if in.OfCPU {
+		return s.tracks.ByCPU[in.CPU]
+	}
+	return s.tracks.ByThread[in.Thread]
+}
+
+// goToWaker goes to the wakeup that ends the sleep under the cursor, or else to the thread's last one.
+func (s *timelineScreen) goToWaker(under analysis.Stretch) {
+	const mostSteps = 10_000
+	session := s.app.session
+	states := &lanes.Lane{Stretches: session.ThreadLane(cmp.Or(s.lane().Track.Thread, under.Thread))}
+	stretch, found := states.At(s.cursor)
+	for steps := 0; found && steps < mostSteps; steps++ {
+		if _, woken := session.Waker(stretch); woken {
+			s.app.goToWaker(stretch, s)
+			return
+		}
+		stretch, found = states.At(stretch.Start - 1)
+	}
+	s.app.warn("no wakeup of this thread was recorded before here")
+}
+
+func (a *app) goToWaker(stretch analysis.Stretch, from *timelineScreen) {
+	if waker, woken := a.session.Waker(stretch); woken {
+		a.goToActor(waker, stretch, from)
+	} else {
+		a.warn("no wakeup of this thread was recorded")
+	}
+}
+
+// goToActor opens a timeline on whoever brought a stretch about, at the event by which they did.
+// From another timeline, it keeps that one's pins and zoom.
+func (a *app) goToActor(actor analysis.Waker, stretch analysis.Stretch, from *timelineScreen) {
+	deed := a.session.Trace().Event(actor.Row)
+	// The moment before the event is surely still the actor's.
+	at := stretchOf(actor.Thread, deed.CPU(), deed.Time()-1, deed.Time()-1)
+	s := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}, name: actor.Name}}
+	s.app, s.report = a, &view.Report{}
+	a.start(&s.job, func(j *job) func() {
+		tracks, err := a.tracks.get(j.ctx, a.session)
+		if err != nil {
+			return func() { s.failed(err) }
+		}
+		return func() {
+			s.begin(askedFor{tracks: tracks})
+			s.pin(cmp.Or(tracks.ByThread[stretch.Thread], tracks.ByCPU[stretch.CPU]))
+			first := min(stretch.Start, at.Start)
+			margin := (stretch.Stop - first) / 6
+			s.from, s.to = first-margin, stretch.Stop+margin
+			if from != nil {
+				s.added = slices.Clone(from.added)
+				s.pinned, s.from, s.to = slices.Clone(from.pinned[max(len(from.pinned)-mostPinned+1, 0):]), from.from, from.to
+			}
+			s.pinOwner(at)
+			s.rescale(a.canvas.Width)
+			s.seek(at.Start)
+			s.arrange(cmp.Or(tracks.ByThread[at.Thread], tracks.ByCPU[at.CPU]))
+		}
+	})
+	a.push(s)
+}
