@@ -135,3 +135,13 @@ func TestAnExplanationShowsItsTimeline(t *testing.T) {
 func TestATablesOwnColumnsComeBeforeMinorStatistics(t *testing.T) {
 	shop(t).table("syscalls").sees("errors").lacks("distribution")
 }
+
+func TestAnInstantIsDrawnAndRead(t *testing.T) {
+	d := start(t, written(t,
+		eventLine("app-7", 0, "tracing_mark_write: B|7|frame"), eventLine("app-7", 30, "tracing_mark_write: I|7|vsync"), eventLine("app-7", 100, "tracing_mark_write: E|7"),
+	), view.View{Subject: view.Timeline}, 80, 24).keys("j", "g")
+	if lane := d.line("▸ └"); strings.Count(lane, "▁") != 1 {
+		t.Errorf("the instant is not one column: %s", lane)
+	}
+	d.keys(".").sees("1.030000000", "vsync 0 ns")
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // labelWidth is the room for a lane's name.
-func labelWidth(terminal int) int { return min(max(terminal/5, 20), 32) }
+func labelWidth(terminal int) int { return min(max(terminal/5, 22), 32) }
 
 func (s *timelineScreen) drawLabel(r canvas.Region, row int) {
 	l, look := s.rows[row], canvas.Plain
@@ -44,7 +44,7 @@ const usualPolicy = "nice 0"
 
 // drawThreadLabel cuts the name short for a pid that tells it from another's, and a little for the policy.
 func (s *timelineScreen) drawThreadLabel(r canvas.Region, t *lanes.Track, look canvas.Style) {
-	const shortestName = 6
+	const shortestName = 9
 	pid, width := strconv.Itoa(t.PID), text.Width(text.Safe(t.Name))
 	policy := s.tracks.Priorities.Policy(t.Thread, s.cursor)
 	policyWidth := len(policy) + 1

@@ -23,6 +23,9 @@ type rowChoice struct {
 // fewCPUs is the most CPUs that are listed even while idle, which is worth seeing beside a thread that waits.
 const fewCPUs = 16
 
+// mostSifted is the row from which lanes are listed without a look at them. Few scroll so far, and looking at 100,000 delays a key.
+const mostSifted = 2000
+
 // arrange lists the rows, and selects a track's first. Given none, the selection stays on its lane.
 func (s *timelineScreen) arrange(selected *lanes.Track) {
 	var current *lanes.Lane
@@ -30,9 +33,9 @@ func (s *timelineScreen) arrange(selected *lanes.Track) {
 		current = s.lane()
 	}
 	wanted := func(l *lanes.Lane) bool {
-		return s.choice.all || s.choice.finding || l == current || l.HasSomething(s.from, s.to)
+		return s.choice.all || s.choice.finding || l == current || len(s.rows) > mostSifted || l.HasSomething(s.from, s.to)
 	}
-	s.rows, s.choice.hidden = nil, 0
+	s.rows, s.choice.hidden = make([]*lanes.Lane, 0, len(s.rows)), 0
 	s.choice.from, s.choice.to = s.from, s.to
 	for _, t := range s.pinned {
 		for i, l := range t.Rows(true) {
@@ -78,7 +81,7 @@ func (s *timelineScreen) listOthers(selected *lanes.Track, wanted func(*lanes.La
 			}
 		}
 	}
-	if s.rows == nil && len(tracks) > 0 {
+	if len(s.rows) == 0 && len(tracks) > 0 {
 		// The cursor needs a lane to stand on.
 		s.rows = tracks[0].Rows(false)[:1]
 		s.choice.hidden--

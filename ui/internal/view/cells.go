@@ -55,6 +55,11 @@ func appendNumber(dst []byte, clock units.Clock, column *analysis.Column, n int6
 	case analysis.Timestamp:
 		return clock.AppendTime(dst, n)
 	case analysis.Percent:
+		// What rounds to nothing has no sign.
+		const leastShown = 0.05e6
+		if n > -leastShown && n < leastShown {
+			n = 0
+		}
 		if IsChange(*column) && n > 0 {
 			dst = append(dst, '+')
 		}

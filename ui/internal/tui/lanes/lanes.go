@@ -37,6 +37,8 @@ type Lane struct {
 
 	Pyramid *Pyramid
 	raster  *Raster
+	// From quietFrom to quietTo it is known to have nothing.
+	quietFrom, quietTo int64
 }
 
 // Values returns the series of a lane of values, and otherwise nil.
@@ -52,15 +54,18 @@ func (l *Lane) HasSomething(from, to int64) bool {
 	if values := l.Values(); values != nil {
 		return values.ReadingAt(l.Track.Plot.session.Trace(), to) >= 0
 	}
-	if l.Stretches == nil {
+	if l.Stretches == nil || from >= l.quietFrom && to <= l.quietTo {
 		return false
 	}
-	for s := range l.Stretches(from, to) {
+	quietFrom, quietTo := from, to
+	for s := range l.Stretches(from-1, to) {
+		quietFrom, quietTo = min(quietFrom, s.Start+1), max(quietTo, s.Stop)
 		switch s.State {
 		case analysis.Running, analysis.Interrupted, analysis.Runnable, analysis.Preempted, analysis.Blocked:
 			return true
 		}
 	}
+	l.quietFrom, l.quietTo = quietFrom, quietTo
 	return false
 }
 
@@ -79,9 +84,18 @@ func FromStretches(stretches []analysis.Stretch) analysis.Lane {
 
 // At returns the stretch that holds at a time.
 func (l *Lane) At(ts int64) (analysis.Stretch, bool) {
-	if l.Stretches != nil {
-		for s := range l.Stretches(ts, ts+1) {
-			return s, true
+	if l.Stretches == nil {
+		return analysis.Stretch{}, false
+	}
+	for s := range l.Stretches(ts, ts+1) {
+		return s, true
+	}
+	if l.Kind == OfCalls {
+		// An instant holds only at its own time.
+		for s := range l.Stretches(ts-1, ts+1) {
+			if s.Start == ts {
+				return s, true
+			}
 		}
 	}
 	return analysis.Stretch{}, false

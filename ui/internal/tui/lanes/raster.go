@@ -63,12 +63,14 @@ type node struct {
 	Mix
 }
 
+// A Pyramid sums up a lane at ever coarser levels.
 type Pyramid struct {
 	levels [][]node // the leaves first
 	// usualWait is the mean wait for a CPU.
 	usualWait int64
 }
 
+// BuildPyramid returns nil if it is cancelled.
 func BuildPyramid(ctx context.Context, lane analysis.Lane) *Pyramid {
 	var leaves []node
 	var count, waits, waited int64
@@ -80,6 +82,7 @@ func BuildPyramid(ctx context.Context, lane analysis.Lane) *Pyramid {
 			leaves = append(leaves, node{start: s.Start})
 		}
 		leaf := &leaves[len(leaves)-1]
+		widenInstant(&s)
 		leaf.add(&s, s.Start, s.Stop)
 		leaf.stop, count = s.Stop, count+1
 		if s.State.WaitsForCPU() {
@@ -140,7 +143,7 @@ func rasterize(lane analysis.Lane, p *Pyramid, s Scale) *Raster {
 		usual = p.usualWait
 	} else {
 		var count, waits int64
-		for stretch := range lane(s.From, s.To()) {
+		for stretch := range lane(s.From-1, s.To()) {
 			count++
 			if count > directStretches {
 				return nil
@@ -161,7 +164,15 @@ func rasterize(lane analysis.Lane, p *Pyramid, s Scale) *Raster {
 	return r
 }
 
+// widenInstant gives a marker that takes no time the least length, so that it is drawn.
+func widenInstant(s *analysis.Stretch) {
+	if s.Start == s.Stop && s.State == analysis.Running && s.Name != "" {
+		s.Stop++
+	}
+}
+
 func (r *Raster) spread(s *analysis.Stretch, from, to int64) {
+	widenInstant(s)
 	from, to = max(from, s.Start), min(to, s.Stop)
 	for column := max(r.Column(from), 0); from < to && column < r.Columns; column++ {
 		end := min(r.Edge(column+1), to)
@@ -180,7 +191,7 @@ func (r *Raster) descend(lane analysis.Lane, p *Pyramid, level, first, end int) 
 			r.descend(lane, p, level-1, i*fanOut, (i+1)*fanOut)
 		default:
 			from, to := max(n.start, r.From), min(n.stop, r.To())
-			for stretch := range lane(from, to) {
+			for stretch := range lane(from-1, to) {
 				r.spread(&stretch, from, to)
 			}
 		}
