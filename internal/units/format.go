@@ -18,6 +18,19 @@ func (c Clock) duration(d int64, moreDigits int) string {
 	return scaled(d, 1000, moreDigits, "ns", "µs", "ms", "s")
 }
 
+// Literal writes d exactly, as ParseDuration reads it: "100ms".
+func (c Clock) Literal(d int64) string {
+	if c.Ticks {
+		return strconv.FormatInt(d, 10)
+	}
+	for _, unit := range []string{"s", "ms", "us"} {
+		if size := nanosecondsIn[unit]; d%size == 0 {
+			return strconv.FormatInt(d/size, 10) + unit
+		}
+	}
+	return strconv.FormatInt(d, 10) + "ns"
+}
+
 // Bytes writes a size with three significant digits.
 func Bytes(n int64) string { return scaled(n, 1024, 0, "B", "KiB", "MiB", "GiB", "TiB") }
 

@@ -17,11 +17,12 @@ type Comparison struct {
 
 // Compare runs a query here and on a baseline. Pids differ from run to run, so
 // pid and tgid are left out of the keys. A window is taken to be as far into the baseline as it is into this trace.
+// Having tests the columns of the comparison, such as p99_change_percent.
 func (a *Analyzer) Compare(ctx context.Context, baseline *Analyzer, q Query) (*Comparison, error) {
 	if a.source.Clock != baseline.source.Clock {
 		return nil, errors.New("one trace's clock counts time and the other's ticks, so they cannot be compared")
 	}
-	scope, err := a.source.Scope(ctx, q.inner())
+	_, scope, err := a.scope(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +30,8 @@ func (a *Analyzer) Compare(ctx context.Context, baseline *Analyzer, q Query) (*C
 		q.By = scope.Set.By
 	}
 	q.By = query.ComparableKeys(q.By)
+	having := q.Having
+	q.Having = ""
 	now, err := a.Run(ctx, q)
 	if err != nil {
 		return nil, err
@@ -38,7 +41,11 @@ func (a *Analyzer) Compare(ctx context.Context, baseline *Analyzer, q Query) (*C
 	if err != nil {
 		return nil, fmt.Errorf("baseline: %w", err)
 	}
-	return &Comparison{New: now, Base: base, Rows: query.Compare(now.inner, base.inner).Rows}, nil
+	joined := query.Compare(now.inner, base.inner)
+	if err := joined.Keep(having); err != nil {
+		return nil, err
+	}
+	return &Comparison{New: now, Base: base, Rows: joined.Rows}, nil
 }
 
 func (c *Comparison) inner() *query.Comparison {

@@ -14,11 +14,11 @@ type Query struct {
 	// Table names a built-in table. It is ignored when there is a Pair.
 	Table string
 	Pair  *Pair
-	// Event picks the events of profile or counts. For counts, If is a filter
-	// on events, and Value names a field or a marker counter to take statistics of.
+	// Event picks the events of profile or counts. For counts, If is a filter on events.
+	// Value is an expression to take statistics of, in place of the duration; for counts it may name a marker counter.
 	Event, If, Value string
 
-	// By lists the keys: nil for the table's own, "none" for a single row.
+	// By lists the keys, which may be expressions: nil for the table's own, "none" for a single row.
 	By []string
 	// Filter picks instances after pairing, so it never breaks a pair.
 	Filter string
@@ -26,6 +26,13 @@ type Query struct {
 	Window *Window
 	// Unpaired asks for the intervals that lack a start or a stop, instead of the whole ones.
 	Unpaired bool
+	// Having keeps the rows whose columns pass a test, such as "count > 100", and only their instances.
+	Having string
+	// Within names a built-in table, and keeps the instances that start inside one of that table's in the same thread.
+	// WithinIf is a filter on those.
+	Within, WithinIf string
+	// TraceName is the value of the key trace.
+	TraceName string
 }
 
 // A Pair defines a table by two events. The same event at both ends measures its period.
@@ -47,6 +54,7 @@ func (q Query) inner() query.Query {
 	return query.Query{
 		Table: q.Table, Pair: (*query.Pair)(q.Pair), Event: q.Event, If: q.If, Value: q.Value,
 		By: q.By, Filter: q.Filter, Window: (*query.Window)(q.Window), Unpaired: q.Unpaired,
+		Having: q.Having, Within: q.Within, WithinIf: q.WithinIf,
 	}
 }
 
@@ -54,9 +62,15 @@ func queryOf(q query.Query) Query {
 	return Query{
 		Table: q.Table, Pair: (*Pair)(q.Pair), Event: q.Event, If: q.If, Value: q.Value,
 		By: q.By, Filter: q.Filter, Window: (*Window)(q.Window), Unpaired: q.Unpaired,
+		Having: q.Having, Within: q.Within, WithinIf: q.WithinIf,
 	}
 }
 
 // Needs returns the only events that the statistics of a query depend on, for
 // readers.Options.Needed. It returns nil if they may depend on any.
-func (q Query) Needs() []string { return tables.Needs(q.inner()) }
+func (q Query) Needs() []string {
+	if q.Value != "" || q.Having != "" || q.Within != "" {
+		return nil
+	}
+	return tables.Needs(q.inner())
+}

@@ -54,21 +54,25 @@ func instanceOf(s query.Subject) Instance { return Instance(s) }
 
 // Run answers a query. An error is the query's fault, unless it wraps ErrUnsupported or ctx's error.
 func (a *Analyzer) Run(ctx context.Context, q Query) (*Result, error) {
-	table, err := a.source.Describe(q.inner())
+	table, scope, err := a.scope(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	r, err := a.source.Run(ctx, q.inner())
+	if scope.Inside, err = a.inside(ctx, q); err != nil {
+		return nil, err
+	}
+	r, err := query.Run(ctx, scope, q.inner())
 	if err != nil {
 		return nil, err
 	}
-	return &Result{Query: queryOf(r.Query), Table: Table(table), Pairing: r.Set.Pairing, Notes: r.Notes, Value: columnOf(r.Set.ValueColumn()), inner: r}, nil
+	q.By = r.Query.By
+	return &Result{Query: q, Table: table, Pairing: r.Set.Pairing, Notes: r.Notes, Value: columnOf(r.ValueColumn()), inner: r}, nil
 }
 
 // HasStatistics is false for the tables that have only columns of their own, such as cputime and profile.
 func (r *Result) HasStatistics() bool { return r.inner.HasStatistics() }
 
-// Rows is the number of distinct tuples of keys.
+// Rows is the number of distinct tuples of keys. If a key is a bucket of time, some rows may have no instance.
 func (r *Result) Rows() int { return r.inner.Rows() }
 
 // Count is the number of instances selected.

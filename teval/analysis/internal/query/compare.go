@@ -55,20 +55,11 @@ func Compare(now, base *Result) *Comparison {
 	return c
 }
 
-// join compares keys as text, because two formats may give one field different types.
 func (c *Comparison) join() {
 	at := map[string]int{}
 	for side, r := range []*Result{c.New, c.Base} {
 		for row := range r.rows {
-			var words []string
-			for i, cell := range r.KeyCells(row) {
-				if unit := r.keys[i].Unit; cell.Valid && unit != sheet.Text {
-					words = append(words, sheet.PlainNumber(unit, cell.Number))
-				} else {
-					words = append(words, cell.Text)
-				}
-			}
-			name := strings.Join(words, "\x00")
+			name := identity(r.keys, r.KeyCells(row))
 			if _, known := at[name]; !known {
 				at[name], c.Rows = len(c.Rows), append(c.Rows, [2]int{-1, -1})
 			}

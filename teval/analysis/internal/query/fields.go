@@ -1,8 +1,6 @@
 package query
 
 import (
-	"math"
-
 	"tracetui/internal/expr"
 	"tracetui/internal/store"
 	"tracetui/model"
@@ -98,12 +96,13 @@ func AttributeKey(trace *model.Trace, name string, attribute *model.Attribute, e
 	// A decoded field is compared with numbers too.
 	operand.Number = at(numberUnit(attribute), numberOf(attribute)).FilterOperand().Number
 	if attribute.Kind() == model.Float {
+		operand.Kind = store.Float
 		operand.Number = func(in *Instance) (expr.Number, bool) {
 			if end.Row(in) == NoRow {
 				return expr.Number{}, false
 			}
 			v, ok := attribute.Float(trace.Event(end.Row(in)))
-			return expr.Number{Bits: int64(math.Float64bits(v)), Kind: store.Float}, ok
+			return expr.FloatNumber(v), ok
 		}
 	}
 	operand.Specialize = func(match func(string) bool) func(*Instance) bool {

@@ -91,10 +91,11 @@ func (r *Result) gather(g *gathering, values []int64, first int, batch []Instanc
 			continue
 		}
 		in, index := &batch[i], first+i
-		g.extremes[own].offerWorst(in.Value, in.Stop, int32(index))
+		value := r.valueOf(in)
+		g.extremes[own].offerWorst(value, in.Stop, int32(index))
 		if g.next != nil {
-			g.extremes[own].offerBest(in.Value, in.Stop, int32(index))
-			values[g.next[own]] = in.Value
+			g.extremes[own].offerBest(value, in.Stop, int32(index))
+			values[g.next[own]] = value
 			g.next[own]++
 		}
 		totals := g.totals[int(own)*width:][:width]
@@ -168,16 +169,21 @@ func (r *Result) takeStatistics(ctx context.Context) error {
 		large = append(large, row)
 	}
 	r.figures = make([]figures, len(large))
-	var percents []float64
-	for _, thousandths := range percentiles {
-		percents = append(percents, float64(thousandths)/10)
-	}
 	return parallel.For(ctx, len(large), func(_, i int) error {
 		values := r.Values(large[i])
 		r.figures[i].stats = statsOf(values)
-		copy(r.figures[i].percentiles[:], teval.Percentiles(values, percents...))
+		copy(r.figures[i].percentiles[:], percentilesOf(values))
 		return nil
 	})
+}
+
+// percentilesOf reorders the values.
+func percentilesOf(values []int64) []int64 {
+	var percents [len(percentiles)]float64
+	for i, thousandths := range percentiles {
+		percents[i] = float64(thousandths) / 10
+	}
+	return teval.Percentiles(values, percents[:]...)
 }
 
 func statsOf(values []int64) (stats teval.Stats) {

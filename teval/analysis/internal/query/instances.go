@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"tracetui/model"
 	"tracetui/teval"
 	"tracetui/teval/analysis/internal/sheet"
 )
@@ -76,8 +77,13 @@ func (r *Result) All() iter.Seq[Subject] {
 	}
 }
 
-// Worst returns a row's instance of the greatest value, the earliest of several.
-func (r *Result) Worst(row int) Subject { return r.namedSubject(int(r.rows[row].worst)) }
+// Worst returns a row's instance of the greatest value, the earliest of several. An empty bucket has none.
+func (r *Result) Worst(row int) Subject {
+	if r.isGap(row) {
+		return Subject{Thread: model.NoThread, CPU: -1, StartRow: NoRow, StopRow: NoRow}
+	}
+	return r.namedSubject(int(r.rows[row].worst))
+}
 
 // between returns the instances whose value is in a range, greatest first and then earliest.
 func (r *Result) between(least, greatest int64) []int {
@@ -87,8 +93,8 @@ func (r *Result) between(least, greatest int64) []int {
 	}
 	var found []candidate
 	r.EachListed(unstoppable, func(index int, in *Instance) {
-		if in.Value >= least && in.Value <= greatest {
-			found = append(found, candidate{index, in.Value, in.Stop})
+		if value := r.valueOf(in); value >= least && value <= greatest {
+			found = append(found, candidate{index, value, in.Stop})
 		}
 	})
 	slices.SortStableFunc(found, func(x, y candidate) int { return cmp.Or(cmp.Compare(y.value, x.value), cmp.Compare(x.stop, y.stop)) })
@@ -136,7 +142,7 @@ func (r *Result) Tail() (tail []Subject, typical Subject) {
 
 // instanceKeys lists the columns of Instances.
 func (r *Result) instanceKeys() []Key {
-	names := []string{"start_ts", "stop_ts", r.Set.ValueColumn().Name}
+	names := []string{"start_ts", "stop_ts", r.ValueColumn().Name, r.Set.ValueColumn().Name}
 	if r.Query.Unpaired {
 		names = append(names, "unpaired")
 	}
@@ -154,7 +160,7 @@ func (r *Result) instanceKeys() []Key {
 // Instances returns a row for each instance, not yet sorted, and a function that gives the instance of a row's id.
 func (r *Result) Instances() (sheet.Sheet, func(id int) Subject) {
 	indexes, keys := r.listed(), r.instanceKeys()
-	out := sheet.Sheet{Columns: keyColumns(keys), Rows: len(indexes), Order: []string{"-" + r.Set.ValueColumn().Name, "start_ts"}}
+	out := sheet.Sheet{Columns: keyColumns(keys), Rows: len(indexes), Order: []string{"-" + r.ValueColumn().Name, "start_ts"}}
 	for i := len(r.keys); i < len(keys); i++ {
 		out.Columns[i].Key = false
 	}

@@ -1,11 +1,8 @@
 package query
 
 import (
-	"math"
-
 	"tracetui/internal/expr"
 	"tracetui/internal/scan"
-	"tracetui/internal/store"
 	"tracetui/teval/analysis/internal/sheet"
 )
 
@@ -26,6 +23,11 @@ type Key struct {
 	IfEmpty string
 	// Unlisted keys work, but are not offered.
 	Unlisted bool
+	// Computed is set if Name is an expression. Step is the width of its buckets, if it makes any.
+	Computed bool
+	Step     int64
+	// Label, if set, words one of its numbers for the name of a row.
+	Label func(int64) string
 }
 
 // TextKey makes a key whose cell is empty for "".
@@ -33,28 +35,12 @@ func TextKey(name string, text func(*Instance) string) Key {
 	return Key{Name: name, Unit: sheet.Text, Cell: func(in *Instance) sheet.Cell { return sheet.TextCell(text(in)) }}
 }
 
-// FilterOperand gives a missing text as "", so that the row of instances without one can be selected.
+// FilterOperand is what the key means in an expression.
 func (k Key) FilterOperand() expr.Operand[*Instance] {
 	if k.Operand != nil {
 		return *k.Operand
 	}
-	if k.Unit == sheet.Text {
-		return expr.Operand[*Instance]{Text: func(in *Instance) (string, bool) { return k.Cell(in).Text, true }}
-	}
-	kind := store.Int
-	if k.Unit == sheet.Unsigned || k.Unit == sheet.Address {
-		kind = store.Uint
-	}
-	return expr.Operand[*Instance]{
-		Unit: map[sheet.Unit]expr.Unit{sheet.Duration: expr.Duration, sheet.Timestamp: expr.Timestamp}[k.Unit],
-		Number: func(in *Instance) (expr.Number, bool) {
-			cell := k.Cell(in)
-			if k.Unit == sheet.Decimal {
-				return expr.Number{Bits: int64(math.Float64bits(float64(cell.Number) / sheet.Million)), Kind: store.Float}, cell.Valid
-			}
-			return expr.Number{Bits: cell.Number, Kind: kind}, cell.Valid
-		},
-	}
+	return operandOf(k.Name, k.Unit, k.Cell)
 }
 
 func cellsOf(keys []Key, in *Instance) []sheet.Cell {

@@ -15,7 +15,8 @@ type Query struct {
 	Pair             *Pair
 	Event, If, Value string
 	By               []string
-	Filter           string
+	Filter, Having   string
+	Within, WithinIf string
 	Window           *Window
 	Unpaired         bool
 }

@@ -29,6 +29,7 @@ type Result struct {
 	partSize int
 	groupOf  []int32 // by instance: its group, as its part numbers them
 	rows     []row
+	gaps     []gap
 	totals   []Total // by row and measure
 	figures  []figures
 	values   func() []int64 // those of each row side by side
@@ -36,6 +37,13 @@ type Result struct {
 
 // Run answers a query on the instances of its table.
 func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
+	scope, err := scope.withValue(q.Value)
+	if err != nil {
+		return nil, err
+	}
+	if scope.value != nil && scope.Set.Repeated {
+		scope.Set = withoutRepeats(ctx, scope.Set)
+	}
 	set := scope.Set
 	if len(q.By) == 0 {
 		q.By = slices.Clone(set.By)
@@ -44,6 +52,11 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 	if q.Unpaired {
 		r.list, r.measures, r.addUp = set.Unpaired, nil, nil
 	}
+	var used []Key
+	if r.value != nil {
+		r.measures, r.addUp = nil, nil
+		used = append(used, *r.value)
+	}
 	if err := r.resolveKeys(); err != nil {
 		return nil, err
 	}
@@ -51,16 +64,22 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	used := slices.Concat(r.groupKeys, tested)
+	used = slices.Concat(used, r.groupKeys, tested)
 	if err := r.buildIndexes(ctx, slices.Concat(used, r.details())); err != nil {
 		return nil, err
 	}
-	if err := r.group(ctx, test, scope.window(q.Window)); err != nil {
+	var chosen selection
+	if err := r.group(ctx, chosen.test(scope, test), scope.window(q.Window)); err != nil {
 		return nil, err
 	}
 	if err := r.takeFigures(ctx); err != nil {
 		return nil, err
 	}
+	r.addGaps()
+	if err := r.keepRows(ctx); err != nil {
+		return nil, err
+	}
+	r.note(chosen.notes(q)...)
 	r.noteDoubts(used)
 	return r, nil
 }
@@ -141,19 +160,30 @@ func (r *Result) anyRow(test func(row int) bool) bool {
 func (r *Result) example(row int) *Instance { return r.list.At(int(r.rows[row].worst)) }
 
 // KeyCells returns the cells of a row's keys.
-func (r *Result) KeyCells(row int) []sheet.Cell { return cellsOf(r.keys, r.example(row)) }
+func (r *Result) KeyCells(row int) []sheet.Cell { return r.groupCells(row)[:len(r.keys)] }
+
+func (r *Result) groupCells(row int) []sheet.Cell {
+	cells := make([]sheet.Cell, len(r.groupKeys))
+	for key := range cells {
+		cells[key] = r.keyCell(row, key)
+	}
+	return cells
+}
 
 // HasStatistics is false for the tables that have only columns of their own.
-func (r *Result) HasStatistics() bool { return r.Set.Main == "" || r.Query.Unpaired }
+func (r *Result) HasStatistics() bool { return r.Set.Main == "" || r.Query.Unpaired || r.value != nil }
 
-// Rows is the number of distinct tuples of keys.
-func (r *Result) Rows() int { return len(r.rows) }
+// Rows is the number of distinct tuples of keys, with the empty buckets of time.
+func (r *Result) Rows() int { return len(r.rows) + len(r.gaps) }
 
 // Count is the number of instances selected.
 func (r *Result) Count() int { return r.start(len(r.rows)) }
 
 // Values returns the values of a row's instances, in no order. The caller must not change them.
 func (r *Result) Values(row int) []int64 {
+	if r.isGap(row) {
+		return nil
+	}
 	end := r.rows[row].end
 	return r.values()[r.start(row):end:end]
 }

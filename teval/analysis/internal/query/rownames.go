@@ -12,7 +12,7 @@ import (
 // RowFilter returns the expression that selects a row's instances.
 func (r *Result) RowFilter(row int) string {
 	var terms []string
-	cells := cellsOf(r.groupKeys, r.example(row))
+	cells := r.groupCells(row)
 	for i, k := range r.keys {
 		terms = append(terms, r.Equals(k, cells[i]))
 		if k.Name != "event" && !strings.HasSuffix(k.Name, ".event") {
@@ -33,14 +33,20 @@ func (r *Result) RowFilter(row int) string {
 
 // Equals returns the expression that selects the instances with some cell for a key.
 func (s Scope) Equals(k Key, cell sheet.Cell) string {
+	side := k.Name
+	if k.Computed {
+		side = expr.Enclose(side)
+	}
 	switch {
+	case cell.Valid && k.Computed && k.Unit == sheet.Decimal:
+		return roundsTo(side, cell.Number)
 	case !cell.Valid || k.Unit == sheet.Text:
-		return k.Name + " == " + expr.Quote(cell.Text)
+		return side + " == " + expr.Quote(cell.Text)
 	case k.Unit == sheet.Timestamp:
 		// A whole number could be taken for seconds.
-		return k.Name + " == " + s.Clock().Time(cell.Number)
+		return side + " == " + s.Clock().Time(cell.Number)
 	}
-	return k.Name + " == " + sheet.PlainNumber(k.Unit, cell.Number)
+	return side + " == " + sheet.PlainNumber(k.Unit, cell.Number)
 }
 
 // sharesKeys reports whether only the life of its pid tells a row from another.
@@ -53,17 +59,22 @@ func (r *Result) sharesKeys(row int) bool {
 }
 
 // RowName says in a few words which row this is: "audio", "cpu 1", "26 virtio0".
-func (r *Result) RowName(row int) string { return nameOf(r.keys, r.example(row)) }
+func (r *Result) RowName(row int) string { return nameOfCells(r.keys, r.KeyCells(row)) }
 
-func nameOf(keys []Key, in *Instance) (name string) {
+func nameOf(keys []Key, in *Instance) string { return nameOfCells(keys, cellsOf(keys, in)) }
+
+func nameOfCells(keys []Key, cells []sheet.Cell) (name string) {
 	named := slices.ContainsFunc(keys, func(k Key) bool { return k.Name == "comm" })
-	for _, k := range keys {
-		cell := k.Cell(in)
+	for i, k := range keys {
+		cell := cells[i]
 		if !cell.Valid || named && k.Name == "pid" {
 			continue
 		}
 		word := cell.Text
-		if k.Unit != sheet.Text {
+		switch {
+		case k.Label != nil:
+			word = k.Label(cell.Number)
+		case k.Unit != sheet.Text:
 			word = k.Name + " " + sheet.PlainNumber(k.Unit, cell.Number)
 		}
 		if name != word && !strings.HasSuffix(name, " "+word) {

@@ -17,7 +17,15 @@ import (
 type Scope struct {
 	Trace *model.Trace
 	Set   *Set
+	// TraceName is the value of the key trace.
+	TraceName string
+	// Inside, if set, picks the instances that Query.Within keeps.
+	Inside func(*Instance) bool
+	// value, if set, replaces Instance.Value in the statistics.
+	value *Key
 }
+
+const traceKey = "trace"
 
 // Clock is how the trace's times are read and written.
 func (s Scope) Clock() units.Clock { return units.Clock{Ticks: s.Trace.Info().Ticks} }
@@ -33,7 +41,7 @@ func (s Scope) CPUOf(in *Instance) int {
 // Subject returns an instance as it is known outside its table, without a name.
 func (s Scope) Subject(in *Instance) Subject {
 	return Subject{
-		Start: in.Start, Stop: in.Stop, Value: in.Value, Thread: in.Thread, CPU: s.CPUOf(in),
+		Start: in.Start, Stop: in.Stop, Value: s.valueOf(in), Thread: in.Thread, CPU: s.CPUOf(in),
 		OfCPU:    s.Set.OfCPU != nil && s.Set.OfCPU(in),
 		StartRow: int(in.StartRow), StopRow: int(in.StopRow), Aside: s.Set.Aside,
 	}
@@ -43,6 +51,9 @@ var errNoStacks = errors.New("this trace has no stacks: record them with trace-c
 
 // Key finds what a name means: one of the set's keys, a figure of the instance, or a field of its events.
 func (s Scope) Key(name string) (Key, error) {
+	if name == valueName && s.value != nil {
+		return *s.value, nil
+	}
 	if i := slices.IndexFunc(s.Set.Keys, func(k Key) bool { return k.Name == name }); i >= 0 {
 		return s.Set.Keys[i], nil
 	}
@@ -66,13 +77,28 @@ func (s Scope) Key(name string) (Key, error) {
 		return s.fieldKey(name, name, AtStop)
 	case name == "stack":
 		return Key{}, errNoStacks
+	case name == traceKey:
+		k := TextKey(name, func(*Instance) string { return s.TraceName })
+		k.ID = func(*Instance) int64 { return 0 }
+		return k, nil
 	}
 	if s.Set.Stops != nil {
 		if k, err := s.fieldKey(name, name, AtStop); err == nil {
 			return k, nil
 		}
 	}
-	return Key{}, suggest.Unknown("key", name, append(s.KeyNames(), s.Set.ValueColumn().Name, "start_ts", "stop_ts"))
+	return Key{}, suggest.Unknown("key", name, append(s.KeyNames(), s.FigureNames()...))
+}
+
+// FigureNames lists the keys that are better computed with than grouped by.
+func (s Scope) FigureNames() []string {
+	names := []string{s.Set.ValueColumn().Name, "start_ts", "stop_ts"}
+	for _, m := range s.Set.Measures {
+		if m.ShareOf == 0 {
+			names = append(names, m.Name)
+		}
+	}
+	return append(names, traceKey)
 }
 
 // figureKey finds what an instance is, and not which it is: its times, its value and its measures.
@@ -152,14 +178,7 @@ func (s Scope) KeyNames() []string {
 
 // Compile returns the test of a filter, which is nil for an empty one, and the keys that it reads.
 func (s Scope) Compile(expression string) (test func(*Instance) bool, used []Key, err error) {
-	test, err = expr.Compile(expression, expr.Scope[*Instance]{
-		Resolve: func(name string) (expr.Operand[*Instance], error) {
-			k, err := s.Key(name)
-			used = append(used, k)
-			return k.FilterOperand(), err
-		},
-		Clock: s.Clock(), Start: s.Trace.Info().Start,
-	})
+	test, err = expr.Compile(expression, s.names(&used))
 	return test, used, err
 }
 
@@ -169,7 +188,7 @@ func (s Scope) Keys(names []string) (keys []Key, err error) {
 		if name == "none" || slices.ContainsFunc(keys, func(k Key) bool { return k.Name == name }) {
 			continue
 		}
-		k, err := s.Key(name)
+		k, err := s.Expression(name)
 		if err != nil {
 			return nil, err
 		}

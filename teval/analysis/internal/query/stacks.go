@@ -79,8 +79,8 @@ func (r *Result) StackWeights(ctx context.Context) ([]StackWeight, error) {
 			at[stack] = i
 			weights = append(weights, StackWeight{Stack: stack})
 		}
-		weight := in.Value
-		if r.Set.Weight != nil {
+		weight := r.valueOf(in)
+		if r.Set.Weight != nil && r.value == nil {
 			weight = r.Set.Weight(in)
 		}
 		weights[i].Weight += weight

@@ -95,7 +95,7 @@ func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, e
 	brief := *scope.Set
 	brief.AddUp, brief.Details = nil, nil
 	brief.Measures = slices.DeleteFunc(slices.Clone(brief.Measures), func(m Measure) bool { return m.Name != brief.Main })
-	r, err := Run(ctx, Scope{scope.Trace, &brief}, Query{Window: window})
+	r, err := Run(ctx, Scope{Trace: scope.Trace, Set: &brief}, Query{Window: window})
 	if err != nil || r.Count() == 0 {
 		return Summary{}, err
 	}

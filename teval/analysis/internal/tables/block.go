@@ -46,7 +46,7 @@ func (d *disks) finish(context.Context) (*query.Set, error) {
 	set := d.inFlight.fill(&query.Set{
 		Keying: query.Keying{
 			By:      []string{"dev", "op"},
-			Keys:    d.keys(),
+			Keys:    append(d.keys(), d.sectorsKey()),
 			Details: []string{"queue", "bytes", "start.sector", "start.rwbs", "stop.error"},
 		},
 		Ends:      query.Ends{Starts: d.types("block_rq_issue"), Stops: d.types("block_rq_complete")},
@@ -61,6 +61,11 @@ func (d *disks) finish(context.Context) (*query.Set, error) {
 		set.Notes = []string{units.Plural(d.again, "empty completion") + " ended a flush sequence and not a request"}
 	}
 	return set, nil
+}
+
+// sectorsKey is the size at the issue. The completion has a field of that name too, which is of its last part alone.
+func (d *disks) sectorsKey() query.Key {
+	return d.eventKey("nr_sector", sheet.Unsigned, func(e model.Event) sheet.Cell { return sheet.Maybe(d.sectors.Int(e)) })
 }
 
 func (d *disks) keys() []query.Key {

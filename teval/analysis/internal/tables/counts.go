@@ -138,6 +138,11 @@ func (c counting) takeValues(ctx context.Context) (*query.Set, error) {
 		return c.set, c.takeCounter(ctx, counters[counter])
 	}
 	field, err := c.Trace.Attribute(name, c.set.Starts...)
+	if err != nil && !query.IsWord(name) {
+		// An expression is evaluated as on any other table.
+		c.set.Value = sheet.Column{}
+		return c.count(ctx)
+	}
 	if err != nil {
 		names := c.Trace.AttributeNames(c.set.Starts...)
 		for _, counter := range counters {

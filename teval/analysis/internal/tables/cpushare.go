@@ -14,7 +14,7 @@ import (
 var cpuShareTable = definition{
 	name: "cpu-share", measures: "who had each CPU",
 	instance: "a stretch in which one thread, interrupt or idle had a CPU, less what nested in it",
-	lacks:    "sched_switch on all CPUs", events: slices.Concat(switchEvents, []string{"'irq:*'", "'irq_vectors:*'"}),
+	lacks:    "sched_switch on all CPUs", events: slices.Concat(switchEvents, []string{"'irq:*'", "'irq_vectors:[!i]*'"}),
 	supported: hasEverySwitch,
 	windowed:  true,
 	plan:      planCPUShare,

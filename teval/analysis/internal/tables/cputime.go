@@ -15,7 +15,7 @@ import (
 var cpuTimeTable = definition{
 	name: "cputime", measures: "thread time by state",
 	instance: "a stretch that a thread spent in one state; the row adds them up",
-	lacks:    "sched_switch", events: slices.Concat(wakeEvents, []string{"'irq:*'", "'irq_vectors:*'", "'raw_syscalls:*'"}),
+	lacks:    "sched_switch", events: slices.Concat(wakeEvents, []string{"'irq:*'", "'irq_vectors:[!i]*'", "'raw_syscalls:*'"}),
 	supported: hasSwitches,
 	windowed:  true,
 	plan:      planCPUTime,

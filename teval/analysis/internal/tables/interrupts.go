@@ -16,11 +16,12 @@ var irqTable = definition{
 	plan:      planIRQ,
 }
 
+// The vectors leave out irq_work for perf, which the kernel does not let sample its exit.
 var vectorsTable = definition{
 	name: "irq-vectors", measures: "timer ticks and IPIs",
 	instance:  "an x86 vector's or an arm IPI's entry to its exit on one CPU",
 	lacks:     "irq_vectors or ipi events",
-	record:    []string{"trace-cmd record -e irq_vectors COMMAND    # on arm: -e ipi", "perf record -a -e 'irq_vectors:*' -- COMMAND"},
+	record:    []string{"trace-cmd record -e irq_vectors COMMAND    # on arm: -e ipi", "perf record -a -e 'irq_vectors:[!i]*' -- COMMAND"},
 	supported: hasHandlers(schedule.Vector),
 	plan:      planVectors,
 }
