@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -92,6 +93,15 @@ func argumentAnd(more int) cobra.PositionalArgs {
 	}
 }
 
+// takeTableName returns the files among a command's arguments, of which the last may be a table's name.
+func (in *invocation) takeTableName(args []string, takesName bool) []string {
+	if !takesName || len(args) == 1 {
+		return args
+	}
+	in.View.Query.Table = args[len(args)-1]
+	return args[:len(args)-1]
+}
+
 // newViewCommand makes the command that asks for a kind of view.
 func newViewCommand(in *invocation, kind view.Kind) *cobra.Command {
 	takesName := kind.Subject == view.Table && !kind.IsPair()
@@ -99,14 +109,15 @@ func newViewCommand(in *invocation, kind view.Kind) *cobra.Command {
 		Use: kind.Name + " " + kind.Arguments, Short: kind.Short, Long: kind.Long, Example: kind.Example,
 		Args: argumentAnd(0), ValidArgsFunction: in.completeArguments(takesName),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				in.View.Query.Table = args[1]
+			paths := in.takeTableName(args, takesName)
+			if len(paths) > 1 {
+				return in.runSeveral(cmd, kind, paths)
 			}
-			return in.run(cmd, kind, args[0])
+			return in.run(cmd, kind, paths[0])
 		},
 	}
-	if takesName {
-		cmd.Args = argumentAnd(1)
+	if kind.Subject == view.Table {
+		cmd.Args = argumentAnd(math.MaxInt32 - 1)
 	}
 	in.addOwnFlags(cmd, kind)
 	return cmd

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tracetui/model"
+	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -59,6 +60,7 @@ func (in *invocation) completer(names view.Names) cobra.CompletionFunc {
 	listers := map[view.Names]lister{
 		view.EventNames: eventNames, view.FieldNames: in.fieldNames, view.KeyNames: in.keyNames,
 		view.ColumnNames: in.columnNames, view.TaskNames: taskNames, view.LaneNames: laneNames,
+		view.TableNames: supportedTables, view.OuterKeyNames: in.outerKeyNames,
 	}
 	if list, found := listers[names]; found {
 		return in.fromTrace(list)
@@ -72,8 +74,14 @@ func (in *invocation) completeArguments(takesName bool) cobra.CompletionFunc {
 		switch {
 		case len(args) == 0:
 			return nil, cobra.ShellCompDirectiveDefault
-		case len(args) == 1 && takesName:
-			return in.fromTrace(supportedTables)(cmd, args, word)
+		case takesName && !slices.Contains(tableNames(), args[len(args)-1]):
+			// What is no table's name may be another file.
+			if tables, directive := in.fromTrace(supportedTables)(cmd, args, word); tables != nil || word == "" {
+				return tables, directive
+			}
+			return nil, cobra.ShellCompDirectiveDefault
+		case cmd.Flags().Lookup("start") != nil:
+			return nil, cobra.ShellCompDirectiveDefault
 		}
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -97,8 +105,8 @@ func (in *invocation) fromTrace(list lister) cobra.CompletionFunc {
 		if info, err := os.Stat(args[0]); err != nil || !info.Mode().IsRegular() && !info.IsDir() {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		if len(args) > 1 {
-			in.View.Query.Table = args[1]
+		if last := args[len(args)-1]; len(args) > 1 && slices.Contains(tableNames(), last) {
+			in.View.Query.Table = last
 		}
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionPatience)
 		defer cancel()
@@ -106,7 +114,7 @@ func (in *invocation) fromTrace(list lister) cobra.CompletionFunc {
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		typed := word[:strings.LastIndexAny(word, ",=")+1]
+		typed := word[:strings.LastIndexAny(word, ",=( *<>&|!")+1]
 		for _, name := range list(ctx, session) {
 			// Shells evaluate what they are given, so a name that needs quotes is not offered.
 			if text.ShellWord(name) == name && strings.HasPrefix(typed+name, word) {
@@ -163,9 +171,15 @@ func (in *invocation) statistics(ctx context.Context, s *view.Session) *view.Rep
 
 func (in *invocation) keyNames(ctx context.Context, s *view.Session) []string {
 	if r := in.statistics(ctx, s); r != nil {
-		return r.Result.KeyNames()
+		return append(r.Result.KeyNames(), r.Result.FigureNames()...)
 	}
 	return in.fieldNames(ctx, s)
+}
+
+func (in *invocation) outerKeyNames(ctx context.Context, s *view.Session) []string {
+	in.View.Query = analysis.Query{Table: in.View.Query.Within}
+	in.Pair = analysis.Pair{}
+	return in.keyNames(ctx, s)
 }
 
 func (in *invocation) columnNames(ctx context.Context, s *view.Session) (names []string) {

@@ -111,6 +111,17 @@ func tableNames() (names []string) {
 	return names
 }
 
+func checkTableName(name string) error {
+	unknown := oneOf("table", name, tableNames())
+	if name == "" || unknown == nil {
+		return nil
+	}
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file, and not a table: name the table after the files, as in: tracetui table a.dat b.dat wakeup", name)
+	}
+	return unknown
+}
+
 func (in *invocation) exportOptions() (export.Options, error) {
 	format, err := export.Choose(in.format, in.output)
 	if err != nil {
@@ -170,6 +181,8 @@ func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.F
 		{in.FailAbove != nil && (in.Source.Baseline == "" || !isTable || !compares || in.open), "--fail-above needs --baseline and a table's statistics"},
 		{in.Source.Baseline != "" && !v.Show.Compares() && !in.open, "--baseline compares only stats and histogram"},
 		{in.Source.Baseline == "-" && in.Source.Path == "-", "standard input can be only one of the two traces"},
+		{v.Query.WithinIf != "" && v.Query.Within == "", "--within-if goes with --within TABLE"},
+		{v.Query.Having != "" && in.Source.Baseline != "" && !compares, "with --baseline, --having goes with --show stats"},
 		{in.open && in.output != "", "--open shows the view, and -o writes it: choose one"},
 		{in.open && !isTerminal(in.stdout), "--open needs a terminal"},
 		{v.Subject == view.Timeline && v.Tasks == nil && v.CPUs == nil && v.Lanes == nil && !in.open && !(format.IsTimeline() && compares), "timeline needs --task PID|NAME, --cpu N or --lane EVENT.FIELD"},
@@ -187,8 +200,8 @@ func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.F
 			return failed(err)
 		}
 	}
-	if v.Query.Table != "" {
-		if err := oneOf("table", v.Query.Table, tableNames()); err != nil {
+	for _, table := range []string{v.Query.Table, v.Query.Within} {
+		if err := checkTableName(table); err != nil {
 			return err
 		}
 	}

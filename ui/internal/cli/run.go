@@ -35,10 +35,7 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 	if in.open {
 		return in.explore(ctx)
 	}
-	// Times may count from the first event of any kind.
-	if in.From == "" && in.To == "" && !options.Format.ReadsTrace() {
-		in.Source.Options.Needed = in.View.Needs()
-	}
+	in.loadOnlyWhatIsNeeded(options.Format)
 	session, v, err := in.load(ctx)
 	if err != nil {
 		return err
@@ -70,6 +67,13 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 		return failure{advice{errors.New(strings.Join(breaches, "\ntracetui: "))}, exitLimit}
 	}
 	return err
+}
+
+func (in *invocation) loadOnlyWhatIsNeeded(format export.Format) {
+	// Times may count from the first event of any kind.
+	if in.From == "" && in.To == "" && !format.ReadsTrace() {
+		in.Source.Options.Needed = in.View.Needs()
+	}
 }
 
 // classify tells a question that this trace cannot answer from one that is badly put.

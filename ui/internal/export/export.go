@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"strings"
 
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
@@ -71,10 +72,24 @@ func (o Options) cellText(s string) string {
 	return s
 }
 
-// columnName adds the unit that a duration is in.
+// ofValue reports whether a column is a figure of --value. Those have the same names whatever is measured.
+func ofValue(r *view.Report, c analysis.Column) bool {
+	if r.View.Query.Value == "" || c.Key {
+		return false
+	}
+	switch r.View.Show {
+	case view.Explain, view.Path:
+		return false
+	case view.Instances:
+		return c.Name == "value"
+	}
+	return true
+}
+
+// columnName adds the unit that a duration is in. An expression, as a key, is named as it was written.
 func columnName(r *view.Report, c analysis.Column) string {
 	switch {
-	case c.Unit != analysis.Duration:
+	case c.Unit != analysis.Duration, ofValue(r, c), c.Key && strings.ContainsAny(c.Name, "()+-*/%"):
 		return c.Name
 	case r.Clock.Ticks:
 		return c.Name + "_ticks"

@@ -64,6 +64,10 @@ func screenFor(base viewer) screen {
 // narrowed is a view of some of a query's instances.
 func narrowed(q analysis.Query, show view.Show, conditions ...string) view.View {
 	q.Filter = expr.And(append([]string{q.Filter}, conditions...)...)
+	if len(conditions) > 0 && show != view.Stats {
+		// The row has passed already, and a part of its instances might not.
+		q.Having = ""
+	}
 	return view.View{Subject: view.Table, Query: q, Show: show}
 }
 

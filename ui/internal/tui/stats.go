@@ -21,6 +21,7 @@ import (
 type statsScreen struct {
 	viewer
 	grid    widget.Grid
+	chart   chartPane
 	buckets map[int]*view.Buckets // by row id
 	// least and greatest bound the values of all rows, so that their small pictures share a scale.
 	least, greatest int64
@@ -75,7 +76,7 @@ func (s *statsScreen) show(next view.View) {
 		minimum, _ := stats.Index("min")
 		maximum, _ := stats.Index("max")
 		for id := 0; id < r.Sheet.Rows && r.Result.HasStatistics() && ctx.Err() == nil; id++ {
-			if row, _ := rowsOf(r, id); row >= 0 {
+			if row, _ := rowsOf(r, id); row >= 0 && len(r.Result.Values(row)) > 0 {
 				least, greatest = min(least, stats.Cell(row, minimum).Number), max(greatest, stats.Cell(row, maximum).Number)
 				if len(r.Result.Values(row)) > manyValues {
 					buckets[id] = bucketsOf(r, id)
@@ -149,8 +150,17 @@ func (s *statsScreen) draw(r canvas.Region) {
 	if value := result.Query.Value; value != "" {
 		lead = value + " " + lead
 	}
+	if question := questionText(s.current.Query); question != "" {
+		lead += "  " + question
+	}
 	body := s.drawNotes(s.drawCaption(r, lead, result.Table.Definition))
 	id, found := s.grid.Selected()
+	if found && s.report.Trend != nil && body.H >= 12 {
+		table, pane := body.Split(min(s.grid.Height(), body.H-min(max(body.H*3/5, 7), 25)))
+		s.grid.Draw(table)
+		s.chart.draw(pane, s.report, s.current.Sort, id)
+		return
+	}
 	if !found || !result.HasStatistics() || body.H < 12 {
 		s.grid.Draw(body)
 		return
@@ -177,7 +187,7 @@ func (s *statsScreen) commands() []keys.Command {
 	q := result.Query
 	var first, rest []keys.Command
 	if id, found := s.grid.Selected(); found {
-		if row, _ := rowsOf(s.report, id); row >= 0 {
+		if row, _ := rowsOf(s.report, id); row >= 0 && !result.IsEmpty(row) {
 			first, rest = s.rowCommands(row)
 		}
 	}
@@ -186,7 +196,7 @@ func (s *statsScreen) commands() []keys.Command {
 		keys.When(result.Table.OfEvents, keys.PickValue.Do("value", s.pickValue)),
 		keys.When(result.Table.TakesEvent && !result.Table.OfEvents, keys.PickValue.Do("event", s.pickEvent)),
 		keys.When(result.HasStacks(), keys.ShowFlame.Do("flame", func() { a.drillInto("", narrowed(q, view.Flame)) })),
-		rest, []keys.Command{s.filterCommand(s.show)},
+		rest, []keys.Command{s.filterCommand(s.show)}, s.questionCommands(),
 		keys.When(unpaired, keys.ShowUnpaired.Do("unpaired", func() {
 			q.Unpaired = true
 			a.drillInto("unpaired", narrowed(q, view.Instances))
@@ -229,7 +239,7 @@ func (s *statsScreen) keepAlike() {
 		literal = string(view.Exact(nil, column.Unit, cell.Number))
 	}
 	name := strings.TrimPrefix(column.Name, "key_")
-	s.app.drillInto(name+" "+s.grid.CellText(s.grid.At, 0), narrowed(q, view.Stats, name+" == "+literal))
+	s.app.drillInto(name+" "+s.grid.CellText(s.grid.At, 0), narrowed(q, view.Stats, expr.Enclose(name)+" == "+literal))
 }
 
 // regroup shows a changed query from its top, in its own order.
@@ -237,7 +247,7 @@ func (s *statsScreen) regroup(change func(*analysis.Query)) {
 	next := s.current
 	change(&next.Query)
 	// A sort by a key or a statistic may no longer exist.
-	if next.Query.Value != s.current.Query.Value || slices.ContainsFunc(next.Sort, func(level string) bool {
+	if next.Query.Value != s.current.Query.Value || s.report.Trend != nil || slices.ContainsFunc(next.Sort, func(level string) bool {
 		column, err := s.grid.Sheet.Index(strings.TrimPrefix(level, "-"))
 		return err != nil || s.grid.Sheet.Columns[column].Key
 	}) {

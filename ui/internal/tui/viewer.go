@@ -98,7 +98,7 @@ func (v *viewer) askFilter(example string, names []string, check func(string) er
 func (v *viewer) filterCommand(show func(view.View)) keys.Command {
 	return keys.SetFilter.Do("filter", func() {
 		result := v.report.Result
-		v.askFilter(`duration > 1ms && comm ~ "kworker*"`, append(result.KeyNames(), result.Value.Name, "start_ts", "stop_ts"), result.Check, show)
+		v.askFilter(`duration > 1ms && comm ~ "kworker*"`, instanceNames(result), result.Check, show)
 	})
 }
 

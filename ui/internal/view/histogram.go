@@ -81,7 +81,12 @@ func (s *Session) histogram(_ context.Context, r *Report) error {
 	if r.Comparison != nil {
 		base = append([]int64{}, r.Comparison.Base.AllValues()...)
 	}
-	values := r.Result.AllValues()
+	r.setHistogram(r.Result.AllValues(), base, r.Result.Value.Unit)
+	return nil
+}
+
+// setHistogram reorders the values. base is nil if there is no baseline.
+func (r *Report) setHistogram(values, base []int64, unit analysis.Unit) {
 	b := NewBuckets(values, marked(values), base, r.View.Linear, r.View.Resolution)
 	for _, v := range values {
 		b.Stats.Add(v, 0)
@@ -90,7 +95,6 @@ func (s *Session) histogram(_ context.Context, r *Report) error {
 	for i, bucket := range b.All {
 		below[i+1] = below[i] + bucket.Count
 	}
-	unit := r.Result.Value.Unit
 	columns := []analysis.Column{
 		{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: analysis.Count}, {Name: "cumulative_percent", Unit: analysis.Percent},
 	}
@@ -108,7 +112,6 @@ func (s *Session) histogram(_ context.Context, r *Report) error {
 			return analysis.NumberCell([...]int64{bucket.Low, bucket.High, bucket.Count}[column])
 		}
 	}}
-	return nil
 }
 
 // Heat counts instances by when they start and by their value.

@@ -40,7 +40,7 @@ type renderer func(*Session, context.Context, *Report) error
 
 // Kinds lists the kinds of view. The commands, their flags, their help and the explorer's y all follow from it.
 func Kinds() []Kind {
-	ofInstances := []string{"by", "filter", "unpaired", "sort", "limit", "show", "rank", "tail", "linear", "resolution", "baseline", "fail-above"}
+	ofInstances := []string{"by", "value", "filter", "having", "within", "within-if", "unpaired", "sort", "limit", "show", "rank", "tail", "linear", "resolution", "baseline", "fail-above"}
 	return []Kind{{
 		Subject: Overview, render: (*Session).overview,
 		Takes: []string{"baseline"},
@@ -58,18 +58,20 @@ func Kinds() []Kind {
 		Takes: []string{"filter", "limit", "fields", "at"},
 	}, {
 		Name: "table", Subject: Table, render: (*Session).table,
-		Arguments: "FILE [NAME]", Short: "Print a built-in table, or list those that a file supports",
+		Arguments: "FILE... [NAME]", Short: "Print a built-in table, or list those that a file supports",
 		Long: "Print a built-in table or, without NAME, list those that the file supports.\n" + catalogText(),
 		Example: `  tracetui table trace.dat wakeup --sort -max --limit 10
   tracetui table trace.dat wakeup --filter 'comm == "audio"' --show explain
   tracetui table trace.dat syscalls --by comm,syscall --format csv -o calls.csv
+  tracetui table trace.dat wakeup --by 'bucket(start_ts, 100ms)'
+  tracetui table runs/*.dat wakeup --by trace,comm --having 'p99 > 1ms'
   tracetui table perf.data profile --format folded
   tracetui table new.dat wakeup --baseline old.dat --fail-above p99=20%`,
-		Takes: slices.Concat(ofInstances, []string{"event", "if", "value"}),
+		Takes: slices.Concat(ofInstances, []string{"event", "if"}),
 		Shows: tableShows(),
 	}, {
 		Name: "delta", Subject: Table, render: (*Session).table,
-		Arguments: "FILE --start EVENT --stop EVENT", Short: "Pair two events of your choice into a table",
+		Arguments: "FILE... --start EVENT --stop EVENT", Short: "Pair two events of your choice into a table",
 		Example: `  tracetui delta trace.dat --start sched_waking --stop sched_switch --key pid=next_pid
   tracetui delta trace.dat --start print --stop print --key 'buf/^begin (\d+)/=buf/^end (\d+)/'
   tracetui delta trace.dat --start local_timer_entry --stop local_timer_entry --key cpu`,

@@ -41,6 +41,8 @@ const (
 	ColumnNames
 	TaskNames
 	LaneNames
+	TableNames
+	OuterKeyNames // of the table after --within
 )
 
 // Options lists every option, in the order in which a command line is written.
@@ -64,17 +66,23 @@ var Options = []Option{
 		Value: func(r *Request) Value { return word(&r.View.Query.Event) }},
 	{Name: "if", Help: "for counts: take only the events that pass this `FILTER`", Offers: FieldNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.If) }},
-	{Name: "value", Help: "for counts: give the statistics of this `FIELD` or marker counter", Offers: FieldNames,
+	{Name: "value", Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Value) }},
-	{Name: "by", Help: "group by these `KEYS`; none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Explain, Path}, Carried: true,
-		Value: func(r *Request) Value { return list(&r.View.Query.By) }},
+	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Explain, Path}, Carried: true,
+		Value: func(r *Request) Value { return expressions(&r.View.Query.By) }},
 	{Name: "filter", Help: "keep only what passes this `FILTER`", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Filter) }},
+	{Name: "having", Help: "keep only the rows whose columns pass this `FILTER`, such as count > 100", Offers: ColumnNames,
+		Value: func(r *Request) Value { return word(&r.View.Query.Having) }},
+	{Name: "within", Help: "keep only what starts inside an instance of this `TABLE`, in the same thread", Offers: TableNames,
+		Value: func(r *Request) Value { return word(&r.View.Query.Within) }},
+	{Name: "within-if", Help: "with --within, count only the instances of that table that pass this `FILTER`", Offers: OuterKeyNames,
+		Value: func(r *Request) Value { return word(&r.View.Query.WithinIf) }},
 	{Name: "unpaired", Help: "take the intervals that never stopped or never started",
 		Value: func(r *Request) Value { return toggle(&r.View.Query.Unpaired) }},
 
 	{Name: "sort", Help: "sort by these `COLUMNS`; -max is descending", Offers: ColumnNames,
-		Value: func(r *Request) Value { return list(&r.View.Sort) }},
+		Value: func(r *Request) Value { return expressions(&r.View.Sort) }},
 	{Name: "limit", Help: "print at most `N` rows", OnlyPrinted: true,
 		Value: func(r *Request) Value { return number(&r.View.Limit) }},
 	{Name: "show", Help: "the `VIEW`", Choices: showNames,

@@ -22,6 +22,7 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 		r.Sheet = s.supportedTables()
 		return nil
 	}
+	v.Query.TraceName = s.Source.Path
 	showing := showingOf(v.Show)
 	if s.Baseline != nil && showing.summary {
 		r.Comparison, err = s.Compare(ctx, s.Baseline, v.Query)
@@ -51,6 +52,7 @@ func (s *Session) statistics(_ context.Context, r *Report) error {
 		r.Sheet = r.Comparison.Sheet()
 	} else {
 		r.Sheet = r.Result.Stats()
+		r.setTrend(r.Result.TimeBuckets())
 	}
 	return nil
 }
@@ -72,7 +74,7 @@ func (s *Session) supportedTables() analysis.Sheet {
 
 // Selection leads the counts of pairing, which are of the whole trace, where a result holds only a part of it.
 func Selection(result *analysis.Result) string {
-	if q := result.Query; q.Filter == "" && q.Window == nil && !q.Unpaired {
+	if q := result.Query; q.Filter+q.Having+q.Within+q.Value == "" && q.Window == nil && !q.Unpaired {
 		return ""
 	}
 	return units.Count(result.Count()) + " selected · "

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"tracetui/internal/expr"
 	"tracetui/teval"
 )
 
@@ -64,6 +65,24 @@ func list(p *[]string) Value {
 	return Value{
 		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringSliceVar(p, name, nil, help) },
 		given:  unless(len(*p) == 0, strings.Join(*p, ",")),
+	}
+}
+
+// expressions is a list whose elements may have commas inside brackets and quotes.
+func expressions(p *[]string) Value {
+	add := func(text string) error {
+		for _, element := range expr.Split(text) {
+			// A name may be quoted, as in CSV.
+			if name, err := strconv.Unquote(element); err == nil && element[0] == '"' {
+				element = name
+			}
+			*p = append(*p, element)
+		}
+		return nil
+	}
+	return Value{
+		Define: func(flags *pflag.FlagSet, name, help string) { flags.Func(name, help, add) },
+		given:  list(p).given,
 	}
 }
 

@@ -52,7 +52,9 @@ func (v View) Needs() []string {
 // A Source says what to load.
 type Source struct {
 	Path, Baseline string
-	Options        readers.Options
+	// Others lists the files of a table of several traces.
+	Others  []string
+	Options readers.Options
 }
 
 // Name is short, for titles.
@@ -65,7 +67,7 @@ func (s Source) Name() string {
 
 // Inputs lists the files that the source reads, so that nothing is written over them.
 func (s Source) Inputs() (inputs []os.FileInfo) {
-	for _, path := range []string{s.Path, s.Baseline, s.Options.Kallsyms} {
+	for _, path := range append([]string{s.Path, s.Baseline, s.Options.Kallsyms}, s.Others...) {
 		entries, _ := os.ReadDir(path)
 		paths := []string{path}
 		for _, entry := range entries {
@@ -157,6 +159,7 @@ type Report struct {
 	Instance    func(id int) analysis.Instance
 	Buckets     *Buckets
 	Heat        *Heat
+	Trend       *Trend
 	Stacks      []analysis.Stack
 	Explanation *analysis.Explanation
 	Path        *analysis.Path

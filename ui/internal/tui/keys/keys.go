@@ -36,6 +36,11 @@ const (
 	PickColumns
 	ShowUnpaired
 	PickValue
+	AskKeys
+	AskValue
+	AskHaving
+	AskWithin
+	OverTime
 
 	ShowTimeline
 	ShowWorst
@@ -124,6 +129,11 @@ var bindings = [...]binding{
 	PickColumns:  bind("c", "choose the columns"),
 	ShowUnpaired: bind("u", "the instances that never stopped, or never started"),
 	PickValue:    bind("v", "in counts, a field to take statistics of; in profile, the event"),
+	AskKeys:      bind("B", "type the keys to group by, which may be expressions"),
+	AskValue:     bind("V", "type an expression to take statistics of"),
+	AskHaving:    bind("R", "only the rows whose columns pass a test, such as count > 100"),
+	AskWithin:    bind("W", "only the instances that start inside those of another table"),
+	OverTime:     bind("T", "chart the table over time; again to go back"),
 
 	ShowTimeline:  bind("t", "the timeline of this row").starts("Views"),
 	ShowWorst:     bind("m", "the row's worst instance, on a timeline"),

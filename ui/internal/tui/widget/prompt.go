@@ -75,12 +75,17 @@ func Completions(words []string, typed string) []string {
 func (p *Prompt) typing() (before, word string) {
 	head := string([]rune(p.input.Value())[:p.input.Position()])
 	before = strings.TrimRightFunc(head, func(r rune) bool { return expr.IsNameRune(r) && r != '/' })
+	// A dash is part of a name such as cpu-clock, and otherwise a minus.
+	word = head[len(before):]
+	if !slices.ContainsFunc(p.Words, func(known string) bool { return strings.HasPrefix(known, word) }) && strings.ContainsAny(word, "+-") && p.Check != nil {
+		before = head[:strings.LastIndexAny(head, "+-")+1]
+	}
 	return before, head[len(before):]
 }
 
 func (p *Prompt) candidates() []string {
 	before, word := p.typing()
-	if strings.Count(before, `"`)%2 == 1 || word == "" && !slices.Contains([]string{"", "&&", "||", "(", "!"}, lastWord(before)) {
+	if strings.Count(before, `"`)%2 == 1 || word == "" && !slices.Contains([]string{"", "&&", "||", "(", "!", "+", "-", "*", "/", "%"}, lastWord(before)) && !strings.HasSuffix(before, "(") {
 		return nil
 	}
 	return Completions(p.Words, word)

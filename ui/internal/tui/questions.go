@@ -1,0 +1,134 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+
+	"tracetui/internal/expr"
+	"tracetui/internal/units"
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
+)
+
+// questionCommands are the prompts that take expressions, besides the filter.
+func (s *statsScreen) questionCommands() []keys.Command {
+	return []keys.Command{
+		keys.AskKeys.Do("", s.askKeys),
+		keys.AskValue.Do("", s.askValue),
+		keys.AskHaving.Do("", s.askHaving),
+		keys.AskWithin.Do("", s.pickWithin),
+		keys.OverTime.Do("over time", s.toggleTime),
+	}
+}
+
+// instanceNames lists what an expression on a result's instances may read.
+func instanceNames(result *analysis.Result) []string {
+	return append(result.KeyNames(), result.FigureNames()...)
+}
+
+// askQuery edits one part of the query. The prompt's check sees the query as it would become.
+func (s *statsScreen) askQuery(p *widget.Prompt, text string, change func(q *analysis.Query, text string)) {
+	p.Accept = func(text string) error {
+		s.regroup(func(q *analysis.Query) { change(q, strings.TrimSpace(text)) })
+		return nil
+	}
+	s.app.ask(p)
+	p.Fill(text)
+}
+
+func (s *statsScreen) askKeys() {
+	result := s.report.Result
+	s.askQuery(&widget.Prompt{
+		Label: "group by", Help: "such as comm, bucket(start_ts, 100ms); empty for the table's own keys",
+		Words: append(instanceNames(result), "bucket("), Check: result.CheckKeys,
+	}, strings.Join(result.Query.By, ", "), func(q *analysis.Query, text string) { q.By = expr.Split(text) })
+}
+
+func (s *statsScreen) askValue() {
+	result := s.report.Result
+	s.askQuery(&widget.Prompt{
+		Label: "statistics of", Help: "a key or an expression, such as start.nr_sector * 512; empty for the table's own",
+		Words: instanceNames(result), Check: result.CheckValue,
+	}, result.Query.Value, func(q *analysis.Query, text string) { q.Value = text })
+}
+
+func (s *statsScreen) askHaving() {
+	session, sheet := s.app.session, s.report.Sheet
+	var names []string
+	for _, column := range sheet.Columns {
+		names = append(names, column.Name)
+	}
+	s.askQuery(&widget.Prompt{
+		Label: "rows having", Help: "such as count > 100 && p99 > 1ms; empty for all",
+		Words: names, Check: func(text string) error { return session.CheckHaving(sheet, text) },
+	}, s.current.Query.Having, func(q *analysis.Query, text string) { q.Having = text })
+}
+
+func (s *statsScreen) pickWithin() {
+	const anywhere = "(anywhere)"
+	choices := []widget.Choice{{Name: anywhere}}
+	for _, t := range s.app.session.Tables() {
+		if t.Lacks == "" && !t.TakesEvent {
+			choices = append(choices, widget.Choice{Name: t.Name, Remark: t.Measures})
+		}
+	}
+	s.app.pick(&widget.Picker{Title: "only those that start inside", Choices: choices, One: func(table string) {
+		if table == anywhere {
+			s.regroup(func(q *analysis.Query) { q.Within, q.WithinIf = "", "" })
+			return
+		}
+		s.askWithin(table)
+	}})
+}
+
+// askWithin builds the other table first, as its keys depend on the trace.
+func (s *statsScreen) askWithin(table string) {
+	session := s.app.session
+	s.app.start(&s.job, func(j *job) func() {
+		outer, err := session.Run(j.ctx, analysis.Query{Table: table, By: []string{"none"}})
+		if err != nil {
+			return func() { s.failed(err) }
+		}
+		return func() {
+			s.askQuery(&widget.Prompt{
+				Label: "inside " + table + " with", Help: "such as duration > 10ms; empty for any",
+				Words: instanceNames(outer), Check: outer.Check,
+			}, "", func(q *analysis.Query, text string) { q.Within, q.WithinIf = table, text })
+		}
+	})
+}
+
+// toggleTime groups by up to a hundred buckets of time, or goes back to the table's own keys.
+func (s *statsScreen) toggleTime() {
+	if s.report.Trend != nil {
+		s.regroup(func(q *analysis.Query) { q.By = nil })
+		return
+	}
+	from, to := s.app.session.Span(s.app.window)
+	key := "bucket(start_ts, " + roundWidth(s.app.session.Clock, (to-from)/100) + ")"
+	s.regroup(func(q *analysis.Query) { q.By = []string{key} })
+}
+
+// roundWidth writes the least of 1, 2, 5, 10, 20... that is above a duration.
+func roundWidth(clock units.Clock, least int64) string {
+	power := int64(1)
+	for power*5 <= least {
+		power *= 10
+	}
+	widths := []int64{power, 2 * power, 5 * power}
+	width := widths[slices.IndexFunc(widths, func(w int64) bool { return w > least })]
+	return clock.Literal(width)
+}
+
+// questionText says in the caption what narrows a table besides its filter.
+func questionText(q analysis.Query) string {
+	var parts []string
+	if q.Within != "" {
+		parts = append(parts, strings.TrimSpace("within "+q.Within+" "+q.WithinIf))
+	}
+	if q.Having != "" {
+		parts = append(parts, "having "+q.Having)
+	}
+	return strings.Join(parts, "  ")
+}
