@@ -25,7 +25,7 @@ func TestHogDelaysAudio(t *testing.T) {
 	if top := x.Parts[0]; top.Longest.Cause != "hog" || top.Duration < x.Total*95/100 {
 		t.Errorf("the largest part is %+v", top)
 	}
-	if !strings.HasPrefix(x.Sentence, "audio waited 12.0 ms for CPU 1; hog (priority 19) held it for") {
+	if !strings.HasPrefix(x.Sentence, "audio waited 12.0 ms for CPU 1; hog (RT 80) held it for") {
 		t.Error(x.Sentence)
 	}
 	x, _ = explainWorst(t, open(t, corpus.Shipped("sched.data")), audioWakeups)

@@ -78,7 +78,7 @@ func TestInstancesLeadToTheMomentAndBack(t *testing.T) {
 func TestTimelineStepsMarksAndZoomsToNanoseconds(t *testing.T) {
 	d := audio(t).keys("m", ",").sees("59.932261787", "audio (RT 50) runnable")
 	d.keys("m", ".").sees("59.944222471", "11.96 ms from the mark", "audio (RT 50) running")
-	d.keys("x").sees("hog (priority 19) held it").keys("esc")
+	d.keys("x").sees("hog (RT 80) held it").keys("esc")
 	d.keys(strings.Repeat("+", 25)).sees("1 ns/col", "59.944222471")
 	d.keys("0").sees("59.944222471")
 	// A column is now wider than the wait, which must still show.

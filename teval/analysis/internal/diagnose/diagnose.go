@@ -1,8 +1,9 @@
-// Package diagnose says why: it explains an instance, follows its path through wakers, and picks a trace's findings.
+// Package diagnose says why: it explains an instance, and follows its path through wakers.
 package diagnose
 
 import (
 	"context"
+	"slices"
 
 	"tracetui/internal/scan"
 	"tracetui/teval/analysis/internal/query"
@@ -14,7 +15,7 @@ type Diagnoser struct{ *tables.Source }
 
 // Needs lists the indexes that explanations read, so that a scan for something else can build them too.
 func (d *Diagnoser) Needs() []scan.Need {
-	return append(d.Schedule.LaneNeeds(), d.Schedule.Syscalls.Calls, d.Lateness)
+	return slices.Concat(d.Schedule.LaneNeeds(), d.Delays.Needs(), []scan.Need{d.Schedule.Syscalls.Calls, d.Calls.Spans, d.Calls.Functions})
 }
 
 func (d *Diagnoser) prepare(ctx context.Context) error { return scan.Run(ctx, d.Trace, d.Needs()...) }

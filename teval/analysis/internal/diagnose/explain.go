@@ -19,7 +19,9 @@ type Part struct {
 	// Typical is the part's time in the instance that a tail is compared with.
 	Typical int64
 
-	crowd bool // it stands for several threads, in a sentence
+	// interrupts is how much of a holder's time went to interrupts that count as its own.
+	interrupts int64
+	crowd      bool // it stands for several threads, in a sentence
 }
 
 // An Explanation splits time into parts that add up to it exactly.
@@ -40,6 +42,7 @@ type Explanation struct {
 type partKey struct {
 	state, cause, syscall, stack string
 	by                           model.Thread
+	detail                       Detail
 }
 
 // Explain says where an instance's time went.
@@ -60,11 +63,11 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 	x := &Explanation{Count: len(instances), Typical: typical}
 	index := map[partKey]int{}
 	split := func(in query.Subject, add func(*Part, Piece)) {
-		for p := range d.pieces(in) {
+		for p := range d.detailedPieces(in) {
 			if ctx.Err() != nil {
 				return
 			}
-			key := partKey{state: p.State.String(), cause: p.Cause, by: p.By}
+			key := partKey{state: p.State.String(), cause: p.Cause, by: p.By, detail: p.Detail}
 			if d.Trace.IsIdle(p.By) {
 				// Which CPU's idle thread it was tells nothing.
 				key.by = model.NoThread
@@ -88,6 +91,10 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 		}
 		split(in, func(part *Part, p Piece) {
 			part.Duration += p.Duration()
+			if p.State.WaitsForCPU() && d.Schedule.IsTask(p.By) {
+				hard, soft := d.Schedule.Interrupts.Time(p.CPU, p.Start, p.Stop)
+				part.interrupts += hard + soft
+			}
 			if p.Duration() > part.Longest.Duration() {
 				part.Longest = p
 			}
@@ -99,7 +106,7 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 	slices.SortStableFunc(x.Parts, func(p, q Part) int {
 		return cmp.Or(cmp.Compare(q.Duration, p.Duration), cmp.Compare(q.Typical, p.Typical))
 	})
-	x.Sentence, x.Notes = d.sentence(x), slices.Concat(asides(x.Subject), d.interruptsInHold(x), d.idleElsewhere(x))
+	x.Sentence, x.Notes = d.sentence(x), slices.Concat(asides(x.Subject), d.interruptsInHold(x), d.runningNotes(x, instances), d.idleElsewhere(x))
 	if typical == nil && len(instances) == 1 {
 		x.Notes = append(x.Notes, d.lateTimer(x.Subject)...)
 	}

@@ -42,7 +42,8 @@ func (d *Diagnoser) Path(ctx context.Context, in query.Subject) (*Path, error) {
 		return nil, err
 	}
 	w := pathWalk{Diagnoser: d, ctx: ctx, path: &Path{Subject: in}, index: map[model.Thread]int{}}
-	if in.OfCPU {
+	_, isLatency := d.expiryOf(in)
+	if in.OfCPU || isLatency || d.tracerPieces(in) != nil {
 		for p := range d.pieces(in) {
 			w.add(p)
 		}
@@ -158,6 +159,8 @@ func (d *Diagnoser) blame(path *Path) string {
 	}
 	verb := "cannot be followed (" + top.Cause + ")"
 	switch {
+	case top.Detail == InStall:
+		verb = "was in " + top.Cause
 	case top.State == schedule.Running:
 		verb = "ran"
 	case top.State == schedule.Idle:
@@ -171,5 +174,9 @@ func (d *Diagnoser) blame(path *Path) string {
 	case top.State.Asleep():
 		verb = "waited for " + top.Cause
 	}
-	return fmt.Sprintf("%s %s for %s of the time", cmp.Or(culprit.Name, "it"), verb, shareText(most, path.Subject.Stop-path.Subject.Start))
+	name := cmp.Or(culprit.Name, "it")
+	if priority, known := d.Schedule.Priority(culprit.Thread, top.Start); known && d.Schedule.IsTask(culprit.Thread) {
+		name += " (" + schedule.Policy(priority) + ")"
+	}
+	return fmt.Sprintf("%s %s for %s of the time", name, verb, shareText(most, path.Subject.Stop-path.Subject.Start))
 }

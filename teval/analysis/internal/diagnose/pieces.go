@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"tracetui/internal/schedule"
 	"tracetui/model"
@@ -18,7 +19,8 @@ type Piece struct {
 	// By is the thread that Cause names, if it names one.
 	By model.Thread
 	// Timer is the function of the timer that ended a sleep, if one did.
-	Timer string
+	Timer  string
+	Detail Detail
 }
 
 // What a piece gives as its cause when that is no thread or interrupt.
@@ -37,6 +39,12 @@ const (
 
 // pieces tiles an instance.
 func (d *Diagnoser) pieces(in query.Subject) iter.Seq[Piece] {
+	if x, isLatency := d.expiryOf(in); isLatency {
+		return d.latencyPieces(in, x)
+	}
+	if pieces := d.tracerPieces(in); pieces != nil {
+		return slices.Values(pieces)
+	}
 	if !in.OfCPU {
 		return d.threadPieces(in.Thread, in.Start, in.Stop, horizon(in))
 	}
@@ -118,7 +126,20 @@ func horizon(in query.Subject) int64 {
 	return in.Stop + (in.Stop-in.Start)/10
 }
 
+// ThreadPieces tiles a time in a thread's life. The caller must have built the indexes of lanes and of delays.
+func (d *Diagnoser) ThreadPieces(thread model.Thread, from, to int64) iter.Seq[Piece] {
+	return d.threadPieces(thread, from, to, query.Always.To)
+}
+
 func (d *Diagnoser) threadPieces(thread model.Thread, from, to, horizon int64) iter.Seq[Piece] {
+	pieces := d.statePieces(thread, from, to, horizon)
+	if len(d.Delays.Memory.StallsIn(thread, from, to)) > 0 {
+		return cut(pieces, InStall, d.stalls)
+	}
+	return pieces
+}
+
+func (d *Diagnoser) statePieces(thread model.Thread, from, to, horizon int64) iter.Seq[Piece] {
 	return d.padded(schedule.Stretch{Start: from, Stop: to, Thread: thread, CPU: -1}, func(yield func(Piece) bool) {
 		for whole := range d.Schedule.OfThread(thread, from, to) {
 			s := whole.Within(from, to)

@@ -118,8 +118,17 @@ func (d *Diagnoser) clause(owner string, top Part, spent int64, ofCPU bool) stri
 	switch {
 	case p.State == schedule.Running && ofCPU:
 		return fmt.Sprintf("%s ran %s for %s", owner, p.Cause, d.Clock.Duration(top.Duration))
+	case p.Detail != OwnWork:
+		return fmt.Sprintf("%s ran for %s, %s of that in %s", owner, time, share, p.Cause)
 	case p.State == schedule.Running:
 		return fmt.Sprintf("%s ran for %s", owner, time)
+	case p.Cause == timerSlack:
+		return fmt.Sprintf("%s's timer was put off for %s, within the slack that it allowed", owner, d.Clock.Duration(top.Duration))
+	case p.Cause == timerHandler:
+		return fmt.Sprintf("the handler of %s's timer took %s", owner, time)
+	case strings.HasPrefix(p.Cause, timerDelay):
+		return fmt.Sprintf("the interrupt of %s's timer was held up for %s, while %s had %s",
+			owner, d.Clock.Duration(top.Duration), strings.TrimPrefix(p.Cause, timerDelay), cpuName(p.CPU))
 	case p.State == schedule.Idle:
 		return fmt.Sprintf("%s was idle for %s", owner, time)
 	case p.State == schedule.Interrupted:
@@ -152,7 +161,7 @@ func (d *Diagnoser) holding(part Part) string {
 		return "the interrupt " + p.Cause + " held it"
 	}
 	if prio, known := d.Schedule.Priority(p.By, p.Start); known {
-		return fmt.Sprintf("%s (priority %d) held it", p.Cause, prio)
+		return fmt.Sprintf("%s (%s) held it", p.Cause, schedule.Policy(prio))
 	}
 	return p.Cause + " held it"
 }
@@ -182,16 +191,12 @@ func (d *Diagnoser) sleepClause(owner string, top Part, time, share string) stri
 
 // interruptsInHold tells how much of the largest holder's time was not its own.
 func (d *Diagnoser) interruptsInHold(x *Explanation) []string {
-	if len(x.Parts) == 0 || !x.Parts[0].Longest.State.WaitsForCPU() || !d.Schedule.IsTask(x.Parts[0].Longest.By) {
+	if len(x.Parts) == 0 || x.Parts[0].interrupts == 0 {
 		return nil
 	}
-	p := x.Parts[0].Longest
-	hard, soft := d.Schedule.Interrupts.Time(p.CPU, p.Start, p.Stop)
-	if hard+soft == 0 {
-		return nil
-	}
+	held := x.Parts[0]
 	return []string{fmt.Sprintf("interrupts took %s of %s's %s; they count as its time, as it outranks the waiter",
-		d.Clock.Duration(hard+soft), p.Cause, d.Clock.Duration(p.Duration()))}
+		d.Clock.Duration(held.interrupts), held.Longest.Cause, d.Clock.Duration(held.Duration))}
 }
 
 // idleElsewhere looks for a CPU that could have ended the longest wait for one.
@@ -223,16 +228,4 @@ func (d *Diagnoser) idleElsewhere(x *Explanation) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("CPU %d was idle for %s of the %s wait for %s", idlest, shareText(most, wait.Duration()), d.Clock.Duration(wait.Duration()), cpuName(wait.CPU))}
-}
-
-// lateTimer tells of the delay that came before a wakeup, when a timer made it.
-func (d *Diagnoser) lateTimer(in query.Subject) []string {
-	waker, _ := d.Schedule.WakerAt(in.StartRow)
-	if waker.Timer == "" {
-		return nil
-	}
-	if late := (*d.Lateness.Get())[int32(waker.TimerRow)]; late > 0 {
-		return []string{"before that, the timer that woke it ran " + d.Clock.Duration(late) + " after the time asked for"}
-	}
-	return nil
 }

@@ -17,6 +17,7 @@ import (
 // definitions is in the order that the overview shows.
 var definitions = []*definition{
 	&wakeupTable,
+	&timerLatencyTable,
 	&preemptTable,
 	&runtimeTable,
 	&offCPUTable,
@@ -28,6 +29,9 @@ var definitions = []*definition{
 	&softirqTable,
 	&workqueueTable,
 	&timersTable,
+	&timerlatTable,
+	&osnoiseTable,
+	&memoryTable,
 	&locksTable,
 	&syscallsTable,
 	&blockTable,

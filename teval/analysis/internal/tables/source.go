@@ -11,6 +11,7 @@ import (
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/analysis/internal/calls"
+	"tracetui/teval/analysis/internal/delays"
 	"tracetui/teval/analysis/internal/query"
 )
 
@@ -20,8 +21,7 @@ type Source struct {
 	Clock    units.Clock
 	Schedule *schedule.Schedule
 	Calls    *calls.Calls
-	// Lateness gives, by the row of an hrtimer's expiry, how late it ran.
-	Lateness *scan.Index[map[int32]int64]
+	Delays   *delays.Delays
 
 	built cache
 }
@@ -29,7 +29,7 @@ type Source struct {
 // New returns the Source of a trace. It does little until it is asked something.
 func New(trace *model.Trace) *Source {
 	s := &Source{Trace: trace, Clock: units.Clock{Ticks: trace.Info().Ticks}, Schedule: schedule.New(trace), Calls: calls.New(trace)}
-	s.Lateness = scan.NewIndex(trace, s.startLateness)
+	s.Delays = delays.New(trace, s.Schedule)
 	return s
 }
 

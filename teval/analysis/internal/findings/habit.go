@@ -1,0 +1,86 @@
+package findings
+
+import "slices"
+
+// A habit sums up how long something usually takes.
+type habit struct {
+	count int
+	// median and high are the 50th and the 90th percentile, both rounded down so that a lone outlier is neither.
+	median, high int64
+}
+
+// settledCount is how many instances make a habit that the 90th percentile can be trusted of.
+const settledCount = 8
+
+// habitOf sorts the durations.
+func habitOf(durations []int64) habit {
+	if len(durations) == 0 {
+		return habit{}
+	}
+	slices.Sort(durations)
+	last := len(durations) - 1
+	return habit{count: len(durations), median: durations[last/2], high: durations[last*9/10]}
+}
+
+func (h habit) isSettled() bool { return h.count >= settledCount }
+
+// usual is the median, or 0 if there were too few instances to speak of one.
+func (h habit) usual() int64 {
+	if h.count < 3 {
+		return 0
+	}
+	return h.median
+}
+
+// limit is the least duration that is far beyond the habit.
+func (h habit) limit() int64 {
+	switch {
+	case h.isSettled():
+		return max(4*h.median, 3*h.high)
+	case h.count > 1:
+		return 4 * h.median
+	}
+	return 0
+}
+
+// A sample holds evenly spaced durations out of any number of them.
+type sample struct {
+	kept []int64
+	seen int
+	// One in 1<<thinning is kept.
+	thinning int
+}
+
+const sampleSize = 512
+
+func (s *sample) add(duration int64) {
+	if s.seen&(1<<s.thinning-1) == 0 {
+		s.kept = append(s.kept, duration)
+	}
+	s.seen++
+	if len(s.kept) == sampleSize {
+		for i := range sampleSize / 2 {
+			s.kept[i] = s.kept[2*i]
+		}
+		s.kept = s.kept[:sampleSize/2]
+		s.thinning++
+	}
+}
+
+// habits learns the habit of each of several things.
+type habits[K comparable] map[K]*sample
+
+func (h habits[K]) add(key K, duration int64) {
+	if h[key] == nil {
+		h[key] = &sample{}
+	}
+	h[key].add(duration)
+}
+
+func (h habits[K]) learnt() map[K]habit {
+	learnt := make(map[K]habit, len(h))
+	for key, s := range h {
+		learnt[key] = habitOf(s.kept)
+	}
+	return learnt
+}
