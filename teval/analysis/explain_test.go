@@ -109,5 +109,5 @@ func TestExplainTellsOfALateTimer(t *testing.T) {
 	const script = `0 0 0 hrtimer_start hrtimer=9 softexpires=400 expires=450; 10 0 0 hrtimer_expire_entry hrtimer=9 function=wake now=530
 		11 0 0 waking 1 common_flags=8; 14 0 0 hrtimer_expire_exit hrtimer=9; 20 0 0 switch R 1`
 	x, _ := explainWorst(t, scripted(t, script), wakeups)
-	equal(t, "the notes", x.Notes, []string{"before that, the timer that woke it ran 10 ns late"})
+	equal(t, "the notes", x.Notes, []string{"before that, the timer that woke it ran 80 ns late"})
 }

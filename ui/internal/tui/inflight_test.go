@@ -49,7 +49,7 @@ func TestCancelledWorkLeavesTheScreenAsItWas(t *testing.T) {
 		"a new delta":          {nil, []string{"d", "waking", "enter", "enter"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := startOn(t, session, view.View{}, 100, 30).keys(c.before...)
+			d := startOn(t, session, view.View{}, 100, 30).keys("tab").keys(c.before...)
 			before, line := d.text(), session.Command(d.top().view())
 			d.inFlight(c.work...).sees("esc cancel")
 			work := d.top().state().job
@@ -72,7 +72,7 @@ func TestEscStopsTheSurvey(t *testing.T) {
 	d.Update(keyOf("esc"))
 	d.drain()
 	d.resize(100, 50)
-	d.sees("stopped").lacks("audio waited").keys("r").sees("audio waited")
+	d.sees("stopped").lacks("waited 12.0 ms").keys("r").sees("waited 12.0 ms")
 }
 
 func TestTheStackOfScreensIsBounded(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tracetui/internal/units"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
@@ -13,26 +14,22 @@ import (
 	"tracetui/ui/internal/view"
 )
 
-// overviewScreen lists the tables as their figures arrive, then the findings, then the tables that the trace cannot support.
+// overviewScreen lists the first findings, then the tables as their figures arrive, then the tables that the trace cannot support.
 type overviewScreen struct {
 	viewer
+	itemList
 	tables, lacking []analysis.Table
 	summaries, base []*analysis.Summary
 	findings        []analysis.Finding
-	surveyed        bool
-	grid            widget.Grid // lays out the tables' rows
-	cursor          widget.List
-	scroll          int
-	lines           []overviewLine
+	// unlisted counts the findings after those. They share one item.
+	unlisted int
+	surveyed bool
+	grid     widget.Grid // lays out the tables' rows
 }
 
-// An overviewLine is one row of the screen. A finding may take several, and a heading is no item.
-type overviewLine struct {
-	item int
-	draw func(r canvas.Region)
-}
-
-const noItem = -1
+// firstTable and firstLacking are the items at which those sections begin.
+func (s *overviewScreen) firstTable() int   { return len(s.findings) + min(s.unlisted, 1) }
+func (s *overviewScreen) firstLacking() int { return s.firstTable() + len(s.tables) }
 
 func (s *overviewScreen) title() string { return s.app.session.Source.Name() }
 func (s *overviewScreen) isStale() bool { return false }
@@ -44,7 +41,9 @@ func (s *overviewScreen) isStopped() bool {
 
 func (s *overviewScreen) load() {
 	session, window := s.app.session, s.app.window
-	s.current.Query.Window, s.tables, s.lacking, s.findings, s.surveyed = window, nil, nil, nil, false
+	s.cursor.At = max(s.cursor.At-s.firstTable(), 0)
+	s.current.Query.Window, s.tables, s.lacking = window, nil, nil
+	s.findings, s.unlisted, s.surveyed = nil, 0, false
 	s.app.start(&s.job, func(*job) func() {
 		tables := session.Tables()
 		return func() {
@@ -65,7 +64,7 @@ func (s *overviewScreen) load() {
 func (s *overviewScreen) survey(window *analysis.Window) {
 	session := s.app.session
 	s.app.start(&s.background, func(j *job) func() {
-		summaries, err := session.Survey(j.ctx, window, func(summary analysis.Summary) {
+		_, err := session.Survey(j.ctx, window, func(summary analysis.Summary) {
 			base := session.BaselineSummary(j.ctx, summary.Table.Name, window)
 			j.post(func() {
 				i := slices.IndexFunc(s.tables, func(t analysis.Table) bool { return t.Name == summary.Table.Name })
@@ -75,17 +74,18 @@ func (s *overviewScreen) survey(window *analysis.Window) {
 		})
 		var findings []analysis.Finding
 		if err == nil {
-			findings, err = session.Findings(j.ctx, summaries)
+			findings, err = session.FindingsIn(j.ctx, window)
 		}
 		return func() {
 			if err != nil {
 				s.app.warn(err.Error())
 			}
-			// The cursor stays on its table when findings arrive above it.
-			if s.cursor.At >= len(s.tables) {
-				s.cursor.At += len(findings)
+			s.findings = findings[:min(len(findings), view.OverviewFindings)]
+			s.unlisted, s.surveyed = len(findings)-len(s.findings), err == nil
+			// A cursor that the user has moved stays on its table when findings arrive above it.
+			if s.cursor.At > 0 {
+				s.cursor.At += s.firstTable()
 			}
-			s.findings, s.surveyed = findings, true
 			s.update()
 		}
 	})
@@ -103,52 +103,61 @@ func (s *overviewScreen) update() {
 		s.grid.Reserve(column, width)
 	}
 	s.grid.Finder.Cursor, s.grid.Finder.Tester = &s.cursor, s.tester
-	s.cursor.SetCount(len(s.tables) + len(s.findings) + len(s.lacking))
+	s.cursor.SetCount(s.firstLacking() + len(s.lacking))
 }
 
 func (s *overviewScreen) tester(matches func(string) bool) func(int) bool {
-	var texts []string
-	for _, t := range s.tables {
-		texts = append(texts, t.Name)
+	texts := make([]string, s.firstTable())
+	for i, f := range s.findings {
+		texts[i] = f.Sentence
 	}
-	for _, f := range s.findings {
-		texts = append(texts, f.Sentence)
-	}
-	for _, t := range s.lacking {
+	for _, t := range slices.Concat(s.tables, s.lacking) {
 		texts = append(texts, t.Name)
 	}
 	return func(item int) bool { return item < len(texts) && matches(texts[item]) }
 }
 
 func (s *overviewScreen) commands() []keys.Command {
-	a := s.app
-	common := slices.Concat(s.cursor.Commands(), s.grid.Finder.Commands(), keys.When(len(s.findings) > 0, keys.SwitchPane.Do("findings", s.switchPane)))
-	common = append(common, keys.When(s.background.running(), keys.GoBack.Do("stop", s.background.cancel))...)
-	common = append(common, keys.When(s.isStopped(), keys.Resume.Do("go on", s.load))...)
-	switch at := s.cursor.At; {
-	case s.cursor.Count == 0:
+	if s.cursor.Count == 0 {
 		return nil
-	case at >= len(s.tables) && at < len(s.tables)+len(s.findings):
-		f := s.findings[at-len(s.tables)]
-		return slices.Concat(a.instanceCommands(f.Query, f.Instance), common)
-	case at >= len(s.tables):
-		return append(common, keys.Drill.Do("how to record it", func() { s.open(s.lacking[at-len(s.tables)-len(s.findings)], view.Stats) }))
 	}
-	t := s.tables[s.cursor.At]
+	other := "tables"
+	if s.cursor.At >= s.firstTable() {
+		other = "findings"
+	}
+	return slices.Concat(
+		s.itemCommands(s.cursor.At),
+		keys.When(len(s.findings) > 0, keys.SwitchPane.Do(other, s.switchPane)),
+		[]keys.Command{keys.Quit.Do("quit", s.app.quit)},
+		s.cursor.Commands(), s.grid.Finder.Commands(),
+		keys.When(s.background.running(), keys.GoBack.Do("stop", s.background.cancel)),
+		keys.When(s.isStopped(), keys.Resume.Do("go on", s.load)))
+}
+
+func (s *overviewScreen) itemCommands(at int) []keys.Command {
+	a := s.app
+	switch {
+	case at < len(s.findings):
+		return a.findingCommands(s.findings[at])
+	case at < s.firstTable():
+		return []keys.Command{keys.Drill.Do("all findings", func() { a.open(view.View{Subject: view.Findings}) })}
+	case at >= s.firstLacking():
+		return []keys.Command{keys.Drill.Do("how to record it", func() { s.open(s.lacking[at-s.firstLacking()], view.Stats) })}
+	}
+	t, summary := s.tables[at-s.firstTable()], s.summaries[at-s.firstTable()]
 	return slices.Concat([]keys.Command{
 		keys.Drill.Do("open", func() { s.open(t, view.Stats) }),
 		keys.BuildDelta.Do("new delta", func() { a.buildDelta("") }),
 		keys.ShowTimeline.Do("timeline", func() { a.open(view.View{Subject: view.Timeline}) }),
 		keys.ShowEvents.Do("events", func() { a.open(view.View{Subject: view.Events}) }),
 		keys.ShowHealth.Do("health", func() { a.open(view.View{Subject: view.Info}) }),
-		keys.Quit.Do("quit", a.quit),
 		keys.ShowHistogram.Do("", func() { s.open(t, view.Histogram) }),
 		keys.ShowFlame.Do("", func() { s.open(t, view.Flame) }),
-	}, keys.When(s.summaries[s.cursor.At] != nil && s.summaries[s.cursor.At].Max.Valid,
+	}, keys.When(summary != nil && summary.Max.Valid,
 		keys.ShowWorst.Do("", func() { s.openWorst(t, keys.ShowWorst) }),
 		keys.Explain.Do("", func() { s.openWorst(t, keys.Explain) }),
 		keys.ShowPath.Do("", func() { s.openWorst(t, keys.ShowPath) }),
-	), common)
+	))
 }
 
 func (s *overviewScreen) open(t analysis.Table, show view.Show) {
@@ -162,16 +171,10 @@ func (s *overviewScreen) openWorst(t analysis.Table, act keys.Action) {
 }
 
 func (s *overviewScreen) switchPane() {
-	if s.cursor.At < len(s.tables) {
-		s.cursor.MoveTo(len(s.tables))
+	if s.cursor.At < s.firstTable() {
+		s.cursor.MoveTo(s.firstTable())
 	} else {
 		s.cursor.MoveTo(0)
-	}
-}
-
-func (s *overviewScreen) click(_, y int) {
-	if line := y - s.cursor.Origin + s.scroll; line >= s.scroll && line < len(s.lines) && s.lines[line].item != noItem {
-		s.cursor.MoveTo(s.lines[line].item)
 	}
 }
 
@@ -200,26 +203,9 @@ func (s *overviewScreen) draw(r canvas.Region) {
 		}
 		return
 	}
-	if body.H > 30 {
-		body = body.Rows(1, body.H)
-	}
 	s.grid.At = noItem
 	s.arrange(body)
-	first := slices.IndexFunc(s.lines, func(l overviewLine) bool { return l.item == s.cursor.At })
-	last := first
-	for last+1 < len(s.lines) && s.lines[last+1].item == s.cursor.At {
-		last++
-	}
-	s.scroll = max(min(max(s.scroll, last-body.H+1), first-1, len(s.lines)-body.H), 0)
-	s.cursor.Page, s.cursor.Origin = body.H, body.Y
-	for y, l := range s.lines[s.scroll:min(len(s.lines), s.scroll+body.H)] {
-		l.draw(body.Rows(y, 1))
-		if s.scroll+y == first {
-			body.Highlight(y)
-		} else if l.item == s.cursor.At {
-			body.Restyle(y, canvas.Selected)
-		}
-	}
+	s.drawLines(body)
 }
 
 // drawActivity shows how many events each part of the trace has.
@@ -247,51 +233,47 @@ func (s *overviewScreen) drawActivity(r canvas.Region) {
 
 func (s *overviewScreen) arrange(body canvas.Region) {
 	s.lines = s.lines[:0]
-	add := func(item int, draw func(canvas.Region)) { s.lines = append(s.lines, overviewLine{item, draw}) }
 	heading := func(title, remark string) {
 		if body.H > 30 {
-			add(noItem, func(canvas.Region) {})
+			s.addBlank()
 		}
-		add(noItem, func(r canvas.Region) {
-			r.Rule(0, title)
-			if remark != "" {
-				r.Inset(1).Put(text.Width(title)+4, 0, remark+" ", canvas.Dim)
-			}
-		})
+		s.addHeading(title, remark)
 	}
+	switch session := s.app.session; {
+	case s.isStopped():
+		heading("Findings", "stopped: "+keys.Resume.Name()+" looks again")
+	case !s.surveyed:
+		heading("Findings", "looking…")
+	case len(s.findings) == 0:
+		heading("Findings", "")
+		s.addText(session.NoFindings(s.app.window), body.W, canvas.Good)
+	case session.Baseline != nil:
+		heading("Findings", "what is new or worse")
+	default:
+		heading("Findings", view.FindingsOrder)
+	}
+	for i, f := range s.findings {
+		s.addFinding(i, f, body.W)
+	}
+	if s.unlisted > 0 {
+		s.add(len(s.findings), func(r canvas.Region) { r.Put(widget.Margin, 0, units.Count(s.unlisted)+" more", canvas.Dim) })
+	}
+	heading("Tables", "")
 	s.grid.LayOut(body.W)
-	add(noItem, s.grid.DrawTitles)
+	s.add(noItem, s.grid.DrawTitles)
 	for i := range s.tables {
-		add(i, func(r canvas.Region) {
+		s.add(s.firstTable()+i, func(r canvas.Region) {
 			s.grid.DrawRow(r, 0, i)
 			if s.summaries[i] == nil {
 				r.Restyle(0, canvas.Dim)
 			}
 		})
 	}
-	if s.isStopped() {
-		heading("Findings", "stopped: "+keys.Resume.Name()+" looks again")
-	} else if !s.surveyed {
-		heading("Findings", "looking…")
-	} else if len(s.findings) > 0 {
-		heading("Findings", view.FindingsRule)
-	}
-	const nameWidth = 13
-	for i, f := range s.findings {
-		for y, line := range text.Wrap(s.app.session.FindingText(f), body.W-widget.Margin-nameWidth-1) {
-			add(len(s.tables)+i, func(r canvas.Region) {
-				r.Put(widget.Margin+nameWidth, 0, line, canvas.Plain)
-				if y == 0 {
-					r.Put(widget.Margin, 0, f.Query.Table, canvas.Warn)
-				}
-			})
-		}
-	}
 	if len(s.lacking) > 0 {
 		heading("Not in this trace", "Enter shows how to record it")
 	}
 	for i, t := range s.lacking {
-		add(len(s.tables)+len(s.findings)+i, func(r canvas.Region) {
+		s.add(s.firstLacking()+i, func(r canvas.Region) {
 			r.Put(widget.Margin, 0, t.Name, canvas.Dim)
 			r.Put(widget.Margin+nameWidth, 0, "needs "+t.Lacks, canvas.Dim)
 		})

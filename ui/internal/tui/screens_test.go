@@ -23,15 +23,15 @@ import (
 
 // The figures in these tests are those of the reference tables beside the recordings.
 
-func shop(t *testing.T) *driver { return start(t, shipped("shop.dat"), view.View{}, 80, 24) }
+func shop(t *testing.T) *driver { return start(t, shipped("shop.dat"), view.View{}, 80, 24).keys("tab") }
 
 func audio(t *testing.T) *driver { return shop(t).keys("enter").row("audio") }
 
 func TestOverview(t *testing.T) {
 	d := start(t, shipped("shop.dat"), view.View{}, 120, 50)
-	d.sees("23,029 events", "no loss", "spans marked regions 480", "audio waited 12.0 ms for CPU 1; hog", "block needs block_rq_issue")
-	d.row("block").keys("enter").sees("trace-cmd record -e 'block:*'")
-	d.keys("esc", "g", "tab", "p").sees("client > frontend > database > backup")
+	d.sees("23,029 events", "no loss", "spans marked regions 480", "audio (RT 50) waited 12.0 ms to run", "block needs block_rq_issue")
+	d.keys("tab").row("block").keys("enter").sees("trace-cmd record -e 'block:*'")
+	d.keys("esc", "g", "j", "p").sees("client > frontend > database > backup")
 }
 
 func TestTableHasItsRowsHistogram(t *testing.T) {

@@ -2,13 +2,9 @@ package view
 
 import (
 	"context"
-	"fmt"
 
 	"tracetui/teval/analysis"
 )
-
-// FindingsRule says how findings are ranked.
-const FindingsRule = "each row's worst, by the time it lost against the row's median"
 
 // bigTrace is the number of events from which memory matters more than the collector's time.
 const bigTrace = 1 << 20
@@ -31,11 +27,6 @@ func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analys
 	}
 }
 
-// FindingText is a finding in one line.
-func (s *Session) FindingText(f analysis.Finding) string {
-	return fmt.Sprintf("%s; usually %s", f.Sentence, s.Clock.Duration(f.Typical))
-}
-
 func (s *Session) overview(ctx context.Context, r *Report) error {
 	surveyed, err := s.Survey(ctx, r.View.Query.Window, nil)
 	if err != nil {
@@ -48,19 +39,13 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 		summaries = append(summaries, &summary)
 	}
 	r.Notes = s.ScheduleWarnings()
-	findings, err := s.Findings(ctx, surveyed)
-	r.Findings = findings
+	r.Findings, err = s.FindingsIn(ctx, r.View.Query.Window)
 	verdict, _ := s.Verdict()
-	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict}
+	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict, ""}
+	r.Heading = append(r.Heading, s.firstFindings(r.Findings, r.View.Query.Window)...)
 	r.Sheet = SummarySheet(tables, summaries)
 	if s.Baseline != nil && err == nil {
 		err = s.addBaseline(ctx, r, tables)
-	}
-	if len(findings) > 0 {
-		r.Closing = []string{"Findings: " + FindingsRule}
-	}
-	for i, f := range findings {
-		r.Closing = append(r.Closing, fmt.Sprintf("%d. %s at %s: %s", i+1, f.Query.Table, s.Clock.Time(f.Instance.Start), s.FindingText(f)))
 	}
 	return err
 }

@@ -223,12 +223,12 @@ func (f *timerFollower) fire(e model.Event, cpu *firing) {
 	}
 	x := Expiry{Row: int32(e.Row()), ArmRow: armed.row, Owner: armed.owner, WakeRow: noRow}
 	if armed.timed && readsClock && !f.countsTicksOnly {
-		// A timer that is set for a time gone by is not late for what passed before it was set.
+		// A sleep until a time gone by is not delayed by what passed before it began.
 		set := f.trace.Event(int(armed.row)).Time()
 		x.Timed = true
 		x.Asked = min(max(armed.soft+cpu.offset, set), e.Time())
 		x.Due = max(armed.hard+cpu.offset, x.Asked)
-		x.Late = max(now-max(armed.hard, set-cpu.offset), 0)
+		x.Late = max(now-armed.hard, 0)
 	}
 	armed.row = noRow
 	f.armed[id] = armed

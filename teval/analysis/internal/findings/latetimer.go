@@ -29,9 +29,10 @@ func (s *search) surveyTimers() []complaint {
 		}
 		v := s.victimOf(x.Owner)
 		arrival, switchRow, seen := s.Delays.Timers.Arrival(x)
-		if seen && x.Late >= v.limit(usual[x.Owner]) {
+		late := min(x.Late, s.Trace.Event(int(x.Row)).Time()-x.Due)
+		if seen && late >= v.limit(usual[x.Owner]) {
 			all.note(v, symptom{
-				form: timerLate, start: x.Due, stop: arrival, usual: usual[x.Owner].usual(), loss: x.Late, row: x.Row, stopRow: switchRow,
+				form: timerLate, start: x.Due, stop: arrival, usual: usual[x.Owner].usual(), loss: late, row: x.Row, stopRow: switchRow,
 			})
 		}
 	}

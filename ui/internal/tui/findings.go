@@ -1,0 +1,99 @@
+package tui
+
+import (
+	"context"
+
+	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui/canvas"
+	"tracetui/ui/internal/tui/keys"
+	"tracetui/ui/internal/tui/widget"
+	"tracetui/ui/internal/view"
+)
+
+// findingsScreen lists all the findings, of which the overview has the first few.
+type findingsScreen struct {
+	viewer
+	itemList
+}
+
+func (s *findingsScreen) title() string { return "findings" }
+func (s *findingsScreen) load()         { s.show(s.current) }
+
+func (s *findingsScreen) show(v view.View) {
+	s.request(v, func(_ context.Context, r *view.Report) func() {
+		return func() { s.cursor.SetCount(len(r.Findings)) }
+	})
+}
+
+func (s *findingsScreen) commands() (commands []keys.Command) {
+	if s.report == nil {
+		return nil
+	}
+	if s.cursor.Count > 0 {
+		commands = append(s.app.findingCommands(s.report.Findings[s.cursor.At]), s.cursor.Commands()...)
+	}
+	return append(commands, keys.SetFilter.Do("filter", s.editFilter))
+}
+
+func (s *findingsScreen) editFilter() {
+	var names []string
+	for _, c := range s.report.Sheet.Columns {
+		names = append(names, c.Name)
+	}
+	s.askFilter(`kind == "delayed" && duration > 1ms`, names, s.app.session.CheckFindingsFilter, s.show)
+}
+
+func (s *findingsScreen) draw(r canvas.Region) {
+	if s.report == nil {
+		return
+	}
+	r = s.drawCaption(r, "", view.FindingsOrder)
+	s.lines = s.lines[:0]
+	if len(s.report.Findings) == 0 {
+		s.addText(s.report.Heading[0], r.W, canvas.Plain)
+	}
+	for i, f := range s.report.Findings {
+		s.addBlank()
+		s.addFinding(i, f, r.W)
+	}
+	s.drawLines(r)
+}
+
+// nameWidth is that of the column for a finding's kind, or for the name of a table that is lacking.
+const nameWidth = 14
+
+func (l *itemList) addFinding(item int, f analysis.Finding, width int) {
+	// Longer lines are hard to read.
+	const widest = 110
+	for y, line := range text.Wrap(f.Sentence, min(width-widget.Margin-nameWidth-1, widest)) {
+		l.add(item, func(r canvas.Region) {
+			r.Put(widget.Margin+nameWidth, 0, line, canvas.Plain)
+			if y == 0 {
+				r.Put(widget.Margin, 0, f.Kind, canvas.Warn)
+			}
+		})
+	}
+}
+
+// findingCommands is what can be done with a finding. Its worst occurrence
+// need not be an instance of any table, so it is explained as a stretch of time.
+func (a *app) findingCommands(f analysis.Finding) []keys.Command {
+	return []keys.Command{
+		keys.Drill.Do("evidence", func() { a.showEvidence(f) }),
+		keys.ShowTimeline.Do("", func() { a.showEvidence(f) }),
+		keys.Explain.Do("explain", func() { a.explainInstance(analysis.Query{}, f.Instance) }),
+		keys.ShowPath.Do("path", func() { a.showPath(analysis.Query{}, f.Instance) }),
+		keys.ShowHistogram.Do("", func() { a.drillInto(f.Victim, narrowed(f.Query, view.Histogram)) }),
+		keys.ShowEvents.Do("events", func() { a.showEventsOf(f.Instance) }),
+	}
+}
+
+func (a *app) showEvidence(f analysis.Finding) {
+	v := a.session.Evidence(f)
+	if v.Subject != view.Timeline {
+		a.showEventsOf(f.Instance)
+		return
+	}
+	a.push(&timelineScreen{viewer: viewer{current: v}, subject: &f.Instance, zoomed: true})
+}
