@@ -110,7 +110,7 @@ var commandInPage = regexp.MustCompile(`<code>tracetui (.*?) --open</code>`)
 
 func TestThePageOfATrace(t *testing.T) {
 	page := output(t, shop, "--format", "html")
-	for _, want := range []string{"audio waited 12.0 ms", "<title>hog, ", `<a href="#wakeup">`, `<section id="wakeup">`, "<h3>Histogram", "<h3>Flame graph", "<title>query: "} {
+	for _, want := range []string{"audio (RT 50) waited 12.0 ms", "<title>hog, ", `<a href="#wakeup">`, `<section id="wakeup">`, "<h3>Histogram", "<h3>Flame graph", "<title>query: "} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -44,7 +44,7 @@ func writeHTML(ctx context.Context, w io.Writer, r *view.Report, _ Options) erro
 
 func overviewSections(ctx context.Context, r *view.Report) ([]page.Section, error) {
 	s := r.Session
-	findings, err := findingBlocks(ctx, s, r.Findings)
+	findings, err := findingBlocks(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +80,10 @@ func renderBeside(ctx context.Context, s *view.Session, v view.View) (*view.Repo
 }
 
 func viewSections(ctx context.Context, r *view.Report) ([]page.Section, error) {
+	if r.View.Subject == view.Findings {
+		blocks, err := findingBlocks(ctx, r)
+		return []page.Section{{Title: "Findings", Blocks: blocks}}, err
+	}
 	blocks, err := blocksOf(ctx, r, cmp.Or(r.View.Limit, viewRows))
 	return []page.Section{{Title: cmp.Or(r.View.Query.Table, view.KindOf(r.View).Name), Blocks: blocks}}, err
 }
@@ -158,9 +162,11 @@ func pageTable(ctx context.Context, r *view.Report, rows int) *page.Table {
 	return t
 }
 
-func findingBlocks(ctx context.Context, s *view.Session, findings []analysis.Finding) (blocks []page.Block, err error) {
+func findingBlocks(ctx context.Context, report *view.Report) (blocks []page.Block, err error) {
+	const mostFindings = 20
+	s, findings := report.Session, report.Findings[:min(len(report.Findings), mostFindings)]
 	if len(findings) == 0 {
-		return []page.Block{{Closing: []string{"Nothing in this trace stands out."}}}, nil
+		return []page.Block{{Closing: []string{s.NoFindings(report.View.Query.Window)}}}, nil
 	}
 	for i, f := range findings {
 		r := &view.Report{Session: s, View: view.View{Subject: view.Table, Query: f.Query, Show: view.Explain}, Clock: s.Clock}
@@ -171,7 +177,8 @@ func findingBlocks(ctx context.Context, s *view.Session, findings []analysis.Fin
 		if err != nil {
 			return nil, err
 		}
-		block.Title, block.Closing = fmt.Sprintf("%d. %s", i+1, s.FindingText(f)), r.Explanation.Notes
+		block.Title, block.Closing = fmt.Sprintf("%d. %s: %s", i+1, f.Kind, f.Sentence), r.Explanation.Notes
+		block.Command = commandOf(s, s.Evidence(f))
 		blocks = append(blocks, block)
 	}
 	return blocks, nil

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"slices"
 	"strings"
@@ -28,7 +29,13 @@ type textEncoder struct {
 }
 
 func openText(w io.Writer, options Options) Stream {
-	return &rowStream{w: w, encoder: &textEncoder{ascii: options.ASCII}}
+	return &textStream{rowStream{w: w, encoder: &textEncoder{ascii: options.ASCII}}}
+}
+
+type textStream struct{ rowStream }
+
+func (s *textStream) Add(ctx context.Context, r *view.Report) error {
+	return s.rowStream.Add(ctx, r.Digest())
 }
 
 func (e *textEncoder) lines(dst []byte, lines []string) []byte {
@@ -48,7 +55,7 @@ func (e *textEncoder) finish(dst []byte, start int) []byte {
 
 func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
 	dst, e.after = e.lines(dst, r.Heading), r.Closing
-	if r.Health != nil {
+	if r.Health != nil || r.View.Subject == view.Findings {
 		return dst
 	}
 	if len(r.Heading) > 0 {

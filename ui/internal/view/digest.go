@@ -1,0 +1,53 @@
+package view
+
+import (
+	"slices"
+
+	"tracetui/internal/units"
+	"tracetui/teval/analysis"
+)
+
+// Digest returns the report as people read it. Findings are then only their sentences, and a path leaves out its ticks.
+func (r *Report) Digest() *Report {
+	digest := *r
+	switch {
+	case r.View.Subject == Findings:
+		digest.Sheet = analysis.Sheet{}
+	case r.Path != nil && r.View.Sort == nil && r.View.Limit == 0:
+		folded := *r.Path
+		folded.Pieces = foldTicks(r.Path)
+		digest.Sheet = folded.Sheet()
+		if count := len(r.Path.Pieces) - len(folded.Pieces); count > 0 {
+			note := "brief interrupts are folded into the lines around them; CSV and JSON have all " + units.Plural(len(r.Path.Pieces), "piece")
+			digest.Closing = slices.Concat([]string{note}, r.Closing)
+		}
+	}
+	return &digest
+}
+
+// foldTicks joins what brief interrupts cut apart: a thread's run, or its wait for a CPU.
+func foldTicks(path *analysis.Path) (folded []analysis.Piece) {
+	const longestTick = 100_000
+	brief := min(longestTick, (path.Subject.Stop-path.Subject.Start)/100)
+	for _, p := range path.Pieces {
+		if len(folded) == 0 {
+			folded = append(folded, p)
+			continue
+		}
+		last := &folded[len(folded)-1]
+		onCPU := last.State == analysis.Running && p.State == analysis.Interrupted
+		waiting := last.State.WaitsForCPU() && p.State.WaitsForCPU()
+		switch {
+		case last.Thread != p.Thread:
+			folded = append(folded, p)
+		case last.State == p.State && last.Cause == p.Cause, (onCPU || waiting) && p.Duration() < brief:
+			last.Stop, last.StopRow = p.Stop, p.StopRow
+		case waiting && last.Duration() < brief:
+			p.Start, p.StartRow = last.Start, last.StartRow
+			*last = p
+		default:
+			folded = append(folded, p)
+		}
+	}
+	return folded
+}
