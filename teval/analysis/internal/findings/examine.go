@@ -90,10 +90,21 @@ func (s *search) judge(victim *victim, at symptom) *verdict {
 		if v.culprit.Thread != model.NoThread && roleOf(v.culprit.Name) == recorder || v.unexplained && !q.matters() {
 			return nil
 		}
-		v.symptom, v.victim = at, victim
+		v.symptom, v.victim = at, s.asNamedAt(victim, at.stop)
 		return v
 	}
 	return nil
+}
+
+// asNamedAt returns a victim under the name that it had at a time.
+func (s *search) asNamedAt(v *victim, ts int64) *victim {
+	name := s.party(v.thread, ts).Name
+	if name == v.name {
+		return v
+	}
+	renamed := *v
+	renamed.name = name
+	return &renamed
 }
 
 // wasItself reports whether a thread had the needs that its symptom was judged by.

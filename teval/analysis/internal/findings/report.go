@@ -34,6 +34,8 @@ func (s *search) queryOf(v *verdict) query.Query {
 		q.Filter = expr.And(q.Filter, "name == "+expr.Quote(v.subject))
 	case requestLong, requestOpen:
 		q.Filter = expr.And(q.Filter, "dev == "+expr.Quote(v.subject), "op == "+expr.Quote(v.op))
+	case awaitedCPU, preempted, slept, ranLong, timerLate:
+		q.Filter = expr.And("comm == "+expr.Quote(v.victim.name), q.Filter)
 	case noiseSample:
 		q.Filter = "cpu == " + strconv.Itoa(s.Trace.Event(int(v.row)).CPU())
 	}
