@@ -23,7 +23,9 @@ import (
 
 // The figures in these tests are those of the reference tables beside the recordings.
 
-func shop(t *testing.T) *driver { return start(t, shipped("shop.dat"), view.View{}, 80, 24).keys("tab") }
+func shop(t *testing.T) *driver {
+	return start(t, shipped("shop.dat"), view.View{}, 80, 24).keys("tab")
+}
 
 func audio(t *testing.T) *driver { return shop(t).keys("enter").row("audio") }
 
