@@ -89,9 +89,13 @@ func compareTables(t *testing.T, text, recording *model.Trace, name string) {
 // compareStacks passes over the names of frames that perf could not name: it prints no offset to call them by.
 // It also names a return address that lies just past a function with no symbol after the function that follows.
 // And only the binary shows that a function has overloads which were never sampled.
-func compareStacks(t *testing.T, text, recording *model.Trace) {
+func compareStacks(t *testing.T, text, recording *model.Trace, inlined bool) {
 	for e := range text.Events() {
 		got, want := text.Frames(e.Stack()), recording.Frames(recording.Event(e.Row()).Stack())
+		if inlined {
+			// An inlined function that perf calls by the name of the one around it looks just like recursion.
+			got, want = slices.Compact(got), slices.Compact(want)
+		}
 		// The perf that printed the references could not always unwind out of the kernel, or a JIT's code.
 		if last := len(got) - 1; last < 0 || last < len(want) && got[last].Object == kernelObject && want[last].Object == kernelObject {
 			want = want[:len(got)]
@@ -113,7 +117,7 @@ func compareWithRecording(t *testing.T, script string) {
 	wantWarnings(t, text)
 	compareTables(t, text, recording, stem+".data")
 	if !strings.HasPrefix(ending, "script") {
-		compareStacks(t, text, recording)
+		compareStacks(t, text, recording, strings.HasPrefix(ending, "inline"))
 	}
 }
 

@@ -9,6 +9,9 @@ import (
 // placeInlined gives inlined frames, which are printed with no object, that of the nearest address that has one.
 func (t *stacks) placeInlined() {
 	const farthest = 64 << 10
+	if !slices.ContainsFunc(t.sites, func(s site) bool { return s.inlined }) {
+		return
+	}
 	placed := slices.DeleteFunc(slices.Clone(t.sites), func(s site) bool { return s.object == "" || s.object == unknown })
 	slices.SortStableFunc(placed, func(x, y site) int { return cmp.Compare(x.address, y.address) })
 	for i := range t.sites {
@@ -27,17 +30,13 @@ func (t *stacks) placeInlined() {
 }
 
 // settleInlining finds the real functions. Frames with one address are a function and what was inlined into it, several times over if it is recursive.
-func (t *stacks) settleInlining(sites []site) []site {
+func settleInlining(sites []site) []site {
 	for rest := sites; len(rest) > 0; {
 		same := 1
 		for same < len(rest) && rest[same].address == rest[0].address {
 			same++
 		}
-		length := same
-		if t.returnAddresses[rest[0].address] {
-			length = period(rest[:same])
-		}
-		for call := range slices.Chunk(rest[:same], length) {
+		for call := range slices.Chunk(rest[:same], period(rest[:same])) {
 			settleCall(call)
 		}
 		rest = rest[same:]
@@ -68,21 +67,5 @@ func settleCall(call []site) {
 	last.inlined = false
 	for i := range call {
 		call[i].object = last.object
-	}
-}
-
-// findReturnAddresses notes the addresses that some chain has for a caller. Only those can repeat by recursion.
-func (t *stacks) findReturnAddresses() {
-	t.returnAddresses = map[uint64]bool{}
-	for _, chain := range t.chains {
-		var callee *site
-		for id := range idsOf(chain) {
-			s := &t.sites[id]
-			// The first frame after the kernel's is where the thread was interrupted.
-			if callee != nil && callee.address != s.address && (callee.object != kernelObject || s.object == kernelObject) {
-				t.returnAddresses[s.address] = true
-			}
-			callee = s
-		}
 	}
 }

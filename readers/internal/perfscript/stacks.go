@@ -20,8 +20,6 @@ type siteID uint32
 type stacks struct {
 	sites  []site
 	chains []string // of little-endian siteIDs, innermost first
-	// returnAddresses is nil unless the text has inlined frames.
-	returnAddresses map[uint64]bool
 
 	siteIDs  map[string]siteID // by their text
 	chainIDs map[string]int
@@ -81,10 +79,7 @@ func (t *stacks) intern(chain []siteID) int {
 
 func (t *stacks) finish() {
 	t.siteIDs, t.chainIDs = nil, nil
-	if slices.ContainsFunc(t.sites, func(s site) bool { return s.inlined }) {
-		t.placeInlined()
-		t.findReturnAddresses()
-	}
+	t.placeInlined()
 	shortenNames(t.sites)
 }
 
@@ -95,21 +90,10 @@ func (t *stacks) chain(field *store.Field, payload []byte) []site {
 		return nil
 	}
 	var sites []site
-	for id := range idsOf(t.chains[number]) {
-		sites = append(sites, t.sites[id])
+	for ids := t.chains[number]; ids != ""; ids = ids[4:] {
+		sites = append(sites, t.sites[binary.LittleEndian.Uint32([]byte(ids[:4]))])
 	}
-	if t.returnAddresses == nil {
-		return sites
-	}
-	return t.settleInlining(sites)
-}
-
-func idsOf(chain string) iter.Seq[siteID] {
-	return func(yield func(siteID) bool) {
-		for chain != "" && yield(siteID(binary.LittleEndian.Uint32([]byte(chain[:4])))) {
-			chain = chain[4:]
-		}
-	}
+	return settleInlining(sites)
 }
 
 // attach gives a type the stacks whose numbers are in a field of its payloads.
