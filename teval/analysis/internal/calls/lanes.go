@@ -18,14 +18,19 @@ type Lane struct {
 	ids    []int32
 }
 
-// Lanes gives a thread's spans and then its function calls, a lane for each depth. Spans that do not nest follow those that do, and then instants.
+// Lanes gives a thread's spans and then its function calls, a lane for each depth. Spans that do not nest follow those that do, and instants come last.
 func (c *Calls) Lanes(thread model.Thread) (lanes []Lane) {
+	var instants []Lane
 	for _, forest := range []*Forest{c.Spans.Get(), c.Functions.Get()} {
 		for _, ids := range forest.lanes()[thread] {
-			lanes = append(lanes, Lane{forest, ids})
+			if len(ids) > 0 && forest.Call(ids[0]).kind == instant {
+				instants = append(instants, Lane{forest, ids})
+			} else {
+				lanes = append(lanes, Lane{forest, ids})
+			}
 		}
 	}
-	return lanes
+	return append(lanes, instants...)
 }
 
 // Between yields the calls that overlap [from, to), whole.
