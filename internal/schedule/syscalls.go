@@ -32,7 +32,7 @@ type call struct {
 }
 
 func newSyscalls(trace *model.Trace) *Syscalls {
-	s := &Syscalls{trace: trace, Enters: scan.Types(trace, "sys_enter"), Exits: scan.Types(trace, "sys_exit"), names: linux.Syscalls(trace.Info().Arch)}
+	s := &Syscalls{trace: trace, Enters: scan.Types(trace, "sys_enter"), Exits: scan.Types(trace, "sys_exit"), names: linux.Syscalls(trace.Info().UserArch)}
 	s.Named = s.names != nil
 	if s.Enters == nil || s.Exits == nil {
 		s.findPerCallEvents()
@@ -48,6 +48,10 @@ func newSyscalls(trace *model.Trace) *Syscalls {
 
 func (s *Syscalls) findPerCallEvents() {
 	s.Enters, s.Exits, s.Named, s.byType = nil, nil, true, map[*model.Type]call{}
+	// Only the kernel's own kind of program fires these events.
+	arch := s.trace.Info().Arch
+	s.names = linux.Syscalls(arch)
+	callOf := linux.CallNamer(arch)
 	numbers := map[string]int64{}
 	for number, name := range s.names {
 		numbers[name] = number
@@ -62,6 +66,7 @@ func (s *Syscalls) findPerCallEvents() {
 		} else {
 			continue
 		}
+		name = callOf(name)
 		if _, known := numbers[name]; !known {
 			numbers[name] = -int64(len(numbers)) - 2
 		}
