@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tracetui/internal/expr"
+	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 	"tracetui/internal/store"
 	"tracetui/internal/suggest"
@@ -47,7 +48,7 @@ func (t *Trace) Select(ctx context.Context, test func(Event) bool, from, to int)
 		}
 		found[piece] = rows
 	})
-	return slices.Concat(found...), err
+	return memory.Concat(found...), err
 }
 
 // An Attribute is what a name means across types of event: a field of theirs,

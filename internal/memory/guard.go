@@ -7,7 +7,6 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
-	"unsafe"
 
 	"tracetui/internal/units"
 )
@@ -135,25 +134,4 @@ func isGuarding() bool {
 	guards.Lock()
 	defer guards.Unlock()
 	return len(guards.active) > 0
-}
-
-// largeAllocation is the least that could use up much of the margin between two looks of a Guard.
-const largeAllocation = 2 << 20
-
-// allocating keeps two large allocations from counting on the same bytes.
-var allocating sync.Mutex
-
-// Make is make([]T, n) for a slice that grows with the trace. Under a Guard, it panics with
-// a *Shortage if that does not fit, which spares its many callers an error of their own.
-func Make[T any](n int) (s []T) {
-	bytes := int64(n) * int64(unsafe.Sizeof(s[0]))
-	if bytes < largeAllocation || !isGuarding() {
-		return make([]T, n)
-	}
-	allocating.Lock()
-	defer allocating.Unlock()
-	if _, shortage := makeRoom(bytes); shortage != nil {
-		panic(shortage)
-	}
-	return make([]T, n)
 }

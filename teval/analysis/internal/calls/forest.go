@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/memory"
 	"tracetui/model"
 	"tracetui/teval"
 )
@@ -91,7 +92,7 @@ func (f *Forest) Around(id int32) int32 {
 func (f *Forest) Stack(id int32) model.Stack { return f.stacks()[id] }
 
 func (f *Forest) internStacks() []model.Stack {
-	stacks := make([]model.Stack, f.Len())
+	stacks := memory.Make[model.Stack](f.Len())
 	for id := range stacks {
 		c, caller := f.calls.At(id), model.NoStack
 		if c.Parent != None {
@@ -103,7 +104,7 @@ func (f *Forest) internStacks() []model.Stack {
 }
 
 func (f *Forest) durations() []int64 {
-	durations := make([]int64, f.Len())
+	durations := memory.Make[int64](f.Len())
 	for id := range durations {
 		durations[id] = f.calls.At(id).Duration()
 	}
@@ -113,7 +114,7 @@ func (f *Forest) durations() []int64 {
 // TakeOutCallees turns a time of each call, by id, into its exclusive part. What returned inside
 // a call that never did counts as inside that one's caller too, so that exclusive times still add up.
 func (f *Forest) TakeOutCallees(times []int64) []int64 {
-	inside := make([]int64, len(times))
+	inside := memory.Make[int64](len(times))
 	for id := range slices.Backward(times) {
 		c := f.calls.At(id)
 		credit := times[id]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/memory"
 	"tracetui/model"
 )
 
@@ -94,7 +95,7 @@ func (g *grower) noteEnd(owner model.Thread, call openCall) {
 
 // renumber puts some calls first and the others after them, and sees that each comes after its parent.
 func (g *grower) renumber(first []int32) {
-	newIDs := slices.Repeat([]int32{None}, g.Len())
+	newIDs := memory.Filled[int32](g.Len(), None)
 	var calls chunked.List[Call]
 	var waiting []int32
 	place := func(id int32) {
@@ -128,7 +129,7 @@ func (g *grower) renumber(first []int32) {
 
 // listByEnd puts Whole in the order that the calls ended, callees before their callers.
 func (g *grower) listByEnd() {
-	ids := make([]int32, g.Whole.Len())
+	ids := memory.Make[int32](g.Whole.Len())
 	for i := range ids {
 		ids[i] = *g.Whole.At(i)
 	}

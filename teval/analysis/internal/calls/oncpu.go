@@ -1,11 +1,14 @@
 package calls
 
-import "tracetui/internal/schedule"
+import (
+	"tracetui/internal/memory"
+	"tracetui/internal/schedule"
+)
 
 // OnCPU returns, by id, each call's duration less the time that its thread was switched out.
 // It is 0 for a call that lacks an end or is Partial.
 func (f *Forest) OnCPU(s *schedule.Schedule) []int64 {
-	times, isOut := make([]int64, f.Len()), f.SleepIsOut(s)
+	times, isOut := memory.Make[int64](f.Len()), f.SleepIsOut(s)
 	for id := range times {
 		switch c := f.calls.At(id); {
 		case c.Index == None || c.Partial:

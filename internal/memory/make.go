@@ -1,0 +1,52 @@
+package memory
+
+import (
+	"sync"
+	"unsafe"
+)
+
+// largeAllocation is the least that could use up much of the margin between two looks of a Guard.
+const largeAllocation = 2 << 20
+
+// allocating keeps two large allocations from counting on the same bytes.
+var allocating sync.Mutex
+
+// Make is make([]T, n) for a slice that grows with the trace. Under a Guard, it panics with
+// a *Shortage if that does not fit, which spares its many callers an error of their own.
+func Make[T any](n int) (s []T) {
+	bytes := int64(n) * int64(unsafe.Sizeof(s[0]))
+	if bytes < largeAllocation || !isGuarding() {
+		return make([]T, n)
+	}
+	allocating.Lock()
+	defer allocating.Unlock()
+	if _, shortage := makeRoom(bytes); shortage != nil {
+		panic(shortage)
+	}
+	return make([]T, n)
+}
+
+// Filled is Make with every element set to a value.
+func Filled[T any](n int, value T) []T {
+	s := Make[T](n)
+	for i := range s {
+		s[i] = value
+	}
+	return s
+}
+
+// Concat is slices.Concat by way of Make. Of no elements it makes nil.
+func Concat[T any](parts ...[]T) []T {
+	n := 0
+	for _, part := range parts {
+		n += len(part)
+	}
+	if n == 0 {
+		return nil
+	}
+	joined := Make[T](n)[:0]
+	for _, part := range parts {
+		joined = append(joined, part...)
+	}
+	return joined
+}
