@@ -26,6 +26,8 @@ type Query struct {
 	Window *Window
 	// Unpaired asks for the intervals that lack a start or a stop, instead of the whole ones.
 	Unpaired bool
+	// Inline gives stacks a frame for each function that the compiler inlined.
+	Inline bool
 	// Having keeps the rows whose columns pass a test, such as "count > 100", and only their instances.
 	Having string
 	// Within names a built-in table, and keeps the instances that start inside one of that table's in the same thread.
@@ -53,7 +55,7 @@ type Pair struct {
 func (q Query) inner() query.Query {
 	return query.Query{
 		Table: q.Table, Pair: (*query.Pair)(q.Pair), Event: q.Event, If: q.If, Value: q.Value,
-		By: q.By, Filter: q.Filter, Window: (*query.Window)(q.Window), Unpaired: q.Unpaired,
+		By: q.By, Filter: q.Filter, Window: (*query.Window)(q.Window), Unpaired: q.Unpaired, Inline: q.Inline,
 		Having: q.Having, Within: q.Within, WithinIf: q.WithinIf,
 	}
 }
@@ -61,7 +63,7 @@ func (q Query) inner() query.Query {
 func queryOf(q query.Query) Query {
 	return Query{
 		Table: q.Table, Pair: (*Pair)(q.Pair), Event: q.Event, If: q.If, Value: q.Value,
-		By: q.By, Filter: q.Filter, Window: (*Window)(q.Window), Unpaired: q.Unpaired,
+		By: q.By, Filter: q.Filter, Window: (*Window)(q.Window), Unpaired: q.Unpaired, Inline: q.Inline,
 		Having: q.Having, Within: q.Within, WithinIf: q.WithinIf,
 	}
 }

@@ -58,6 +58,10 @@ func (a *Analyzer) Run(ctx context.Context, q Query) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.answer(ctx, table, scope, q)
+}
+
+func (a *Analyzer) answer(ctx context.Context, table Table, scope query.Scope, q Query) (_ *Result, err error) {
 	if scope.Inside, err = a.inside(ctx, q); err != nil {
 		return nil, err
 	}

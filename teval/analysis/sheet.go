@@ -23,6 +23,7 @@ const (
 	Timestamp = Unit(sheet.Timestamp) // a moment of the trace
 	Decimal   = Unit(sheet.Decimal)   // in millionths
 	Percent   = Unit(sheet.Percent)   // in millionths of a percent
+	Period    = Unit(sheet.Period)    // nanoseconds that a clock's samples stand for: time to people, and a Count to scripts
 )
 
 // A Column is a name, which has no suffix for its unit, and that unit.

@@ -105,6 +105,7 @@ func (c *Comparison) Sheet() sheet.Sheet {
 		cells = append(cells, now, base, func(rows [2]int) sheet.Cell { return change(now(rows), base(rows)) })
 	}
 	out.Cell = func(id, column int) sheet.Cell { return cells[column](c.Rows[id]) }
+	c.addChangesInShare(&out)
 	return out
 }
 

@@ -16,6 +16,10 @@ type gathering struct {
 	next     []int32
 	extremes []extremes
 	totals   []Total
+	// latest has, in a set of repeats, one more than the row of the event that each group last had an instance of.
+	latest []int32
+	// firstRow is the event of the part's first instance, whose repeats may begin in the part before.
+	firstRow int32
 }
 
 type extremes struct {
@@ -58,6 +62,9 @@ func (r *Result) takeFigures(ctx context.Context) error {
 		}
 		g.extremes = slices.Repeat([]extremes{noExtremes}, groups)
 		g.totals = slices.Repeat([]Total{NoTotal}, groups*len(r.measures))
+		if r.Set.Repeated {
+			g.latest, g.firstRow = make([]int32, groups), r.list.At(p.from).StartRow
+		}
 		r.list.EachBatch(ctx, p.from, p.to, func(first int, batch []Instance) { r.gather(g, values, first, batch) })
 	})
 	if err != nil || len(gatherings) == 0 {
@@ -103,12 +110,21 @@ func (r *Result) gather(g *gathering, values []int64, first int, batch []Instanc
 			r.addUp(in, totals)
 			continue
 		}
+		repeats := g.latest != nil && r.repeats(g, own, index, in)
 		for column := range totals {
-			if m := &r.measures[column]; !m.Once || !r.nested(index, true) {
+			m := &r.measures[column]
+			if !m.Once || !repeats && (g.latest != nil || !r.nested(index, true)) {
 				m.combine(&totals[column], m.Of(in))
 			}
 		}
 	}
+}
+
+// repeats is nested for a set of repeats. They lie side by side, so it need not walk through them for each.
+func (r *Result) repeats(g *gathering, own int32, index int, in *Instance) bool {
+	seen := g.latest[own] == in.StartRow+1
+	g.latest[own] = in.StartRow + 1
+	return seen || in.StartRow == g.firstRow && r.nested(index, true)
 }
 
 func (r *Result) mergeGatherings(gatherings []gathering) {

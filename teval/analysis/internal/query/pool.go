@@ -91,7 +91,7 @@ func (p *Pool) addMeasures(measures []Measure) (places []int) {
 		place := slices.IndexFunc(p.measures, func(known Measure) bool { return known.Name == m.Name })
 		if place < 0 {
 			place = len(p.measures)
-			p.measures = append(p.measures, Measure{Name: strings.Clone(m.Name), Unit: m.Unit, Max: m.Max})
+			p.measures = append(p.measures, Measure{Name: strings.Clone(m.Name), Unit: m.Unit, Max: m.Max, Ratio: m.Ratio})
 		}
 		places = append(places, place)
 	}

@@ -18,7 +18,7 @@ type Query struct {
 	Filter, Having   string
 	Within, WithinIf string
 	Window           *Window
-	Unpaired         bool
+	Unpaired, Inline bool
 }
 
 // A Pair is analysis.Pair, which documents its fields.

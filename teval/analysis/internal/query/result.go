@@ -44,6 +44,7 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 	if scope.value != nil && scope.Set.Repeated {
 		scope.Set = withoutRepeats(ctx, scope.Set)
 	}
+	scope.inline = q.Inline
 	set := scope.Set
 	if len(q.By) == 0 {
 		q.By = slices.Clone(set.By)

@@ -23,6 +23,8 @@ type Scope struct {
 	Inside func(*Instance) bool
 	// value, if set, replaces Instance.Value in the statistics.
 	value *Key
+	// inline is Query.Inline.
+	inline bool
 }
 
 const traceKey = "trace"

@@ -100,6 +100,25 @@ type Measure struct {
 	Once bool
 	// ShareOf, if not 0, makes the column a percentage of that total.
 	ShareOf int64
+	// Ratio, if set, makes the column the total of one measure over that of another.
+	Ratio *[2]string
+}
+
+// Quotient makes a measure of two others, which the table must have too.
+func Quotient(name string, over, under Measure) Measure {
+	return Measure{
+		Name: name, Unit: sheet.Decimal, Ratio: &[2]string{over.Name, under.Name},
+		Of: func(in *Instance) sheet.Cell { return divide(over.Of(in), under.Of(in)) },
+	}
+}
+
+// divide keeps two decimals.
+func divide(over, under sheet.Cell) sheet.Cell {
+	if under.Number <= 0 {
+		return sheet.Cell{}
+	}
+	hundredths := math.Round(min(100*float64(over.Number)/float64(under.Number), 1e14))
+	return sheet.Maybe(int64(hundredths)*(sheet.Million/100), over.Valid)
 }
 
 // A Total is a measure of some instances, in a quarter of the room of a cell.

@@ -22,10 +22,14 @@ func (s Scope) StackOf(in *Instance) model.Stack {
 	case s.Set.Starts == nil:
 		return model.NoStack
 	}
-	if stack := s.Trace.Event(in.FirstRow()).Stack(); stack != model.NoStack {
+	stackOf := model.Event.Stack
+	if s.inline {
+		stackOf = model.Event.InlinedStack
+	}
+	if stack := stackOf(s.Trace.Event(in.FirstRow())); stack != model.NoStack {
 		return stack
 	}
-	return s.Trace.Event(in.LastRow()).Stack()
+	return stackOf(s.Trace.Event(in.LastRow()))
 }
 
 // Symbols lists a stack from its outermost frame in.

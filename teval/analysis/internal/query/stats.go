@@ -123,13 +123,24 @@ func (l layout) sheet(rows rowSource) sheet.Sheet {
 		case rows.count(row) > 0 && column < firstMeasure:
 			return sheet.NumberCell(shown[column-firstStatistic].of(rows, row))
 		case rows.count(row) > 0:
-			return rows.measureCell(row, column-firstMeasure)
+			return l.measureCell(rows, row, column-firstMeasure)
 		case column < firstMeasure:
 			return sheet.Maybe(0, shown[column-firstStatistic].isSum)
 		}
-		return sheet.Maybe(0, !l.measures[column-firstMeasure].Max)
+		return sheet.Maybe(0, !l.measures[column-firstMeasure].Max && l.measures[column-firstMeasure].Ratio == nil)
 	}
 	return sheet.Sheet{Columns: columns, Rows: rows.Rows(), Order: l.order(columns), Cell: cell}
+}
+
+func (l layout) measureCell(rows rowSource, row, measure int) sheet.Cell {
+	ratio := l.measures[measure].Ratio
+	if ratio == nil {
+		return rows.measureCell(row, measure)
+	}
+	total := func(name string) sheet.Cell {
+		return rows.measureCell(row, slices.IndexFunc(l.measures, func(m Measure) bool { return m.Name == name }))
+	}
+	return divide(total(ratio[0]), total(ratio[1]))
 }
 
 func (r *Result) count(row int) int {

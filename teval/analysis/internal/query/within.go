@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sort"
 
 	"tracetui/model"
 )
@@ -35,9 +34,7 @@ func (s Scope) Containing(ctx context.Context, filter string) (func(*Instance) b
 		if in.Thread == model.NoThread {
 			return false
 		}
-		own := covers[in.Thread]
-		i := sort.Search(len(own), func(i int) bool { return own[i].last >= in.Start })
-		return i < len(own) && own[i].first <= in.Start
+		return anyHolds(covers[in.Thread], in.Start)
 	}, context.Cause(ctx)
 }
 

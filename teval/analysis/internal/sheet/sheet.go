@@ -24,6 +24,7 @@ const (
 	Timestamp      // a moment of the trace
 	Decimal        // in millionths
 	Percent        // in millionths of a percent
+	Period         // nanoseconds that a clock's samples stand for: time to people, and a Count to scripts
 )
 
 // Million scales Decimal and Percent.

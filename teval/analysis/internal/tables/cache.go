@@ -33,6 +33,9 @@ func cacheKeyOf(d *definition, q query.Query) cacheKey {
 	if q.Event+q.If+q.Value != "" || q.Pair != nil {
 		key.variant = fmt.Sprintf("%q %q %q %#v", q.Event, q.If, q.Value, q.Pair)
 	}
+	if d.takesEvent && q.Inline {
+		key.variant += "inline"
+	}
 	if d.windowed && q.Window != nil {
 		key.variant += fmt.Sprint(*q.Window)
 	}

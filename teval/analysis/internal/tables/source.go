@@ -23,6 +23,9 @@ type Source struct {
 	Calls    *calls.Calls
 	Delays   *delays.Delays
 
+	// Running tells in which functions a thread ran.
+	Running *scan.Index[RunningSamples]
+
 	built cache
 }
 
@@ -30,6 +33,7 @@ type Source struct {
 func New(trace *model.Trace) *Source {
 	s := &Source{Trace: trace, Clock: units.Clock{Ticks: trace.Info().Ticks}, Schedule: schedule.New(trace), Calls: calls.New(trace)}
 	s.Delays = delays.New(trace, s.Schedule)
+	s.Running = scan.NewIndex(trace, s.startRunningSamples)
 	return s
 }
 
