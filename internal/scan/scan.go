@@ -25,9 +25,9 @@ const (
 type Consumer struct {
 	Types []*model.Type
 	Step  func(model.Event)
-	// Steps, in place of Step, takes a few events at a time. A consumer of millions can then read them
+	// Steps, in place of Step, takes the rows of a few events at a time. A consumer of millions can then read them
 	// all in one short loop, in which the processor waits for many at once, before it acts on any.
-	Steps func([]model.Event)
+	Steps func(rows []int32)
 	// Gap, if set, is called where events were lost, before the first event after the loss.
 	Gap func(model.Gap)
 	// Finish, if set, is called after the last event, unless the scan was cancelled.
@@ -90,7 +90,7 @@ func deal(consumers []Consumer, cores int) [][]Consumer {
 }
 
 func feed(ctx context.Context, trace *model.Trace, team []Consumer, reports bool) error {
-	gaps, batch := trace.Gaps(), make([]model.Event, 0, BatchSize)
+	gaps, batch := trace.Gaps(), make([]int32, 0, BatchSize)
 	for from := 0; from < trace.Len() || len(gaps) > 0; {
 		if err := context.Cause(ctx); err != nil {
 			return err
@@ -120,7 +120,7 @@ func feed(ctx context.Context, trace *model.Trace, team []Consumer, reports bool
 }
 
 // feed gives a consumer its events among some rows, and the gaps among those.
-func (c Consumer) feed(trace *model.Trace, from, to int, gaps []model.Gap, batch []model.Event) {
+func (c Consumer) feed(trace *model.Trace, from, to int, gaps []model.Gap, batch []int32) {
 	if c.Gap == nil {
 		gaps = nil
 	}
@@ -132,7 +132,7 @@ func (c Consumer) feed(trace *model.Trace, from, to int, gaps []model.Gap, batch
 	c.feedRows(trace, from, to, batch)
 }
 
-func (c Consumer) feedRows(trace *model.Trace, from, to int, batch []model.Event) {
+func (c Consumer) feedRows(trace *model.Trace, from, to int, batch []int32) {
 	if from >= to {
 		return
 	}
@@ -141,7 +141,7 @@ func (c Consumer) feedRows(trace *model.Trace, from, to int, batch []model.Event
 			c.Step(e)
 			continue
 		}
-		batch = append(batch, e)
+		batch = append(batch, int32(e.Row()))
 		if len(batch) == BatchSize {
 			c.Steps(batch)
 			batch = batch[:0]

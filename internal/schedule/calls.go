@@ -85,16 +85,17 @@ type crossing struct {
 	enters     bool
 }
 
-func (p *callPairer) steps(events []model.Event) {
-	batch := p.batch[:len(events)]
-	for i, e := range events {
-		batch[i].thread = e.Thread()
+func (p *callPairer) steps(rows []int32) {
+	batch := p.batch[:len(rows)]
+	crowded := len(p.threads) > manyThreads
+	if crowded {
+		p.fetched += fetchRecords(p.trace, rows)
 	}
-	for i, e := range events {
-		c := &batch[i]
-		c.number, c.ts, c.row, c.enters = p.Number(e), e.Time(), int32(e.Row()), p.IsEnter(e)
+	for i, row := range rows {
+		e := p.trace.Event(int(row))
+		batch[i] = crossing{number: p.Number(e), ts: e.Time(), thread: e.Thread(), row: row, enters: p.IsEnter(e)}
 	}
-	if len(p.threads) > manyThreads {
+	if crowded {
 		for i := range batch {
 			if last := p.threads[batch[i].thread].calls.Last(); last != nil {
 				p.fetched += last.Exit

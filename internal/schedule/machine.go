@@ -67,16 +67,14 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	return t, consumer
 }
 
-func (m *machine) steps(events []model.Event) {
+func (m *machine) steps(rows []int32) {
 	crowded := len(m.threads) > manyThreads
 	if crowded {
-		for _, e := range events {
-			m.fetched += int32(e.PID())
-		}
+		m.fetched += fetchRecords(m.trace, rows)
 	}
 	count := 0
-	for _, e := range events {
-		if m.decoder.decode(e, &m.batch[count]) {
+	for _, row := range rows {
+		if m.decoder.decode(m.trace.Event(int(row)), &m.batch[count]) {
 			count++
 		}
 	}
@@ -90,6 +88,14 @@ func (m *machine) steps(events []model.Event) {
 	for i := range batch {
 		m.step(&batch[i])
 	}
+}
+
+// fetchRecords brings the records of some events into the cache.
+func fetchRecords(trace *model.Trace, rows []int32) (sum int32) {
+	for _, row := range rows {
+		sum += int32(trace.Event(int(row)).PID())
+	}
+	return sum
 }
 
 func (m *machine) fetch(thread model.Thread) {
