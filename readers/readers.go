@@ -4,6 +4,7 @@
 package readers
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -129,11 +130,13 @@ func formatOf(in *source.Input) (format, error) {
 		if err != nil {
 			return format{}, err
 		}
+		isAll := len(head) != source.HeadSize
+		head = firstLines(head, searchedLines)
 		// An archive's members stand in it as they are, so text would be found in it.
 		if i := slices.IndexFunc(formats, func(f format) bool { return f.sniff(head) }); i >= 0 && !isTar(head) {
 			return formats[i], nil
 		}
-		if len(head) == source.HeadSize && lines.IsText(head) {
+		if !isAll && lines.IsText(head) {
 			continue
 		}
 		if len(in.Warnings) > 0 {
@@ -141,6 +144,20 @@ func formatOf(in *source.Input) (format, error) {
 		}
 		return format{}, refusal(head)
 	}
+}
+
+// searchedLines keeps a file of short lines from taking long to refuse. The first HeadSize bytes always have fewer.
+const searchedLines = 100_000
+
+func firstLines(text []byte, count int) []byte {
+	end := 0
+	for line := range bytes.Lines(text) {
+		if count == 0 {
+			break
+		}
+		end, count = end+len(line), count-1
+	}
+	return text[:end]
 }
 
 // explainEmpty sees to it that a trace of no events says why it has none.
