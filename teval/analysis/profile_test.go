@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -177,5 +178,37 @@ func TestSourceLinesAndInlining(t *testing.T) {
 		if lines := sortedLines(t, r.Stats(), r.Query.By[0], "samples"); !slices.Contains(lines, want) {
 			t.Errorf("no row is %q: %q", want, lines[:5])
 		}
+	}
+}
+
+// Of the 618 samples inside calls of db::handle, which perf script lists, 147 are in db::parse(double).
+func TestRunningIsSplitBySamples(t *testing.T) {
+	trace, err := readers.Open(ctx, corpus.Path(t, "profiles/uprobe.data"), readers.Options{SymFS: corpus.Path(t, "profiles/symfs")})
+	check(t, err)
+	a := New(trace)
+	calls := run(t, a, Query{Pair: &Pair{Start: "h", Stop: "h__return", Keys: by("common_pid")}})
+	profile, err := a.ProfileOf(ctx, calls, Query{})
+	check(t, err)
+	equal(t, "samples", len(profile.AllValues()), 618)
+	equal(t, "hottest", sortedLines(t, profile.Stats(), "symbol", "samples")[0], "db::parse(double) 147")
+
+	var inFunction, running float64
+	for call := range calls.All() {
+		x, err := a.Explain(ctx, call)
+		check(t, err)
+		total := int64(0)
+		for _, part := range x.Parts {
+			total += part.Duration
+			if part.Longest.State == Running {
+				running += float64(part.Duration)
+			}
+			if part.Longest.Cause == "db::parse(double)" {
+				inFunction += float64(part.Duration)
+			}
+		}
+		equal(t, "the sum of the parts", total, call.Stop-call.Start)
+	}
+	if share := inFunction / running; math.Abs(share-147.0/618) > 0.03 {
+		t.Errorf("the function has %.3f of the running time", share)
 	}
 }

@@ -15,7 +15,7 @@ type Diagnoser struct{ *tables.Source }
 
 // Needs lists the indexes that explanations read, so that a scan for something else can build them too.
 func (d *Diagnoser) Needs() []scan.Need {
-	return slices.Concat(d.Schedule.LaneNeeds(), d.Delays.Needs(), []scan.Need{d.Schedule.Syscalls.Calls, d.Calls.Spans, d.Calls.Functions})
+	return slices.Concat(d.Schedule.LaneNeeds(), d.Delays.Needs(), []scan.Need{d.Schedule.Syscalls.Calls, d.Calls.Spans, d.Calls.Functions, d.Running})
 }
 
 func (d *Diagnoser) prepare(ctx context.Context) error { return scan.Run(ctx, d.Trace, d.Needs()...) }

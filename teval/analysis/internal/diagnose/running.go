@@ -1,13 +1,14 @@
 package diagnose
 
 // A thread that is running may not be doing its own work. An explanation cuts that time
-// by, in turn: memory stalls, bursts of page faults, and the calls inside the instance.
+// by, in turn: memory stalls, bursts of page faults, and the calls inside the instance or else its samples.
 
 import (
 	"cmp"
 	"fmt"
 	"iter"
 	"slices"
+	"sort"
 
 	"tracetui/internal/schedule"
 	"tracetui/internal/units"
@@ -18,12 +19,13 @@ import (
 // Detail says what a piece is a part of, where that is not the thread's own work.
 type Detail uint8
 
-// The piece's cause is then the kind of stall, pageFaults, or the callee.
+// The piece's cause is then the kind of stall, pageFaults, the callee, or the function that was sampled.
 const (
 	OwnWork Detail = iota
 	InStall
 	InFaults
 	InCallee
+	InSampled
 )
 
 const (
@@ -101,13 +103,46 @@ func (d *Diagnoser) detailedPieces(in query.Subject) iter.Seq[Piece] {
 		pieces = slices.Values([]Piece{{Stretch: whole, Cause: cmp.Or(caller, d.ownerName(in)), By: in.Thread}})
 	}
 	if callees == nil {
-		return pieces
+		return d.cutBySamples(pieces, in)
 	}
 	return cut(pieces, InCallee, func(p Piece) iter.Seq[schedule.Stretch] { return callees.Between(p.Start, p.Stop) })
 }
 
+// cutBySamples gives each of the instance's samples the time since the one before it, and the last one the rest too.
+// A sample is taken inside an interrupt, so it need not lie in the pieces that it stands for.
+func (d *Diagnoser) cutBySamples(pieces iter.Seq[Piece], in query.Subject) iter.Seq[Piece] {
+	var stretches []schedule.Stretch
+	start := in.Start
+	for ts, function := range d.Running.Get().In(in.Thread, in.Start, in.Stop) {
+		stretches, start = append(stretches, schedule.Stretch{Start: start, Stop: ts, Name: function}), ts
+	}
+	if stretches == nil {
+		return pieces
+	}
+	stretches[len(stretches)-1].Stop = in.Stop
+	return cut(pieces, InSampled, func(p Piece) iter.Seq[schedule.Stretch] {
+		first := sort.Search(len(stretches), func(i int) bool { return stretches[i].Stop > p.Start })
+		end := sort.Search(len(stretches), func(i int) bool { return stretches[i].Start >= p.Stop })
+		return slices.Values(stretches[first:max(first, end)])
+	})
+}
+
+func (d *Diagnoser) samplesNote(x *Explanation, instances []query.Subject) []string {
+	if !slices.ContainsFunc(x.Parts, func(p Part) bool { return p.Longest.Detail == InSampled }) {
+		return nil
+	}
+	samples := 0
+	for _, in := range instances {
+		for range d.Running.Get().In(in.Thread, in.Start, in.Stop) {
+			samples++
+		}
+	}
+	return []string{"its running is split among functions by " + units.Plural(samples, "sample") + ", so those parts are estimates"}
+}
+
 // runningNotes counts page faults, and says what running means where there are no switches.
 func (d *Diagnoser) runningNotes(x *Explanation, instances []query.Subject) (notes []string) {
+	notes = d.samplesNote(x, instances)
 	faults := 0
 	for _, in := range instances {
 		if !in.OfCPU {

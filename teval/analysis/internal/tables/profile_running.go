@@ -32,9 +32,9 @@ func (r *RunningSamples) add(e model.Event) {
 	r.rows[e.Thread()] = append(r.rows[e.Thread()], int32(e.Row()))
 }
 
-// In yields the function and the period of a thread's samples from one time up to another.
-func (r *RunningSamples) In(thread model.Thread, from, to int64) iter.Seq2[string, int64] {
-	return func(yield func(string, int64) bool) {
+// In yields the time and the function of a thread's samples from one time up to another.
+func (r *RunningSamples) In(thread model.Thread, from, to int64) iter.Seq2[int64, string] {
+	return func(yield func(int64, string) bool) {
 		if r.event == nil || thread == model.NoThread {
 			return
 		}
@@ -49,8 +49,7 @@ func (r *RunningSamples) In(thread model.Thread, from, to int64) iter.Seq2[strin
 				continue
 			}
 			frame, _ := r.trace.Innermost(e.Stack())
-			period, _ := r.event.weigh(e)
-			if !yield(frame.Symbol, period) {
+			if !yield(e.Time(), frame.Symbol) {
 				return
 			}
 		}
