@@ -52,8 +52,8 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 		in.warn([]string{"no row is in both traces, so --fail-above has nothing to check"})
 	}
 	var breaches []string
-	for _, limit := range in.FailAbove {
-		rows, err := report.Comparison.Breaches(limit)
+	if in.FailAbove != nil {
+		rows, err := report.Comparison.Breaches(strings.Join(in.FailAbove, ","))
 		if err != nil {
 			return err
 		}

@@ -1,11 +1,7 @@
 package query
 
 import (
-	"cmp"
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tracetui/model"
@@ -71,10 +67,7 @@ func (c *Comparison) join() {
 // Sheet gives each statistic three columns, as in max, base_max and max_change_percent. It is not yet sorted.
 func (c *Comparison) Sheet() sheet.Sheet {
 	sheets := [2]sheet.Sheet{c.New.Stats(), c.Base.Stats()}
-	out := sheet.Sheet{Rows: len(c.Rows), Order: []string{sheets[0].Order[0] + changeSuffix}}
-	if c.New.HasStatistics() {
-		out.Order = []string{"-p99" + changeSuffix}
-	}
+	out := sheet.Sheet{Rows: len(c.Rows)}
 	var cells []func(rows [2]int) sheet.Cell
 	for i, column := range sheets[0].Columns {
 		at := [2]int{i, slices.IndexFunc(sheets[1].Columns, func(base sheet.Column) bool { return base.Name == column.Name })}
@@ -105,8 +98,43 @@ func (c *Comparison) Sheet() sheet.Sheet {
 		cells = append(cells, now, base, func(rows [2]int) sheet.Cell { return change(now(rows), base(rows)) })
 	}
 	out.Cell = func(id, column int) sheet.Cell { return cells[column](c.Rows[id]) }
+	c.addFactor(&out)
 	c.addChangesInShare(&out)
 	return out
+}
+
+// addFactor adds the column that rows are sorted by: how many times a row's figure grew or shrank.
+// With statistics it is that of p99 or of max, whichever moved more, as one slow instance does not move p99.
+func (c *Comparison) addFactor(out *sheet.Sheet) {
+	names := []string{"p99", "max"}
+	if !c.New.HasStatistics() {
+		names = []string{c.New.Set.Main}
+	}
+	var judged []int
+	for _, name := range names {
+		// Each of these is in the sheet, with its baseline's after it.
+		column, _ := out.Index(name)
+		judged = append(judged, column)
+	}
+	own, width := out.Cell, len(out.Columns)
+	out.Columns = append(out.Columns, sheet.Column{Name: "change_factor", Unit: sheet.Decimal})
+	out.Order = []string{"-change_factor"}
+	out.Cell = func(id, column int) (most sheet.Cell) {
+		if column < width {
+			return own(id, column)
+		}
+		for _, column := range judged {
+			if f := factor(own(id, column), own(id, column+1)); f.Number > most.Number {
+				most = f
+			}
+		}
+		return most
+	}
+}
+
+// factor is the greater of two figures over the lesser. It is empty unless both are above zero.
+func factor(now, base sheet.Cell) sheet.Cell {
+	return divide(sheet.NumberCell(max(now.Number, base.Number)), sheet.NumberCell(min(now.Number, base.Number)))
 }
 
 const changeSuffix = "_change_percent"
@@ -119,49 +147,4 @@ func change(now, base sheet.Cell) sheet.Cell {
 		return sheet.NumberCell(0)
 	}
 	return sheet.PercentCell(now.Number-base.Number, max(base.Number, -base.Number))
-}
-
-// Breaches names the rows, found in both traces, in which a statistic grew by more than a limit such as "p99=20%".
-// A row that has no keys is called by the name of its table.
-func (c *Comparison) Breaches(limit, table string) ([]string, error) {
-	name, number, _ := strings.Cut(limit, "=")
-	number, isPercent := strings.CutSuffix(strings.TrimSpace(number), "%")
-	percent, err := strconv.ParseFloat(number, 64)
-	if err != nil || !isPercent || math.IsNaN(percent) {
-		return nil, fmt.Errorf("limit %q is not a statistic and a percentage, such as p99=20%%", limit)
-	}
-	stats := c.New.Stats()
-	column, err := stats.Index(strings.TrimSpace(name))
-	if err != nil {
-		return nil, err
-	}
-	statistic := stats.Columns[column]
-	if statistic.Key || statistic.Unit == sheet.Timestamp {
-		return nil, fmt.Errorf("%s is not a statistic that can grow", statistic.Name)
-	}
-	out := c.Sheet()
-	order, err := out.Sort(unstoppable, "-"+statistic.Name+changeSuffix)
-	if err != nil {
-		return nil, err
-	}
-	column, _ = out.Index(statistic.Name)
-	var breaches []string
-	for _, id := range order {
-		rows, now, base := c.Rows[id], out.Cell(int(id), column), out.Cell(int(id), column+1)
-		growth := float64(now.Number) - float64(base.Number)
-		if rows[0] < 0 || rows[1] < 0 || !now.Valid || !base.Valid || growth*100 <= percent*float64(max(base.Number, -base.Number)) {
-			continue
-		}
-		text := func(n int64) string { return sheet.PlainNumber(statistic.Unit, n) }
-		if statistic.Unit == sheet.Duration {
-			text = c.New.Clock().Duration
-		}
-		by := ""
-		if grew := out.Cell(int(id), column+2); grew.Valid {
-			by = fmt.Sprintf(" (%+.1f%%)", float64(grew.Number)/sheet.Million)
-		}
-		breaches = append(breaches, fmt.Sprintf("%s: %s went from %s to %s%s, above the limit of %s%%",
-			cmp.Or(c.New.RowName(rows[0]), table), statistic.Name, text(base.Number), text(now.Number), by, number))
-	}
-	return breaches, nil
 }

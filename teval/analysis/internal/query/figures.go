@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 	"tracetui/teval"
 )
@@ -44,10 +45,14 @@ func (x *extremes) offerBest(value, stop int64, index int32) {
 
 // takeFigures completes the rows. It does all in one pass, as reading the instances is most of the cost.
 func (r *Result) takeFigures(ctx context.Context) error {
+	if r.Set.OnlyCounts && !r.HasStatistics() {
+		r.takeCounts()
+		return nil
+	}
 	var values []int64
 	gatherings := make([]gathering, len(r.parts))
 	if r.HasStatistics() {
-		values = make([]int64, r.Count())
+		values = memory.Make[int64](r.Count())
 		r.values = func() []int64 { return values }
 		for number, next := range r.valuePlaces() {
 			gatherings[number].next = next
@@ -75,6 +80,15 @@ func (r *Result) takeFigures(ctx context.Context) error {
 		return nil
 	}
 	return r.takeStatistics(ctx)
+}
+
+// takeCounts needs no pass: grouping has counted the rows, and found their first instances.
+func (r *Result) takeCounts() {
+	r.values = sync.OnceValue(r.gatherValues)
+	r.totals = memory.Make[Total](len(r.rows))
+	for row := range r.rows {
+		r.totals[row] = Total(r.start(row+1) - r.start(row))
+	}
 }
 
 // valuePlaces returns, by part and group, where its values begin when those of each row lie side by side.
@@ -148,7 +162,7 @@ func (r *Result) mergeGatherings(gatherings []gathering) {
 
 // gatherValues is for the tables without statistics, whose values are seldom asked for.
 func (r *Result) gatherValues() []int64 {
-	values := make([]int64, r.Count())
+	values := memory.Make[int64](r.Count())
 	for number, next := range r.valuePlaces() {
 		p := &r.parts[number]
 		r.list.Each(unstoppable, p.from, p.to, func(index int, in *Instance) {

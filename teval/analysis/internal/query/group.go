@@ -51,14 +51,13 @@ func (r *Result) group(ctx context.Context, test func(*Instance) bool, window Wi
 	err := r.inParts(ctx, func(number int, p *part) {
 		g := newGrouper(r.list, r.groupKeys, p.to-p.from)
 		r.list.EachBatch(ctx, p.from, p.to, func(first int, batch []Instance) {
+			groups := r.groupOf[first:][:len(batch)]
 			for i := range batch {
-				in := &batch[i]
-				if window.Holds(in.Start) && (test == nil || test(in)) {
-					r.groupOf[first+i] = g.add(first+i, in)
-				} else {
-					r.groupOf[first+i] = leftOut
+				if in := &batch[i]; !window.Holds(in.Start) || test != nil && !test(in) {
+					groups[i] = leftOut
 				}
 			}
+			g.addBatch(first, batch, groups)
 		})
 		groupers[number] = g
 	})
@@ -92,7 +91,7 @@ func (r *Result) mergeParts(ctx context.Context, groupers []*grouper) error {
 	var end int32
 	for i := range r.rows {
 		end += all.groups.At(i).count
-		r.rows[i].end = end
+		r.rows[i] = row{end: end, worst: all.groups.At(i).first}
 	}
 	return nil
 }

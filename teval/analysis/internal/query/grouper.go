@@ -38,7 +38,7 @@ type grouper struct {
 	recentBits uint
 	texts      []textNumbers // by key
 
-	ids   []int64
+	ids   []int64 // by instance of a batch, and key
 	cells []sheet.Cell
 	other []Instance
 }
@@ -55,7 +55,7 @@ func newGrouper(list List, keys []Key, count int) *grouper {
 	g := &grouper{
 		list: list, keys: keys, slots: make([]int32, 16),
 		recent: make([]int64, (len(keys)+1)<<size), recentBits: size, texts: make([]textNumbers, len(keys)),
-		ids: make([]int64, len(keys)), cells: make([]sheet.Cell, len(keys)), other: make([]Instance, 1),
+		ids: make([]int64, len(keys)*min(count, batchSize)), cells: make([]sheet.Cell, len(keys)), other: make([]Instance, 1),
 	}
 	for i, k := range keys {
 		if k.Unit == sheet.Text && k.ID == nil {
@@ -65,39 +65,59 @@ func newGrouper(list List, keys []Key, count int) *grouper {
 	return g
 }
 
-// add counts an instance in its group, and returns the group's number.
-func (g *grouper) add(index int, in *Instance) int32 {
-	var hash uint64
+// addBatch counts the instances of a batch whose group is not leftOut, and replaces that by their group's number.
+func (g *grouper) addBatch(first int, batch []Instance, groups []int32) {
 	exact := true
-	for i := range g.keys {
-		k := &g.keys[i]
-		switch {
-		case k.ID != nil:
-			g.ids[i] = k.ID(in)
-		case k.Unit == sheet.Text:
-			g.ids[i] = g.texts[i].number(k.Cell(in))
-		default:
-			cell := k.Cell(in)
-			g.ids[i] = cell.Number
-			exact = exact && cell.Number != emptyID
-			if !cell.Valid {
-				g.ids[i] = emptyID
+	for key := range g.keys {
+		exact = g.number(key, batch, groups) && exact
+	}
+	width := len(g.keys)
+	for i := range batch {
+		if groups[i] == leftOut {
+			continue
+		}
+		ids := g.ids[i*width:][:width]
+		var hash uint64
+		for _, id := range ids {
+			hash = (hash ^ hash>>32 ^ uint64(id)) * spread
+		}
+		entry := g.recent[int(hash>>(64-g.recentBits))*(width+1):][:width+1]
+		number := int32(entry[width]) - 1
+		if number < 0 || !exact || !slices.Equal(entry[:width], ids) {
+			number = g.search(first+i, &batch[i])
+			if exact {
+				copy(entry, ids)
+				entry[width] = int64(number) + 1
 			}
 		}
-		hash = (hash ^ hash>>32 ^ uint64(g.ids[i])) * spread
+		g.groups.At(int(number)).count++
+		groups[i] = number
 	}
-	width := len(g.ids)
-	entry := g.recent[int(hash>>(64-g.recentBits))*(width+1):][:width+1]
-	number := int32(entry[width]) - 1
-	if number < 0 || !exact || !slices.Equal(entry[:width], g.ids) {
-		number = g.search(index, in)
-		if exact {
-			copy(entry, g.ids)
-			entry[width] = int64(number) + 1
+}
+
+// number fills in one key's numbers for a batch. One key at a time lets the processor fetch
+// many events at once. It reports false if a number could be taken for an empty cell's.
+func (g *grouper) number(key int, batch []Instance, groups []int32) (exact bool) {
+	k, width := &g.keys[key], len(g.keys)
+	exact = true
+	for i := range batch {
+		id := &g.ids[i*width+key]
+		switch {
+		case groups[i] == leftOut:
+		case k.ID != nil:
+			*id = k.ID(&batch[i])
+		case k.Unit == sheet.Text:
+			*id = g.texts[key].number(k.Cell(&batch[i]))
+		default:
+			cell := k.Cell(&batch[i])
+			*id = cell.Number
+			exact = exact && cell.Number != emptyID
+			if !cell.Valid {
+				*id = emptyID
+			}
 		}
 	}
-	g.groups.At(int(number)).count++
-	return number
+	return exact
 }
 
 // search finds an instance's group by its cells.

@@ -64,6 +64,8 @@ type Figures struct {
 	Measures []Measure
 	// Main, if set, names the measure that rows are sorted by. The table then has its measures in place of statistics.
 	Main string
+	// OnlyCounts is set when the one measure is the number of instances, and they come in time order with no value.
+	OnlyCounts bool
 	// AddUp, if set, adds an instance to the totals of all the measures in one call.
 	AddUp func(in *Instance, totals []Total)
 	// Tally, if set, is a quicker way than grouping to the number of all instances, and to the name of the row with most of Main.

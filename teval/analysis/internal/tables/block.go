@@ -18,6 +18,7 @@ var blockTable = definition{
 	name: "block", measures: "disk requests",
 	instance: "a request's last issue to its final completion",
 	lacks:    "block_rq_issue and _complete", events: []string{"'block:*'"},
+	awaits:    []string{"block_rq_issue", "block_rq_complete"},
 	supported: has("block_rq_issue", "block_rq_complete"),
 	plan:      planBlock,
 }

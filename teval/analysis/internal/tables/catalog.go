@@ -11,6 +11,7 @@ import (
 	"tracetui/internal/expr"
 	"tracetui/internal/scan"
 	"tracetui/internal/suggest"
+	"tracetui/model"
 	"tracetui/teval/analysis/internal/query"
 )
 
@@ -49,6 +50,8 @@ type definition struct {
 	// events are as trace-cmd and perf both write them; record replaces the lines made from them.
 	events, record []string
 	supported      func(*Source) bool
+	// awaits names the events that it cannot do without. A recording that asked for them all lacks nothing, even if none fired.
+	awaits []string
 	// windowed tables are built for the query's window.
 	windowed bool
 	// takesEvent tables are of the events that the query names. ofEvents tables have an instance for each, and take a condition and a value.
@@ -98,7 +101,25 @@ func (s *Source) describe(d *definition) Table {
 	if !d.supported(s) {
 		t.Lacks = d.lacks
 	}
+	if t.Lacks != "" && s.wereEnabled(d.awaits) {
+		t.Lacks, t.Record = d.lacks+neverFired, nil
+	}
 	return t
+}
+
+// neverFired ends what a table lacks when recording again would not help.
+const neverFired = " (enabled, never fired)"
+
+// wereEnabled reports whether the recording asked for the events of all these names, and some never fired.
+func (s *Source) wereEnabled(names []string) bool {
+	someSilent := false
+	for _, name := range names {
+		if !slices.ContainsFunc(s.Trace.Lookup(name), (*model.Type).Enabled) {
+			return false
+		}
+		someSilent = someSilent || s.types(name) == nil
+	}
+	return someSilent
 }
 
 // Catalog lists the built-in tables, with no regard to a trace.
@@ -125,6 +146,9 @@ type unsupported Table
 func (t unsupported) Unwrap() error { return ErrUnsupported }
 
 func (t unsupported) Error() string {
+	if events, silent := strings.CutSuffix(t.Lacks, neverFired); silent {
+		return fmt.Sprintf("%s is empty: its events, %s, were enabled and never fired", t.Name, events)
+	}
 	message := fmt.Sprintf("%s needs %s, which this trace lacks", t.Name, t.Lacks)
 	if t.Record != nil {
 		message += "; record with:\n  " + strings.Join(t.Record, "\n  ")

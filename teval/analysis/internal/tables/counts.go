@@ -74,7 +74,7 @@ func (c counting) keys(types []*model.Type) (keys []query.Key, err error) {
 }
 
 func (c counting) count(ctx context.Context) (*query.Set, error) {
-	c.set.Main = "count"
+	c.set.Main, c.set.OnlyCounts = "count", true
 	c.set.Measures = []query.Measure{{Name: "count", Unit: sheet.Count, Of: func(*query.Instance) sheet.Cell { return sheet.NumberCell(1) }}}
 	if c.query.Event != "" || c.condition != nil {
 		return c.set, c.choose(ctx, func(model.Event) (int64, bool) { return 0, true })

@@ -17,6 +17,7 @@ var cpuBusyTable = definition{
 	name: "cpu-busy", measures: "a CPU between idles",
 	instance: "a CPU's switch to a task, to its next switch to idle",
 	lacks:    "sched_switch on all CPUs", events: switchEvents,
+	awaits:    []string{"sched_switch"},
 	supported: hasEverySwitch,
 	plan:      planCPUBusy,
 }

@@ -15,6 +15,7 @@ var cpuShareTable = definition{
 	name: "cpu-share", measures: "who had each CPU",
 	instance: "a stretch in which one thread, interrupt or idle had a CPU, less what nested in it",
 	lacks:    "sched_switch on all CPUs", events: slices.Concat(switchEvents, []string{"'irq:*'", "'irq_vectors:[!i]*'"}),
+	awaits:    []string{"sched_switch"},
 	supported: hasEverySwitch,
 	windowed:  true,
 	plan:      planCPUShare,

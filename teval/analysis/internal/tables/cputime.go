@@ -16,6 +16,7 @@ var cpuTimeTable = definition{
 	name: "cputime", measures: "thread time by state",
 	instance: "a stretch that a thread spent in one state; the row adds them up",
 	lacks:    "sched_switch", events: slices.Concat(wakeEvents, []string{"'irq:*'", "'irq_vectors:[!i]*'", "'raw_syscalls:*'"}),
+	awaits:    []string{"sched_switch"},
 	supported: hasSwitches,
 	windowed:  true,
 	plan:      planCPUTime,

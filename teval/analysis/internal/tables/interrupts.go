@@ -12,6 +12,7 @@ var irqTable = definition{
 	name: "irq", measures: "device interrupts",
 	instance: "a handler's entry to its exit on one CPU",
 	lacks:    "irq_handler_entry and _exit", events: []string{"irq:irq_handler_entry", "irq:irq_handler_exit"},
+	awaits:    []string{"irq_handler_entry", "irq_handler_exit"},
 	supported: hasHandlers(schedule.Device),
 	plan:      planIRQ,
 }
@@ -21,6 +22,7 @@ var vectorsTable = definition{
 	name: "irq-vectors", measures: "timer ticks and IPIs",
 	instance:  "an x86 vector's or an arm IPI's entry to its exit on one CPU",
 	lacks:     "irq_vectors or ipi events",
+	awaits:    []string{"local_timer_entry", "local_timer_exit"},
 	record:    []string{"trace-cmd record -e irq_vectors COMMAND    # on arm: -e ipi", "perf record -a -e 'irq_vectors:[!i]*' -- COMMAND"},
 	supported: hasHandlers(schedule.Vector),
 	plan:      planVectors,
@@ -30,6 +32,7 @@ var softirqTable = definition{
 	name: "softirq", measures: "softirq handlers",
 	instance: "a softirq's entry to its exit on one CPU",
 	lacks:    "softirq_entry and _exit", events: []string{"irq:softirq_entry", "irq:softirq_exit"},
+	awaits:    []string{"softirq_entry", "softirq_exit"},
 	supported: hasHandlers(schedule.Soft),
 	plan:      planSoftirq,
 }

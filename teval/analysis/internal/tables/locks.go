@@ -13,6 +13,7 @@ var locksTable = definition{
 	name: "locks", measures: "kernel lock waits",
 	instance: "a thread's contention_begin to its contention_end on one lock",
 	lacks:    "contention_begin and _end", events: []string{"lock:contention_begin", "lock:contention_end"},
+	awaits:    []string{"contention_begin", "contention_end"},
 	supported: has("contention_begin", "contention_end"),
 	plan:      planLocks,
 }

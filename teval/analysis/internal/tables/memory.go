@@ -10,6 +10,7 @@ var memoryTable = definition{
 	name: "memory", measures: "reclaim and compaction",
 	instance: "a thread's stall in direct reclaim, a cgroup's reclaim or compaction, from begin to end",
 	lacks:    "vmscan or compaction events", events: []string{"'vmscan:*'", "'compaction:*'"},
+	awaits:    []string{"mm_vmscan_direct_reclaim_begin", "mm_vmscan_direct_reclaim_end"},
 	supported: func(s *Source) bool { return s.Delays.Memory.Begins != nil && s.Delays.Memory.Ends != nil },
 	plan:      planMemory,
 }

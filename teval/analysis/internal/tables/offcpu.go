@@ -13,6 +13,7 @@ var offCPUTable = definition{
 	name: "off-cpu", measures: "asleep until woken",
 	instance: "a switch-out in a state other than R, to the thread's wakeup",
 	lacks:    "sched_switch", events: wakeEvents,
+	awaits:    []string{"sched_switch"},
 	supported: tellsPreemption,
 	reads:     readsScheduler("state"),
 	plan:      planOffCPU,

@@ -11,6 +11,7 @@ var preemptTable = definition{
 	name: "preempt", measures: "preempted until back",
 	instance: "a switch-out in state R or R+, to the thread's next switch-in",
 	lacks:    "sched_switch", events: switchEvents,
+	awaits:    []string{"sched_switch"},
 	supported: tellsPreemption,
 	reads:     readsScheduler(doubtfulKey.Name),
 	plan:      planPreempt,

@@ -9,6 +9,7 @@ var runtimeTable = definition{
 	name: "runtime", measures: "one stay on a CPU",
 	instance: "a thread's switch-in to its switch-out",
 	lacks:    "sched_switch", events: switchEvents,
+	awaits:    []string{"sched_switch"},
 	supported: hasSwitches,
 	reads:     readsScheduler(),
 	plan:      planRuntime,

@@ -16,6 +16,7 @@ var syscallsTable = definition{
 	name: "syscalls", measures: "system calls",
 	instance: "a thread's entry to a system call, to its exit from the same one",
 	lacks:    "sys_enter and sys_exit", events: []string{"'raw_syscalls:*'", "sched:sched_switch", "sched:sched_waking"},
+	awaits:    []string{"sys_enter", "sys_exit"},
 	supported: func(s *Source) bool { return s.Schedule.Syscalls.Recorded() },
 	plan:      planSyscalls,
 }

@@ -12,6 +12,7 @@ var timersTable = definition{
 	name: "timers", measures: "timer callbacks",
 	instance: "a timer's expiry, from the entry of its callback to the exit",
 	lacks:    "hrtimer_expire_entry and _exit", events: []string{"'timer:*'"},
+	awaits:    []string{"hrtimer_expire_entry", "hrtimer_expire_exit"},
 	supported: hasHandlers(schedule.Timer),
 	plan:      planTimers,
 }

@@ -23,6 +23,7 @@ var osnoiseTable = definition{
 	name: "osnoise", measures: "sources of noise",
 	instance:  "a thread_noise, irq_noise, softirq_noise or nmi_noise event, which lasts its duration",
 	lacks:     "the osnoise events",
+	awaits:    []string{"thread_noise"},
 	record:    []string{"trace-cmd record -p osnoise -e osnoise COMMAND"},
 	supported: func(s *Source) bool { return s.Delays.Noise.Sources != nil && !s.Clock.Ticks },
 	plan:      planOSNoise,

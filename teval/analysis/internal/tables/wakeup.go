@@ -9,6 +9,7 @@ var wakeupTable = definition{
 	name: "wakeup", measures: "woken until on a CPU",
 	instance: "the first wakeup that finds a thread neither on a CPU nor preempted, to its switch-in",
 	lacks:    "sched_switch and sched_waking", events: wakeEvents,
+	awaits:    []string{"sched_switch", "sched_waking"},
 	supported: func(s *Source) bool { return hasSwitches(s) && s.Schedule.Wakes != nil },
 	reads:     readsScheduler(),
 	plan:      planWakeup,

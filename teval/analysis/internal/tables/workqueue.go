@@ -10,6 +10,7 @@ var workqueueTable = definition{
 	name: "workqueue", measures: "work items",
 	instance: "a work item's execution, from start to end",
 	lacks:    "workqueue_execute_start and _end", events: []string{"'workqueue:*'"},
+	awaits:    []string{"workqueue_execute_start", "workqueue_execute_end"},
 	supported: has("workqueue_execute_start", "workqueue_execute_end"),
 	plan:      planWorkqueue,
 }
