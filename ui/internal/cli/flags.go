@@ -179,7 +179,7 @@ func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.F
 		{v.Tail && (v.Show != view.Explain || v.Rank != 0), "--tail goes with --show explain, and not with --rank"},
 		{v.Rank != 0 && v.Show != view.Explain && v.Show != view.Path && !in.open, "--rank goes with --show explain or path"},
 		{in.FailAbove != nil && (in.Source.Baseline == "" || !isTable || !compares || in.open), "--fail-above needs --baseline and a table's statistics"},
-		{in.Source.Baseline != "" && !v.Show.Compares() && !in.open, "--baseline compares only stats and histogram"},
+		{in.Source.Baseline != "" && !v.Show.Compares() && !in.open, "--baseline compares only stats, histogram and flame"},
 		{in.Source.Baseline == "-" && in.Source.Path == "-", "standard input can be only one of the two traces"},
 		{v.Query.WithinIf != "" && v.Query.Within == "", "--within-if goes with --within TABLE"},
 		{v.Query.Having != "" && in.Source.Baseline != "" && !compares, "with --baseline, --having goes with --show stats"},

@@ -108,7 +108,7 @@ type parquetStream struct {
 func openParquet(w io.Writer, _ Options) Stream { return &parquetStream{w: w} }
 
 func (s *parquetStream) Add(ctx context.Context, r *view.Report) error {
-	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows, groupRows)
+	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows, rowsAtOnce(r, groupRows))
 }
 
 func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows, perGroup int) (err error) {

@@ -22,7 +22,7 @@ func renderPicture(s *view.Session, ctx context.Context, v view.View) (*view.Rep
 			return &view.Report{}, err
 		}
 		v.Show = view.Histogram
-		if result.HasStacks() && !v.Linear && v.Resolution == 0 && (s.Baseline == nil || view.Flame.Compares()) {
+		if result.HasStacks() && !v.Linear && v.Resolution == 0 {
 			v.Show = view.Flame
 		}
 	}
@@ -44,7 +44,7 @@ func tablePicture(r *view.Report) *svg.Picture {
 	case view.Histogram:
 		return svg.Histogram(r.Buckets, word)
 	case view.Flame:
-		return svg.Flame(view.NewCallTree(r.Stacks, "", false), word)
+		return svg.Flame(r.Stacks, word)
 	}
 	return nil
 }

@@ -31,7 +31,6 @@ func (s *rowStream) Add(ctx context.Context, r *view.Report) error {
 			return err
 		}
 	}
-	const blockRows = 4096
 	buffers := make([][]byte, parallel.Workers())
 	encode := func(worker, from, to int) {
 		buffers[worker] = s.encoder.rows(buffers[worker][:0], r, from, to, first && from == 0)
@@ -40,7 +39,7 @@ func (s *rowStream) Add(ctx context.Context, r *view.Report) error {
 		_, err := s.w.Write(buffers[worker])
 		return err
 	}
-	return inBlocks(ctx, r.Sheet.Rows, blockRows, encode, write)
+	return inBlocks(ctx, r.Sheet.Rows, rowsAtOnce(r, 4096), encode, write)
 }
 
 func (s *rowStream) Close() (err error) {
@@ -48,6 +47,15 @@ func (s *rowStream) Close() (err error) {
 		_, err = s.w.Write(s.encoder.closing(nil))
 	}
 	return err
+}
+
+// rowsAtOnce lowers the usual size of a block of rows for deep stacks, so that it takes a few megabytes at most.
+func rowsAtOnce(r *view.Report, usual int) int {
+	const budget = 4 << 20
+	if r.Stacks == nil {
+		return usual
+	}
+	return min(budget/(r.Stacks.Longest+1)+1, usual)
 }
 
 // inBlocks has all cores encode blocks of rows, each of which then waits its turn to be written.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
 	"tracetui/internal/expr"
 	"tracetui/ui/internal/tui/canvas"
@@ -179,7 +178,7 @@ func (s *flameScreen) graphCommands() []keys.Command {
 // showInstances lists the instances whose stacks have the selected function.
 func (s *flameScreen) showInstances() {
 	v := narrowed(s.report.Result.Query, view.Instances)
-	if n := s.selected; n != s.root && !strings.HasPrefix(n.Name, "[no ") {
+	if n := s.selected; !n.IsHeading {
 		v = narrowed(v.Query, view.Instances, "stack =~ "+expr.Quote("(^|;)"+regexp.QuoteMeta(n.Name)+"(;|$)"))
 	}
 	s.app.drillInto(s.selected.Name, v)

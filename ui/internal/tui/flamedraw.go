@@ -29,6 +29,9 @@ func (s *flameScreen) draw(r canvas.Region) {
 		lead += " of " + s.focus
 	}
 	s.status = ""
+	if s.report.Stacks.Compared {
+		s.status = "+ grew, - shrank against the baseline"
+	}
 	if s.search.Pattern != "" {
 		s.status = fmt.Sprintf("%q is in %s", s.search.Pattern, s.share(s.matched))
 	}
@@ -43,6 +46,9 @@ func (s *flameScreen) draw(r canvas.Region) {
 	s.drawGraph()
 	n, line := s.selected, foot.Inset(1)
 	figures := fmt.Sprintf("  %s (%s) · self %s (%s)", s.weight(n.Total), s.share(n.Total), s.weight(n.Self), s.share(n.Self))
+	if s.report.Stacks.Compared {
+		figures += fmt.Sprintf(" · %+.1f points", n.Change)
+	}
 	foot.Rule(0, "")
 	line.Put(line.Columns(0, line.W-len(figures)).Put(0, 1, n.Name, canvas.Bold), 1, figures, canvas.Plain)
 }
@@ -67,6 +73,19 @@ func (s *flameScreen) shown(visit func(n *view.CallNode, from, to int)) {
 	})
 }
 
+// trendSigns tell by how much a function's share changed, even where there is no colour.
+var trendSigns = map[int]string{-3: "---", -2: "--", -1: "-", 1: "+", 2: "++", 3: "+++"}
+
+func trendLook(n *view.CallNode) canvas.Style {
+	switch trend := n.Trend(); {
+	case trend > 0:
+		return canvas.RedHue.Label()
+	case trend < 0:
+		return canvas.BlueHue.Label()
+	}
+	return canvas.Plain
+}
+
 func (s *flameScreen) drawGraph() {
 	matches := s.search.Matcher()
 	box := func(n *view.CallNode, from, to int, look canvas.Style) {
@@ -76,7 +95,7 @@ func (s *flameScreen) drawGraph() {
 		}
 		// The edge keeps neighbours apart where there is no colour.
 		area.Set(0, n.Depth-s.top, "▏", look)
-		area.Put(1, n.Depth-s.top, n.Name, look)
+		area.Put(1, n.Depth-s.top, trendSigns[n.Trend()]+n.Name, look)
 	}
 	s.shown(func(n *view.CallNode, from, to int) {
 		switch {
@@ -84,6 +103,8 @@ func (s *flameScreen) drawGraph() {
 			box(n, from, to, canvas.Match)
 		case n.Depth < s.zoom.Depth || n == s.root:
 			box(n, from, to, canvas.Dim)
+		case s.report.Stacks.Compared:
+			box(n, from, to, trendLook(n))
 		default:
 			box(n, from, to, canvas.HueOf(n.Name).Label())
 		}
@@ -118,7 +139,10 @@ func (s *flameScreen) drawTree(r canvas.Region) {
 			look = canvas.Match
 		}
 		x := figures(body, y, canvas.Plain, s.share(n.Total), s.share(n.Self), s.weight(n.Total)) + max(n.Depth-slide, 0)*2
-		body.Put(body.Put(x, y, sign, canvas.Dim), y, n.Name, look)
+		x = body.Put(body.Put(x, y, sign, canvas.Dim), y, n.Name, look)
+		if n.Trend() != 0 {
+			body.Put(x+widget.Gutter, y, fmt.Sprintf("%+.1f points", n.Change), canvas.Dim)
+		}
 		if row == s.cursor.At {
 			body.Highlight(y)
 		}

@@ -3,73 +3,114 @@ package view
 import (
 	"cmp"
 	"slices"
-
-	"tracetui/teval/analysis"
 )
 
 // A CallNode is a function under its callers, with the weight of all the stacks that pass through it.
 type CallNode struct {
-	Name        string
+	Name string
+	// IsHeading is set for a node that stands for no function.
+	IsHeading bool
+	// Self is the part of Total that was spent in the function itself. In an inverted tree only the first level has any.
 	Total, Self int64
-	Offset      int64 // the weight to its left in a flame graph
-	Depth       int
-	Parent      *CallNode
-	Children    []*CallNode // heaviest first
+	// Base is the baseline's Total. Change is by how many percentage points the function's share of all is greater than it was there.
+	Base   int64
+	Change float64
+
+	Offset   int64 // the weight to its left in a flame graph
+	Depth    int
+	Parent   *CallNode
+	Children []*CallNode // heaviest first
 	// Unfolded says whether a tree that folds shows its children.
 	Unfolded bool
 }
 
-// NewCallTree merges stacks. With a focus they are cut to start at that function;
+// NewCallTree sums stacks up. With a focus they are cut to start at that function;
 // inverted, they run from the callee out to its callers.
-func NewCallTree(stacks []analysis.Stack, focus string, inverted bool) *CallNode {
+func NewCallTree(stacks *Stacks, focus string, inverted bool) *CallNode {
+	root := &CallNode{Name: "all", IsHeading: true, Unfolded: true}
+	if inverted {
+		root.addCallers(stacks, focus)
+	} else {
+		root.addCallees(stacks, focus)
+	}
+	root.sum()
+	root.Walk(func(n *CallNode) bool {
+		n.arrange(root)
+		return true
+	})
+	return root
+}
+
+func (n *CallNode) addChild(name string, isHeading bool) *CallNode {
+	child := &CallNode{Name: name, IsHeading: isHeading, Parent: n, Depth: n.Depth + 1}
+	n.Children = append(n.Children, child)
+	return child
+}
+
+// addOwn adds the weights of a stack that ends at this function. Total and Base have only those until sum is called.
+func (n *CallNode) addOwn(stack *StackNode) {
+	n.Total += max(stack.Weight, 0)
+	n.Base += max(stack.BaseWeight, 0)
+}
+
+func (n *CallNode) addCallees(stacks *Stacks, focus string) {
 	type edge struct {
 		parent *CallNode
 		name   string
 	}
-	root, known := &CallNode{Name: "all", Unfolded: true}, map[edge]*CallNode{}
-	for _, stack := range stacks {
-		frames := stack.Frames
-		if inverted {
-			frames = slices.Clone(frames)
-			slices.Reverse(frames)
-		}
-		// own is the frame that the weight was spent in.
-		own, first := len(frames)-1, 0
-		if inverted {
-			own = 0
-		}
-		if focus != "" {
-			first = slices.Index(frames, focus)
-		}
-		if first < 0 || stack.Weight <= 0 {
+	known := map[edge]*CallNode{}
+	placed := make([]*CallNode, len(stacks.Nodes))
+	for i := range stacks.Nodes {
+		node := &stacks.Nodes[i]
+		e := edge{n, node.Name}
+		if node.Caller >= 0 && placed[node.Caller] != nil {
+			e.parent = placed[node.Caller]
+		} else if focus != "" && node.Name != focus {
 			continue
 		}
-		n := root
-		for i, name := range frames[first:] {
-			n.Total += stack.Weight
-			child := known[edge{n, name}]
-			if child == nil {
-				child = &CallNode{Name: name, Parent: n, Depth: n.Depth + 1}
-				known[edge{n, name}], n.Children = child, append(n.Children, child)
-			}
-			n = child
-			if first+i == own {
-				n.Self += stack.Weight
-			}
+		if known[e] == nil {
+			known[e] = e.parent.addChild(e.name, node.IsHeading)
 		}
-		n.Total += stack.Weight
+		placed[i] = known[e]
+		placed[i].addOwn(node)
+		placed[i].Self += max(node.Weight, 0)
 	}
-	root.Walk(func(n *CallNode) bool {
-		slices.SortStableFunc(n.Children, func(x, y *CallNode) int { return cmp.Compare(y.Total, x.Total) })
-		offset := n.Offset
-		for _, child := range n.Children {
-			child.Offset, offset = offset, offset+child.Total
-			// The tree opens along what matters.
-			child.Unfolded = child.Total*10 >= root.Total
+}
+
+// sum fills in the totals, and drops the functions that have no weight in this trace.
+func (n *CallNode) sum() {
+	for _, child := range n.Children {
+		child.sum()
+		n.Total += child.Total
+		n.Base += child.Base
+	}
+	n.Children = slices.DeleteFunc(n.Children, func(child *CallNode) bool { return child.Total == 0 })
+}
+
+func (n *CallNode) arrange(root *CallNode) {
+	if root.Total > 0 && root.Base > 0 {
+		n.Change = 100 * (float64(n.Total)/float64(root.Total) - float64(n.Base)/float64(root.Base))
+	}
+	slices.SortFunc(n.Children, func(x, y *CallNode) int { return cmp.Or(cmp.Compare(y.Total, x.Total), cmp.Compare(x.Name, y.Name)) })
+	offset := n.Offset
+	for _, child := range n.Children {
+		child.Offset = offset
+		offset += child.Total
+		// The tree opens along what matters.
+		child.Unfolded = child.Total*10 >= root.Total
+	}
+}
+
+// Trend grades Change from -3 to 3, for colours. It is 0 below half a point.
+func (n *CallNode) Trend() (trend int) {
+	for _, points := range []float64{0.5, 3, 10} {
+		if n.Change >= points {
+			trend++
+		} else if n.Change <= -points {
+			trend--
 		}
-		return true
-	})
-	return root
+	}
+	return trend
 }
 
 // Walk visits a node and, where visit says so, what is under it.

@@ -124,17 +124,19 @@ const (
 type showing struct {
 	show   Show
 	render renderer
-	// summary is set if it reads only the instances' values and keys. It can then compare with a baseline, and loads fewer events.
+	// summary is set if it reads only the instances' values and keys. It then loads fewer events.
 	summary bool
+	// compares is set if it can be set beside a baseline.
+	compares bool
 }
 
 func showings() []showing {
 	return []showing{
-		{show: Stats, render: (*Session).statistics, summary: true},
+		{show: Stats, render: (*Session).statistics, summary: true, compares: true},
 		{show: Instances, render: (*Session).instances},
-		{show: Histogram, render: (*Session).histogram, summary: true},
+		{show: Histogram, render: (*Session).histogram, summary: true, compares: true},
 		{show: HeatMap, render: (*Session).heatMap},
-		{show: Flame, render: (*Session).flame},
+		{show: Flame, render: (*Session).flame, compares: true},
 		{show: Explain, render: (*Session).explainTable},
 		{show: Path, render: (*Session).explainTable},
 	}
@@ -158,4 +160,4 @@ func showingOf(show Show) showing {
 }
 
 // Compares reports whether a table that is shown this way can be set beside a baseline.
-func (s Show) Compares() bool { return showingOf(s).summary }
+func (s Show) Compares() bool { return showingOf(s).compares }

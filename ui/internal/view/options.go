@@ -68,7 +68,7 @@ var Options = []Option{
 		Value: func(r *Request) Value { return word(&r.View.Query.If) }},
 	{Name: "value", Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Value) }},
-	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Explain, Path}, Carried: true,
+	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Flame, Explain, Path}, Carried: true,
 		Value: func(r *Request) Value { return expressions(&r.View.Query.By) }},
 	{Name: "filter", Help: "keep only what passes this `FILTER`", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Filter) }},

@@ -24,7 +24,7 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 	}
 	v.Query.TraceName = s.Source.Path
 	showing := showingOf(v.Show)
-	if s.Baseline != nil && showing.summary {
+	if s.Baseline != nil && showing.compares {
 		r.Comparison, err = s.Compare(ctx, s.Baseline, v.Query)
 		if err == nil {
 			r.Result = r.Comparison.New
@@ -104,26 +104,6 @@ func (noStacks) Unwrap() error { return analysis.ErrUnsupported }
 
 func (table noStacks) Error() string {
 	return string(table) + " has no stacks in this trace: record them with trace-cmd record -T, or perf record -g"
-}
-
-func (s *Session) flame(_ context.Context, r *Report) error {
-	if !r.Result.HasStacks() {
-		return noStacks(r.Result.Table.Name)
-	}
-	stacks := r.Result.Stacks()
-	r.Stacks = stacks
-	weight := r.Result.Value
-	r.Sheet = analysis.Sheet{
-		Columns: []analysis.Column{{Name: "count", Unit: analysis.Count}, weight, {Name: "stack"}},
-		Rows:    len(stacks), Order: []string{"-" + weight.Name, "stack"},
-		Cell: func(id, column int) analysis.Cell {
-			if stack := &stacks[id]; column < 2 {
-				return analysis.NumberCell([...]int64{int64(stack.Count), stack.Weight}[column])
-			}
-			return analysis.TextCell(strings.Join(stacks[id].Frames, ";"))
-		},
-	}
-	return nil
 }
 
 func (s *Session) explainTable(ctx context.Context, r *Report) error {

@@ -160,7 +160,7 @@ type Report struct {
 	Buckets     *Buckets
 	Heat        *Heat
 	Trend       *Trend
-	Stacks      []analysis.Stack
+	Stacks      *Stacks
 	Explanation *analysis.Explanation
 	Path        *analysis.Path
 	Events      *EventList

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -66,22 +67,46 @@ func (s Scope) stackKey() Key {
 
 // A StackWeight is a node of the trace's tree of stacks, and the instances that end there.
 type StackWeight struct {
-	Stack  model.Stack
-	Weight int64
-	Count  int
+	Stack model.Stack
+	// Heading has a frame for each of the keys that were asked for.
+	Heading model.Stack
+	Thread  model.Thread
+	Weight  int64
+	Count   int
 }
 
-// StackWeights sums the instances by call stack. Its cost does not depend on how deep the stacks are.
-func (r *Result) StackWeights(ctx context.Context) ([]StackWeight, error) {
+// HeadingKeys picks, of the keys that the user asked for, those that say who ran or where. A table's default keys are not asked for.
+func (r *Result) HeadingKeys(by []string) (keys []Key) {
+	if slices.Equal(by, r.Set.By) {
+		return nil
+	}
+	for _, k := range r.keys {
+		if slices.Contains(by, k.Name) && slices.Contains([]string{"comm", "pid", "tgid", "process", "cgroup", "cpu"}, k.Name) {
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
+
+func (s Scope) headingOf(keys []Key, in *Instance) (heading model.Stack) {
+	for i := range keys {
+		name := cmp.Or(nameOf(keys[i:i+1], in), "[no "+keys[i].Name+"]")
+		heading = s.Trace.Callee(heading, model.Frame{Symbol: name})
+	}
+	return heading
+}
+
+// StackWeights sums the instances by call stack, thread and some keys. Its cost does not depend on how deep the stacks are.
+func (r *Result) StackWeights(ctx context.Context, headings []Key) ([]StackWeight, error) {
 	var weights []StackWeight
-	at := map[model.Stack]int{}
+	at := map[StackWeight]int{} // by one with no weight
 	r.EachListed(ctx, func(_ int, in *Instance) {
-		stack := r.StackOf(in)
-		i, known := at[stack]
+		place := StackWeight{Stack: r.StackOf(in), Heading: r.headingOf(headings, in), Thread: in.Thread}
+		i, known := at[place]
 		if !known {
 			i = len(weights)
-			at[stack] = i
-			weights = append(weights, StackWeight{Stack: stack})
+			at[place] = i
+			weights = append(weights, place)
 		}
 		weight := r.valueOf(in)
 		if r.Set.Weight != nil && r.value == nil {
@@ -103,7 +128,7 @@ type Stack struct {
 // Stacks is StackWeights with each stack written out, in order. Those with no stack are under "[no stack]".
 func (r *Result) Stacks() []Stack {
 	// Nothing can cancel this.
-	weights, _ := r.StackWeights(unstoppable)
+	weights, _ := r.StackWeights(unstoppable, nil)
 	var stacks []Stack
 	for _, w := range weights {
 		frames := Symbols(r.Trace, w.Stack)
@@ -113,7 +138,7 @@ func (r *Result) Stacks() []Stack {
 		stacks = append(stacks, Stack{frames, w.Weight, w.Count})
 	}
 	slices.SortFunc(stacks, func(x, y Stack) int { return slices.Compare(x.Frames, y.Frames) })
-	// Stacks that differ only in their objects have the same symbols.
+	// Stacks that differ only in their threads or objects have the same symbols.
 	merged := stacks[:0]
 	for _, s := range stacks {
 		if n := len(merged); n > 0 && slices.Equal(merged[n-1].Frames, s.Frames) {

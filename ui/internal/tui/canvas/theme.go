@@ -35,6 +35,9 @@ const (
 	styleCount = labelStyle + hues
 
 	hues = 8
+
+	// BlueHue and RedHue are two of the hues, for less and for more.
+	BlueHue, RedHue = FirstHue + 3, FirstHue + 5
 )
 
 // A Theme holds each style's escape codes: rendering cell by cell would take a hundred times as long.
