@@ -27,7 +27,7 @@ func (t *Trace) common(name string) (a *Attribute, reserved bool) {
 	case "ts":
 		return numberAttribute(expr.Timestamp, func(e Event) (int64, bool) { return e.Time(), true }), true
 	case "cpu":
-		return numberAttribute(expr.Plain, func(e Event) (int64, bool) { return int64(e.CPU()), e.CPU() != store.NoCPU }), true
+		return numberAttribute(expr.Count, func(e Event) (int64, bool) { return int64(e.CPU()), e.CPU() != store.NoCPU }), true
 	case "buffer":
 		return textAttribute(Event.Buffer), true
 	case "event":
@@ -35,13 +35,13 @@ func (t *Trace) common(name string) (a *Attribute, reserved bool) {
 		a.operand.Specialize = t.matchTypes
 		return a, true
 	case "common_pid", "pid":
-		return numberAttribute(expr.Plain, func(e Event) (int64, bool) { return int64(e.PID()), true }), name != "pid"
+		return numberAttribute(expr.Count, func(e Event) (int64, bool) { return int64(e.PID()), true }), name != "pid"
 	case "common_comm", "comm":
 		return textAttribute(Event.Comm), name != "comm"
 	case "system":
 		return textAttribute(func(e Event) string { return e.Type().System() }), false
 	case "tgid":
-		return numberAttribute(expr.Plain, func(e Event) (int64, bool) {
+		return numberAttribute(expr.Count, func(e Event) (int64, bool) {
 			tgid, ok := t.TGID(e.Thread())
 			return int64(tgid), ok
 		}), false

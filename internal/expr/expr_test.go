@@ -165,3 +165,21 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkFilters(b *testing.B) {
+	for name, source := range map[string]string{
+		"comparisons": `state == "D" && (prio < 100 || it ~ "kworker*")`,
+		"arithmetic":  `prio * 512 + 1 > 4096`,
+		"list":        `prio in (` + strings.Repeat("7, ", 1000) + `120)`,
+	} {
+		test, err := compile(source)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				test("kworker/0:1")
+			}
+		})
+	}
+}

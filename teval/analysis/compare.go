@@ -41,6 +41,9 @@ func (a *Analyzer) Compare(ctx context.Context, baseline *Analyzer, q Query) (*C
 	if err != nil {
 		return nil, fmt.Errorf("baseline: %w", err)
 	}
+	if _, width := now.TimeBuckets(); width > 0 {
+		now.Notes = append(now.Notes, "buckets of time are on each trace's own clock, so only those of the same moment are compared")
+	}
 	joined := query.Compare(now.inner, base.inner)
 	if err := joined.Keep(having); err != nil {
 		return nil, err

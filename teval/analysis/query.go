@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"strings"
+
 	"tracetui/teval"
 	"tracetui/teval/analysis/internal/query"
 	"tracetui/teval/analysis/internal/tables"
@@ -71,7 +73,8 @@ func queryOf(q query.Query) Query {
 // Needs returns the only events that the statistics of a query depend on, for
 // readers.Options.Needed. It returns nil if they may depend on any.
 func (q Query) Needs() []string {
-	if q.Value != "" || q.Having != "" || q.Within != "" {
+	// A time such as +300ms counts from the first event of any kind.
+	if q.Value != "" || q.Within != "" || strings.Contains(q.Having, "+") {
 		return nil
 	}
 	return tables.Needs(q.inner())

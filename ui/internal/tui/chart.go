@@ -46,12 +46,7 @@ func (p *chartPane) draw(r canvas.Region, report *view.Report, sort []string, id
 		}
 		drawChart(area.Rows(1, height-1), report, chart, selected)
 	}
-	foot := height * len(p.charts)
-	r.Put(chartMargin+1, foot, p.charts[0].Axis(report.Clock), canvas.Dim)
-	if start.Valid {
-		chart := p.charts[0]
-		r.Set(chartMargin+1+chart.BarAt(start.Number)*chart.BarWidth, foot, "▲", canvas.Warn)
-	}
+	r.Put(chartMargin+1, height*len(p.charts), p.charts[0].Axis(report.Clock), canvas.Dim)
 }
 
 func drawChart(r canvas.Region, report *view.Report, chart view.Chart, selected int) {
@@ -63,10 +58,14 @@ func drawChart(r canvas.Region, report *view.Report, chart view.Chart, selected 
 		r.Set(chartMargin, y, "│", canvas.Dim)
 		for x := range len(chart.Bars) * chart.BarWidth {
 			bar, look := x/chart.BarWidth, canvas.Accent
+			glyph := chart.Glyph(bar, y, r.H)
 			if bar == selected {
 				look = canvas.Warn
 			}
-			r.Set(chartMargin+1+x, y, chart.Glyph(bar, y, r.H), look)
+			if bar == selected && glyph == " " && y == r.H-1 {
+				glyph = "·"
+			}
+			r.Set(chartMargin+1+x, y, glyph, look)
 		}
 	}
 }

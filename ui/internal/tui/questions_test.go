@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -12,7 +13,7 @@ func TestATableOverTime(t *testing.T) {
 	if d.keys("enter", "m", "x", "H"); len(d.screens) != depth {
 		t.Errorf("an empty bucket opened a screen:\n%s", d.text())
 	}
-	d.row("59.92").keys("enter").sees("59.932261787")
+	d.keys(slices.Repeat([]string{"j"}, 15)...).sees("▸ 59.920000000").keys("enter").sees("59.932261787")
 	d.keys("esc", "T").sees("by comm, pid")
 }
 

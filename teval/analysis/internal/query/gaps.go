@@ -47,6 +47,9 @@ func (r *Result) addGaps() {
 	if width == 0 || first > last {
 		return
 	}
+	if r.Set.Clipped && !r.Set.Instant {
+		r.note("a stretch counts wholly in the bucket in which it starts, so a row's times may add up to more than the bucket's width")
+	}
 	first -= (first%width + width) % width
 	buckets := uint64(last-first)/uint64(width) + 1
 	all := r.series(column)

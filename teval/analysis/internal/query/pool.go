@@ -190,7 +190,7 @@ func (p pooledRows) measureCell(row, measure int) sheet.Cell {
 	if whole == 0 {
 		return cell
 	}
-	if slices.ContainsFunc(p.pool.keys, func(k Key) bool { return k.Name == traceKey }) {
+	if slices.ContainsFunc(p.pool.keys, func(k Key) bool { return k.Name == TraceKey }) {
 		whole = p.pool.wholes[pooled.trace][measure]
 	}
 	return sheet.PercentCell(cell.Number, whole)

@@ -27,7 +27,8 @@ type Scope struct {
 	inline bool
 }
 
-const traceKey = "trace"
+// TraceKey is the key that names the trace.
+const TraceKey = "trace"
 
 // Clock is how the trace's times are read and written.
 func (s Scope) Clock() units.Clock { return units.Clock{Ticks: s.Trace.Info().Ticks} }
@@ -79,7 +80,7 @@ func (s Scope) Key(name string) (Key, error) {
 		return s.fieldKey(name, name, AtStop)
 	case name == "stack":
 		return Key{}, errNoStacks
-	case name == traceKey:
+	case name == TraceKey:
 		k := TextKey(name, func(*Instance) string { return s.TraceName })
 		k.ID = func(*Instance) int64 { return 0 }
 		return k, nil
@@ -100,7 +101,7 @@ func (s Scope) FigureNames() []string {
 			names = append(names, m.Name)
 		}
 	}
-	return append(names, traceKey)
+	return append(names, TraceKey)
 }
 
 // figureKey finds what an instance is, and not which it is: its times, its value and its measures.
