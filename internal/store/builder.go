@@ -157,10 +157,10 @@ func (b *Builder) AddGap(gap Gap) {
 }
 
 // NoteTask records something about a thread. Notes of equal time keep their order.
-func (b *Builder) NoteTask(note TaskNote) {
+func (b *Builder) NoteTask(notes ...TaskNote) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.notes = append(b.notes, note)
+	b.notes = append(b.notes, notes...)
 }
 
 // Warn records one line for the user about something skipped or doubtful: what, how much and where.

@@ -104,27 +104,45 @@ func cutIntoSlices(runs []run) []slice {
 	ends = slices.Compact(append(ends, math.MaxInt64))
 
 	cuts := make([]slice, len(ends))
+	for i := range cuts {
+		cuts[i].earliest, cuts[i].latest = math.MaxInt64, math.MinInt64
+	}
 	for _, r := range runs {
-		for r.from < r.to {
-			at, _ := slices.BinarySearch(ends, r.key(r.from))
+		for at := 0; r.from < r.to; at++ {
+			// A busy CPU goes on in the next slice.
+			if key := r.key(r.from); key > ends[at] {
+				skipped, _ := slices.BinarySearch(ends[at:], key)
+				at += skipped
+			}
 			part := r
-			part.to = r.from + int32(sort.Search(int(r.to-r.from), func(i int) bool { return r.key(r.from+int32(i)) > ends[at] }))
-			cuts[at].parts = append(cuts[at].parts, part)
+			part.to = r.firstAfter(ends[at])
+			cuts[at].add(part)
 			r.from = part.to
 		}
 	}
 	row := 0
 	for i := range cuts {
-		cut := &cuts[i]
-		cut.firstRow, cut.earliest, cut.latest = row, math.MaxInt64, math.MinInt64
-		for _, part := range cut.parts {
-			cut.rows += int(part.to - part.from)
-			cut.earliest = min(cut.earliest, part.time(part.from))
-			cut.latest = max(cut.latest, part.time(part.to-1))
-		}
-		row += cut.rows
+		cuts[i].firstRow = row
+		row += cuts[i].rows
 	}
 	return slices.DeleteFunc(cuts, func(cut slice) bool { return cut.rows == 0 })
+}
+
+// firstAfter returns the place of the run's first event that sorts after a time, which its very first does not.
+// With many CPUs that is near, and steps that double find it in the same lines of the processor's cache.
+func (r *run) firstAfter(end int64) int32 {
+	low, step := r.from, int32(16)
+	for ; low+step < r.to && r.key(low+step) <= end; step *= 2 {
+		low += step
+	}
+	return low + int32(sort.Search(int(min(step, r.to-low)), func(i int) bool { return r.key(low+int32(i)) > end }))
+}
+
+func (cut *slice) add(part run) {
+	cut.parts = append(cut.parts, part)
+	cut.rows += int(part.to - part.from)
+	cut.earliest = min(cut.earliest, part.time(part.from))
+	cut.latest = max(cut.latest, part.time(part.to-1))
 }
 
 // pages returns the first and the last page that a slice has rows in.

@@ -70,13 +70,21 @@ func Read(b *store.Builder, in *source.Input) error {
 	f.describe()
 	f.useSymbols(in.Kallsyms)
 	f.assignBoots()
-	for _, task := range f.kernel.Tasks {
-		b.NoteTask(store.TaskNote{Kind: store.Cached, PID: task.PID, Name: task.Name})
-	}
+	f.noteTasks()
 	if top := f.buffers[0]; top.text != nil {
 		return f.readText(top)
 	}
 	return f.readEvents()
+}
+
+func (f *file) noteTasks() {
+	notes := make([]store.TaskNote, len(f.kernel.Tasks))
+	for i, task := range f.kernel.Tasks {
+		notes[i] = store.TaskNote{Kind: store.Cached, PID: task.PID, Name: task.Name}
+	}
+	f.b.NoteTask(notes...)
+	// The kernel lives as long as the trace, and the collector would go through these again and again.
+	f.kernel.Tasks = nil
 }
 
 func (f *file) readStructure() (err error) {
