@@ -3,9 +3,9 @@ package view
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sort"
 
+	"tracetui/internal/memory"
 	"tracetui/teval"
 	"tracetui/teval/analysis"
 )
@@ -39,7 +39,7 @@ func NewBuckets(values, percentiles, base []int64, linear bool, resolution int) 
 	b := &Buckets{Count: int64(len(values)), BaseCount: int64(len(base)), Percentiles: percentiles}
 	both := values
 	if base != nil {
-		both = slices.Concat(values, base)
+		both = memory.Concat(values, base)
 	}
 	if linear {
 		b.All = teval.LinearHistogram(both, cmp.Or(resolution, defaultLinearBuckets))

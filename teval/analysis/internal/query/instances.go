@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"tracetui/internal/memory"
 	"tracetui/model"
 	"tracetui/teval"
 	"tracetui/teval/analysis/internal/sheet"
@@ -35,7 +36,7 @@ func (r *Result) EachListed(ctx context.Context, visit func(index int, in *Insta
 
 // listed returns the indexes of the instances that were selected.
 func (r *Result) listed() []int32 {
-	indexes := make([]int32, 0, r.Count())
+	indexes := memory.Make[int32](r.Count())[:0]
 	for index := range r.list.Count {
 		if r.isListed(index) {
 			indexes = append(indexes, int32(index))
@@ -50,7 +51,7 @@ func (r *Result) inStopOrder() []int32 {
 	if !r.Set.ByOwner {
 		return indexes
 	}
-	rows := make([]int32, 0, len(indexes))
+	rows := memory.Make[int32](len(indexes))[:0]
 	r.EachListed(unstoppable, func(_ int, in *Instance) { rows = append(rows, in.StopRow) })
 	byRow := sheet.Sheet{
 		Columns: []sheet.Column{{Name: "row", Unit: sheet.Unsigned}}, Rows: len(rows),
