@@ -17,7 +17,7 @@ import (
 	"tracetui/readers/internal/readtest"
 )
 
-const chainFolder = "testdata/unwind"
+const chainFolder = "../../../testdata/chain"
 
 func loadChain(t *testing.T, name, symFS string) *model.Trace {
 	in := open(t, chainFolder+"/"+name+".data.zst")
@@ -25,7 +25,7 @@ func loadChain(t *testing.T, name, symFS string) *model.Trace {
 	return load(t, in)
 }
 
-// The stacks follow from testdata/unwind/chain.c.
+// The stacks follow from testdata/chain/chain.c.
 func TestUnwinding(t *testing.T) {
 	known := regexp.MustCompile(`^(?:(tiny|tiny@plt) < )?spin < (?:(sized) < outer < run < _start|` +
 		`(handler) < (?:__restore_rt|\[vdso\]\+0x\w+) < interrupted < run < _start|(deep)(?: < deep){6,9} < \[incomplete\])$`)

@@ -56,7 +56,7 @@ func compareWithAddr2line(t *testing.T, name string) {
 }
 
 func TestLinesEqualAddr2line(t *testing.T) {
-	compareWithAddr2line(t, "../perfdata/testdata/unwind/amd64-shared")
+	compareWithAddr2line(t, "../../../testdata/chain/amd64-shared")
 }
 
 func TestCorpusLinesEqualAddr2line(t *testing.T) {

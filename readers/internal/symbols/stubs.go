@@ -19,22 +19,35 @@ type slot struct {
 // readStubs names the stubs of a binary, which have no symbols.
 func readStubs(file *elfFile, own *table) (stubs []Symbol) {
 	file.read(func(f *elf.File) {
+		links := readLinkage(f, own)
 		for _, name := range []string{".plt", ".plt.sec", ".plt.got", ".iplt"} {
 			if section := f.Section(name); section != nil {
-				stubs = append(stubs, stubsIn(f, section, own)...)
+				stubs = append(stubs, links.stubsIn(f, section)...)
 			}
 		}
 	})
 	return stubs
 }
 
-func stubsIn(f *elf.File, section *elf.Section, own *table) (stubs []Symbol) {
-	code := contentsOf(section)
-	lazy := slices.Concat(readSlots(f, ".rela.plt", own), readSlots(f, ".rel.plt", own))
-	functions := map[uint64]string{}
-	for _, s := range slices.Concat(readSlots(f, ".rela.dyn", own), readSlots(f, ".rela.iplt", own), lazy) {
-		functions[s.address] = s.function
+// A linkage is what a binary's relocations say of its slots.
+type linkage struct {
+	// lazy is in the order of the stubs of .plt.
+	lazy      []slot
+	functions map[uint64]string
+}
+
+func readLinkage(f *elf.File, own *table) linkage {
+	imported := symbolsOf(f, elf.SHT_DYNSYM)
+	slots := func(section string) []slot { return readSlots(f, section, imported, own) }
+	l := linkage{slices.Concat(slots(".rela.plt"), slots(".rel.plt")), map[uint64]string{}}
+	for _, s := range slices.Concat(slots(".rela.dyn"), slots(".rela.iplt"), l.lazy) {
+		l.functions[s.address] = s.function
 	}
+	return l
+}
+
+func (l linkage) stubsIn(f *elf.File, section *elf.Section) (stubs []Symbol) {
+	code := contentsOf(section)
 	header, size := stubLayout(f.Machine, section, code)
 	for at := 0; size > 0 && at+size <= len(code); at += size {
 		if at == 0 && header > 0 {
@@ -43,9 +56,9 @@ func stubsIn(f *elf.File, section *elf.Section, own *table) (stubs []Symbol) {
 		}
 		address, function := section.Addr+uint64(at), ""
 		if target, ok := stubTarget(f.Machine, code[at:at+size], address); ok {
-			function = functions[target]
-		} else if i := (at - header) / size; i < len(lazy) && section.Name != ".plt.got" {
-			function = lazy[i].function
+			function = l.functions[target]
+		} else if i := (at - header) / size; i < len(l.lazy) && section.Name != ".plt.got" {
+			function = l.lazy[i].function
 		}
 		if function == "" {
 			function = "[indirect]"
@@ -117,7 +130,7 @@ func stubTarget(machine elf.Machine, code []byte, address uint64) (uint64, bool)
 }
 
 // readSlots reads a section of relocations. One with no symbol has the address of a function that chooses the target.
-func readSlots(f *elf.File, name string, own *table) (slots []slot) {
+func readSlots(f *elf.File, name string, imported []elf.Symbol, own *table) (slots []slot) {
 	section := f.Section(name)
 	data := contentsOf(section)
 	if data == nil {
@@ -136,9 +149,9 @@ func readSlots(f *elf.File, name string, own *table) (slots []slot) {
 		}
 		return f.ByteOrder.Uint64(data[8*i:])
 	}
-	imported := symbolsOf(f, elf.SHT_DYNSYM) // which lacks the null symbol
 	for ; len(data) >= words*wordSize; data = data[words*wordSize:] {
 		s := slot{address: word(0)}
+		// The list of symbols lacks the null one.
 		if index := word(1) >> symbolShift; index-1 < uint64(len(imported)) {
 			s.function = imported[index-1].Name
 		} else if name == ".rela.dyn" {

@@ -183,7 +183,7 @@ func TestWhereKernelSymbolsAreFound(t *testing.T) {
 func FuzzBinary(f *testing.F) {
 	f.Add(program(buildID, elf.SHT_SYMTAB, "label?", "_ZN2ns3Foo3barEi", "_RNvCs1234_7mycrate3foo"))
 	for _, name := range []string{"amd64-shared", "arm64-static"} {
-		data, err := os.ReadFile("../perfdata/testdata/unwind/" + name)
+		data, err := os.ReadFile("../../../testdata/chain/" + name)
 		if err != nil {
 			f.Fatal(err)
 		}
