@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"tracetui/internal/scan"
-	"tracetui/model"
 	"tracetui/teval/analysis/internal/calls"
 	"tracetui/teval/analysis/internal/sheet"
 )
@@ -42,10 +41,10 @@ func (a *Analyzer) HasCalls() bool {
 	return entries != nil || returns != nil || a.source.Calls.HasSpans()
 }
 
-// IsCallEvent reports whether the events of a type are the entries or the returns of functions.
-func (a *Analyzer) IsCallEvent(typ *model.Type) bool {
-	entries, returns := a.source.Calls.FunctionEvents()
-	return slices.Contains(entries, typ) || slices.Contains(returns, typ)
+// IsCall reports whether an instance ends at the return of a function.
+func (a *Analyzer) IsCall(in Instance) bool {
+	_, returns := a.source.Calls.FunctionEvents()
+	return in.StopRow >= 0 && in.Stop > in.Start && slices.Contains(returns, a.source.Trace.Event(in.StopRow).Type())
 }
 
 // MarkerWarnings tells of the markers that look like a span's, a counter's or an instant's, and were not understood.

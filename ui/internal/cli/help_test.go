@@ -61,7 +61,7 @@ func TestCompletionsComeFromTheFileOnTheLine(t *testing.T) {
 		"events PERF --fields cpu,prev_s":    "cpu,prev_state",
 		"PERF --load-events sched_migr":      "sched_migrate_task",
 		"timeline PERF --task au":            "audio",
-		"timeline PERF --task audio --show=": "stats explain path",
+		"timeline PERF --task audio --show=": "stats explain path calls",
 	} {
 		var got []string
 		for word := range strings.Lines(output(t, line(cobra.ShellCompNoDescRequestCmd+" "+command)...)) {

@@ -72,7 +72,7 @@ func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
 
 // chooseColumns leaves out minor and empty columns, and measures the rest.
 func chooseColumns(r *view.Report) (columns, widths []int) {
-	sheet := r.Sheet
+	sheet := r.ForPeople()
 	columns = slices.DeleteFunc(view.Arrangement(sheet), func(column int) bool {
 		name := sheet.Columns[column].Name
 		sorted := slices.ContainsFunc(r.View.Sort, func(level string) bool { return strings.Contains(level, name) })
@@ -118,7 +118,7 @@ func trimSpaces(line []byte) []byte {
 }
 
 func (e *textEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []byte {
-	id, clock, columns, cellOf := 0, r.Clock, r.Sheet.Columns, r.Sheet.Cell
+	id, clock, columns, cellOf := 0, r.Clock, r.Sheet.Columns, r.ForPeople().Cell
 	cell := func(dst []byte, column int) ([]byte, int) {
 		return view.AppendCell(dst, clock, &columns[column], cellOf(id, column))
 	}

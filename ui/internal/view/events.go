@@ -146,5 +146,11 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 			return list.fields[column-6](e)
 		}
 	}}
+	r.Reword = func(id, column int, cell analysis.Cell) analysis.Cell {
+		if columns[column].Name == "info" {
+			cell.Text = asCall(list.Event(id), cell.Text, s.Clock)
+		}
+		return cell
+	}
 	return nil
 }

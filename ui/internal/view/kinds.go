@@ -84,7 +84,7 @@ func Kinds() []Kind {
   tracetui timeline trace.dat --cpu 1 --from +300ms --to +320ms --show explain
   tracetui timeline trace.dat --lane thermal_temperature.temp --by thermal_zone --open`,
 		Takes: []string{"task", "cpu", "lane", "by", "limit", "show", "at"},
-		Shows: []Show{Stats, Explain, Path},
+		Shows: []Show{Stats, Explain, Path, Calls},
 	}}
 }
 
@@ -118,6 +118,7 @@ const (
 	Flame     Show = "flame"
 	Explain   Show = "explain"
 	Path      Show = "path"
+	Calls     Show = "calls"
 )
 
 // A showing is a way to show a table. Its renderer finds the report's Result filled in.
@@ -139,6 +140,7 @@ func showings() []showing {
 		{show: Flame, render: (*Session).flame, compares: true},
 		{show: Explain, render: (*Session).explainTable},
 		{show: Path, render: (*Session).explainTable},
+		{show: Calls, render: (*Session).explainTable},
 	}
 }
 

@@ -87,7 +87,7 @@ var Options = []Option{
 		Value: func(r *Request) Value { return number(&r.View.Limit) }},
 	{Name: "show", Help: "the `VIEW`", Choices: showNames,
 		Value: func(r *Request) Value { return word((*string)(&r.View.Show)) }},
-	{Name: "rank", Help: "explain the `N`-th longest instance (default 1)", Shows: []Show{Explain, Path},
+	{Name: "rank", Help: "show the `N`-th longest instance (default 1)", Shows: []Show{Explain, Path, Calls},
 		Value: func(r *Request) Value { return number(&r.View.Rank) }},
 	{Name: "tail", Help: "explain all instances at or above p99, beside a typical one", Shows: []Show{Explain},
 		Value: func(r *Request) Value { return toggle(&r.View.Tail) }},

@@ -125,8 +125,11 @@ func (s *Session) explainTable(ctx context.Context, r *Report) error {
 	return s.Investigate(ctx, r, in)
 }
 
-// Investigate fills a report with an instance's explanation or path, whichever its view shows.
+// Investigate fills a report with an instance's explanation, path or calls, whichever its view shows.
 func (s *Session) Investigate(ctx context.Context, r *Report, in analysis.Instance) error {
+	if r.View.Show == Calls {
+		return s.listCalls(ctx, r, in)
+	}
 	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", cmp.Or(in.Name, "the interval"),
 		s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
 	if in.Start == in.Stop {

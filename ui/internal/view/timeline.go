@@ -86,12 +86,12 @@ func (s *Session) hasCalls() bool {
 }
 
 func (s *Session) timeline(ctx context.Context, r *Report) error {
-	investigates := r.View.Show == Explain || r.View.Show == Path
+	investigates := r.View.Show == Explain || r.View.Show == Path || r.View.Show == Calls
 	if err := s.Prepare(ctx); err != nil {
 		return err
 	}
 	onlyGraphs := r.View.Lanes != nil && len(r.View.Tasks)+len(r.View.CPUs) == 0 && !investigates
-	if !onlyGraphs && !s.HasSchedule() && (investigates || !s.hasCalls()) {
+	if !onlyGraphs && !s.HasSchedule() && (investigates && r.View.Show != Calls || !s.hasCalls()) {
 		// The runtime table says what is missing, and how to record it.
 		_, err := s.Run(ctx, analysis.Query{Table: "runtime"})
 		return err

@@ -152,6 +152,8 @@ type Report struct {
 	Notes []string
 	// Bar, if set, gives a row's share of the longest bar.
 	Bar func(id int) float64
+	// Reword, if set, gives a cell as people read it. Scripts get the sheet's own.
+	Reword func(id, column int, cell analysis.Cell) analysis.Cell
 
 	Findings    []analysis.Finding
 	Result      *analysis.Result
@@ -163,6 +165,7 @@ type Report struct {
 	Stacks      *Stacks
 	Explanation *analysis.Explanation
 	Path        *analysis.Path
+	Calls       analysis.CallList
 	Events      *EventList
 	Health      *Health
 }

@@ -100,7 +100,7 @@ func (s Scope) headingOf(keys []Key, in *Instance) (heading model.Stack) {
 func (r *Result) StackWeights(ctx context.Context, headings []Key) ([]StackWeight, error) {
 	var weights []StackWeight
 	at := map[StackWeight]int{} // by one with no weight
-	r.EachListed(ctx, func(_ int, in *Instance) {
+	r.eachWithCallees(ctx, func(_ int, in *Instance) {
 		place := StackWeight{Stack: r.StackOf(in), Heading: r.headingOf(headings, in), Thread: in.Thread}
 		i, known := at[place]
 		if !known {

@@ -1,0 +1,55 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"tracetui/teval/analysis"
+)
+
+// noCalls is the error for the calls of an instance, in a trace that has none.
+type noCalls struct{}
+
+func (noCalls) Unwrap() error { return analysis.ErrUnsupported }
+
+func (noCalls) Error() string {
+	return "this trace has no function calls or spans; record with:\n  trace-cmd record -p function_graph -g FUNCTION -e sched:sched_switch COMMAND"
+}
+
+// listCalls fills a report with the calls inside an instance.
+func (s *Session) listCalls(ctx context.Context, r *Report, in analysis.Instance) (err error) {
+	if !s.HasCalls() {
+		return noCalls{}
+	}
+	in.Name = cmp.Or(in.Name, "the interval")
+	if r.Calls, err = s.Calls(ctx, in); err != nil {
+		return err
+	}
+	calls := r.Calls
+	r.Sheet = calls.Sheet()
+	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", calls[0].Name, s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
+	r.Reword = func(id, column int, cell analysis.Cell) analysis.Cell {
+		if r.Sheet.Columns[column].Name == "name" {
+			cell.Text = indent(calls[id].Depth) + cell.Text
+		}
+		return cell
+	}
+	return nil
+}
+
+// indent stops at a depth beyond which no name would be left on the screen.
+func indent(depth int) string {
+	const deepest = 40
+	return strings.Repeat("  ", min(max(depth, 0), deepest))
+}
+
+// ForPeople returns the sheet as screens and text show it.
+func (r *Report) ForPeople() analysis.Sheet {
+	sheet, exact, reword := r.Sheet, r.Sheet.Cell, r.Reword
+	if reword != nil {
+		sheet.Cell = func(id, column int) analysis.Cell { return reword(id, column, exact(id, column)) }
+	}
+	return sheet
+}
