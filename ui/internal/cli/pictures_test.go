@@ -77,6 +77,9 @@ func TestATableWithNoStacksIsDrawnAsAHistogram(t *testing.T) {
 			t.Errorf("%+v stands for %v", s, buckets[i])
 		}
 	}
+	if twice := shapesOf(t, line("table SHOP SHOP wakeup")...); len(twice) != len(shapes) {
+		t.Errorf("two traces gave %+v", twice)
+	}
 	if empty := shapesOf(t, line("table SHOP wakeup --filter pid==-5")...); empty != nil {
 		t.Errorf("no instances gave %+v", empty)
 	}
@@ -85,7 +88,7 @@ func TestATableWithNoStacksIsDrawnAsAHistogram(t *testing.T) {
 func TestAFormatRefusesWhatItCannotHold(t *testing.T) {
 	for command, why := range map[string]string{
 		"SHOP --format svg": "flame graph or the histogram", "table SHOP wakeup --show instances --format svg": "flame graph or the histogram",
-		"records PERF --format html": "records cannot", "records PERF --format chrome": "records cannot",
+		"table SHOP LOST wakeup --format chrome": "one trace", "records PERF --format html": "records cannot", "records PERF --format chrome": "records cannot",
 	} {
 		run(line(command)...).refused(t, exitUsage, why)
 	}
@@ -134,6 +137,8 @@ func TestEveryViewHasAPage(t *testing.T) {
 		"info LOST": "3,951 events lost", "table SHOP": "woken until on a CPU", "events SHOP": "first 1,000 of 23,029 rows", "events SHOP --limit 1001": "</table>",
 		"timeline SHOP --task audio --cpu 1": ">CPU 1</text>", "table SHOP spans --show path": ">backup 194</text>", "table SHOP wakeup --show heatmap": "</table>",
 		"FLOW": "<title>build_dir: ", "TSC": "ticks", "SHOP --baseline FLOW": "compared with", "SHOP --baseline LOST": ">baseline</text>",
+		"findings SHOP": ">hog 193</text>", "findings SHOP --filter pid==-5": "No finding passes", "table SHOP SHOP wakeup --show histogram": "1,882 instances",
+		"table SHOP wakeup --by bucket(start_ts,100ms)": `class="bar" style`,
 	} {
 		if page := output(t, line(command+" --format html")...); !strings.Contains(page, want) || strings.Contains(page, " of 1,001 rows") {
 			t.Errorf("%s lacks %q", command, want)

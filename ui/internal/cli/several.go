@@ -59,10 +59,10 @@ func (in *invocation) checkSeveral(format export.Format) error {
 		return fmt.Errorf("several traces can be shown as stats, instances or histogram, and not as %s", v.Show)
 	case v.Show == view.Instances && v.Query.Having != "":
 		return errors.New("with several traces, --having goes with --show stats or histogram")
-	case format.ReadsTrace():
-		return fmt.Errorf("%s is made of one trace", format)
 	}
-	return nil
+	fitted, err := format.FitSeveral(in.View)
+	in.View = fitted
+	return err
 }
 
 // addAll returns how many files it left out. It fails only if that is all of them.

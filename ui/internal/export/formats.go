@@ -123,6 +123,17 @@ func (f Format) Fit(v view.View) (view.View, error) {
 	return v, nil
 }
 
+// FitSeveral is Fit for a table of several traces, which has no timeline and no stacks.
+func (f Format) FitSeveral(v view.View) (view.View, error) {
+	if f.IsTimeline() {
+		return v, fmt.Errorf("%s is made of one trace", f)
+	}
+	if slices.Contains(f.declaration().shows, view.Histogram) {
+		v.Show = cmp.Or(v.Show, view.Histogram)
+	}
+	return f.Fit(v)
+}
+
 // Force is Fit for a view that is on the screen: if the format cannot hold it, the same instances are shown the format's way.
 func (f Format) Force(v view.View) (view.View, error) {
 	if shows := f.declaration().shows; shows != nil && !slices.Contains(shows, v.Show) {

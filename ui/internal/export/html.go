@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 
 	"tracetui/internal/progress"
 	"tracetui/internal/units"
-	"tracetui/model"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/export/page"
 	"tracetui/ui/internal/view"
@@ -24,12 +22,7 @@ const (
 
 // writeHTML writes a view as a page. That of the overview has the findings and every table.
 func writeHTML(ctx context.Context, w io.Writer, r *view.Report, _ Options) error {
-	s := r.Session
-	verdict, _ := s.Verdict()
-	p := &page.Page{Title: s.Source.Name(), Lines: []string{s.Headline() + " · " + verdict}, Warnings: s.Warnings()}
-	if s.Baseline != nil {
-		p.Lines = append(p.Lines, "compared with "+s.Source.Baseline)
-	}
+	p := newPage(r.Session)
 	sectionsOf := viewSections
 	if r.View.Subject == view.Overview {
 		sectionsOf = overviewSections
@@ -40,6 +33,18 @@ func writeHTML(ctx context.Context, w io.Writer, r *view.Report, _ Options) erro
 		return err
 	}
 	return p.Write(w)
+}
+
+func newPage(s *view.Session) *page.Page {
+	if s == nil {
+		return &page.Page{Title: "Several traces"}
+	}
+	verdict, _ := s.Verdict()
+	p := &page.Page{Title: s.Source.Name(), Lines: []string{s.Headline() + " · " + verdict}, Warnings: s.Warnings()}
+	if s.Baseline != nil {
+		p.Lines = append(p.Lines, "compared with "+s.Source.Baseline)
+	}
+	return p
 }
 
 func overviewSections(ctx context.Context, r *view.Report) ([]page.Section, error) {
@@ -122,7 +127,7 @@ func blockOf(ctx context.Context, r *view.Report, mostRows int) (block page.Bloc
 		block.Picture, err = timelinePicture(s, timelineAround(r, instance), &analysis.Window{From: instance.Start, To: instance.Stop})
 	case r.View.Subject == view.Timeline:
 		block.Picture, err = timelinePicture(s, r.View, nil)
-	case r.Result != nil:
+	default:
 		block.Picture = tablePicture(r)
 	}
 	// The rows of a flame graph are whole stacks, which say no more than the picture.
@@ -154,6 +159,9 @@ func pageTable(ctx context.Context, r *view.Report, rows int) *page.Table {
 			if r.View.Subject == view.Overview {
 				cells[0].Link = cells[0].Text
 			}
+			if r.Bar != nil && r.Buckets == nil {
+				cells = append(cells, barCell(r.Bar(r.Sheet.ID(row))))
+			}
 			if !yield(cells) {
 				return
 			}
@@ -162,58 +170,10 @@ func pageTable(ctx context.Context, r *view.Report, rows int) *page.Table {
 	return t
 }
 
-func findingBlocks(ctx context.Context, report *view.Report) (blocks []page.Block, err error) {
-	const mostFindings = 20
-	s, findings := report.Session, report.Findings[:min(len(report.Findings), mostFindings)]
-	if len(findings) == 0 {
-		return []page.Block{{Closing: []string{s.NoFindings(report.View.Query.Window)}}}, nil
+// barCell is empty for a share of nothing, which is not a number.
+func barCell(share float64) page.Cell {
+	if share > 0 {
+		return page.Cell{Bar: share}
 	}
-	for i, f := range findings {
-		r := &view.Report{Session: s, View: view.View{Subject: view.Table, Query: f.Query, Show: view.Explain}, Clock: s.Clock}
-		if err := s.Investigate(ctx, r, f.Instance); err != nil {
-			return nil, err
-		}
-		block, err := blockOf(ctx, r, overviewRows)
-		if err != nil {
-			return nil, err
-		}
-		block.Title, block.Closing = fmt.Sprintf("%d. %s: %s", i+1, f.Kind, f.Sentence), r.Explanation.Notes
-		block.Command = commandOf(s, s.Evidence(f))
-		blocks = append(blocks, block)
-	}
-	return blocks, nil
-}
-
-// timelineAround is the view of an instance's thread, and of the threads and CPUs that took most of its time.
-func timelineAround(r *view.Report, instance analysis.Instance) view.View {
-	const mostThreads, mostCPUs = 5, 4
-	s := r.Session
-	from, to := surroundings(s, instance)
-	v := view.View{Subject: view.Timeline, Query: analysis.Query{Window: &analysis.Window{From: from, To: to}}}
-	addThread := func(thread model.Thread) {
-		pid := s.Trace().PID(thread)
-		if pid > 0 && s.HasHistory(thread) && len(v.Tasks) < mostThreads && !slices.Contains(v.Tasks, strconv.Itoa(pid)) {
-			v.Tasks = append(v.Tasks, strconv.Itoa(pid))
-		}
-	}
-	addCPU := func(cpu int) {
-		if cpu >= 0 && cpu < s.Info.CPUs && len(v.CPUs) < mostCPUs && !slices.Contains(v.CPUs, cpu) {
-			v.CPUs = append(v.CPUs, cpu)
-		}
-	}
-	addThread(instance.Thread)
-	addCPU(instance.CPU)
-	if r.Explanation != nil {
-		for _, part := range r.Explanation.Parts {
-			addThread(part.Longest.By)
-			addCPU(part.Longest.CPU)
-		}
-	}
-	if r.Path != nil {
-		for _, on := range r.Path.Threads {
-			addThread(on.Thread)
-		}
-	}
-	slices.Sort(v.CPUs)
-	return v
+	return page.Cell{}
 }

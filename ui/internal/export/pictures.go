@@ -30,21 +30,31 @@ func renderPicture(s *view.Session, ctx context.Context, v view.View) (*view.Rep
 }
 
 func writeSVG(_ context.Context, w io.Writer, r *view.Report, _ Options) error {
-	title := r.Session.Source.Name() + " · " + r.Heading[0]
-	lines := slices.Concat(r.Heading[1:], r.Session.Warnings(), r.Notes, []string{commandOf(r.Session, r.View)})
+	title, lines := r.Heading[0], slices.Concat(r.Heading[1:], r.Notes)
+	if s := r.Session; s != nil {
+		title, lines = s.Source.Name()+" · "+title, slices.Concat(lines, s.Warnings(), []string{commandOf(s, r.View)})
+	}
 	return tablePicture(r).WriteFile(w, title, lines)
 }
 
-func commandOf(s *view.Session, v view.View) string { return strings.Join(s.Command(v), " ") }
+// commandOf returns "" for a report of several traces, which has no session.
+func commandOf(s *view.Session, v view.View) string {
+	if s == nil {
+		return ""
+	}
+	return strings.Join(s.Command(v), " ")
+}
 
 // tablePicture draws a report's histogram or flame graph, and returns nil if it has neither.
 func tablePicture(r *view.Report) *svg.Picture {
-	word := func(value int64) string { return view.CellText(r.Clock, r.Result.Value, analysis.NumberCell(value)) }
+	inUnitOf := func(column analysis.Column) func(int64) string {
+		return func(value int64) string { return view.CellText(r.Clock, column, analysis.NumberCell(value)) }
+	}
 	switch r.View.Show {
 	case view.Histogram:
-		return svg.Histogram(r.Buckets, word)
+		return svg.Histogram(r.Buckets, inUnitOf(r.Sheet.Columns[0]))
 	case view.Flame:
-		return svg.Flame(r.Stacks, word)
+		return svg.Flame(r.Stacks, inUnitOf(r.Result.Value))
 	}
 	return nil
 }
@@ -60,6 +70,10 @@ func timelinePicture(s *view.Session, v view.View, marked *analysis.Window) (*sv
 	}
 	t := svg.Timeline{Clock: s.Clock, Marked: marked}
 	t.From, t.To = s.Span(v.Query.Window)
+	if marked != nil {
+		// A span may end after the last event.
+		t.From, t.To = min(t.From, marked.From), max(t.To, marked.To)
+	}
 	for _, subject := range subjects {
 		if !subject.OfCPU {
 			t.Lanes = append(t.Lanes, threadLanes(s, subject.Thread, t.From, t.To)...)

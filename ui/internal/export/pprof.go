@@ -93,7 +93,7 @@ func writePprof(ctx context.Context, w io.Writer, r *view.Report, _ Options) err
 	p := &pprofWriter{out: bufio.NewWriter(zipped), trace: r.Session.Trace(), compared: stacks.Compared, strings: map[string]uint64{}, labels: map[model.Thread]message{}}
 	p.stringIndex("")
 	weight, unit := r.Result.Value.Name, "count"
-	if r.Result.Value.Unit == analysis.Duration && !r.Clock.Ticks {
+	if r.Result.Value.Unit == analysis.Period || r.Result.Value.Unit == analysis.Duration && !r.Clock.Ticks {
 		unit = "nanoseconds"
 	}
 	p.addSampleType("samples", "count")

@@ -30,7 +30,9 @@ type Section struct {
 
 // A Block shows one view. Each of its parts may be missing.
 type Block struct {
-	Title    string
+	Title string
+	// Lead is the sentence that matters most.
+	Lead     string
 	Lines    []string
 	Warnings []string
 	Picture  *svg.Picture
@@ -51,6 +53,8 @@ type Cell struct {
 	Text     string
 	IsNumber bool
 	Link     string // the ID of a section
+	// Bar, if it is above 0, is drawn as that share of a full bar.
+	Bar float64
 }
 
 var (
@@ -63,8 +67,9 @@ var (
 // Write writes the page.
 func (p *Page) Write(w io.Writer) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
-		"safe":  text.Safe,
-		"style": func() template.CSS { return template.CSS(svg.Style + style) },
+		"pixels": func(share float64) int { return 1 + int(min(share, 1)*240) },
+		"safe":   text.Safe,
+		"style":  func() template.CSS { return template.CSS(svg.Style + style) },
 		// A picture escapes its own texts.
 		"picture": func(p *svg.Picture) template.HTML { return template.HTML(p.Markup()) },
 	}).Parse(layout)
