@@ -133,9 +133,9 @@ func (d *disks) follow(e model.Event) {
 	r := diskRequest{op: operation(d.rwbs.Text(e))}
 	r.dev, _ = d.dev.Int(e)
 	sectors, _ := d.sectors.Int(e)
-	// A flush is issued at sector 0, and completes at -1.
+	// A flush and a passthrough command are issued at sector 0, and complete at -1, the latter with the length of its data.
 	r.sector, _ = d.sector.Int(e)
-	if r.op == "flush" || sectors == 0 && (r.sector == -1 || r.sector == 1<<32-1) {
+	if r.op == "flush" || r.sector == -1 || r.sector == 1<<32-1 && (sectors == 0 || r.op == "other") {
 		r.sector = 0
 	}
 	switch e.Type().Name() {
