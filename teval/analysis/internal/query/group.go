@@ -79,10 +79,10 @@ func (r *Result) mergeParts(ctx context.Context, groupers []*grouper) error {
 				return context.Cause(ctx)
 			}
 			found := *g.groups.At(own)
-			p.rows[own], p.counts[own] = int32(own), found.count
+			p.rows[own], p.counts[own] = int32(own), g.counts[own]
 			if g != all {
 				p.rows[own] = all.place(found, false)
-				all.groups.At(int(p.rows[own])).count += found.count
+				all.counts[p.rows[own]] += g.counts[own]
 			}
 		}
 		groupers[number] = nil
@@ -90,7 +90,7 @@ func (r *Result) mergeParts(ctx context.Context, groupers []*grouper) error {
 	r.rows = memory.Make[row](all.groups.Len())
 	var end int32
 	for i := range r.rows {
-		end += all.groups.At(i).count
+		end += all.counts[i]
 		r.rows[i] = row{end: end, worst: all.groups.At(i).first}
 	}
 	return nil

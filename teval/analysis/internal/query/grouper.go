@@ -9,7 +9,6 @@ import (
 	"hash/maphash"
 	"math"
 	"math/bits"
-	"slices"
 
 	"tracetui/internal/chunked"
 	"tracetui/teval/analysis/internal/sheet"
@@ -33,19 +32,55 @@ type grouper struct {
 	// slots is a hash table of the groups' numbers + 1.
 	slots []int32
 
-	// recent holds tuples of numbers, each followed by its group + 1.
-	recent     []int64
-	recentBits uint
-	texts      []textNumbers // by key
+	// recent leads from the numbers of the last two keys to a group + 1. Where there are
+	// more keys, each of prefixes makes one number of two, from the first key on.
+	recent   recentPairs
+	prefixes []recentPairs
+	texts    []textNumbers // by key
+	counts   []int32       // by group
 
-	ids   []int64 // by instance of a batch, and key
-	cells []sheet.Cell
-	other []Instance
+	left, right [batchSize]int64
+	cells       []sheet.Cell
+	other       []Instance
+}
+
+// recentPairs remembers a number for some pairs of numbers.
+type recentPairs struct {
+	entries []recentPair
+	shift   uint
+	given   int32
+}
+
+type recentPair struct {
+	left, right int64
+	number      int32 // 0 in an unused entry
+}
+
+func newRecentPairs(size uint) recentPairs {
+	return recentPairs{entries: make([]recentPair, 1<<size), shift: 64 - size}
+}
+
+// entry returns the place of a pair, whose number is 0 unless the pair was there.
+func (p *recentPairs) entry(left, right int64) *recentPair {
+	e := &p.entries[(uint64(left)*spread^uint64(right))*spread>>(p.shift&63)]
+	if e.left != left || e.right != right {
+		*e = recentPair{left: left, right: right}
+	}
+	return e
+}
+
+// number never gives different pairs the same one. A pair that it has forgotten gets a new one.
+func (p *recentPairs) number(left, right int64) int64 {
+	e := p.entry(left, right)
+	if e.number == 0 {
+		p.given++
+		e.number = p.given
+	}
+	return int64(e.number)
 }
 
 type group struct {
 	first int32 // an instance
-	count int32
 	hash  uint32
 }
 
@@ -53,13 +88,15 @@ type group struct {
 func newGrouper(list List, keys []Key, count int) *grouper {
 	size := uint(min(bits.Len(uint(count)), mostRecentBits))
 	g := &grouper{
-		list: list, keys: keys, slots: make([]int32, 16),
-		recent: make([]int64, (len(keys)+1)<<size), recentBits: size, texts: make([]textNumbers, len(keys)),
-		ids: make([]int64, len(keys)*min(count, batchSize)), cells: make([]sheet.Cell, len(keys)), other: make([]Instance, 1),
+		list: list, keys: keys, slots: make([]int32, 16), recent: newRecentPairs(size),
+		texts: make([]textNumbers, len(keys)), cells: make([]sheet.Cell, len(keys)), other: make([]Instance, 1),
 	}
 	for i, k := range keys {
 		if k.Unit == sheet.Text && k.ID == nil {
 			g.texts[i].known = make([]numberedText, 1<<min(size, 12))
+		}
+		if i >= 2 {
+			g.prefixes = append(g.prefixes, newRecentPairs(size))
 		}
 	}
 	return g
@@ -67,53 +104,55 @@ func newGrouper(list List, keys []Key, count int) *grouper {
 
 // addBatch counts the instances of a batch whose group is not leftOut, and replaces that by their group's number.
 func (g *grouper) addBatch(first int, batch []Instance, groups []int32) {
+	left, right := g.left[:len(batch)], g.right[:len(batch)]
 	exact := true
 	for key := range g.keys {
-		exact = g.number(key, batch, groups) && exact
+		if key >= 2 {
+			for i := range left {
+				left[i] = g.prefixes[key-2].number(left[i], right[i])
+			}
+		}
+		ids := right
+		if key == 0 {
+			ids = left
+		}
+		exact = g.number(key, batch, groups, ids) && exact
 	}
-	width := len(g.keys)
 	for i := range batch {
 		if groups[i] == leftOut {
 			continue
 		}
-		ids := g.ids[i*width:][:width]
-		var hash uint64
-		for _, id := range ids {
-			hash = (hash ^ hash>>32 ^ uint64(id)) * spread
-		}
-		entry := g.recent[int(hash>>(64-g.recentBits))*(width+1):][:width+1]
-		number := int32(entry[width]) - 1
-		if number < 0 || !exact || !slices.Equal(entry[:width], ids) {
-			number = g.search(first+i, &batch[i])
-			if exact {
-				copy(entry, ids)
-				entry[width] = int64(number) + 1
+		if exact {
+			e := g.recent.entry(left[i], right[i])
+			if e.number == 0 {
+				e.number = g.search(first+i, &batch[i]) + 1
 			}
+			groups[i] = e.number - 1
+		} else {
+			groups[i] = g.search(first+i, &batch[i])
 		}
-		g.groups.At(int(number)).count++
-		groups[i] = number
+		g.counts[groups[i]]++
 	}
 }
 
 // number fills in one key's numbers for a batch. One key at a time lets the processor fetch
 // many events at once. It reports false if a number could be taken for an empty cell's.
-func (g *grouper) number(key int, batch []Instance, groups []int32) (exact bool) {
-	k, width := &g.keys[key], len(g.keys)
+func (g *grouper) number(key int, batch []Instance, groups []int32, ids []int64) (exact bool) {
+	k := &g.keys[key]
 	exact = true
 	for i := range batch {
-		id := &g.ids[i*width+key]
 		switch {
 		case groups[i] == leftOut:
 		case k.ID != nil:
-			*id = k.ID(&batch[i])
+			ids[i] = k.ID(&batch[i])
 		case k.Unit == sheet.Text:
-			*id = g.texts[key].number(k.Cell(&batch[i]))
+			ids[i] = g.texts[key].number(k.Cell(&batch[i]))
 		default:
 			cell := k.Cell(&batch[i])
-			*id = cell.Number
+			ids[i] = cell.Number
 			exact = exact && cell.Number != emptyID
 			if !cell.Valid {
-				*id = emptyID
+				ids[i] = emptyID
 			}
 		}
 	}
@@ -153,6 +192,7 @@ func (g *grouper) place(wanted group, hasCells bool) int32 {
 		}
 	}
 	g.groups.Append(group{first: wanted.first, hash: wanted.hash})
+	g.counts = append(g.counts, 0)
 	count := g.groups.Len()
 	g.slots[at] = int32(count)
 	if count > len(g.slots)/2 {

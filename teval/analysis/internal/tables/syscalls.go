@@ -35,6 +35,8 @@ type syscallList struct {
 	starts   []syscallPlace
 	unpaired query.Pairs
 	counts   teval.Counts
+	// outcomes has one for each whole call, which its Item indexes. They are read when first asked for, which the overview never does.
+	outcomes []outcomeBlock
 }
 
 type syscallPlace struct {
@@ -46,6 +48,7 @@ func (l *syscallList) finish(ctx context.Context) (*query.Set, error) {
 	for thread := model.Thread(0); int(thread) < l.Trace.Threads() && ctx.Err() == nil; thread++ {
 		l.addThread(thread)
 	}
+	l.outcomes = make([]outcomeBlock, l.counts.Matched>>outcomeBits+1)
 	set := &query.Set{
 		Whole: l.sections.List(l.read), Unpaired: l.unpaired.List(l.Trace), Pairing: &l.counts, ByOwner: true,
 		Keying:  query.Keying{By: []string{"syscall"}, Keys: l.keys(), Details: []string{"stop.ret", "errno", "start.info"}},
@@ -98,24 +101,26 @@ func (l *syscallList) addBroken(thread model.Thread, call schedule.Syscall) {
 
 func (l *syscallList) read(section, from int, buffer []query.Instance) {
 	place := l.starts[section]
-	calls := l.Of(place.thread)
+	calls, first := l.Of(place.thread), l.sections.Start(section)+from
 	for i := range buffer {
 		call := calls.At(int(place.index) + from + i)
 		start, stop := l.Trace.Event(int(call.Enter)).Time(), l.Trace.Event(int(call.Exit)).Time()
-		buffer[i] = query.Interval(start, stop, call.Enter, call.Exit, place.thread, 0)
+		buffer[i] = query.Interval(start, stop, call.Enter, call.Exit, place.thread, int32(first+i))
 	}
 }
 
 func (l *syscallList) keys() []query.Key {
-	// The exit is read for its result anyway, and has the same number.
 	lastEvent := func(in *query.Instance) model.Event { return l.Trace.Event(in.LastRow()) }
 	name := query.TextKey("syscall", func(in *query.Instance) string { return l.Name(lastEvent(in)) })
-	name.ID = func(in *query.Instance) int64 { return l.Number(lastEvent(in)) }
+	name.ID = l.numberOf
 	number := query.Key{Name: "nr", Unit: sheet.ID, Cell: func(in *query.Instance) sheet.Cell {
-		number := l.Number(lastEvent(in))
+		number := l.numberOf(in)
 		return sheet.Maybe(number, number >= -1)
 	}}
 	errno := query.TextKey("errno", func(in *query.Instance) string {
+		if in.Item != noItem && !l.outcome(in).failed() {
+			return ""
+		}
 		name, _ := linux.Errno(l.result(in))
 		return name
 	})
@@ -131,5 +136,5 @@ func (l *syscallList) result(in *query.Instance) (result int64) {
 }
 
 func (l *syscallList) failed(in *query.Instance) sheet.Cell {
-	return sheet.CountIf(linux.Failed(l.result(in)))
+	return sheet.CountIf(l.outcome(in).failed())
 }
