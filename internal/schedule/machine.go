@@ -265,7 +265,12 @@ func (m *machine) wake(s *step) {
 	}
 	t := &m.threads[s.thread]
 	isPlaced := s.kind == wakeupStep && s.target >= 0
-	switch last := m.last(t); {
+	last := m.last(t)
+	if s.kind == wakingStep && m.awaitsSinceWaking(t, last) {
+		// The kernel traces a waking only for a thread that means to sleep, so this one ran meanwhile.
+		m.contradict(s.thread, last)
+	}
+	switch {
 	case last != nil && last.state() == Running:
 		if s.kind == wakingStep {
 			t.early = s.row + 1
@@ -288,6 +293,19 @@ func (m *machine) wake(s *step) {
 		m.begin(t, s, Runnable, s.target, flags)
 	}
 	t.early = 0
+}
+
+// awaitsSinceWaking reports whether a thread has been waiting for a CPU since an earlier sched_waking.
+func (m *machine) awaitsSinceWaking(t *threadTimeline, last *span) bool {
+	if last == nil || last.state() != Runnable {
+		return false
+	}
+	first := t.spans.Len() - 1
+	for t.spans.At(first).flags&moved != 0 {
+		first--
+	}
+	woken := t.spans.At(first)
+	return m.startOf(woken.stamp) < m.now && m.source.IsWaking(m.trace.Event(m.startRow(woken)))
 }
 
 func (m *machine) migrate(s *step) {

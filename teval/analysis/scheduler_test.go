@@ -17,6 +17,7 @@ func TestWakeup(t *testing.T) {
 		{"and its waker is that of the waking", "0 0 0 switch R 1; 0 1 0 switch R 2; 5 1 2 waking 1; 10 0 1 switch S 0; 12 0 0 wakeup 1; 15 0 0 switch R 1", wakers, "waker", "t2"},
 		{"with no other wakeup, it waits from the switch-out", "0 0 0 switch R 1; 5 1 2 waking 1; 10 0 1 switch S 0; 15 0 0 switch R 1", wakeup, totals, "1 1 5"},
 		{"a wakeup counts after a preemption that ended unseen", "0 0 1 switch R 0; 5 1 1 switch S 0; 20 0 0 waking 1; 23 0 0 switch R 1", wakeup, totals, "1 1 3"},
+		{"a second waking shows that it ran and slept unseen", "0 0 2 waking 1; 90 0 2 waking 1; 94 0 2 switch S 1", wakeup, totals, "1 1 4"},
 		{"a migration does not cut it", "0 0 2 wakeup 1 target_cpu=0; 3 1 0 sched_migrate_task pid=1 dest_cpu=1; 10 1 0 switch R 1", wakeup, totals, "1 1 10"},
 		{"a wake of a preempted task is none", "0 0 1 switch R+ 2; 5 0 2 waking 1; 10 0 2 switch S 1", wakeup, totals, ""},
 		{"a switch-out cancels it", "0 1 2 waking 1; 5 0 1 switch S 0; 90 0 0 switch R 1", wakeup, totals, ""},
