@@ -166,3 +166,25 @@ func TestStacksFormOneTree(t *testing.T) {
 		t.Errorf("Frames = %v", frames)
 	}
 }
+
+func TestARepeatedRecordNamesAThreadAgain(t *testing.T) {
+	// The third event is the first one again, and so is the fifth, but about the pid's next life.
+	trace := tracetest.Parse(t, `1 0 7 waking 8 comm=old; 2 0 7 waking 8 comm=new; 3 0 7 waking 8 comm=old
+		4 0 7 sched_process_fork child_pid=8; 5 0 7 waking 8 comm=old`)
+	first, second := trace.ThreadAt(8, trace.Event(0)), trace.ThreadAt(8, trace.Event(4))
+	if !slices.Equal(trace.Names(first), []string{"old", "new", "old"}) || first == second || !slices.Equal(trace.Names(second), []string{"old"}) {
+		t.Errorf("thread %d is %q, and thread %d is %q", first, trace.Names(first), second, trace.Names(second))
+	}
+}
+
+func TestIndexingCanBeCancelled(t *testing.T) {
+	s, err := store.NewBuilder(t.Context(), store.Options{}).Finish()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := model.NewContext(ctx, s); err != context.Canceled {
+		t.Errorf("got %v", err)
+	}
+}

@@ -44,8 +44,10 @@ func Guard(ctx context.Context, shed func(), work func(context.Context) error) (
 	ctx, cancel := context.WithCancelCause(ctx)
 	watching, stopWatching := context.WithCancel(ctx)
 	g := &guard{shed: shed, cancel: cancel}
+	var watcher sync.WaitGroup
 	g.lift = func() {
 		stopWatching()
+		watcher.Wait()
 		guards.Lock()
 		defer guards.Unlock()
 		delete(guards.active, g)
@@ -53,7 +55,7 @@ func Guard(ctx context.Context, shed func(), work func(context.Context) error) (
 	guards.Lock()
 	guards.active[g] = true
 	guards.Unlock()
-	go g.watch(watching)
+	watcher.Go(func() { g.watch(watching) })
 	defer func() {
 		g.lift()
 		// What cancelled work returns may be incomplete, even with no error.
