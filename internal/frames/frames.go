@@ -44,3 +44,21 @@ func Line(symbols []string) string {
 	slices.Reverse(symbols)
 	return strings.Join(symbols, " ← ")
 }
+
+// Split takes a folded stack apart. The JVM's names have semicolons of their own: "Lcom/Cart;::total(Ljava/lang/String;I)V".
+func Split(folded string) (symbols []string) {
+	start, inParameters := 0, false
+	for at := range len(folded) {
+		switch folded[at] {
+		case '(':
+			inParameters = true
+		case ')':
+			inParameters = false
+		case ';':
+			if !inParameters && !strings.HasPrefix(folded[at+1:], "::") && !strings.HasPrefix(folded[at+1:], ";") {
+				symbols, start = append(symbols, folded[start:at]), at+1
+			}
+		}
+	}
+	return append(symbols, folded[start:])
+}

@@ -31,9 +31,9 @@ func New(trace *model.Trace) *Analyzer {
 // Trace returns the trace that is analysed.
 func (a *Analyzer) Trace() *model.Trace { return a.source.Trace }
 
-// Prepare builds all that lanes, wakers and counters read. They build it themselves otherwise, but that cannot be cancelled.
+// Prepare builds all that lanes, wakers, causes and counters read. They build it themselves otherwise, but that cannot be cancelled.
 func (a *Analyzer) Prepare(ctx context.Context) error {
-	return scan.Run(ctx, a.Trace(), slices.Concat(a.source.Schedule.LaneNeeds(), a.source.Calls.LaneNeeds())...)
+	return scan.Run(ctx, a.Trace(), slices.Concat(a.source.Schedule.CauseNeeds(), a.source.Calls.LaneNeeds())...)
 }
 
 // Forget drops the tables that are kept, to free their memory. They are built again when they are asked for.

@@ -18,10 +18,12 @@ type Piece struct {
 	By model.Thread
 	// Timer is the function of the timer that ended a sleep, if one did.
 	Timer string
+	// Behind is set in a Path: the request of a thread that led to Cause, if there was one.
+	Behind Cause
 }
 
 func pieceOf(p diagnose.Piece) Piece {
-	return Piece{Stretch: Stretch(p.Stretch), Cause: p.Cause, By: p.By, Timer: p.Timer}
+	return Piece{Stretch: Stretch(p.Stretch), Cause: p.Cause, By: p.By, Timer: p.Timer, Behind: causeOf(p.Behind)}
 }
 
 // A Part is the time that went to one cause in one state.
@@ -33,10 +35,12 @@ type Part struct {
 	Syscall, Stack string
 	// Typical is the part's time in the instance that a tail is compared with.
 	Typical int64
+	// Behind is the request of a thread that led to half of the part or more, if one did.
+	Behind Cause
 }
 
 func partOf(p diagnose.Part) Part {
-	return Part{Longest: pieceOf(p.Longest), Duration: p.Duration, Syscall: p.Syscall, Stack: p.Stack, Typical: p.Typical}
+	return Part{Longest: pieceOf(p.Longest), Duration: p.Duration, Syscall: p.Syscall, Stack: p.Stack, Typical: p.Typical, Behind: causeOf(p.Behind)}
 }
 
 // An Explanation splits time into parts that add up to it exactly.
@@ -86,6 +90,7 @@ func (x *Explanation) Sheet() Sheet {
 	if x.Typical != nil {
 		columns = append(columns, Column{Name: "typical", Unit: Duration}, Column{Name: "typical_percent", Unit: Percent})
 	}
+	columns = append(columns, Column{Name: "behind"})
 	return Sheet{Columns: columns, Rows: len(x.Parts), Cell: func(id, column int) Cell {
 		p := &x.Parts[id]
 		cells := []Cell{
@@ -95,7 +100,7 @@ func (x *Explanation) Sheet() Sheet {
 		if x.Typical != nil {
 			cells = append(cells, NumberCell(p.Typical), PercentCell(p.Typical, x.Typical.Stop-x.Typical.Start))
 		}
-		return cells[column]
+		return append(cells, TextCell(p.Behind.String()))[column]
 	}}
 }
 

@@ -48,7 +48,7 @@ func (p *Path) Sheet() Sheet {
 	return Sheet{
 		Columns: []Column{
 			{Name: "start_ts", Unit: Timestamp}, {Name: "stop_ts", Unit: Timestamp}, {Name: "duration", Unit: Duration},
-			{Name: "comm"}, {Name: "pid", Unit: ID}, {Name: "state"}, {Name: "cause"}, {Name: "timer"},
+			{Name: "comm"}, {Name: "pid", Unit: ID}, {Name: "state"}, {Name: "cause"}, {Name: "timer"}, {Name: "behind"},
 		},
 		Rows: len(p.Pieces),
 		Cell: func(id, column int) Cell {
@@ -56,7 +56,7 @@ func (p *Path) Sheet() Sheet {
 			return [...]Cell{
 				NumberCell(piece.Start), NumberCell(piece.Stop), NumberCell(piece.Duration()),
 				TextCell(p.trace.Name(piece.Thread, p.trace.Search(piece.Stop)-1)), pidCell(p.trace, piece.Thread),
-				TextCell(piece.State.String()), TextCell(piece.Cause), TextCell(piece.Timer),
+				TextCell(piece.State.String()), TextCell(piece.Cause), TextCell(piece.Timer), TextCell(piece.Behind.String()),
 			}[column]
 		},
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/view"
 )
@@ -98,4 +99,48 @@ func (a *app) goToActor(actor analysis.Waker, stretch analysis.Stretch, from *ti
 		}
 	})
 	a.push(s)
+}
+
+// whoCommand leads from a part to its waker, or else to the thread behind it, or to whoever asked for the instance.
+func (s *explainScreen) whoCommand(part analysis.Part) []keys.Command {
+	a := s.app
+	switch {
+	case part.Longest.State.Asleep():
+		return []keys.Command{keys.GoToWaker.Do("who", func() { a.goToWaker(part.Longest.Stretch, nil) })}
+	case part.Behind.Verb != "":
+		return []keys.Command{keys.GoToWaker.Do("who", func() { a.goToActor(part.Behind.Waker, part.Longest.Stretch, nil) })}
+	}
+	return []keys.Command{a.requesterCommand(s.report.Explanation.Subject)}
+}
+
+// requesterCommand goes to whoever asked for an instance, or woke its thread. Finding out may take a pass over the trace.
+func (a *app) requesterCommand(in analysis.Instance) keys.Command {
+	stretch := analysis.Stretch{Start: in.Start, Stop: in.Stop, State: analysis.Runnable, CPU: in.CPU, StartRow: in.StartRow, StopRow: in.StopRow}
+	if !in.OfCPU {
+		stretch.Thread = in.Thread
+	}
+	return keys.GoToWaker.Do("", func() {
+		a.start(&a.top().state().job, func(j *job) func() {
+			if err := a.session.Prepare(j.ctx); err != nil {
+				return func() { a.warn(err.Error()) }
+			}
+			actor, found := a.actorOf(in, stretch)
+			if !found {
+				return func() { a.warn("the trace does not say who caused this") }
+			}
+			return func() { a.goToActor(actor, stretch, nil) }
+		})
+	})
+}
+
+// actorOf tries a request, and then a wakeup at either end.
+func (a *app) actorOf(in analysis.Instance, stretch analysis.Stretch) (analysis.Waker, bool) {
+	if cause, found := a.session.CauseOf(in); found {
+		return cause.Waker, true
+	}
+	if waker, woken := a.session.Waker(stretch); woken {
+		return waker, true
+	}
+	stretch.State = analysis.Sleeping
+	return a.session.Waker(stretch)
 }

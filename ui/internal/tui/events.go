@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"tracetui/internal/frames"
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/analysis"
@@ -146,8 +147,12 @@ func (s *eventsScreen) drawDetail(r canvas.Region, e model.Event) {
 	if trace := s.app.session.Trace(); s.stackRow != e.Row() && trace.HasStacks() {
 		s.stack, s.stackRow = nil, e.Row()
 		s.app.start(&s.background, func(*job) func() {
-			frames := trace.Frames(e.Stack())
-			return func() { s.stack = frames }
+			stack := trace.Frames(e.Stack())
+			// Where a sample fell is its whole point. Any other event's stack begins in the tracer.
+			for e.Type().System() != "perf" && len(stack) > 1 && frames.IsMachinery(stack[0].Symbol) {
+				stack = stack[1:]
+			}
+			return func() { s.stack = stack }
 		})
 	}
 	for i, frame := range s.stack {

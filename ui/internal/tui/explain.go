@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
+	"tracetui/internal/frames"
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
@@ -150,10 +150,9 @@ func (s *explainScreen) draw(r canvas.Region) {
 	s.grid.Draw(table)
 	part, found := s.part()
 	if found && part.Stack != "" {
-		frames := strings.Split(part.Stack, ";")
-		slices.Reverse(frames)
+		stack := frames.Line(frames.Trim(frames.Split(part.Stack)))
 		pane.Rule(0, "where it slept")
-		pane = pane.Rows(pane.Inset(widget.Margin).Paragraph(1, strings.Join(frames, " ← "), canvas.Plain), pane.H)
+		pane = pane.Rows(pane.Inset(widget.Margin).Paragraph(1, stack, canvas.Plain), pane.H)
 	}
 	if s.strip != nil {
 		if p := part.Longest; found && p.Start >= x.Subject.Start && p.Stop <= x.Subject.Stop {
@@ -182,6 +181,7 @@ func (s *explainScreen) loadStrip(x *analysis.Explanation) {
 			s.strip.begin(askedFor{tracks: tracks})
 			for _, part := range x.Parts[:min(len(x.Parts), mostBlamed)] {
 				s.strip.pinThread(part.Longest.By)
+				s.strip.pinThread(part.Behind.Thread)
 			}
 			s.strip.arrange(nil)
 		}
@@ -226,7 +226,7 @@ func (s *explainScreen) commands() []keys.Command {
 		keys.Drill.Do("go to this part", onTimeline),
 		keys.ShowTimeline.Do("", onTimeline),
 		keys.ShowPath.Do("path", func() { a.showPath(s.family, subject) }),
-	}, keys.When(found && part.Longest.State.Asleep(), keys.GoToWaker.Do("waker", func() { a.goToWaker(part.Longest.Stretch, nil) })),
+	}, s.whoCommand(part),
 		keys.When(view.NamesTable(s.family),
 			keys.NextInstance.Do("next worst", func() { s.step(1) }),
 			keys.PreviousInstance.Do("next worst", func() { s.step(-1) })),

@@ -42,6 +42,7 @@ func (s *instancesScreen) show(next view.View) {
 					widget.DrawBar(area, 0, float64(r.Sheet.Cell(id, value).Number)/float64(greatest), canvas.Accent)
 				}}
 			}
+			s.grid.WholeStacks = view.KeepsWholeStacks(r.Result)
 			s.grid.Show(&s.viewer, r.Sheet)
 			s.status = units.Plural(r.Sheet.Rows, "instance")
 		}
@@ -135,6 +136,7 @@ func (a *app) instanceCommands(q analysis.Query, in analysis.Instance) []keys.Co
 		keys.Explain.Do("explain", func() { a.explainInstance(q, in) }),
 		keys.ShowPath.Do("path", func() { a.showPath(q, in) }),
 		keys.ShowEvents.Do("events", func() { a.showEventsOf(in) }),
+		a.requesterCommand(in),
 	}
 }
 

@@ -89,6 +89,7 @@ func (s *statsScreen) show(next view.View) {
 			if regrouped {
 				s.grid.MoveTo(0)
 			}
+			s.grid.WholeStacks = view.KeepsWholeStacks(r.Result)
 			s.grid.Show(&s.viewer, r.Sheet)
 			s.status = units.Plural(r.Sheet.Rows, "row")
 			if r.Result.Pairing != nil {
@@ -227,6 +228,7 @@ func (s *statsScreen) rowCommands(row int) (first, rest []keys.Command) {
 		[]keys.Command{
 			keys.ShowPath.Do("", func() { a.showPath(of(view.Stats).Query, worst) }),
 			keys.ShowEvents.Do("", func() { a.showEventsOf(worst) }),
+			a.requesterCommand(worst),
 		}, keys.When(s.grid.Sheet.Columns[0].Key, keys.KeepAlike.Do("", s.keepAlike)))
 	return first, rest
 }

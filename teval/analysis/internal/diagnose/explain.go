@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"tracetui/internal/schedule"
 	"tracetui/model"
 	"tracetui/teval/analysis/internal/query"
 )
@@ -18,6 +19,8 @@ type Part struct {
 	Syscall, Stack string
 	// Typical is the part's time in the instance that a tail is compared with.
 	Typical int64
+	// Behind is the request of a thread that led to half of the part or more, if one did.
+	Behind schedule.Cause
 
 	// interrupts is how much of a holder's time went to interrupts that count as its own.
 	interrupts int64
@@ -57,12 +60,13 @@ func (d *Diagnoser) ExplainTail(ctx context.Context, tail []query.Subject, typic
 }
 
 func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typical *query.Subject) (*Explanation, error) {
-	if err := d.prepare(ctx); err != nil {
+	if err := d.prepareCauses(ctx); err != nil {
 		return nil, err
 	}
 	x := &Explanation{Count: len(instances), Typical: typical}
 	index := map[partKey]int{}
-	split := func(in query.Subject, add func(*Part, Piece)) {
+	asked := map[int]errands{} // by part
+	split := func(in query.Subject, add func(int, *Part, Piece)) {
 		for p := range d.detailedPieces(in) {
 			if ctx.Err() != nil {
 				return
@@ -81,7 +85,7 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 				i, index[key] = len(x.Parts), len(x.Parts)
 				x.Parts = append(x.Parts, Part{Longest: p, Syscall: key.syscall, Stack: key.stack})
 			}
-			add(&x.Parts[i], p)
+			add(i, &x.Parts[i], p)
 		}
 	}
 	for i, in := range instances {
@@ -89,8 +93,11 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 		if i == 0 {
 			x.Subject = in
 		}
-		split(in, func(part *Part, p Piece) {
+		split(in, func(number int, part *Part, p Piece) {
 			part.Duration += p.Duration()
+			if cause, found := d.behind(p); found {
+				asked[number] = asked[number].with(cause, p.Duration())
+			}
 			if p.State.WaitsForCPU() && d.Schedule.IsTask(p.By) {
 				hard, soft := d.Schedule.Interrupts.Time(p.CPU, p.Start, p.Stop)
 				part.interrupts += hard + soft
@@ -101,12 +108,13 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 		})
 	}
 	if typical != nil {
-		split(*typical, func(part *Part, p Piece) { part.Typical += p.Duration() })
+		split(*typical, func(_ int, part *Part, p Piece) { part.Typical += p.Duration() })
 	}
+	causeNotes := d.settleCauses(x, asked)
 	slices.SortStableFunc(x.Parts, func(p, q Part) int {
 		return cmp.Or(cmp.Compare(q.Duration, p.Duration), cmp.Compare(q.Typical, p.Typical))
 	})
-	x.Sentence, x.Notes = d.sentence(x), slices.Concat(asides(x.Subject), d.interruptsInHold(x), d.runningNotes(x, instances), d.idleElsewhere(x))
+	x.Sentence, x.Notes = d.sentence(x), slices.Concat(asides(x.Subject), causeNotes, d.interruptsInHold(x), d.runningNotes(x, instances), d.idleElsewhere(x))
 	if typical == nil && len(instances) == 1 {
 		x.Notes = append(x.Notes, d.lateTimer(x.Subject)...)
 	}

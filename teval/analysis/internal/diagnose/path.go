@@ -38,7 +38,7 @@ type PathThread struct {
 
 // Path follows an instance's sleeps through their wakers.
 func (d *Diagnoser) Path(ctx context.Context, in query.Subject) (*Path, error) {
-	if err := d.prepare(ctx); err != nil {
+	if err := d.prepareCauses(ctx); err != nil {
 		return nil, err
 	}
 	w := pathWalk{Diagnoser: d, ctx: ctx, path: &Path{Subject: in}, index: map[model.Thread]int{}}
@@ -51,10 +51,15 @@ func (d *Diagnoser) Path(ctx context.Context, in query.Subject) (*Path, error) {
 		w.meet(in.Thread, in.Stop)
 		w.follow(in.Thread, in.Start, in.Stop, math.MaxInt, 0)
 	}
+	if cause, found := d.Schedule.CauseBetween(in.StartRow, in.StopRow); found {
+		if cause, found = d.Schedule.ThreadBehind(cause); found {
+			w.meet(cause.Thread, in.Start)
+		}
+	}
 	if w.cut > 0 {
 		w.path.Notes = []string{fmt.Sprintf("a chain of wakers is deeper than %d; its last sleep is not followed", maxPathDepth)}
 	}
-	w.path.Sentence, w.path.Notes = w.sentence(), slices.Concat(w.path.Notes, asides(in), d.Schedule.DoubtedWakers())
+	w.path.Sentence, w.path.Notes = w.sentence(), slices.Concat(w.path.Notes, asides(in), d.askedNote(in), d.Schedule.DoubtedWakers())
 	return w.path, ctx.Err()
 }
 
@@ -84,6 +89,9 @@ func (w *pathWalk) follow(thread model.Thread, from, to int64, beforeRow, depth 
 		// Before a thread first appears it is asleep or not yet forked, and waits for its first waker either way.
 		waker, woken := w.Schedule.WakerAt(p.StopRow)
 		woken = woken && (p.State.Asleep() || p.Cause == notYetSeen)
+		if woken {
+			p = w.followRequest(p, waker, beforeRow, depth)
+		}
 		switch {
 		case !woken || !w.Schedule.IsTask(waker.Thread) || waker.Thread == thread || waker.Row >= beforeRow:
 			w.add(p)
@@ -91,18 +99,26 @@ func (w *pathWalk) follow(thread model.Thread, from, to int64, beforeRow, depth 
 			w.cut++
 			w.add(p)
 		default:
-			if next := w.meet(waker.Thread, p.Stop); p.Duration() > next.longestWait && waker.Thread != w.path.Subject.Thread {
-				next.keptWaiting, next.longestWait = thread, p.Duration()
-			}
-			w.follow(waker.Thread, p.Start, p.Stop, waker.Row, depth+1)
+			w.waitFor(waker.Thread, p, waker.Row, depth)
 		}
 	}
 }
 
+// waitFor replaces a sleep by what another thread did meanwhile, up to the event with which it let the sleeper go on.
+func (w *pathWalk) waitFor(other model.Thread, sleep Piece, row, depth int) {
+	if next := w.meet(other, sleep.Stop); sleep.Duration() > next.longestWait && other != w.path.Subject.Thread {
+		next.keptWaiting, next.longestWait = sleep.Thread, sleep.Duration()
+	}
+	w.follow(other, sleep.Start, sleep.Stop, row, depth+1)
+}
+
 func (w *pathWalk) add(p Piece) {
 	w.meet(p.Thread, p.Stop).Duration += p.Duration()
+	if cause, found := w.behind(p); found {
+		p.Behind = cause
+	}
 	if n := len(w.path.Pieces); n > 0 {
-		if last := &w.path.Pieces[n-1]; last.Thread == p.Thread && last.State == p.State && last.Cause == p.Cause && last.By == p.By {
+		if last := &w.path.Pieces[n-1]; last.Thread == p.Thread && last.State == p.State && last.Cause == p.Cause && last.By == p.By && last.Behind == p.Behind {
 			last.Stop, last.StopRow = p.Stop, p.StopRow
 			return
 		}

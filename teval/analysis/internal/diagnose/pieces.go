@@ -21,6 +21,8 @@ type Piece struct {
 	// Timer is the function of the timer that ended a sleep, if one did.
 	Timer  string
 	Detail Detail
+	// Behind is set in a path: the request of a thread that led to the cause.
+	Behind schedule.Cause
 }
 
 // What a piece gives as its cause when that is no thread or interrupt.

@@ -10,7 +10,7 @@ import (
 // threadKeys are those that every table has, unless it gives one of its own the name.
 func (s *Source) threadKeys(set *query.Set) []query.Key {
 	scope := query.Scope{Trace: s.Trace, Set: set}
-	return []query.Key{
+	keys := []query.Key{
 		query.TextKey("comm", func(in *query.Instance) string { return s.Trace.Name(in.Thread, in.LastRow()) }),
 		{Name: "pid", Unit: sheet.ID, ID: threadID, Cell: func(in *query.Instance) sheet.Cell { return PIDCell(s.Trace, in.Thread) }},
 		{
@@ -30,6 +30,7 @@ func (s *Source) threadKeys(set *query.Set) []query.Key {
 			Cell: func(in *query.Instance) sheet.Cell { return sheet.Maybe(s.Schedule.Priority(in.Thread, in.Start)) },
 		},
 	}
+	return append(keys, s.contextKeys(set)...)
 }
 
 // threadID is the ID of a key that depends on the thread alone.

@@ -26,7 +26,8 @@ type Source struct {
 	// Running tells in which functions a thread ran.
 	Running *scan.Index[RunningSamples]
 
-	built cache
+	cgroups *scan.Index[cgroups]
+	built   cache
 }
 
 // New returns the Source of a trace. It does little until it is asked something.
@@ -34,6 +35,7 @@ func New(trace *model.Trace) *Source {
 	s := &Source{Trace: trace, Clock: units.Clock{Ticks: trace.Info().Ticks}, Schedule: schedule.New(trace), Calls: calls.New(trace)}
 	s.Delays = delays.New(trace, s.Schedule)
 	s.Running = scan.NewIndex(trace, s.startRunningSamples)
+	s.cgroups = scan.NewIndex(trace, s.startCgroups)
 	return s
 }
 

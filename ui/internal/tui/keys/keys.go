@@ -48,6 +48,7 @@ const (
 	ShowFlame
 	ShowEvents
 	Explain
+	ExplainCPU
 	ShowPath
 	BuildDelta
 	ShowHealth
@@ -141,6 +142,7 @@ var bindings = [...]binding{
 	ShowFlame:     bind("F", "the flame graph"),
 	ShowEvents:    bind("e", "the raw events here"),
 	Explain:       bind("x", "explain an instance or a marked stretch; on a row, its slow tail"),
+	ExplainCPU:    bind("X", "explain a CPU: what had it, and who was behind that"),
 	ShowPath:      bind("p", "follow the wait through its wakers"),
 	BuildDelta:    bind("d", "build a table from two events of your choice"),
 	ShowHealth:    bind("!", "the trace's health: losses, clocks, warnings"),
@@ -157,7 +159,7 @@ var bindings = [...]binding{
 	AllLanes:       bind("a", "show or hide the lanes that have nothing in view"),
 	GroupLanes:     bind("b", "group threads by process, or not; on a number's lane, split it by a key"),
 	DrawField:      bind("v", "draw a numeric field as a lane; also from the events"),
-	GoToWaker:      bind("w", "go to the waker"),
+	GoToWaker:      bind("w", "go to who caused this: the waker, or who sent, queued, armed or raised it"),
 
 	SwitchScale:      bind("s", "histogram, heat map: log or linear buckets").starts("Other screens"),
 	SwitchPane:       bind("tab", "overview: tables or findings; flame graph: the call tree"),

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
+	"tracetui/internal/frames"
 	"tracetui/teval/analysis"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
@@ -18,6 +17,8 @@ import (
 type Grid struct {
 	host  Host
 	Sheet analysis.Sheet
+	// WholeStacks keeps the frames of the tracer and the scheduler.
+	WholeStacks bool
 	List
 	Finder Finder
 	// Sort, if set, is where the user's order of the rows is kept. Without it they cannot be sorted.
@@ -53,7 +54,15 @@ func (g *Grid) Show(host Host, sheet analysis.Sheet) {
 }
 
 func (g *Grid) CellText(row, column int) string {
-	return view.CellText(g.host.Clock(), g.Sheet.Columns[column], g.Sheet.At(row, column))
+	cell := g.Sheet.At(row, column)
+	if g.Sheet.Columns[column].Name == "stack" && cell.Text != "" {
+		symbols := frames.Split(cell.Text)
+		if !g.WholeStacks {
+			symbols = frames.Trim(symbols)
+		}
+		cell.Text = frames.Line(symbols)
+	}
+	return view.CellText(g.host.Clock(), g.Sheet.Columns[column], cell)
 }
 
 func (g *Grid) measure(row int) {
@@ -243,10 +252,6 @@ func (g *Grid) DrawRow(body canvas.Region, y, row int) {
 			continue
 		}
 		c, s := g.Sheet.Columns[p.column], g.CellText(row, p.column)
-		// The innermost frames are the ones that tell stacks apart.
-		if over := text.Width(s) - p.width; c.Name == "stack" && over > 0 {
-			s = ansi.TruncateLeft(s, over+1, "…")
-		}
 		g.align(area, y, p.column, s, lookOf(c, g.Sheet.At(row, p.column)))
 	}
 	if row == g.At {
