@@ -10,9 +10,19 @@ import (
 	"tracetui/ui/internal/view"
 )
 
-// causeText says who asked for what runs under the cursor, if the trace tells.
+// causeAtCursor says who asked for the screen's instance, if the cursor is on it, and else for what runs there.
+func (s *timelineScreen) causeAtCursor(under analysis.Stretch) (analysis.Cause, bool) {
+	session := s.app.session
+	if in := s.subject; in != nil && s.cursor >= in.Start && s.cursor <= in.Stop && s.lane().Track == s.ownerTrack(*in) {
+		if cause, found := session.CauseOf(*in); found {
+			return cause, true
+		}
+	}
+	return session.CauseAt(under, s.cursor)
+}
+
 func (s *timelineScreen) causeText(under analysis.Stretch) []string {
-	if cause, found := s.app.session.CauseAt(under, s.cursor); found {
+	if cause, found := s.causeAtCursor(under); found {
 		return []string{cause.String()}
 	}
 	return nil
@@ -20,15 +30,8 @@ func (s *timelineScreen) causeText(under analysis.Stretch) []string {
 
 // goToCause goes to whoever asked for the interrupt or the work item under the cursor, and else to the thread's waker.
 func (s *timelineScreen) goToCause() {
-	session := s.app.session
 	under, _ := s.lane().At(s.cursor)
-	if in := s.subject; in != nil && s.cursor >= in.Start && s.cursor <= in.Stop && s.lane().Track == s.ownerTrack(*in) {
-		if cause, found := session.CauseOf(*in); found {
-			s.app.goToActor(cause.Waker, under, s)
-			return
-		}
-	}
-	switch cause, found := session.CauseAt(under, s.cursor); {
+	switch cause, found := s.causeAtCursor(under); {
 	case found:
 		s.app.goToActor(cause.Waker, under, s)
 	case under.State == analysis.Interrupted:

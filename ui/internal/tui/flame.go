@@ -40,15 +40,15 @@ func (s *flameScreen) load() { s.show(s.current) }
 func (s *flameScreen) show(next view.View) {
 	focus, inverted := s.focus, s.inverted
 	s.request(next, func(_ context.Context, r *view.Report) func() {
-		root := view.NewCallTree(r.Stacks, focus, inverted)
+		root := view.NewCallTree(r.ReadableStacks(), focus, inverted)
 		return func() { s.plant(root) }
 	})
 }
 
 func (s *flameScreen) rebuild(focus string, inverted bool) {
-	stacks := s.report.Stacks
+	report := s.report
 	s.app.start(&s.job, func(*job) func() {
-		root := view.NewCallTree(stacks, focus, inverted)
+		root := view.NewCallTree(report.ReadableStacks(), focus, inverted)
 		return func() {
 			s.focus, s.inverted = focus, inverted
 			s.plant(root)

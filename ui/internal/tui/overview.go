@@ -7,6 +7,7 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/hints"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -14,22 +15,24 @@ import (
 	"tracetui/ui/internal/view"
 )
 
-// overviewScreen lists the first findings, then the tables as their figures arrive, then the tables that the trace cannot support.
+// overviewScreen lists the first findings, then the tables as their figures arrive, the ready deltas, and the tables that the trace cannot support.
 type overviewScreen struct {
 	viewer
 	itemList
 	tables, lacking []analysis.Table
 	summaries, base []*analysis.Summary
 	findings        []analysis.Finding
+	deltas          []hints.Delta
 	// unlisted counts the findings after those. They share one item.
 	unlisted int
 	surveyed bool
 	grid     widget.Grid // lays out the tables' rows
 }
 
-// firstTable and firstLacking are the items at which those sections begin.
+// firstTable, firstDelta and firstLacking are the items at which those sections begin.
 func (s *overviewScreen) firstTable() int   { return len(s.findings) + min(s.unlisted, 1) }
-func (s *overviewScreen) firstLacking() int { return s.firstTable() + len(s.tables) }
+func (s *overviewScreen) firstDelta() int   { return s.firstTable() + len(s.tables) }
+func (s *overviewScreen) firstLacking() int { return s.firstDelta() + len(s.deltas) }
 
 func (s *overviewScreen) title() string { return s.app.session.Source.Name() }
 func (s *overviewScreen) isStale() bool { return false }
@@ -42,11 +45,12 @@ func (s *overviewScreen) isStopped() bool {
 func (s *overviewScreen) load() {
 	session, window := s.app.session, s.app.window
 	s.cursor.At = max(s.cursor.At-s.firstTable(), 0)
-	s.current.Query.Window, s.tables, s.lacking = window, nil, nil
+	s.current.Query.Window, s.tables, s.deltas, s.lacking = window, nil, nil, nil
 	s.findings, s.unlisted, s.surveyed = nil, 0, false
-	s.app.start(&s.job, func(*job) func() {
-		tables := session.Tables()
+	s.app.start(&s.job, func(j *job) func() {
+		tables, deltas := session.Tables(), hints.Deltas(j.ctx, session.Trace())
 		return func() {
+			s.deltas = deltas
 			for _, t := range tables {
 				if t.Lacks == "" {
 					s.tables = append(s.tables, t)
@@ -111,7 +115,13 @@ func (s *overviewScreen) tester(matches func(string) bool) func(int) bool {
 	for i, f := range s.findings {
 		texts[i] = f.Sentence
 	}
-	for _, t := range slices.Concat(s.tables, s.lacking) {
+	for _, t := range s.tables {
+		texts = append(texts, t.Name)
+	}
+	for _, d := range s.deltas {
+		texts = append(texts, deltaName(d))
+	}
+	for _, t := range s.lacking {
 		texts = append(texts, t.Name)
 	}
 	return func(item int) bool { return item < len(texts) && matches(texts[item]) }
@@ -143,6 +153,8 @@ func (s *overviewScreen) itemCommands(at int) []keys.Command {
 		return []keys.Command{keys.Drill.Do("all findings", func() { a.open(view.View{Subject: view.Findings}) })}
 	case at >= s.firstLacking():
 		return []keys.Command{keys.Drill.Do("how to record it", func() { s.open(s.lacking[at-s.firstLacking()], view.Stats) })}
+	case at >= s.firstDelta():
+		return a.readyDeltaCommands(s.deltas[at-s.firstDelta()])
 	}
 	t, summary := s.tables[at-s.firstTable()], s.summaries[at-s.firstTable()]
 	return slices.Concat([]keys.Command{
@@ -268,6 +280,12 @@ func (s *overviewScreen) arrange(body canvas.Region) {
 				r.Restyle(0, canvas.Dim)
 			}
 		})
+	}
+	if len(s.deltas) > 0 {
+		heading("Ready deltas", "pairs of events that no table covers")
+	}
+	for i, d := range s.deltas {
+		s.add(s.firstDelta()+i, func(r canvas.Region) { drawReadyDelta(r, d) })
 	}
 	if len(s.lacking) > 0 {
 		heading("Not in this trace", "Enter shows how to record it")

@@ -177,7 +177,7 @@ func (s *statsScreen) rowName(id int) string {
 	if row < 0 {
 		return s.report.Comparison.Base.RowName(base) + " (only in the baseline)"
 	}
-	return s.report.Result.RowName(row)
+	return s.selectedName(row)
 }
 
 func (s *statsScreen) commands() []keys.Command {
@@ -209,7 +209,7 @@ func (s *statsScreen) commands() []keys.Command {
 // rowCommands returns the commands on a row in two lists: the footer puts others between them.
 func (s *statsScreen) rowCommands(row int) (first, rest []keys.Command) {
 	a, result := s.app, s.report.Result
-	name := cmp.Or(result.RowName(row), "all")
+	name := cmp.Or(s.selectedName(row), "all")
 	of := func(show view.Show) view.View { return narrowed(result.Query, show, result.RowFilter(row)) }
 	worst := result.Worst(row)
 	sumsAThread := !result.HasStatistics() && !worst.OfCPU && slices.Contains(result.Query.By, "pid")
@@ -311,4 +311,14 @@ func (s *statsScreen) pickEvent() {
 	s.app.pick(&widget.Picker{Title: "profile of", Choices: choices, One: func(name string) {
 		s.regroup(func(q *analysis.Query) { q.Event = name })
 	}})
+}
+
+// selectedName names the selected row. If a stack is one of its keys, that reads as it does in the grid.
+func (s *statsScreen) selectedName(row int) string {
+	name := s.report.Result.RowName(row)
+	column, err := s.grid.Sheet.Index("stack")
+	if err != nil {
+		return name
+	}
+	return strings.Replace(name, s.grid.Sheet.At(s.grid.At, column).Text, s.grid.CellText(s.grid.At, column), 1)
 }

@@ -44,6 +44,7 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict, ""}
 	r.Heading = append(r.Heading, s.firstFindings(r.Findings, r.View.Query.Window)...)
 	r.Sheet = SummarySheet(tables, summaries)
+	r.Closing = s.readyDeltas(ctx)
 	if s.Baseline != nil && err == nil {
 		err = s.addBaseline(ctx, r, tables)
 	}

@@ -36,7 +36,7 @@ func (d *Diagnoser) behind(p Piece) (schedule.Cause, bool) {
 func (d *Diagnoser) requestOf(p Piece) (schedule.Cause, bool) {
 	ran := p.Stretch
 	switch {
-	case p.State.Asleep():
+	case p.State.Asleep(), p.Cause == notYetSeen:
 		if waker, woken := d.Schedule.WakerAt(p.StopRow); woken {
 			return d.Schedule.CauseBehind(waker)
 		}

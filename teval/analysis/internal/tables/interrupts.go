@@ -50,11 +50,15 @@ func planIRQ(r *request) (plan, error) {
 }
 
 func planVectors(r *request) (plan, error) {
-	return r.pairHandlers(schedule.Vector, r.interruptSet(schedule.Vector)), nil
+	set := r.interruptSet(schedule.Vector)
+	r.addRequester(set, "sender", "ipi_send_cpu or csd_queue_cpu")
+	return r.pairHandlers(schedule.Vector, set), nil
 }
 
 func planSoftirq(r *request) (plan, error) {
-	return r.pairHandlers(schedule.Soft, r.interruptSet(schedule.Soft)), nil
+	set := r.interruptSet(schedule.Soft)
+	r.addRequester(set, "raiser", "softirq_raise")
+	return r.pairHandlers(schedule.Soft, set), nil
 }
 
 func (s *Source) interruptSet(kind schedule.HandlerKind) *query.Set {

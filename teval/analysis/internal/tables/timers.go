@@ -22,6 +22,7 @@ func planTimers(r *request) (plan, error) {
 	set.Details = []string{"late"}
 	set.Keys = append(set.Keys, query.Key{Name: "late", Unit: sheet.Duration, Cell: r.late})
 	set.Measures = []query.Measure{{Name: "max_late", Unit: sheet.Duration, Of: r.late, Max: true}}
+	r.addRequester(set, "armer", "hrtimer_start or timer_start")
 	paired := r.pairHandlers(schedule.Timer, set)
 	return plan{append(paired.needs, r.Delays.Timers.Expiries), func(ctx context.Context) (*query.Set, error) {
 		set, err := paired.finish(ctx)
