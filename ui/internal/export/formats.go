@@ -40,18 +40,20 @@ type declaration struct {
 	open   func(io.Writer, Options) Stream
 }
 
+var stackShows = []view.Show{view.Flame, view.Profile}
+
 // formats drives --format, the endings after -o, help, completion and the explorer's export.
 var formats = []declaration{
 	{name: Text, endings: []string{".txt"}, open: openText},
 	{name: CSV, endings: []string{".csv"}, open: openCSV},
 	{name: "json", endings: []string{".json"}, open: openJSON},
 	{name: "parquet", endings: []string{".parquet"}, binary: true, open: openParquet},
-	{name: "folded", endings: []string{".folded"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, open: openFolded},
-	{name: "pprof", endings: []string{".pprof", ".pb.gz"}, holds: "the stacks of a table", shows: []view.Show{view.Flame}, binary: true, open: whole(writePprof)},
+	{name: "folded", endings: []string{".folded"}, holds: "the stacks of a table", shows: stackShows, render: (*view.Session).RenderStacks, open: openFolded},
+	{name: "pprof", endings: []string{".pprof", ".pb.gz"}, holds: "the stacks of a table", shows: stackShows, binary: true, render: (*view.Session).RenderStacks, open: whole(writePprof)},
 	{name: "chrome", endings: []string{".trace.json"}, timeline: true, render: renderForTimeline, open: whole(writeChrome)},
 	{
 		name: "svg", endings: []string{".svg"}, holds: "the flame graph or the histogram of a table",
-		shows: []view.Show{"", view.Flame, view.Histogram}, render: renderPicture, open: whole(writeSVG),
+		shows: []view.Show{"", view.Flame, view.Histogram, view.Profile}, render: renderPicture, open: whole(writeSVG),
 	},
 	{name: "html", endings: []string{".html", ".htm"}, render: (*view.Session).Render, open: whole(writeHTML)},
 }

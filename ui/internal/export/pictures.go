@@ -26,7 +26,7 @@ func renderPicture(s *view.Session, ctx context.Context, v view.View) (*view.Rep
 			v.Show = view.Flame
 		}
 	}
-	return s.Render(ctx, v)
+	return s.RenderStacks(ctx, v)
 }
 
 func writeSVG(_ context.Context, w io.Writer, r *view.Report, _ Options) error {

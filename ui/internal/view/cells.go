@@ -32,7 +32,7 @@ func AppendCell(dst []byte, clock units.Clock, column *analysis.Column, cell ana
 	switch {
 	case !cell.Valid:
 		return dst, 0
-	case column.Unit == analysis.Duration:
+	case column.Unit == analysis.Duration, column.Unit == analysis.Period:
 		duration := clock.Duration(cell.Number)
 		return append(dst, duration...), utf8.RuneCountInString(duration)
 	case column.Unit != analysis.Text:

@@ -40,7 +40,7 @@ type renderer func(*Session, context.Context, *Report) error
 
 // Kinds lists the kinds of view. The commands, their flags, their help and the explorer's y all follow from it.
 func Kinds() []Kind {
-	ofInstances := []string{"by", "value", "filter", "having", "within", "within-if", "unpaired", "sort", "limit", "show", "rank", "tail", "linear", "resolution", "baseline", "fail-above"}
+	ofInstances := []string{"by", "value", "filter", "having", "within", "within-if", "unpaired", "inline", "sort", "limit", "show", "rank", "tail", "linear", "resolution", "baseline", "fail-above"}
 	return []Kind{{
 		Subject: Overview, render: (*Session).overview,
 		Takes: []string{"baseline"},
@@ -66,6 +66,7 @@ func Kinds() []Kind {
   tracetui table trace.dat wakeup --by 'bucket(start_ts, 100ms)'
   tracetui table runs/*.dat wakeup --by trace,comm --having 'p99 > 1ms'
   tracetui table perf.data profile --format folded
+  tracetui table perf.data syscalls --show profile --tail
   tracetui table new.dat wakeup --baseline old.dat --fail-above p99=20%`,
 		Takes: slices.Concat(ofInstances, []string{"event", "if"}),
 		Shows: tableShows(),
@@ -75,7 +76,7 @@ func Kinds() []Kind {
 		Example: `  tracetui delta trace.dat --start sched_waking --stop sched_switch --key pid=next_pid
   tracetui delta trace.dat --start print --stop print --key 'buf/^begin (\d+)/=buf/^end (\d+)/'
   tracetui delta trace.dat --start local_timer_entry --stop local_timer_entry --key cpu`,
-		Takes: slices.Concat(ofInstances, []string{"start", "stop", "key", "start-if", "stop-if", "policy", "thread"}),
+		Takes: slices.Concat(ofInstances, []string{"start", "stop", "key", "start-if", "stop-if", "policy", "thread", "event"}),
 		Shows: tableShows(),
 	}, {
 		Name: "timeline", Subject: Timeline, render: (*Session).timeline,
@@ -116,6 +117,7 @@ const (
 	Histogram Show = "histogram"
 	HeatMap   Show = "heatmap"
 	Flame     Show = "flame"
+	Profile   Show = "profile"
 	Explain   Show = "explain"
 	Path      Show = "path"
 	Calls     Show = "calls"
@@ -138,6 +140,7 @@ func showings() []showing {
 		{show: Histogram, render: (*Session).histogram, summary: true, compares: true},
 		{show: HeatMap, render: (*Session).heatMap},
 		{show: Flame, render: (*Session).flame, compares: true},
+		{show: Profile, render: (*Session).profile},
 		{show: Explain, render: (*Session).explainTable},
 		{show: Path, render: (*Session).explainTable},
 		{show: Calls, render: (*Session).explainTable},

@@ -62,13 +62,13 @@ var Options = []Option{
 	{Name: "thread", Help: "the `FIELD` that holds the pid an instance belongs to", Offers: FieldNames,
 		Value: func(r *Request) Value { return word(&r.Pair.Thread) }},
 
-	{Name: "event", Help: "for profile and counts: take only this `EVENT`", Offers: EventNames,
+	{Name: "event", Help: "for counts and any profile: take only this `EVENT`", Offers: EventNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Event) }},
 	{Name: "if", Help: "for counts: take only the events that pass this `FILTER`", Offers: FieldNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.If) }},
 	{Name: "value", Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Value) }},
-	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Flame, Explain, Path}, Carried: true,
+	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Profile, Flame, Explain, Path}, Carried: true,
 		Value: func(r *Request) Value { return expressions(&r.View.Query.By) }},
 	{Name: "filter", Help: "keep only what passes this `FILTER`", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Filter) }},
@@ -80,6 +80,8 @@ var Options = []Option{
 		Value: func(r *Request) Value { return word(&r.View.Query.WithinIf) }},
 	{Name: "unpaired", Help: "take the intervals that never stopped or never started",
 		Value: func(r *Request) Value { return toggle(&r.View.Query.Unpaired) }},
+	{Name: "inline", Help: "give stacks a frame for each function that the compiler inlined",
+		Value: func(r *Request) Value { return toggle(&r.View.Query.Inline) }},
 
 	{Name: "sort", Help: "sort by these `COLUMNS`; -max is descending", Offers: ColumnNames,
 		Value: func(r *Request) Value { return expressions(&r.View.Sort) }},
@@ -89,7 +91,7 @@ var Options = []Option{
 		Value: func(r *Request) Value { return word((*string)(&r.View.Show)) }},
 	{Name: "rank", Help: "show the `N`-th longest instance (default 1)", Shows: []Show{Explain, Path, Calls},
 		Value: func(r *Request) Value { return number(&r.View.Rank) }},
-	{Name: "tail", Help: "explain all instances at or above p99, beside a typical one", Shows: []Show{Explain},
+	{Name: "tail", Help: "explain or profile all instances at or above p99, beside typical ones", Shows: []Show{Explain, Profile},
 		Value: func(r *Request) Value { return toggle(&r.View.Tail) }},
 	{Name: "linear", Help: "give a histogram or a heat map buckets of equal width", Shows: []Show{Histogram, HeatMap},
 		Value: func(r *Request) Value { return toggle(&r.View.Linear) }},
@@ -159,6 +161,8 @@ func (k Kind) Ineffective(o Option, v View, open bool) string {
 		return fmt.Sprintf("--%s has no effect with --open", o.Name)
 	case o.Shows != nil && !slices.Contains(o.Shows, show) && !(o.Carried && open):
 		return fmt.Sprintf("--%s has no effect on %s: it goes with --show %s", o.Name, show, strings.Join(names(o.Shows), " or "))
+	case k.IsPair() && o.Name == "event" && show != Profile:
+		return "--event has no effect on a delta: it goes with --show profile"
 	case v.Subject == Table && !NamesTable(v.Query) && !open && (o.Name == "from" || o.Name == "to"):
 		return fmt.Sprintf("--%s has no effect on the list of tables", o.Name)
 	}

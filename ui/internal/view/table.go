@@ -24,6 +24,11 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 	}
 	v.Query.TraceName = s.Source.Path
 	showing := showingOf(v.Show)
+	if v.Show == Profile && v.Query.Table == profileTable {
+		showing = showingOf(Stats)
+	} else if v.Show == Profile {
+		v.Query = instancesToProfile(v.Query)
+	}
 	if s.Baseline != nil && showing.compares {
 		r.Comparison, err = s.Compare(ctx, s.Baseline, v.Query)
 		if err == nil {

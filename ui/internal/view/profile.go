@@ -1,0 +1,69 @@
+package view
+
+import (
+	"context"
+	"fmt"
+
+	"tracetui/internal/units"
+	"tracetui/teval/analysis"
+)
+
+const profileTable = "profile"
+
+// instancesToProfile leaves out of a query what is meant for the profile.
+func instancesToProfile(q analysis.Query) analysis.Query {
+	q.By, q.Event = nil, ""
+	return q
+}
+
+// profile replaces the report's result by the profile of its instances.
+func (s *Session) profile(ctx context.Context, r *Report) error {
+	instances, asked := r.Result, r.View.Query
+	q := analysis.Query{By: asked.By, Event: asked.Event, Inline: asked.Inline, TraceName: s.Source.Path}
+	if r.View.Tail {
+		return s.profileTail(ctx, r, q)
+	}
+	profile, err := s.ProfileOf(ctx, instances, q)
+	if err != nil {
+		return err
+	}
+	r.Heading = append(r.Heading, fmt.Sprintf("the profile of the %s inside %s",
+		units.Plural(len(profile.AllValues()), "sample"), units.Plural(len(instances.AllValues()), "instance")))
+	r.showProfile(profile, profile.Stats())
+	return nil
+}
+
+func (s *Session) profileTail(ctx context.Context, r *Report, q analysis.Query) error {
+	tail, err := s.ProfileOfTail(ctx, r.Result, q)
+	if err != nil {
+		return err
+	}
+	r.Heading = append(r.Heading, fmt.Sprintf("%s in %s at or above p99, beside %s in %s",
+		units.Plural(len(tail.Slow.AllValues()), "sample"), units.Plural(tail.SlowCount, "instance"),
+		units.Count(len(tail.Typical.AllValues())), units.Plural(tail.TypicalCount, "typical one")))
+	r.showProfile(tail.Slow, tail.Sheet())
+	return nil
+}
+
+func (r *Report) showProfile(profile *analysis.Result, sheet analysis.Sheet) {
+	if profile.Count() == 0 && r.Result.Count() > 0 {
+		r.Notes = append(r.Notes, "no sample falls inside these instances: their threads did not run then, or the rate of sampling is too low (perf record -F)")
+	}
+	r.Result, r.Sheet, r.Notes = profile, sheet, append(r.Notes, profile.Notes...)
+}
+
+// RenderStacks is Render, except that it gives the profile of some instances as its flame graph.
+func (s *Session) RenderStacks(ctx context.Context, v View) (*Report, error) {
+	r, err := s.Render(ctx, v)
+	if err != nil || v.Show != Profile {
+		return r, err
+	}
+	if err := s.flame(ctx, r); err != nil {
+		return r, err
+	}
+	r.Sheet, err = r.Sheet.SortedContext(ctx)
+	if v.Limit > 0 {
+		r.Sheet.Rows = min(r.Sheet.Rows, v.Limit)
+	}
+	return r, err
+}
