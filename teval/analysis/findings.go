@@ -10,7 +10,7 @@ import (
 
 // A Finding is an incident: one fault, with all its symptoms and its repeats.
 type Finding struct {
-	// Query selects the victim's instances in the table that shows the fault.
+	// Query selects the victim's instances in the table that shows the fault, up to this one's length.
 	Query Query
 	// Instance is the worst occurrence, and its Thread is the victim.
 	Instance Instance

@@ -67,7 +67,7 @@ func TestFindingsHoldBothIncidents(t *testing.T) {
 			t.Errorf("no finding of %d ns blames %s", value, culprit)
 		}
 	}
-	for _, f := range findings[:2] {
+	for _, f := range findings {
 		equal(t, "the worst of the finding's query", run(t, a, f.Query).Worst(0), f.Instance)
 	}
 }

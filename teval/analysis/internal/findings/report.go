@@ -39,6 +39,10 @@ func (s *search) queryOf(v *verdict) query.Query {
 	case noiseSample:
 		q.Filter = "cpu == " + strconv.Itoa(s.Trace.Event(int(v.row)).CPU())
 	}
+	if v.form != ranLong && v.form != timerLate {
+		// The victim's longer instances belong to other findings, if to any.
+		q.Filter = expr.And(q.Filter, "duration <= "+strconv.FormatInt(v.duration(), 10))
+	}
 	return q
 }
 

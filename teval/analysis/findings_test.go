@@ -1,0 +1,199 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"tracetui/internal/corpus"
+)
+
+const (
+	us = int64(1000)
+	ms = 1000 * us
+)
+
+func diagnosis(t *testing.T, a *Analyzer, window *Window, baseline *Analyzer) []Finding {
+	t.Helper()
+	found, err := a.Diagnose(ctx, window, baseline)
+	check(t, err)
+	return found
+}
+
+// verdicts writes each finding as "kind victim culprit".
+func verdicts(found []Finding) string {
+	return strings.Join(convertAll(found, func(f Finding) string {
+		return strings.TrimSpace(f.Kind + " " + f.Victim + " " + f.Culprit)
+	}), "; ")
+}
+
+func planted(t *testing.T, name string) *Analyzer { return open(t, corpus.Shipped("faults/"+name)) }
+
+// The answers are what the recorded programs were written to do: see testdata/README.md.
+func TestEachPlantedFaultIsTheOnlyFinding(t *testing.T) {
+	for _, c := range []struct {
+		file, want string
+		// The loss is at most the fault, and at least that less the part of a cycle in which the victim slept anyway.
+		least, most int64
+	}{
+		{"once.dat", "delayed alarm scanner", 4700 * us, 5 * ms},
+		{"periodic.dat", "delayed pump stats", 340 * us, 600 * us},
+		{"pinned.dat", "delayed render compress", 18 * ms, 22 * ms},
+		{"inversion.dat", "inversion pump codec", 7 * ms, 8 * ms},
+		{"sleeper.dat", "blocked pump config", 3 * ms, 4 * ms},
+		{"sleeper-sched.dat", "blocked pump config", 49 * ms, 50 * ms},
+		{"convoy.dat", "blocked worker-3 rehash", 30 * ms, 36 * ms},
+		{"hung.dat", "hung pump", 580 * ms, 600 * ms},
+		{"deadlock.dat", "hung commit flush", 290 * ms, 300 * ms},
+		{"stuck.dat", "hung player 8,0", 1000 * ms, 1200 * ms},
+		{"quota.dat", "throttled cruncher", 85 * ms, 100 * ms},
+		{"storm.dat", "interrupted pump local_timer", 200 * us, 2 * ms},
+		{"pagefault.dat", "memory pump", 3 * ms, 4 * ms},
+		{"disk.dat", "slow-io player 8,0", 45 * ms, 46 * ms},
+		{"frames.dat", "slow ui layout", 20 * ms, 30 * ms},
+		{"timerlat.txt", "delayed timerlatu/0 crunch", 4_936_297, 4_936_297},
+	} {
+		t.Run(c.file, func(t *testing.T) {
+			found := diagnosis(t, planted(t, c.file), nil, nil)
+			equal(t, "the findings", verdicts(found), c.want)
+			if lost := found[0].Instance.Value; lost < c.least || lost > c.most {
+				t.Errorf("it lasts %d ns: %s", lost, found[0].Sentence)
+			}
+		})
+	}
+}
+
+func TestATraceWithNoFaultHasNoFindings(t *testing.T) {
+	for _, file := range []string{"quiet.dat", "calm.dat", "shared.dat"} {
+		equal(t, file, verdicts(diagnosis(t, planted(t, file), nil, nil)), "")
+	}
+}
+
+func TestRepeatsMakeOneFinding(t *testing.T) {
+	f := diagnosis(t, planted(t, "periodic.dat"), nil, nil)[0]
+	equal(t, "times", f.Times, 11)
+	equal(t, "the period, in ms", (f.Period+ms/2)/ms, 100)
+}
+
+func TestAWindowKeepsTheOccurrencesInIt(t *testing.T) {
+	a := planted(t, "periodic.dat")
+	worst := diagnosis(t, a, nil, nil)[0].Instance
+	equal(t, "around one", diagnosis(t, a, &Window{worst.Start - ms, worst.Stop + ms}, nil)[0].Times, 1)
+	equal(t, "between two", verdicts(diagnosis(t, a, &Window{worst.Stop + ms, worst.Stop + 90*ms}, nil)), "")
+}
+
+func TestABaselineLeavesWhatIsNewOrWorse(t *testing.T) {
+	short, long := planted(t, "sleeper.dat"), planted(t, "sleeper-sched.dat")
+	equal(t, "the same", verdicts(diagnosis(t, short, nil, short)), "")
+	equal(t, "better", verdicts(diagnosis(t, short, nil, long)), "")
+	equal(t, "worse", strings.Contains(diagnosis(t, long, nil, short)[0].Sentence, "In the baseline the worst was 3.01 ms."), true)
+	equal(t, "new", strings.Contains(diagnosis(t, short, nil, planted(t, "quiet.dat"))[0].Sentence, "This is new."), true)
+}
+
+func TestABaselineShowsWorkThatGotSlowerThroughout(t *testing.T) {
+	frames := func(each int64) *Analyzer {
+		var script strings.Builder
+		for i := range int64(20) {
+			fmt.Fprintf(&script, "%d 0 1 print buf=B|1|frame; %d 0 1 print buf=E|1\n", i*16*ms, i*16*ms+each)
+		}
+		return scripted(t, script.String())
+	}
+	equal(t, "alone", len(diagnosis(t, frames(8*ms), nil, nil)), 0)
+	found := diagnosis(t, frames(8*ms), nil, frames(4*ms))
+	equal(t, "the findings", len(found), 1)
+	equal(t, "it gives both medians", strings.Contains(found[0].Sentence, "now 8.00 ms, against 4.00 ms"), true)
+}
+
+// ticking scripts 40 cycles of real-time thread 1, which sleeps on a timer every millisecond on a CPU that thread 2 has otherwise.
+// In the last cycle the timer has some slack, and fires some time after it was asked for.
+func ticking(slack, after int64) string {
+	var script strings.Builder
+	for i := int64(1); i <= 40; i++ {
+		asked, allowed, fires := i*ms, int64(0), i*ms+us
+		if i == 40 {
+			allowed, fires = slack, asked+after
+		}
+		fmt.Fprintf(&script, "%d 0 1 hrtimer_start hrtimer=9 function=hrtimer_wakeup softexpires=%d expires=%d common_flags=0\n", asked-900*us, asked, asked+allowed)
+		fmt.Fprintf(&script, "%d 0 1 switch S 2 prev_prio=49\n", asked-899*us)
+		fmt.Fprintf(&script, "%d 0 2 hrtimer_expire_entry hrtimer=9 function=hrtimer_wakeup now=%[1]d common_flags=8\n", fires)
+		fmt.Fprintf(&script, "%d 0 2 waking 1 prio=49 common_flags=8; %d 0 2 hrtimer_expire_exit hrtimer=9\n", fires+us, fires+2*us)
+		fmt.Fprintf(&script, "%d 0 2 switch R 1 next_prio=49\n", fires+5*us)
+	}
+	return script.String()
+}
+
+func TestALateTimerIsBlamedOnWhoHeldTheCPU(t *testing.T) {
+	found := diagnosis(t, scripted(t, ticking(0, 3*ms)), nil, nil)
+	equal(t, "the findings", verdicts(found), "late-timer t1 t2")
+	equal(t, "the lateness", found[0].Instance.Value, 3*ms+5*us)
+}
+
+func TestSlackIsNoFault(t *testing.T) {
+	a := scripted(t, ticking(4*ms, 3*ms))
+	equal(t, "the findings", verdicts(diagnosis(t, a, nil, nil)), "")
+	equal(t, "the latency", listed(t, run(t, a, Query{Table: "timer-latency"}).Stats(), "comm count max max_slack max_late"), "t1 40 3005000 3000000 1000")
+	equal(t, "the timer's owner and lateness", listed(t, run(t, a, Query{Table: "timers", By: by("comm")}).Stats(), "comm max_late"), "t1 1000")
+}
+
+func TestWhatIsOrdinaryIsNoFinding(t *testing.T) {
+	for name, script := range map[string]string{
+		"a real-time thread gives way to a more urgent one": `0 0 0 switch R 1 next_prio=89; 1000000 0 1 switch R 2 prev_prio=89 next_prio=49
+			31000000 0 2 switch S 1 prev_prio=49 next_prio=89; 32000000 0 1 switch S 0 prev_prio=89`,
+		"a sleep until there is work": `0 0 1 switch S 0; 5000000000 0 0 switch R 2; 5000001000 0 2 waking 1; 5000002000 0 2 switch S 1`,
+		"a long run":                  `0 0 0 switch R 1; 5000000000 0 1 switch S 0`,
+		"the recorder waits": `0 0 0 switch R 2; 1000 0 2 waking 1 comm=trace-cmd; 900000000 0 2 switch S 1 next_comm=trace-cmd
+			900001000 0 1 switch S 0 prev_comm=trace-cmd`,
+		"a sleep in D on a timer": `0 0 1 switch D 0; 900000000 0 0 timer_expire_entry timer=1 function=process_timeout
+			900000100 0 0 waking 1; 900000200 0 0 timer_expire_exit timer=1; 900001000 0 0 switch R 1`,
+		"a wait that events were lost in": `0 0 0 switch R 2; 1000 0 2 waking 1 prio=49; 2000 0 lost; 900000000 0 2 switch S 1 next_prio=49`,
+		"a clock of ticks":                `ticks; 0 0 0 switch R 2; 1000 0 2 waking 1 prio=49; 900000000 0 2 switch S 1 next_prio=49`,
+	} {
+		equal(t, name, verdicts(diagnosis(t, scripted(t, script), nil, nil)), "")
+	}
+}
+
+func TestARealTimeThreadComesBeforeOneThatWaitedLonger(t *testing.T) {
+	const script = `0 0 0 switch R 2; 0 1 0 switch R 4; 1000 0 2 waking 1 target_cpu=0; 900000000 0 2 switch S 1
+		2000 1 4 waking 3 prio=49 target_cpu=1; 2002000 1 4 switch R 3 next_prio=49`
+	equal(t, "the findings", verdicts(diagnosis(t, scripted(t, script), nil, nil)), "delayed t3 t4; delayed t1 t2")
+}
+
+func TestRealTimeThrottling(t *testing.T) {
+	const script = `0 0 0 switch R 1 next_prio=49; 950000000 0 1 switch R 2 prev_prio=49
+		999990000 0 2 hrtimer_expire_entry hrtimer=1 function=sched_rt_period_timer now=1; 1000000000 0 2 switch R 1 next_prio=49`
+	found := diagnosis(t, scripted(t, script), nil, nil)
+	equal(t, "the findings", verdicts(found), "throttled t1")
+	equal(t, "it names the limit", strings.Contains(found[0].Sentence, "sched_rt_runtime_us"), true)
+}
+
+func TestALongReclaimIsAFinding(t *testing.T) {
+	const script = `0 0 0 switch R 1; 1000 0 1 mm_vmscan_direct_reclaim_begin order=0; 80001000 0 1 mm_vmscan_direct_reclaim_end nr_reclaimed=3
+		80002000 0 1 switch S 0`
+	equal(t, "the findings", verdicts(diagnosis(t, scripted(t, script), nil, nil)), "memory t1")
+}
+
+func TestFindingCanBeCancelled(t *testing.T) {
+	cancelled, cancel := context.WithCancel(ctx)
+	cancel()
+	_, err := planted(t, "once.dat").Diagnose(cancelled, nil, nil)
+	equal(t, "it is cancelled", errors.Is(err, context.Canceled), true)
+}
+
+func TestTheCorpusFaultsAreNamed(t *testing.T) {
+	for file, want := range map[string]string{
+		"faults/quiet.dat":        "",
+		"faults/hog.dat":          "delayed servo indexer",
+		"faults/hung.dat":         "hung servo updater",
+		"faults/late.dat":         "late-timer cyclictest irqoff",
+		"faults/dstate.dat":       "hung touch; blocked dd fsfreeze",
+		"faults/quota.dat":        "throttled quota",
+		"faults/pi.dat":           "blocked high low",
+		"faults/inst.dat":         "inversion high mid",
+		"realtime/cyclictest.dat": "delayed cyclictest crunch",
+		"realtime/osnoise.txt":    "delayed osnoise/0 crunch",
+	} {
+		equal(t, file, verdicts(diagnosis(t, open(t, corpus.Path(t, file)), nil, nil)), want)
+	}
+}
