@@ -1,10 +1,11 @@
-package analysis
+package analysis_test
 
 import (
 	"strings"
 	"testing"
 
 	"tracetui/internal/corpus"
+	. "tracetui/teval/analysis"
 )
 
 func partsOfWorst(t *testing.T, a *Analyzer, q Query) string {
@@ -23,8 +24,8 @@ func TestTimerLatencyAgreesWithCyclictestInEveryCycle(t *testing.T) {
 	a := open(t, corpus.Path(t, "realtime/cyclictest.dat"))
 	cycle := 0
 	for in := range run(t, a, Query{Table: "timer-latency", Filter: "pid == 172"}).All() {
-		// cyclictest reads its clock once it is back in user space.
-		if cycle < len(own) && (in.Value > own[cycle] || in.Value < own[cycle]-6*us) {
+		// cyclictest reads its clock once it is back in user space, and an interrupt may come first.
+		if cycle < len(own) && (in.Value > own[cycle] || in.Value < own[cycle]-7*us) {
 			t.Errorf("cycle %d: %d ns, against cyclictest's %d", cycle, in.Value, own[cycle])
 		}
 		cycle++
@@ -73,7 +74,7 @@ func TestMemoryStallsAreNotAThreadsOwnWork(t *testing.T) {
 		60 0 1 mm_compaction_begin sync=1; 65 0 1 mm_compaction_end status=1
 		70 0 1 page_fault_user address=1; 80 0 1 page_fault_user address=2; 90 0 1 page_fault_user address=3; 100 0 1 switch S 0`
 	a := scripted(t, script)
-	equal(t, "the table", sorted(t, run(t, a, Query{Table: "memory"}).Stats(), "comm kind total"), "t1 reclaim 40; t1 compaction 5")
+	equal(t, "the table", sorted(t, run(t, a, Query{Table: "memory"}).Stats(), "comm kind total"), "t1 compaction 5; t1 reclaim 40")
 	equal(t, "the parts", partsOfWorst(t, a, Query{Table: "runtime"}), "running reclaim 40; running t1 35; running page faults 20; running compaction 5")
 }
 

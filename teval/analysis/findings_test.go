@@ -1,4 +1,4 @@
-package analysis
+package analysis_test
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"tracetui/internal/corpus"
+	. "tracetui/teval/analysis"
 )
 
 const (
@@ -24,9 +25,11 @@ func diagnosis(t *testing.T, a *Analyzer, window *Window, baseline *Analyzer) []
 
 // verdicts writes each finding as "kind victim culprit".
 func verdicts(found []Finding) string {
-	return strings.Join(convertAll(found, func(f Finding) string {
-		return strings.TrimSpace(f.Kind + " " + f.Victim + " " + f.Culprit)
-	}), "; ")
+	var lines []string
+	for _, f := range found {
+		lines = append(lines, strings.TrimSpace(f.Kind+" "+f.Victim+" "+f.Culprit))
+	}
+	return strings.Join(lines, "; ")
 }
 
 func planted(t *testing.T, name string) *Analyzer { return open(t, corpus.Shipped("faults/"+name)) }
@@ -156,8 +159,8 @@ func TestWhatIsOrdinaryIsNoFinding(t *testing.T) {
 
 func TestARealTimeThreadComesBeforeOneThatWaitedLonger(t *testing.T) {
 	const script = `0 0 0 switch R 2; 0 1 0 switch R 4; 1000 0 2 waking 1 target_cpu=0; 900000000 0 2 switch S 1
-		2000 1 4 waking 3 prio=49 target_cpu=1; 2002000 1 4 switch R 3 next_prio=49`
-	equal(t, "the findings", verdicts(diagnosis(t, scripted(t, script), nil, nil)), "delayed t3 t4; delayed t1 t2")
+		2000 1 4 waking 3 comm=servo prio=49 target_cpu=1; 2002000 1 4 switch R 3 next_comm=servo next_prio=49`
+	equal(t, "the findings", verdicts(diagnosis(t, scripted(t, script), nil, nil)), "delayed servo t4; delayed t1 t2")
 }
 
 func TestRealTimeThrottling(t *testing.T) {

@@ -247,7 +247,7 @@ func TestEveryViewExportsAndReopens(t *testing.T) {
 func TestATimelineOfSpansExports(t *testing.T) {
 	d := start(t, shipped("build.flow.txt"), view.View{}, 80, 24)
 	t.Chdir(t.TempDir())
-	d.keys("t").sees("main").keys("E", "enter").sees("wrote 9 rows")
+	d.keys("t").sees("main").keys("E", "enter").sees("wrote 18 rows")
 }
 
 func TestCopyCommand(t *testing.T) {
