@@ -27,8 +27,19 @@ func (r *Report) Digest() *Report {
 
 // foldTicks joins what brief interrupts cut apart: a thread's run, or its wait for a CPU.
 func foldTicks(path *analysis.Path) (folded []analysis.Piece) {
-	const longestTick = 100_000
-	brief := min(longestTick, (path.Subject.Stop-path.Subject.Start)/100)
+	const longestTick = 1_000_000
+	whole := path.Subject.Stop - path.Subject.Start
+	brief := min(longestTick, whole/100)
+	var interrupted int64
+	for _, p := range path.Pieces {
+		if p.State == analysis.Interrupted {
+			interrupted += p.Duration()
+		}
+	}
+	// In a storm the interrupts are what the path is about.
+	if interrupted > whole/10 {
+		return path.Pieces
+	}
 	for _, p := range path.Pieces {
 		if len(folded) == 0 {
 			folded = append(folded, p)

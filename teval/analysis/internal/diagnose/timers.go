@@ -13,6 +13,7 @@ import (
 const (
 	timerSlack   = "slack that it allowed"
 	timerDelay   = "the interrupt's delay: "
+	softDelay    = "the softirq's delay: "
 	timerHandler = "the timer's handler"
 )
 
@@ -31,9 +32,13 @@ func (d *Diagnoser) latencyPieces(in query.Subject, x delays.Expiry) iter.Seq[Pi
 	}
 	pieces := []Piece{{Stretch: asleep.Within(in.Start, max(x.Due, in.Start)), Cause: timerSlack}}
 	delay := asleep.Within(pieces[0].Stop, handler.Start)
+	delayed := timerDelay
+	if d.Delays.Timers.InSoftIRQ(x) {
+		delayed = softDelay
+	}
 	for held := range d.Schedule.OfCPU(fired.CPU(), delay.Start, delay.Stop) {
 		p := d.holder(held)
-		p.Stretch, p.Cause = delay.Within(held.Start, held.Stop), timerDelay+p.Cause
+		p.Stretch, p.Cause = delay.Within(held.Start, held.Stop), delayed+p.Cause
 		pieces = append(pieces, p)
 	}
 	pieces = append(pieces, Piece{Stretch: handler, Cause: timerHandler})

@@ -35,7 +35,7 @@ func (s *search) queryOf(v *verdict) query.Query {
 	case requestLong, requestOpen:
 		q.Filter = expr.And(q.Filter, "dev == "+expr.Quote(v.subject), "op == "+expr.Quote(v.op))
 	case awaitedCPU, preempted, slept, ranLong, timerLate:
-		q.Filter = expr.And("comm == "+expr.Quote(v.victim.name), q.Filter)
+		q.Filter = expr.And("comm == "+expr.Quote(s.Trace.Name(v.victim.thread, s.Trace.Search(v.stop))), q.Filter)
 	case noiseSample:
 		q.Filter = "cpu == " + strconv.Itoa(s.Trace.Event(int(v.row)).CPU())
 	}

@@ -117,7 +117,7 @@ func othersText(in *incident) string {
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed-1], "others")
 	}
-	return "It also held up " + list(names) + "."
+	return "It also affected " + list(names) + "."
 }
 
 // list writes "a", "a and b" or "a, b and c".

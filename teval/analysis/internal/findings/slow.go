@@ -17,6 +17,10 @@ func (s *search) surveySpans() []complaint {
 		if h.count < leastSpans || at.duration() < max(h.limit(), 5*h.median) || at.loss < leastLateness || span.async && span.isOpen() {
 			continue
 		}
+		// Nothing can explain an asynchronous span, so it must speak for itself.
+		if span.async && at.duration() < max(10*h.median, ordinaryTolerance) {
+			continue
+		}
 		v := s.victimOf(span.Thread)
 		if span.isOpen() {
 			at.form = spanOpen

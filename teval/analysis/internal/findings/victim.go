@@ -2,6 +2,7 @@ package findings
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"tracetui/internal/schedule"
@@ -114,7 +115,15 @@ func (s *search) priority(thread model.Thread, ts int64) int64 {
 
 // party names a thread as it was called at a time.
 func (s *search) party(thread model.Thread, ts int64) Party {
-	return Party{s.Trace.Name(thread, s.Trace.Search(ts)), thread}
+	return Party{s.nameAt(thread, s.Trace.Search(ts)), thread}
+}
+
+// nameAt makes up for a name that the kernel did not keep.
+func (s *search) nameAt(thread model.Thread, row int) string {
+	if name := s.Trace.Name(thread, row); name != "" && name != "<...>" {
+		return name
+	}
+	return "thread " + strconv.Itoa(s.Trace.PID(thread))
 }
 
 // title is a thread's name with its policy, unless that is the default.
