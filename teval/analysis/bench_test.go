@@ -69,3 +69,15 @@ func BenchmarkTable(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkFindings is what findings add to the overview, whose survey has built the indexes that they read.
+func BenchmarkFindings(b *testing.B) {
+	a := analysis.New(openBench(b))
+	_, err := a.Survey(b.Context(), nil, nil)
+	check(b, err)
+	b.ReportAllocs()
+	for b.Loop() {
+		_, err = a.Diagnose(b.Context(), nil, nil)
+		check(b, err)
+	}
+}
