@@ -159,8 +159,30 @@ func TestWhatIsOrdinaryIsNoFinding(t *testing.T) {
 
 func TestARealTimeThreadComesBeforeOneThatWaitedLonger(t *testing.T) {
 	const script = `0 0 0 switch R 2; 0 1 0 switch R 4; 1000 0 2 waking 1 target_cpu=0; 900000000 0 2 switch S 1
-		2000 1 4 waking 3 comm=servo prio=49 target_cpu=1; 2002000 1 4 switch R 3 next_comm=servo next_prio=49`
+		2000 1 4 waking 3 comm=servo prio=49 target_cpu=1; 2002000 1 4 switch R 3 next_comm=servo next_prio=49; 2003000 1 3 switch S 4 prev_comm=servo prev_prio=49`
 	equal(t, "the findings", verdicts(diagnosis(t, scripted(t, script), nil, nil)), "delayed servo t4; delayed t1 t2")
+}
+
+// contending scripts thread 1, which makes 100 futex waits of 2 ms, each ended by thread 2. It unlocks after each, or does not.
+func contending(unlocks bool) string {
+	var script strings.Builder
+	script.WriteString("arch x86_64; 0 0 0 switch R 1; 0 1 0 switch R 2\n")
+	for i := range int64(100) {
+		at := i * (2*ms + i*10*us)
+		fmt.Fprintf(&script, "%d 0 1 sys_enter_futex uaddr=64 op=128 val=2; %d 0 1 switch S 0; %d 1 2 waking 1\n", at+us, at+2*us, at+1900*us)
+		fmt.Fprintf(&script, "%d 0 0 switch R 1; %d 0 1 sys_exit_futex ret=0\n", at+1901*us, at+1902*us)
+		if unlocks {
+			fmt.Fprintf(&script, "%d 0 1 sys_enter_futex uaddr=64 op=129 val=1; %d 0 1 sys_exit_futex ret=0\n", at+1903*us, at+1904*us)
+		}
+	}
+	return script.String() + "400000000 1 2 switch S 0"
+}
+
+func TestBriefWaitsForALockAddUp(t *testing.T) {
+	found := diagnosis(t, scripted(t, contending(true)), nil, nil)
+	equal(t, "a mutex", verdicts(found), "blocked t1 t2")
+	equal(t, "times", found[0].Times, 100)
+	equal(t, "musl's condition variable", verdicts(diagnosis(t, scripted(t, contending(false)), nil, nil)), "")
 }
 
 func TestRealTimeThrottling(t *testing.T) {

@@ -40,7 +40,7 @@ func (s *search) against(baseline *diagnose.Diagnoser, incidents []*incident) ([
 func (in *incident) resembles(other *incident) bool {
 	x, y := in.worst, other.worst
 	victims := append([]*victim{y.victim}, other.others...)
-	sameVictim := slices.ContainsFunc(victims, func(v *victim) bool { return family(v.name) == family(x.victim.name) })
+	sameVictim := slices.ContainsFunc(victims, func(v *victim) bool { return v.family == x.victim.family })
 	return sameVictim && x.kind == y.kind && family(x.culprit.Name) == family(y.culprit.Name) && (x.kind != Slow || x.subject == y.subject)
 }
 

@@ -9,7 +9,7 @@ import (
 
 // judgeBlocked names the end of the chain of wakers.
 func judgeBlocked(q *inquiry) *verdict {
-	if q.suspect || q.form != slept && q.form != spanLong {
+	if q.form != slept && q.form != spanLong || q.suspect && !q.sleepCall().isLock {
 		return nil
 	}
 	lead := q.lead()

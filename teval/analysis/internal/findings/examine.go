@@ -41,7 +41,7 @@ const (
 	// alwaysExamined is how many of a complaint's worst symptoms are examined whatever that costs.
 	alwaysExamined = 4
 	// maxSteps bounds the work on the others, which mostly only adds to a count of repeats.
-	maxSteps = 60_000
+	maxSteps = 30_000
 	// maxMisses ends the work on a complaint whose symptoms keep coming to nothing.
 	maxMisses = 16
 )
@@ -103,21 +103,16 @@ func (s *search) asNamedAt(v *victim, ts int64) *victim {
 		return v
 	}
 	renamed := *v
-	renamed.name = name
+	renamed.name, renamed.family = name, family(name)
 	return &renamed
 }
 
-// wasItself reports whether a thread had the needs that its symptom was judged by.
-// One that is starting up has not yet taken its priority, nor found its beat.
+// wasItself reports whether a real-time thread was one at the time of a symptom that would not count otherwise.
 func (s *search) wasItself(v *victim, at symptom) bool {
-	if !v.hasDeadlines() || v.isProbe || at.loss >= ordinaryTolerance || at.form.isMarked() {
+	if !v.isRealTime() || at.loss >= ordinaryTolerance || at.form.isMarked() {
 		return true
 	}
-	if v.isRealTime() {
-		return s.priority(v.thread, at.start) < firstNormalPriority
-	}
-	born, _ := s.Schedule.Life(v.thread)
-	return at.start > born
+	return s.priority(v.thread, at.start) < firstNormalPriority
 }
 
 // explains reports whether some time is most of the loss.

@@ -13,7 +13,6 @@ package findings
 import (
 	"context"
 	"iter"
-	"slices"
 
 	"tracetui/internal/scan"
 	"tracetui/model"
@@ -84,6 +83,8 @@ type search struct {
 	end      int64
 	calls    *callReader
 	victims  map[model.Thread]*victim
+	// leavingPriority reads a thread's priority from its switch-out.
+	leavingPriority scan.Field
 	// spans and requests are nil if the trace has none.
 	spans, requests iter.Seq[interval]
 	// steps counts the pieces of time that have been accounted for.
@@ -109,13 +110,14 @@ func Find(ctx context.Context, d *diagnose.Diagnoser, options Options) ([]Findin
 
 func newSearch(ctx context.Context, d *diagnose.Diagnoser, window query.Window) *search {
 	return &search{
-		Diagnoser: d,
-		ctx:       ctx,
-		from:      window.From,
-		to:        window.To,
-		end:       d.Trace.Info().End,
-		calls:     newCallReader(d.Trace, d.Schedule.Syscalls),
-		victims:   map[model.Thread]*victim{},
+		Diagnoser:       d,
+		ctx:             ctx,
+		from:            window.From,
+		to:              window.To,
+		end:             d.Trace.Info().End,
+		calls:           newCallReader(d.Trace, d.Schedule.Syscalls),
+		leavingPriority: scan.FieldOf(d.Schedule.Switches, "prev_prio"),
+		victims:         map[model.Thread]*victim{},
 	}
 }
 
@@ -123,7 +125,7 @@ func (s *search) incidents() ([]*incident, error) {
 	if s.Trace.Info().Ticks {
 		return nil, nil
 	}
-	err := scan.Run(s.ctx, s.Trace, slices.Concat(s.Schedule.LaneNeeds(), s.Delays.Needs(), []scan.Need{s.Calls.Spans, s.Calls.Functions})...)
+	err := scan.Run(s.ctx, s.Trace, s.Needs()...)
 	if err == nil {
 		err = s.readIntervals()
 	}

@@ -12,14 +12,23 @@ type habit struct {
 // settledCount is how many instances make a habit that the 90th percentile can be trusted of.
 const settledCount = 8
 
-// habitOf sorts the durations.
+// habitOf reorders the durations. Of many, it takes an even sample.
 func habitOf(durations []int64) habit {
-	if len(durations) == 0 {
+	const enough = 128
+	count := len(durations)
+	if count == 0 {
 		return habit{}
+	}
+	if count > enough {
+		for i := range enough {
+			other := i * count / enough
+			durations[i], durations[other] = durations[other], durations[i]
+		}
+		durations = durations[:enough]
 	}
 	slices.Sort(durations)
 	last := len(durations) - 1
-	return habit{count: len(durations), median: durations[last/2], high: durations[last*9/10]}
+	return habit{count: count, median: durations[last/2], high: durations[last*9/10]}
 }
 
 func (h habit) isSettled() bool { return h.count >= settledCount }

@@ -34,16 +34,8 @@ func (s *search) wasKilled(sleep schedule.Stretch) bool {
 	if !s.exitsSoon(sleep.Thread, sleep.Stop) {
 		return false
 	}
-	history := s.Schedule.History(sleep.Thread)
-	for i := s.Schedule.SpanAt(sleep.Thread, sleep.Stop); i < history.Len(); i++ {
-		if state, _ := history.State(i); state != schedule.Running {
-			continue
-		}
-		_, row := history.Start(i)
-		if signalled, known := s.calls.signalled(sleep.Thread, int(row)); known {
-			return signalled
-		}
-		break
+	if signalled, known := s.calls.signalled(sleep); known {
+		return signalled
 	}
 	// With no system calls to go by, it was killed if its waker ended too, as a process's threads do together.
 	waker, _ := s.Schedule.WakerOf(sleep)
@@ -59,12 +51,15 @@ func (s *search) exitsSoon(thread model.Thread, ts int64) bool {
 	return last.State == schedule.Dead && last.Start-ts < exitTime
 }
 
+func (w *watch) mayBeHang(at stay) bool { return at.duration() >= leastHang || w.missesItsBeat(at) }
+
+func (w *watch) missesItsBeat(at stay) bool {
+	return w.period > 0 && at.duration() >= max(leastMissedCycles*w.period, leastStop)
+}
+
 // noteHang tells a thread's last sleep from a rest.
 func (w *watch) noteHang(at stay) bool {
-	stopped := w.period > 0 && at.duration() >= max(leastMissedCycles*w.period, leastStop)
-	if at.duration() < leastHang && !stopped {
-		return false
-	}
+	stopped := w.missesItsBeat(at)
 	unlikeOthers := at.duration() >= 3*w.longestSleep
 	var hung bool
 	switch {
@@ -73,9 +68,9 @@ func (w *watch) noteHang(at stay) bool {
 		hung = isWorker && at.state == schedule.Blocked && at.duration() >= leastKernelHang
 	case at.state == schedule.Blocked:
 		hung = at.stop == w.end && at.duration() >= w.blocks.limit() && !w.restsInD(at)
-	default:
+	case stopped || w.calls.tellsLocks:
 		call := w.calls.sleptIn(w.Schedule.Span(w.thread, int(at.span)))
-		hung = call.isLock || stopped && unlikeOthers && w.isMidCycle(call)
+		hung = call.isLock && (stopped || w.calls.usesGlibc()) || stopped && unlikeOthers && w.isMidCycle(call)
 	}
 	if hung {
 		w.note(symptom{form: stuck, start: at.start, stop: at.stop, loss: at.duration()})

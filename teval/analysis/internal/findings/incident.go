@@ -128,7 +128,7 @@ func (s *search) isTrifle(in *incident) bool {
 		return false
 	}
 	v := in.worst.victim
-	if in.worst.kind != Delayed {
+	if in.worst.kind == Throttled || in.worst.kind == Inversion && v.isRealTime() {
 		return in.lost() < v.tolerance()
 	}
 	born, died := s.Schedule.Life(v.thread)
@@ -176,7 +176,7 @@ func (in *incident) isPartOf(greater *incident) bool {
 	}
 	if own.kind == other.kind && own.unexplained == other.unexplained && own.kind != Hung {
 		sameCulprit := own.culprit.Name == other.culprit.Name && own.culprit.Name != ""
-		samePool := family(own.victim.name) == family(other.victim.name) && family(own.culprit.Name) == family(other.culprit.Name)
+		samePool := own.victim.family == other.victim.family && family(own.culprit.Name) == family(other.culprit.Name)
 		if sameCulprit || samePool && own.victim.thread != other.victim.thread {
 			return true
 		}
@@ -192,7 +192,7 @@ func (in *incident) sharesAParty(other *incident) bool {
 	switch {
 	case y.kind == Throttled && (x.kind == Throttled || x.unexplained):
 		return true
-	case x.kind == Hung && y.kind == Hung && family(x.victim.name) == family(y.victim.name):
+	case x.kind == Hung && y.kind == Hung && x.victim.family == y.victim.family:
 		return true
 	case x.culprit.Name != "" && x.culprit == y.culprit:
 		return true

@@ -114,15 +114,15 @@ func (q *inquiry) sayHowHeld(v *verdict, held schedule.Stretch, inSoftIRQ bool) 
 		v.cause += ", so the timers' softirq could not run"
 		return
 	}
-	e, found := q.calls.nearest(held.Thread, min(int(q.row), q.Trace.Len()-1), -1)
-	if found && q.calls.isExit.Has(e) && e.Time() < q.start {
+	call, index, _ := q.calls.latest(held.Thread, int(q.row))
+	if index >= 0 && call.Exit >= 0 && q.Trace.Event(int(call.Exit)).Time() < q.start {
 		v.cause += ", but was in no system call"
 		v.advice = standstillAdvice
 		v.unexplained = true
 		return
 	}
-	if found && q.calls.isEnter.Has(e) {
-		v.cause += " in " + q.Schedule.Syscalls.Name(e)
+	if index >= 0 && call.Enter >= 0 {
+		v.cause += " in " + q.Schedule.Syscalls.Name(q.Trace.Event(int(call.Enter)))
 	}
 	v.cause += ", probably with interrupts off"
 	v.advice = "Record preemptirq:irq_disable to be sure."

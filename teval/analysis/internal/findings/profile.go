@@ -1,6 +1,8 @@
 package findings
 
 import (
+	"slices"
+
 	"tracetui/internal/schedule"
 	"tracetui/model"
 )
@@ -32,10 +34,11 @@ type surveyor struct {
 	// sleeps holds a sleep for each beat: the one that ends it.
 	sleeps   []stay
 	symptoms []symptom
+	kinships map[string]kinship
 	current  victim
 }
 
-func (s *search) newSurveyor() *surveyor { return &surveyor{search: s} }
+func (s *search) newSurveyor() *surveyor { return &surveyor{search: s, kinships: map[string]kinship{}} }
 
 // read fills stays from some spans, and returns the span to go on from.
 func (s *surveyor) read(history schedule.History, from, count int) int {
@@ -62,7 +65,7 @@ func (s *surveyor) read(history schedule.History, from, count int) int {
 // profile learns a thread's habits. If it has no more than batchSpans, stays then holds them all.
 func (s *surveyor) profile(thread model.Thread) victim {
 	v := victim{thread: thread, name: s.Trace.Name(thread, s.Trace.Len()), priority: defaultPriority}
-	v.role = roleOf(v.name)
+	v.kinship = s.kinshipOf(v.name)
 	history := s.Schedule.History(thread)
 	spans := history.Len()
 	if spans == 0 {
@@ -78,13 +81,40 @@ func (s *surveyor) profile(thread model.Thread) victim {
 			s.measure()
 		}
 	}
-	// A thread takes its priority soon after it starts, and may give it up before it ends.
-	v.priority = s.priority(thread, s.stays[len(s.stays)/2].start)
+	v.priority = s.usualPriority(thread, history)
 	v.waits, v.runs, v.blocks = habitOf(s.waitTimes), habitOf(s.runTimes), habitOf(s.blockTimes)
 	if v.role == application && len(s.beats) >= leastBeats {
 		s.findBeat(&v)
 	}
 	return v
+}
+
+// usualPriority is that of the middle of a thread's life: it takes it soon after it starts, and may give it up before it ends.
+func (s *surveyor) usualPriority(thread model.Thread, history schedule.History) int64 {
+	const nearby = 3
+	middle := history.Len() / 2
+	for i := middle; i < min(middle+nearby, history.Len()); i++ {
+		if i == 0 || !history.EndsInSwitch(i-1) {
+			continue
+		}
+		if _, row := history.Start(i); row >= 0 {
+			if priority, known := s.leavingPriority.Int(s.Trace.Event(int(row))); known {
+				return priority
+			}
+		}
+	}
+	ts, _ := history.Start(middle)
+	return s.priority(thread, ts)
+}
+
+// kinshipOf remembers what each name says, as many threads share a few.
+func (s *surveyor) kinshipOf(name string) kinship {
+	k, known := s.kinships[name]
+	if !known {
+		k = kinship{roleOf(name), family(name)}
+		s.kinships[name] = k
+	}
+	return k
 }
 
 // measure adds the stays that were last read to the samples.
@@ -123,7 +153,7 @@ func onBeat(interval, period int64) bool {
 func (s *surveyor) findBeat(v *victim) {
 	s.waitTimes = append(s.waitTimes[:0], s.beats...)
 	period := habitOf(s.waitTimes).median
-	longest := s.waitTimes[len(s.waitTimes)-1]
+	longest := slices.Max(s.beats)
 	var total, regular int64
 	for _, beat := range s.beats {
 		total += beat

@@ -180,11 +180,14 @@ const (
 // A shortlist keeps the most harmful complaints, whatever order they come in.
 type shortlist struct {
 	complaints []complaint
-	// bar is the harm below which a complaint could no longer get in.
-	bar harm
+	// bar is the harm below which a complaint could no longer get in, and familyBars the same for the families that are full.
+	bar        harm
+	familyBars map[string]harm
 }
 
-func (l *shortlist) admits(h harm) bool { return h.compare(l.bar) <= 0 }
+func (l *shortlist) admits(v *victim, h harm) bool {
+	return h.compare(l.bar) <= 0 && h.compare(l.familyBars[v.family]) <= 0
+}
 
 func (l *shortlist) add(c complaint) {
 	l.complaints = append(l.complaints, c)
@@ -199,9 +202,13 @@ func (l *shortlist) best() []complaint {
 		return cmp.Or(x.harm.compare(y.harm), cmp.Compare(x.victim.thread, y.victim.thread))
 	})
 	members := map[string]int{}
+	l.familyBars = map[string]harm{}
 	l.complaints = slices.DeleteFunc(l.complaints, func(c complaint) bool {
-		members[family(c.victim.name)]++
-		return members[family(c.victim.name)] > maxOfFamily
+		members[c.victim.family]++
+		if members[c.victim.family] == maxOfFamily {
+			l.familyBars[c.victim.family] = c.harm
+		}
+		return members[c.victim.family] > maxOfFamily
 	})
 	if len(l.complaints) >= shortlistSize {
 		l.complaints = l.complaints[:shortlistSize]

@@ -16,6 +16,12 @@ const (
 	leastLoneBlock = 100 * millisecond
 	// maxSleepsAsked bounds the sleeps of one thread whose waker and system call are looked up.
 	maxSleepsAsked = 4096
+	// A brief wait for a lock counts if it recurs. They are looked for in threads of some length, until enough turn out to be other sleeps.
+	leastConvoyWait  = millisecond
+	leastConvoySpans = 128
+	maxConvoyMisses  = 8
+	// leastCycles is how many cycles show that a thread has finished starting up, or has not yet begun to end.
+	leastCycles = 3
 )
 
 // surveyThreads passes over every thread's stays, on all cores.
@@ -46,14 +52,16 @@ func (s *search) surveyThreads() ([]complaint, error) {
 type watch struct {
 	*surveyor
 	*victim
-	history                         schedule.History
-	waitLimit, runLimit, blockLimit int64
+	history                                     schedule.History
+	waitLimit, runLimit, sleepLimit, blockLimit int64
 	// The cycle is the time since the thread last woke.
 	inCycle               bool
 	woke, firstRan, onCPU int64
 	longestSleep          int64
-	sleepsAsked           int
-	dropped               bool
+	// cycles counts those that kept the beat, or all of them if there is none.
+	cycles, convoyMisses int
+	sleepsAsked          int
+	dropped              bool
 }
 
 func (s *surveyor) survey(thread model.Thread, list *shortlist) {
@@ -78,7 +86,7 @@ func (s *surveyor) survey(thread model.Thread, list *shortlist) {
 	}
 	w.trim()
 	harm := harmOf(w.victim, s.symptoms)
-	if len(s.symptoms) > 0 && list.admits(harm) {
+	if len(s.symptoms) > 0 && list.admits(w.victim, harm) {
 		v := s.current
 		list.add(complaint{victim: &v, symptoms: slices.Clone(s.symptoms), harm: harm, dropped: w.dropped})
 	}
@@ -87,6 +95,7 @@ func (s *surveyor) survey(thread model.Thread, list *shortlist) {
 func (w *watch) setLimits() {
 	w.waitLimit = w.limit(w.waits)
 	w.runLimit = max(w.runs.median+min(w.tolerance(), max(w.runs.median/2, w.tolerance()/4, leastLateness)), w.runs.high+w.runs.high/2)
+	w.sleepLimit = min(w.tolerance(), leastLockWait)
 	w.blockLimit = max(w.blocks.limit(), w.tolerance())
 	if !w.hasDeadlines() && !w.blocks.isSettled() {
 		w.blockLimit = max(w.blockLimit, leastLoneBlock)
@@ -121,6 +130,9 @@ func (w *watch) follow() {
 		case at.state.Asleep():
 			w.endCycle(at.start)
 			w.slept(at)
+			if w.inCycle && (w.period == 0 || onBeat(at.stop-w.woke, w.period)) {
+				w.cycles++
+			}
 			w.inCycle, w.woke, w.onCPU = true, at.stop, 0
 			w.longestSleep = max(w.longestSleep, at.duration())
 		default:
@@ -129,12 +141,14 @@ func (w *watch) follow() {
 	}
 }
 
+func (w *watch) hasStarted() bool { return w.cycles >= leastCycles }
+
 func (w *watch) ran(at stay) {
 	if w.onCPU == 0 {
 		w.firstRan = at.start
 	}
 	w.onCPU += at.duration()
-	if at.duration() < w.tolerance() || w.role != application || w.inCycle && w.hasDeadlines() && w.runs.isSettled() {
+	if at.duration() < w.sleepLimit || at.duration() < w.tolerance() || w.role != application || w.inCycle && w.hasDeadlines() && w.runs.isSettled() {
 		return
 	}
 	// A long run with no habit to compare it with is worth a look only if interrupts took much of it.
@@ -146,7 +160,7 @@ func (w *watch) ran(at stay) {
 }
 
 func (w *watch) endCycle(now int64) {
-	if w.inCycle && w.onCPU >= w.runLimit && w.hasDeadlines() && w.runs.isSettled() {
+	if w.inCycle && w.hasStarted() && w.onCPU >= w.runLimit && w.hasDeadlines() && w.runs.isSettled() {
 		w.note(symptom{form: ranLong, start: w.firstRan, stop: now, usual: w.runs.median, loss: w.onCPU - w.runs.median})
 	}
 }
@@ -157,63 +171,11 @@ func (w *watch) waited(at stay) {
 		wait.form = preempted
 	}
 	wait.suspect = at.duration() < w.waitLimit
+	if w.period > 0 && !w.hasStarted() {
+		beforeItsBeat := victim{kinship: w.kinship, priority: w.priority}
+		wait.suspect = wait.suspect || at.duration() < beforeItsBeat.tolerance()
+	}
 	if !wait.suspect || w.role == application {
 		w.note(wait)
 	}
-}
-
-// slept tells a sleep that cost the thread something from one in which it had nothing to do.
-func (w *watch) slept(at stay) {
-	if at.duration() < min(w.tolerance(), leastLockWait) {
-		return
-	}
-	if w.isLast(at) && w.noteHang(at) {
-		return
-	}
-	sleep := symptom{form: slept, start: at.start, stop: at.stop, loss: at.duration()}
-	if w.role != application || at.stop == w.end {
-		return
-	}
-	if at.state == schedule.Blocked {
-		if at.duration() >= w.blockLimit {
-			sleep.usual = w.blocks.usual()
-			w.note(sleep)
-		}
-		return
-	}
-	keepsItsBeat := w.timed && w.inCycle && onBeat(at.stop-w.woke, w.period)
-	if keepsItsBeat || w.sleepsAsked == maxSleepsAsked || !w.hasDeadlines() && !w.calls.tellsLocks {
-		return
-	}
-	w.sleepsAsked++
-	span := w.Schedule.Span(w.thread, int(at.span))
-	call := w.calls.sleptIn(span)
-	if !call.isLock && !w.hasDeadlines() {
-		return
-	}
-	waker, _ := w.Schedule.WakerOf(span)
-	switch {
-	case !w.Schedule.IsTask(waker.Thread) || w.wasKilled(span):
-	case call.isLock || w.isMidCycle(call):
-		w.note(sleep)
-	case w.isRealTime() && w.awaitsCPU(waker.Thread, at.start+at.duration()/2):
-		sleep.suspect = true
-		w.note(sleep)
-	}
-}
-
-// isMidCycle reports whether a periodic thread went to sleep with work in hand: in another
-// system call than the one that awaits its beat or, where calls are unknown, early in its run.
-func (w *watch) isMidCycle(call sleepCall) bool {
-	if !w.timed {
-		return false
-	}
-	if call.name != "" && w.usualCall != "" && call.name != w.usualCall {
-		return w.isRealTime() || w.onCPU < w.runs.median/2
-	}
-	return call.name == "" && w.onCPU < w.runs.median/2
-}
-
-func (s *search) awaitsCPU(thread model.Thread, ts int64) bool {
-	return s.Schedule.Spans(thread) > 0 && s.Schedule.Span(thread, s.Schedule.SpanAt(thread, ts)).State.WaitsForCPU()
 }

@@ -45,11 +45,17 @@ const (
 	defaultPriority     = 120
 )
 
+// A kinship is what a thread's name says of it.
+type kinship struct {
+	role   role
+	family string
+}
+
 // A victim is a thread with what is known of its needs and its habits.
 type victim struct {
-	thread   model.Thread
-	name     string
-	role     role
+	thread model.Thread
+	name   string
+	kinship
 	priority int64
 	// period is the time between its wakeups, or 0 if it keeps no beat.
 	period int64
