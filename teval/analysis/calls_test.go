@@ -131,3 +131,21 @@ func TestACallAcrossAnExecHasOneName(t *testing.T) {
 		t.Errorf("the row is %q, and the sentence %q", r.RowName(0), x.Sentence)
 	}
 }
+
+func TestAFunctionsFlameGraphHoldsItsCallees(t *testing.T) {
+	a := scripted(t, graph("0 > main 0; 1 > f 1; 2 > g 2; 3 > f 3; 5 < f 3; 8 < g 2; 11 < f 1; 12 > g 1; 19 < g 1; 20 < main 0"))
+	equal(t, "stacks", run(t, a, Query{Table: "functions", Filter: `name == "f"`}).Stacks(), []Stack{
+		{[]string{"main", "f"}, 4, 1}, {[]string{"main", "f", "g"}, 4, 1}, {[]string{"main", "f", "g", "f"}, 2, 1},
+	})
+}
+
+func TestValuesThatWereWrongInSilence(t *testing.T) {
+	const disk = "dev=8 rwbs=N sector="
+	runCorners(t, []corner{
+		{"a counter with decimals", "0 0 1 print buf=C|1|ms|16; 1 0 1 print buf=C|1|ms|48.25", Query{Table: "counts", Value: "ms"}, "count max total", "2 48250000 64250000"},
+		{"a passthrough command", "0 0 1 block_rq_issue " + disk + "0 nr_sector=0; 40 0 0 block_rq_complete " + disk + "-1 nr_sector=1;" +
+			"50 0 1 block_rq_issue " + disk + "0 nr_sector=0; 52 0 0 block_rq_complete " + disk + "4294967295 nr_sector=8", Query{Table: "block"}, "count total", "2 42"},
+		{"a mutex that slept and spun again", "0 0 1 contention_begin lock_addr=1 flags=SPIN|MUTEX; 1 0 1 contention_begin lock_addr=1 flags=MUTEX;" +
+			"8 0 1 contention_begin lock_addr=1 flags=SPIN|MUTEX; 9 0 1 contention_end lock_addr=1", Query{Table: "locks", By: by("flags")}, "flags total", "MUTEX 9"},
+	})
+}

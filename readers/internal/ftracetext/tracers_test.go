@@ -2,9 +2,12 @@ package ftracetext
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 
 	"tracetui/model"
+	"tracetui/readers/internal/readtest"
 )
 
 const untimedGraph = `# tracer: function_graph
@@ -163,5 +166,16 @@ func TestAPrintedNameCanStillBeAskedFor(t *testing.T) {
 	e := load(t, withHeads("cpu_frequency_limits: min=7 max=8 cpu_id=3")).Event(0)
 	if n, _ := e.Type().Field("min").Int(e); n != 7 {
 		t.Errorf("min is %d", n)
+	}
+}
+
+func TestCallsWithAnyLineMissing(t *testing.T) {
+	for _, whole := range []string{graph, untimedGraph} {
+		all := slices.Collect(strings.Lines(whole))
+		for i := 1; i < len(all); i++ {
+			for _, instead := range []string{"", "CPU:0 [LOST 1 EVENTS]\n"} {
+				readtest.Exercise(t, load(t, strings.Join(all[:i], "")+instead+strings.Join(all[i+1:], "")))
+			}
+		}
 	}
 }

@@ -154,12 +154,14 @@ func (c counting) takeValues(ctx context.Context) (*query.Set, error) {
 }
 
 func (c counting) takeCounter(ctx context.Context, counter calls.Counter) error {
+	unit, values := counter.Numbers()
+	c.set.Value.Unit = unit
 	return c.choose(ctx, func(e model.Event) (int64, bool) {
 		i, found := slices.BinarySearch(counter.Rows, int32(e.Row()))
 		if !found {
 			return 0, false
 		}
-		return counter.Values[i], true
+		return values[i], true
 	})
 }
 
