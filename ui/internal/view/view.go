@@ -175,10 +175,7 @@ func (s *Session) Render(ctx context.Context, v View) (r *Report, err error) {
 	r = &Report{Session: s, View: v, Clock: s.Clock}
 	err = KindOf(v).render(s, ctx, r)
 	if err == nil {
-		r.Sheet, err = r.Sheet.SortedContext(ctx, v.Sort...)
-	}
-	if v.Limit > 0 {
-		r.Sheet.Rows = min(r.Sheet.Rows, v.Limit)
+		r.Sheet, err = r.Sheet.First(ctx, cmp.Or(max(v.Limit, 0), r.Sheet.Rows), v.Sort...)
 	}
 	return r, cmp.Or(err, ctx.Err())
 }

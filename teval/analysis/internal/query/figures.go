@@ -65,8 +65,8 @@ func (r *Result) takeFigures(ctx context.Context) error {
 		if number == 0 {
 			groups = len(r.rows)
 		}
-		g.extremes = slices.Repeat([]extremes{noExtremes}, groups)
-		g.totals = slices.Repeat([]Total{NoTotal}, groups*len(r.measures))
+		g.extremes = memory.Filled(groups, noExtremes)
+		g.totals = memory.Filled(groups*len(r.measures), NoTotal)
 		if r.Set.Repeated {
 			g.latest, g.firstRow = make([]int32, groups), r.list.At(p.from).StartRow
 		}
@@ -93,10 +93,10 @@ func (r *Result) takeCounts() {
 
 // valuePlaces returns, by part and group, where its values begin when those of each row lie side by side.
 func (r *Result) valuePlaces() [][]int32 {
-	taken := make([]int32, len(r.rows))
+	taken := memory.Make[int32](len(r.rows))
 	places := make([][]int32, len(r.parts))
 	for number, p := range r.parts {
-		places[number] = make([]int32, len(p.rows))
+		places[number] = memory.Make[int32](len(p.rows))
 		for own, row := range p.rows {
 			places[number][own] = int32(r.start(int(row))) + taken[row]
 			taken[row] += p.counts[own]

@@ -11,6 +11,7 @@ import (
 	"math/bits"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/memory"
 	"tracetui/teval/analysis/internal/sheet"
 )
 
@@ -219,7 +220,7 @@ func (g *grouper) hasCells(index int32) bool {
 }
 
 func (g *grouper) grow() {
-	g.slots = make([]int32, 2*len(g.slots))
+	g.slots = memory.Make[int32](2 * len(g.slots))
 	mask := uint32(len(g.slots) - 1)
 	for number := range g.groups.Len() {
 		at := g.groups.At(number).hash & mask

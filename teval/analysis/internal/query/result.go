@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/scan"
 	"tracetui/teval/analysis/internal/sheet"
 )
@@ -192,7 +193,7 @@ func (r *Result) Values(row int) []int64 {
 // AllValues returns the values of all instances, in a new slice.
 func (r *Result) AllValues() (values []int64) {
 	if !r.Set.Repeated {
-		return slices.Clone(r.values())
+		return memory.Concat(r.values())
 	}
 	r.EachListed(unstoppable, func(_ int, in *Instance) { values = append(values, in.Value) })
 	return values
