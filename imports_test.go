@@ -20,12 +20,46 @@ var layers = []struct {
 	{"ui", []string{"ui", "readers", "teval", "model", "internal"}},
 	{"readers/internal/cmd", []string{"readers", "internal"}},
 	{"readers", []string{"readers", "model", "internal"}},
+	{engine + "sheet", []string{"internal"}},
+	{engine + "query", engineAnd("sheet")},
+	{engine + "calls", engineAnd("query", "sheet")},
+	{engine + "delays", engineAnd()},
+	{engine + "tables", engineAnd("calls", "delays", "query", "sheet")},
+	{engine + "diagnose", engineAnd("tables", "calls", "delays", "query", "sheet")},
+	{engine + "findings", engineAnd("diagnose", "tables", "calls", "delays", "query", "sheet")},
 	{"teval/analysis", []string{"teval", "model", "internal"}},
 	{"teval", nil},
 	{"model", []string{"internal"}},
 	{"internal/tracetest", []string{"teval", "model", "internal"}}, // only tests use it
-	{"internal", []string{"internal", "model"}},
+	{"internal/schedule", []string{"internal", "model"}},
+	{"internal/scan", []string{"internal", "model"}},
+	{"internal", []string{"internal"}},
 	{".", []string{"ui"}},
+}
+
+const engine = "teval/analysis/internal/"
+
+// engineAnd lists what every part of the engine may import, and some of its other parts.
+func engineAnd(parts ...string) []string {
+	folders := []string{"teval", "model", "internal"}
+	for _, part := range parts {
+		folders = append(folders, engine+part)
+	}
+	return folders
+}
+
+// aboveModel lists the packages of the root internal folder that read a trace. All its others lie below model.
+var aboveModel = []string{"internal/scan", "internal/schedule", "internal/tracetest"}
+
+// holds reports whether a layer that may import a folder may import a package of it.
+func holds(folder, pkg, importer string) bool {
+	switch {
+	case folder == "teval" && within(importer, strings.TrimSuffix(engine, "/")):
+		return pkg == "teval"
+	case slices.Contains(aboveModel, pkg) && !slices.Contains(aboveModel, importer):
+		return within(pkg, folder) && !within(importer, "model") && !within(importer, "internal")
+	}
+	return within(pkg, folder)
 }
 
 func within(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
@@ -43,7 +77,7 @@ func mayImport(pkg, imported string) bool {
 	}
 	for _, layer := range layers {
 		if within(pkg, layer.folder) {
-			return slices.ContainsFunc(layer.imports, func(folder string) bool { return within(ours, folder) })
+			return slices.ContainsFunc(layer.imports, func(folder string) bool { return holds(folder, ours, pkg) })
 		}
 	}
 	return false
@@ -80,6 +114,7 @@ func TestWrongImportsAreRefused(t *testing.T) {
 	for _, wrong := range [][2]string{
 		{"teval", "tracetui/internal/units"}, {"teval/analysis", "tracetui/readers"}, {"readers/perf", "tracetui/teval"},
 		{"model", "tracetui/readers"}, {"internal/store", "tracetui/teval/analysis"}, {"internal/units", "tracetui/ui"},
+		{engine + "query", "tracetui/" + engine + "tables"}, {"model", "tracetui/internal/scan"}, {"internal/units", "tracetui/model"},
 		{"model", "github.com/charmbracelet/lipgloss"}, {"ui", "net"}, {"readers", "net/http"}, {"unlisted", "tracetui/model"},
 	} {
 		if mayImport(wrong[0], wrong[1]) {

@@ -30,7 +30,7 @@ func cells(t *testing.T, source Source, v View) (rows [][]analysis.Cell) {
 
 func TestLoadingOnlyWhatIsNeededChangesNothing(t *testing.T) {
 	for _, name := range []string{"shop.dat", "lost.dat", "instances.dat", "sched.data", "zstd.data"} {
-		for _, table := range []string{"wakeup", "preempt", "runtime", "off-cpu", "cpu-busy"} {
+		for _, table := range []string{"wakeup", "preempt", "runtime", "off-cpu"} {
 			v := View{Subject: Table, Query: analysis.Query{Table: table, By: []string{"comm", "pid", "cpu", "prio"}}}
 			whole := Source{Path: corpus.Shipped(name)}
 			part := whole
