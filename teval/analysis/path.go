@@ -17,7 +17,7 @@ type Path struct {
 	Sentence string
 	Notes    []string
 
-	trace *model.Trace
+	analyzer *Analyzer
 }
 
 // A PathThread is one thread's share of a Path.
@@ -35,7 +35,7 @@ func (a *Analyzer) Path(ctx context.Context, in Instance) (*Path, error) {
 	}
 	return &Path{
 		Subject: in, Pieces: convertAll(p.Pieces, pieceOf), Threads: convertAll(p.Threads, pathThreadOf),
-		Sentence: p.Sentence, Notes: p.Notes, trace: a.Trace(),
+		Sentence: p.Sentence, Notes: p.Notes, analyzer: a,
 	}, nil
 }
 
@@ -45,18 +45,20 @@ func pathThreadOf(t diagnose.PathThread) PathThread {
 
 // Sheet has a row for each piece, in order.
 func (p *Path) Sheet() Sheet {
+	trace := p.analyzer.Trace()
 	return Sheet{
 		Columns: []Column{
 			{Name: "start_ts", Unit: Timestamp}, {Name: "stop_ts", Unit: Timestamp}, {Name: "duration", Unit: Duration},
-			{Name: "comm"}, {Name: "pid", Unit: ID}, {Name: "state"}, {Name: "cause"}, {Name: "timer"}, {Name: "behind"},
+			{Name: "comm"}, {Name: "pid", Unit: ID}, {Name: "state"}, {Name: "cause"}, {Name: "timer"}, {Name: "behind"}, {Name: "policy"},
 		},
 		Rows: len(p.Pieces),
 		Cell: func(id, column int) Cell {
 			piece := &p.Pieces[id]
 			return [...]Cell{
 				NumberCell(piece.Start), NumberCell(piece.Stop), NumberCell(piece.Duration()),
-				TextCell(p.trace.Name(piece.Thread, p.trace.Search(piece.Stop)-1)), pidCell(p.trace, piece.Thread),
+				TextCell(trace.Name(piece.Thread, trace.Search(piece.Stop)-1)), pidCell(trace, piece.Thread),
 				TextCell(piece.State.String()), TextCell(piece.Cause), TextCell(piece.Timer), TextCell(piece.Behind.String()),
+				TextCell(p.analyzer.Policy(piece.Thread, piece.Start)),
 			}[column]
 		},
 	}

@@ -41,6 +41,8 @@ func viewerOf(v view.View) viewer {
 // screenFor makes the screen that shows a viewer's view.
 func screenFor(base viewer) screen {
 	switch v := base.current; {
+	case v.Subject == view.Findings:
+		return &findingsScreen{viewer: base}
 	case v.Subject == view.Info:
 		return &healthScreen{viewer: base}
 	case v.Subject == view.Events:
@@ -147,12 +149,12 @@ func (a *app) sampleTime() string {
 }
 
 func (a *app) askGoTo() {
-	places := map[string]view.View{"events": {Subject: view.Events}, "timeline": {Subject: view.Timeline}, "health": {Subject: view.Info}}
+	places := map[string]view.View{"events": {Subject: view.Events}, "timeline": {Subject: view.Timeline}, "health": {Subject: view.Info}, "findings": {Subject: view.Findings}}
 	var names []string
 	for _, t := range a.session.Tables() {
 		places[t.Name], names = view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}}, append(names, t.Name)
 	}
-	names = append(names, "events", "timeline", "health")
+	names = append(names, "events", "timeline", "health", "findings")
 	a.ask(&widget.Prompt{Label: "go to", Help: "a table's name, a time such as " + a.sampleTime() + ", or +300ms", Words: names,
 		Accept: func(text string) error {
 			text = strings.TrimSpace(text)

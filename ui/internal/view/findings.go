@@ -14,9 +14,6 @@ import (
 	"tracetui/ui/internal/text"
 )
 
-// Findings is the subject of the findings command.
-const Findings Subject = "findings"
-
 // OverviewFindings is how many findings the overview lists.
 const OverviewFindings = 5
 

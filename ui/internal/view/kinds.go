@@ -16,6 +16,7 @@ type Subject string
 // The subjects.
 const (
 	Overview Subject = ""
+	Findings Subject = "findings"
 	Info     Subject = "info"
 	Events   Subject = "events"
 	Table    Subject = "table" // a built-in table, or a user's pair
@@ -44,6 +45,13 @@ func Kinds() []Kind {
 	return []Kind{{
 		Subject: Overview, render: (*Session).overview,
 		Takes: []string{"baseline"},
+	}, {
+		Name: "findings", Subject: Findings, render: (*Session).findings,
+		Arguments: "FILE", Short: "Name what went wrong, the most harmful first",
+		Example: `  tracetui findings trace.dat
+  tracetui findings trace.dat --filter 'victim == "audio"' --format json
+  tracetui findings new.dat --baseline old.dat`,
+		Takes: []string{"filter", "limit", "baseline"},
 	}, {
 		Name: "info", Subject: Info, render: (*Session).health,
 		Arguments: "FILE", Short: "Say what a file holds, and its health",

@@ -24,7 +24,9 @@ type Part struct {
 
 	// interrupts is how much of a holder's time went to interrupts that count as its own.
 	interrupts int64
-	crowd      bool // it stands for several threads, in a sentence
+	// instance is the one that its longest piece is of: a tail has several.
+	instance query.Subject
+	crowd    bool // it stands for several threads, in a sentence
 }
 
 // An Explanation splits time into parts that add up to it exactly.
@@ -83,7 +85,7 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 			i, known := index[key]
 			if !known {
 				i, index[key] = len(x.Parts), len(x.Parts)
-				x.Parts = append(x.Parts, Part{Longest: p, Syscall: key.syscall, Stack: key.stack})
+				x.Parts = append(x.Parts, Part{Longest: p, instance: in, Syscall: key.syscall, Stack: key.stack})
 			}
 			add(i, &x.Parts[i], p)
 		}
@@ -103,7 +105,7 @@ func (d *Diagnoser) explain(ctx context.Context, instances []query.Subject, typi
 				part.interrupts += hard + soft
 			}
 			if p.Duration() > part.Longest.Duration() {
-				part.Longest = p
+				part.Longest, part.instance = p, in
 			}
 		})
 	}

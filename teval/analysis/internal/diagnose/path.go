@@ -15,6 +15,9 @@ import (
 // maxPathDepth is the most wakers that a path follows from one sleep.
 const maxPathDepth = 1000
 
+// defaultPriority is nice 0, which a path's sentence leaves out.
+const defaultPriority = 120
+
 // A Path is an instance with each sleep replaced by what its waker did meanwhile.
 type Path struct {
 	Subject query.Subject
@@ -48,7 +51,7 @@ func (d *Diagnoser) Path(ctx context.Context, in query.Subject) (*Path, error) {
 			w.add(p)
 		}
 	} else {
-		w.meet(in.Thread, in.Stop)
+		w.meet(in.Thread, in.Stop).Name = d.ownerName(in)
 		w.follow(in.Thread, in.Start, in.Stop, math.MaxInt, 0)
 	}
 	if cause, found := d.Schedule.CauseBetween(in.StartRow, in.StopRow); found {
@@ -191,7 +194,7 @@ func (d *Diagnoser) blame(path *Path) string {
 		verb = "waited for " + top.Cause
 	}
 	name := cmp.Or(culprit.Name, "it")
-	if priority, known := d.Schedule.Priority(culprit.Thread, top.Start); known && d.Schedule.IsTask(culprit.Thread) {
+	if priority, known := d.Schedule.Priority(culprit.Thread, top.Start); known && priority != defaultPriority && d.Schedule.IsTask(culprit.Thread) {
 		name += " (" + schedule.Policy(priority) + ")"
 	}
 	return fmt.Sprintf("%s %s for %s of the time", name, verb, shareText(most, path.Subject.Stop-path.Subject.Start))

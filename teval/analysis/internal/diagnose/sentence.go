@@ -65,7 +65,7 @@ func (d *Diagnoser) sentence(x *Explanation) string {
 			took += " in all"
 		}
 		return fmt.Sprintf("%s took %s, against %s for a typical one: %s", slowest, took,
-			d.Clock.Duration(x.Typical.Stop-x.Typical.Start), d.clause(d.ownerOfPart(x, top), top, spent, x.Subject.OfCPU))
+			d.Clock.Duration(x.Typical.Stop-x.Typical.Start), d.clause(d.ownerName(top.instance), top, spent, x.Subject.OfCPU))
 	case what != "":
 		return fmt.Sprintf("%s took %s: %s", what, took, d.clause(owner, top, spent, x.Subject.OfCPU))
 	case d.Clock.Duration(spent) != took:
@@ -79,7 +79,7 @@ func largestCrowd(parts []Part) (largest Part) {
 	crowds, sizes := map[string]Part{}, map[string]int{}
 	for _, p := range parts {
 		if name := p.Longest.Cause; p.Longest.State.WaitsForCPU() {
-			crowd := cmp.Or(crowds[name], Part{Longest: p.Longest})
+			crowd := cmp.Or(crowds[name], Part{Longest: p.Longest, instance: p.instance})
 			crowd.Duration += p.Duration
 			crowds[name] = crowd
 			sizes[name]++
@@ -105,13 +105,6 @@ func (d *Diagnoser) runnerUp(x *Explanation, top Part) string {
 	return fmt.Sprintf("; for %s it was %s (%s)", d.Clock.Duration(p.Duration), p.Longest.State, p.Longest.Cause)
 }
 
-// ownerOfPart names the thread or CPU of a part's longest piece: a tail may have several.
-func (d *Diagnoser) ownerOfPart(x *Explanation, p Part) string {
-	in := x.Subject
-	in.Thread, in.CPU, in.Stop, in.StartRow, in.StopRow = p.Longest.Thread, p.Longest.CPU, p.Longest.Stop, query.NoRow, query.NoRow
-	return d.ownerName(in)
-}
-
 // clause words the time spent in a part's state, and the part's share of that.
 func (d *Diagnoser) clause(owner string, top Part, spent int64, ofCPU bool) string {
 	p, time, share := top.Longest, d.Clock.Duration(spent), shareText(top.Duration, spent)
@@ -126,9 +119,9 @@ func (d *Diagnoser) clause(owner string, top Part, spent int64, ofCPU bool) stri
 		return fmt.Sprintf("%s's timer was put off for %s, within the slack that it allowed", owner, d.Clock.Duration(top.Duration))
 	case p.Cause == timerHandler:
 		return fmt.Sprintf("the handler of %s's timer took %s", owner, time)
-	case strings.HasPrefix(p.Cause, timerDelay):
-		return fmt.Sprintf("the interrupt of %s's timer was held up for %s, while %s had %s",
-			owner, d.Clock.Duration(top.Duration), strings.TrimPrefix(p.Cause, timerDelay), cpuName(p.CPU))
+	case strings.HasPrefix(p.Cause, timerDelay) || strings.HasPrefix(p.Cause, softDelay):
+		_, holder, _ := strings.Cut(p.Cause, ": ")
+		return fmt.Sprintf("%s's timer was held up for %s, while %s had %s", owner, d.Clock.Duration(top.Duration), holder, cpuName(p.CPU))
 	case p.State == schedule.Idle:
 		return fmt.Sprintf("%s was idle for %s", owner, time)
 	case p.State == schedule.Interrupted:
