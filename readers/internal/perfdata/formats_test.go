@@ -119,3 +119,11 @@ func TestSimpleperfJITMapsKeepTheirAddresses(t *testing.T) {
 	trace := readtest.MustLoad(t, Read, f.Bytes())
 	wantEvents(t, trace, stackOf(trace), "Main.run")
 }
+
+func TestMappingsThatTimedOutAreTold(t *testing.T) {
+	const timedOut = 1 << 12
+	f := &pt.File{Attrs: []pt.Attr{pt.CPUClock(0)}}
+	f.Mmap(pt.At{TID: 5}, pt.User|timedOut, 0x1000, 0x1000, 0, "/no/app")
+	f.Sample(pt.At{Time: 10, TID: 5}, pt.User, 0x7410)
+	wantWarning(t, readtest.MustLoad(t, Read, f.Bytes()).Warnings(), "--proc-map-timeout")
+}

@@ -50,6 +50,8 @@ func (r *reader) reportHealth() error {
 		units.Plural(skipped.count, "damaged record"), skipped.kind, units.Count(skipped.offset), skipped.cause)
 	warnIf(r.side.throttles > 0, "the kernel throttled sampling %s, so samples are missing: record at a lower rate",
 		units.Plural(r.side.throttles, "time"))
+	warnIf(r.side.mapsTimedOut > 0, "perf gave up reading a process's mappings %s, so some code has no names: record with --proc-map-timeout 5000",
+		units.Plural(r.side.mapsTimedOut, "time"))
 	warnIf(placedAtEnd > 0, "placed %s with no real time at the end", units.Plural(placedAtEnd, "event"))
 	warnIf(r.side.hardwareTraced, "the hardware trace is not decoded: perf inject --itrace turns it into samples")
 	warnIf(r.file.HasCountsOnly(), "perf stat wrote this file: it has counts, and no samples")

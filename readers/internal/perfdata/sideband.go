@@ -21,7 +21,7 @@ type sideband struct {
 
 	losses                     []loss
 	lostSamples                int64
-	throttles                  int
+	throttles, mapsTimedOut    int
 	compressed, hardwareTraced bool
 	skipped                    tally
 
@@ -97,6 +97,9 @@ func (r *reader) gatherRecord(record *perffile.Record, number int64) error {
 	c := change{time: time}
 	switch record.Type {
 	case perffile.TypeMmap, perffile.TypeMmap2:
+		if record.Misc&perffile.MiscMapsTimedOut != 0 {
+			side.mapsTimedOut++
+		}
 		if record.Misc&perffile.MiscMmapData != 0 || record.Mode() > perffile.ModeUser {
 			return nil
 		}

@@ -154,7 +154,7 @@ func (n *namer) noCaller(end ending, last site) string {
 	}
 	switch m := n.spaces.find(last.view, last.address); {
 	case m == nil || last.mode != perffile.ModeUser:
-		return "no recorded mapping holds the code, as while a program starts or exits"
+		return "no recorded mapping holds the code, as while a program starts, or after records were lost"
 	case symbols.IsAnonymous(m.Path) || m.IsJIT():
 		return "generated code keeps no frame pointer (for Java, -XX:+PreserveFramePointer)"
 	default:

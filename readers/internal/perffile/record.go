@@ -119,6 +119,7 @@ func (m Mode) String() string {
 
 // Bits of Record.Misc. What one means depends on the type.
 const (
+	MiscMapsTimedOut = 1 << 12
 	MiscMmapData     = 1 << 13
 	MiscForkFromProc = 1 << 13
 	MiscSwitchOut    = 1 << 13

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -124,6 +125,9 @@ func (o *Object) Rule(arch *unwind.Arch, offset uint64, returns bool) *unwind.Ru
 	if returns {
 		call--
 	}
+	if returns && b.startsGoStack(call) {
+		return unwind.Outermost
+	}
 	for _, table := range b.frames() {
 		if rule := table.Rule(call); rule != nil {
 			return rule
@@ -142,8 +146,23 @@ func (o *Object) Rule(arch *unwind.Arch, offset uint64, returns bool) *unwind.Ru
 	return arch.FramePointer
 }
 
-// endsSignal knows the C libraries' and the kernel's names for the code to which a signal handler returns.
-func endsSignal(name string) bool { return name == "__restore_rt" || name == "__kernel_rt_sigreturn" }
+// goRoots are the functions at the bottom of Go's stacks, which its call frame information does not mark on x86-64.
+// The last four move to another stack, of which a dump has nothing.
+var goRoots = []string{"runtime.goexit", "runtime.rt0_go", "runtime.mstart", "runtime.clone",
+	"runtime.mcall", "runtime.systemstack", "runtime.morestack", "runtime.asmcgocall"}
+
+func (b *executable) startsGoStack(address uint64) bool {
+	if file, _ := b.file(); !file.has(".go.buildinfo") {
+		return false
+	}
+	name, _, _ := b.symbols().lookup(address)
+	return slices.Contains(goRoots, strings.TrimSuffix(name, ".abi0"))
+}
+
+// endsSignal knows the C libraries', the kernel's and Go's names for the code to which a signal handler returns.
+func endsSignal(name string) bool {
+	return name == "__restore_rt" || name == "__kernel_rt_sigreturn" || strings.HasPrefix(name, "runtime.sigreturn")
+}
 
 // NoRule says why a binary does not lead to a frame's caller, and what would help.
 func (o *Object) NoRule() string {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -204,4 +205,28 @@ func FuzzBinary(f *testing.F) {
 			}
 		}
 	})
+}
+
+// A Go stack ends at runtime.goexit, though on x86-64 the call frame information says that it has a caller.
+func TestGoStacksEndAtTheirRoots(t *testing.T) {
+	path, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := elf.Open(path)
+	if err != nil || f.Type != elf.ET_EXEC {
+		t.Skip("the test is not an ELF program at a fixed address")
+	}
+	defer f.Close()
+	callers := make([]uintptr, 8)
+	callers = callers[:runtime.Callers(1, callers)]
+	text, program := f.Section(".text"), (&Machine{SymFS: filepath.Dir(path)}).Binary("/"+filepath.Base(path), nil, 0)
+	for i, pc := range callers {
+		offset := uint64(pc) - text.Addr + text.Offset
+		name, _, _ := program.Lookup(offset - 1)
+		isRoot := program.Rule(unwind.AMD64, offset, true) == unwind.Outermost
+		if want := runtime.FuncForPC(pc - 1).Name(); strings.TrimSuffix(name, ".abi0") != want || isRoot != (i == len(callers)-1) {
+			t.Errorf("caller %d is %s, want %s; being the root is %v", i, name, want, isRoot)
+		}
+	}
 }
