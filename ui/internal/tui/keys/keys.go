@@ -174,7 +174,7 @@ var bindings = [...]binding{
 	WindowFrom:  bind("[", "start the time window here; every table obeys it").starts("Everywhere"),
 	WindowTo:    bind("]", "end the time window here"),
 	WindowClear: bind(`\`, "clear the time window"),
-	ExportView:  bind("E", "export this view; the name's ending picks .csv, .json, .txt, .folded or .pprof"),
+	ExportView:  bind("E", "export this view; the name's ending picks the format"),
 	CopyCommand: bind("y", "copy the command line that reopens this view"),
 	ShowHelp:    bind("?", "help", "?", "f1"),
 	Quit:        bind("q", "quit; so does Ctrl-C, and Ctrl-Z suspends"),
