@@ -23,8 +23,9 @@ func newRoot(in *invocation, version string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tracetui [FILE]",
 		Short: "Read a Linux trace in the terminal, and learn what was slow and why",
-		Long: `tracetui opens a trace.dat, a perf.data, ftrace text, a HawkTracer dump or a DTrace
-flow listing, pairs its events into tables of intervals, and explains the slow ones.
+		Long: `tracetui opens a trace.dat, a perf.data, the text of ftrace or perf script,
+Trace Event JSON, a HawkTracer dump or a DTrace flow listing. It pairs its
+events into tables of intervals, and explains the slow ones.
 
 With no command it starts the explorer, where ? lists the keys; when its output
 is not a terminal it prints the overview instead. With no FILE it looks for

@@ -188,7 +188,7 @@ func Arrangement(sheet analysis.Sheet) []int {
 
 // IsProse marks the columns that can be very long.
 func IsProse(c analysis.Column) bool {
-	return !c.Key && (c.Name == "info" || c.Name == "start.info" || c.Name == "stack")
+	return !c.Key && (c.Name == "info" || c.Name == "start.info" || c.Name == "stack" || c.Name == "behind")
 }
 
 func statisticOf(c analysis.Column) string {
