@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/greatest"
 	"tracetui/internal/scan"
 	"tracetui/model"
 )
@@ -34,8 +35,23 @@ func (c Syscall) firstRow() int {
 	return int(c.Exit)
 }
 
-// syscallsByThread holds each thread's calls in order.
-type syscallsByThread []callsOfThread
+// syscallIndex holds each thread's calls in order.
+type syscallIndex struct {
+	threads []callsOfThread
+	longest Longest
+}
+
+// Longest is what the pairing saw of the calls' durations. Reading them again would mean fetching the times of millions of events.
+type Longest struct {
+	// Call and Thread are of the longest whole call, the earliest of several.
+	Call      Syscall
+	Thread    model.Thread
+	duration  int64
+	Durations *greatest.Values
+}
+
+// Longest returns the longest calls.
+func (s *Syscalls) Longest() Longest { return s.Calls.Get().longest }
 
 type callsOfThread struct {
 	calls chunked.List[Syscall]
@@ -46,7 +62,7 @@ type callsOfThread struct {
 // A callPairer pairs the two ends of system calls.
 type callPairer struct {
 	*Syscalls
-	threads    syscallsByThread
+	*syscallIndex
 	room       chunked.Arena[Syscall]
 	lastGapRow int32
 	batch      [scan.BatchSize]crossing
@@ -54,14 +70,21 @@ type callPairer struct {
 	fetched int32
 }
 
-func (s *Syscalls) startPairing() (*syscallsByThread, scan.Consumer) {
-	threads := make(syscallsByThread, s.trace.Threads())
-	p := &callPairer{Syscalls: s, threads: threads}
+func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
+	exits := 0
+	for _, typ := range s.Exits {
+		exits += typ.Count()
+	}
+	index := &syscallIndex{
+		threads: make([]callsOfThread, s.trace.Threads()),
+		longest: Longest{duration: -1, Durations: greatest.Hundredth(exits)},
+	}
+	p := &callPairer{Syscalls: s, syscallIndex: index}
 	consumer := scan.Consumer{Steps: p.steps, Gap: p.lose, Finish: p.finish}
 	if s.Recorded() {
 		consumer.Types = slices.Concat(s.Enters, s.Exits)
 	}
-	return &threads, consumer
+	return index, consumer
 }
 
 // open returns the call that a thread is in, or nil.
@@ -125,6 +148,11 @@ func (p *callPairer) step(c *crossing) {
 		open.Exit = Reversed
 	default:
 		open.Exit = c.row
+		duration := c.ts - t.since
+		p.longest.Durations.Offer(duration)
+		if duration > p.longest.duration {
+			p.longest.Call, p.longest.Thread, p.longest.duration = *open, c.thread, duration
+		}
 	}
 }
 
@@ -140,7 +168,7 @@ func (p *callPairer) finish(context.Context) error {
 
 // Of returns a thread's calls in order. The caller must not change them.
 func (s *Syscalls) Of(thread model.Thread) *chunked.List[Syscall] {
-	return &(*s.Calls.Get())[thread].calls
+	return &s.Calls.Get().threads[thread].calls
 }
 
 // At names the call that a thread was in at a row, or returns "".

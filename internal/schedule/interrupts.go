@@ -3,6 +3,7 @@ package schedule
 import (
 	"sort"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/scan"
 	"tracetui/model"
 )
@@ -123,8 +124,24 @@ type Run struct {
 }
 
 // Runs lists the handlers that ran on a CPU, clipped to a time.
-func (in *Interrupts) Runs(cpu int, from, to int64) []Run {
-	var runs []Run
+func (in *Interrupts) Runs(cpu int, from, to int64) []Run { return in.appendRuns(nil, cpu, from, to) }
+
+// AllRuns is Runs for one CPU after another.
+func (in *Interrupts) AllRuns(from, to int64) []Run {
+	most := 0
+	for cpu := range in.source.cpus {
+		all, first := after(*in.Nested.Get(), cpu, from)
+		_, last := after(*in.Nested.Get(), cpu, to)
+		most += max(min(last+1, len(all))-first, 0)
+	}
+	runs := memory.Make[Run](most)[:0]
+	for cpu := range in.source.cpus {
+		runs = in.appendRuns(runs, cpu, from, to)
+	}
+	return runs
+}
+
+func (in *Interrupts) appendRuns(runs []Run, cpu int, from, to int64) []Run {
 	recent := map[int32]int{}
 	all, i := after(*in.Nested.Get(), cpu, from)
 	for ; i < len(all) && all[i].start < to; i++ {

@@ -16,7 +16,7 @@ type Syscalls struct {
 	// Named is false when the events give numbers and the trace's architecture is unknown.
 	Named  bool
 	Result scan.Field
-	Calls  *scan.Index[syscallsByThread]
+	Calls  *scan.Index[syscallIndex]
 
 	trace  *model.Trace
 	enters scan.TypeSet

@@ -68,6 +68,8 @@ type Figures struct {
 	OnlyCounts bool
 	// AddUp, if set, adds an instance to the totals of all the measures in one call.
 	AddUp func(in *Instance, totals []Total)
+	// Peak, if set, is that of all the instances. A table that found it during the scan spares its summary a pass.
+	Peak *Peak
 	// Tally, if set, is a quicker way than grouping to the number of all instances, and to the name of the row with most of Main.
 	Tally func(context.Context) (count int, leader string)
 }

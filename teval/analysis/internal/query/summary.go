@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tracetui/internal/greatest"
 	"tracetui/teval/analysis/internal/sheet"
 )
 
@@ -29,21 +30,37 @@ func Summarize(ctx context.Context, scope Scope, window *Window) (Summary, error
 	return summarizeRows(ctx, scope, window)
 }
 
-func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, error) {
-	const p99 = 990
-	list := scope.Set.Whole
-	top := greatestValues{wanted: list.Count - rankOf(p99, list.Count) + 1}
-	count, found := 0, noExtremes
+// A Peak is what a summary needs of some instances.
+type Peak struct {
+	Count int
+	// Worst is the instance of the greatest value, the earliest of several.
+	Worst    Instance
+	Greatest *greatest.Values
+}
+
+func findPeak(ctx context.Context, list List, window Window) Peak {
+	peak, found := Peak{Greatest: greatest.Hundredth(list.Count)}, noExtremes
 	list.EachBatch(ctx, 0, list.Count, func(first int, batch []Instance) {
 		for i := range batch {
 			if in := &batch[i]; window.Holds(in.Start) {
-				count++
+				peak.Count++
 				found.offerWorst(in.Value, in.Stop, int32(first+i))
-				top.offer(in.Value)
+				peak.Greatest.Offer(in.Value)
 			}
 		}
 	})
-	if count == 0 || ctx.Err() != nil {
+	if peak.Count > 0 {
+		peak.Worst = *list.At(int(found.worst))
+	}
+	return peak
+}
+
+func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, error) {
+	peak := scope.Set.Peak
+	if peak == nil || window != Always {
+		peak = new(findPeak(ctx, scope.Set.Whole, window))
+	}
+	if peak.Count == 0 || ctx.Err() != nil {
 		return Summary{}, context.Cause(ctx)
 	}
 	keys, err := scope.Keys(scope.Set.By)
@@ -54,41 +71,12 @@ func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, 
 		return Summary{}, err
 	}
 	return Summary{
-		Count: count,
-		P99:   sheet.NumberCell(top.nth(count - rankOf(p99, count) + 1)),
-		Max:   sheet.NumberCell(found.greatest),
-		Worst: nameOf(keys, list.At(int(found.worst))),
+		Count: peak.Count,
+		P99:   sheet.NumberCell(peak.Greatest.P99(peak.Count)),
+		Max:   sheet.NumberCell(peak.Worst.Value),
+		Worst: nameOf(keys, &peak.Worst),
 	}, nil
 }
-
-// greatestValues keeps the few greatest of many values, which is all that a high percentile depends on.
-type greatestValues struct {
-	wanted int
-	values []int64
-	// floor is the least that is kept, once there are as many as wanted.
-	floor    int64
-	hasFloor bool
-}
-
-func (g *greatestValues) offer(value int64) {
-	if !g.hasFloor || value > g.floor {
-		g.keep(value)
-	}
-}
-
-func (g *greatestValues) keep(value int64) {
-	g.values = append(g.values, value)
-	if len(g.values) < 2*g.wanted {
-		return
-	}
-	g.floor, g.hasFloor = g.nth(g.wanted), true
-	g.values = slices.DeleteFunc(g.values, func(v int64) bool { return v <= g.floor })
-	for len(g.values) < g.wanted {
-		g.values = append(g.values, g.floor)
-	}
-}
-
-func (g *greatestValues) nth(n int) int64 { return nthGreatest(g.values, n) }
 
 // summarizeRows groups the instances, for the main measure alone.
 func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, error) {

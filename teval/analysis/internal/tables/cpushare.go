@@ -44,8 +44,8 @@ func (c *cpuShare) finish(ctx context.Context) (*query.Set, error) {
 		end := sort.Search(turns, func(i int) bool { return sched.Turn(cpu, i).Start >= c.window.To })
 		c.firsts = append(c.firsts, first)
 		sections.Add(max(end-first, 0))
-		c.runs = append(c.runs, sched.Interrupts.Runs(cpu, c.window.From, c.window.To)...)
 	}
+	c.runs = sched.Interrupts.AllRuns(c.window.From, c.window.To)
 	sections.Add(len(c.runs))
 	return &query.Set{
 		Whole: sections.List(c.read), Clipped: true, Notes: sched.Warnings(),

@@ -55,10 +55,24 @@ func (l *syscallList) finish(ctx context.Context) (*query.Set, error) {
 		Ends:    query.Ends{Starts: l.Enters, Stops: l.Exits},
 		Figures: query.Figures{Measures: []query.Measure{{Name: "errors", Unit: sheet.Count, Of: l.failed}}},
 	}
+	set.Peak = l.peak()
 	if !l.Named {
 		set.Notes = []string{"the trace does not say which architecture numbered its system calls: name it with --arch"}
 	}
 	return set, nil
+}
+
+func (l *syscallList) peak() *query.Peak {
+	if l.counts.Matched == 0 {
+		return nil
+	}
+	longest := l.Longest()
+	return &query.Peak{Count: l.counts.Matched, Worst: l.instance(longest.Call, longest.Thread, noItem), Greatest: longest.Durations}
+}
+
+func (l *syscallList) instance(call schedule.Syscall, thread model.Thread, item int32) query.Instance {
+	start, stop := l.Trace.Event(int(call.Enter)).Time(), l.Trace.Event(int(call.Exit)).Time()
+	return query.Interval(start, stop, call.Enter, call.Exit, thread, item)
 }
 
 func (l *syscallList) addThread(thread model.Thread) {
@@ -103,9 +117,7 @@ func (l *syscallList) read(section, from int, buffer []query.Instance) {
 	place := l.starts[section]
 	calls, first := l.Of(place.thread), l.sections.Start(section)+from
 	for i := range buffer {
-		call := calls.At(int(place.index) + from + i)
-		start, stop := l.Trace.Event(int(call.Enter)).Time(), l.Trace.Event(int(call.Exit)).Time()
-		buffer[i] = query.Interval(start, stop, call.Enter, call.Exit, place.thread, int32(first+i))
+		buffer[i] = l.instance(*calls.At(int(place.index) + from + i), place.thread, int32(first+i))
 	}
 }
 
