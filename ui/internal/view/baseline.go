@@ -3,8 +3,11 @@ package view
 import (
 	"context"
 	"math"
+	"os"
 	"slices"
 
+	"tracetui/model"
+	"tracetui/readers"
 	"tracetui/teval/analysis"
 )
 
@@ -73,4 +76,24 @@ func change(now, before analysis.Cell) analysis.Cell {
 		return analysis.Cell{}
 	}
 	return analysis.PercentCell(now.Number-before.Number, before.Number)
+}
+
+// openBaseline lets the trace's kallsyms name the baseline's kernel too, if both are perf's recordings of one
+// kernel: those say where it lay. Any other baseline is of another boot, whose symbols are elsewhere.
+func openBaseline(ctx context.Context, path string, options readers.Options, trace model.Info) (*model.Trace, error) {
+	const perf = "perf.data"
+	if options.Kallsyms != "" && trace.Format == perf && trace.Kernel != "" && isRegular(path) {
+		baseline, err := readers.Open(ctx, path, options)
+		if err != nil || baseline.Info().Format == perf && baseline.Info().Kernel == trace.Kernel {
+			return baseline, err
+		}
+	}
+	options.Kallsyms = ""
+	return readers.Open(ctx, path, options)
+}
+
+// isRegular reports whether a file can be read twice.
+func isRegular(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

@@ -86,7 +86,9 @@ func Searched(unit analysis.Unit, cell analysis.Cell) (words string, searched bo
 }
 
 // IsChange reports whether a column compares a statistic with the baseline's.
-func IsChange(c analysis.Column) bool { return strings.HasSuffix(c.Name, "_change_percent") }
+func IsChange(c analysis.Column) bool {
+	return strings.HasSuffix(c.Name, "_change_percent") || strings.HasSuffix(c.Name, "_change_points")
+}
 
 // Title is a column's name for people.
 func Title(c analysis.Column) string {
@@ -108,7 +110,7 @@ const Minor = 10
 // importances ranks the columns that matter more or less than most. Others have usual.
 var importances = map[string]int{
 	"count": 90, "max": 89, "p99": 88, "duration": 88, "info": 88, "event": 87, "ts": 86, "total": 85, "on_cpu": 60, "exclusive": 84, "start_ts": 80,
-	"state": 80, "cause": 80, "self_percent": 80, "inclusive_percent": 80, "percent": 75, "p50": 70, "errors": 65, "queue": 84, "errno": 62, "stop.ret": 55, "runnable": 58, "sleep": 57, "blocked": 56, "net": 55,
+	"state": 80, "cause": 80, "self_percent": 80, "inclusive_percent": 80, "extra_self": 89, "percent": 75, "p50": 70, "errors": 65, "queue": 84, "errno": 62, "stop.ret": 55, "runnable": 58, "sleep": 57, "blocked": 56, "net": 55,
 	"common_comm": 56, "comm": 61, "avg": 40, "p90": 35, "min": 30, "pid": 47, "common_pid": 30, "cpu": 48, "stop_ts": 20, "max_ts": 15,
 	"stddev": 9, "p999": 8, "min_ts": 7,
 }
@@ -128,11 +130,20 @@ func hasStatistics(sheet analysis.Sheet) bool {
 	return slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "stddev" })
 }
 
+// ofComparedProfiles ranks the columns by which two profiles are read. Their lengths differ, so shares say most.
+var ofComparedProfiles = map[string]int{
+	"self_change_points": 90, "self_percent": 85, "base_self_percent": 80, "inclusive_change_points": 75,
+	"samples": 70, "base_samples": 65, "inclusive_percent": 60, "base_inclusive_percent": 55, "ipc": 50, "base_ipc": 45,
+}
+
 // Importance says which columns to keep when not all fit.
 func Importance(sheet analysis.Sheet, column int) int {
 	c := sheet.Columns[column]
 	if c.Key {
 		return 100
+	}
+	if slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "self_change_points" }) {
+		return ofComparedProfiles[c.Name]
 	}
 	statistic := statisticOf(c)
 	importance, known := importances[statistic]

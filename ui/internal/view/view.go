@@ -108,9 +108,7 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 		memory.Economize()
 	}
 	if source.Baseline != "" {
-		// The baseline is of another boot, whose kernel symbols lie elsewhere.
-		options.Kallsyms = ""
-		trace, err = readers.Open(ctx, source.Baseline, options)
+		trace, err = openBaseline(ctx, source.Baseline, options, s.Info)
 		if err != nil {
 			return nil, err
 		}
