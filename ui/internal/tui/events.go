@@ -52,7 +52,7 @@ func (s *eventsScreen) show(next view.View) {
 	}
 	s.request(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
-			s.grid.Show(&s.viewer, r.Sheet)
+			s.grid.Show(&s.viewer, r.ForPeople())
 			s.grid.Finder.Tester = r.Events.Tester
 			s.grid.CentreOn(r.Events.Nearest(s.wanted))
 			s.stackRow = -1

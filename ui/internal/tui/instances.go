@@ -130,9 +130,14 @@ func (a *app) familyCommands(q analysis.Query) []keys.Command {
 
 // instanceCommands is what can be done with one instance of a query, wherever it is shown.
 func (a *app) instanceCommands(q analysis.Query, in analysis.Instance) []keys.Command {
+	onTimeline, inCalls := func() { a.showOnTimeline(q, in, true) }, func() { a.showCalls(q, in) }
+	drill, timeline := keys.Drill.Do("timeline", onTimeline), keys.ShowTimeline.Do("", onTimeline)
+	if a.session.IsCall(in) {
+		drill, timeline.Label = keys.Drill.Do("calls", inCalls), "timeline"
+	}
 	return []keys.Command{
-		keys.Drill.Do("timeline", func() { a.showOnTimeline(q, in, true) }),
-		keys.ShowTimeline.Do("", func() { a.showOnTimeline(q, in, true) }),
+		drill,
+		timeline,
 		keys.Explain.Do("explain", func() { a.explainInstance(q, in) }),
 		keys.ShowPath.Do("path", func() { a.showPath(q, in) }),
 		keys.ShowEvents.Do("events", func() { a.showEventsOf(in) }),

@@ -10,6 +10,7 @@ import (
 
 	"tracetui/internal/expr"
 	"tracetui/internal/scan"
+	"tracetui/internal/store"
 	"tracetui/internal/suggest"
 	"tracetui/model"
 	"tracetui/teval/analysis/internal/query"
@@ -57,6 +58,8 @@ type definition struct {
 	awaits []string
 	// windowed tables are built for the query's window.
 	windowed bool
+	// clockless tables hold even if the times of events are made up.
+	clockless bool
 	// takesEvent tables are of the events that the query names. ofEvents tables have an instance for each, and take a condition and a value.
 	takesEvent, ofEvents bool
 	// reads, if set, lets a reader leave the other events out.
@@ -101,7 +104,10 @@ func (d *definition) describe() Table {
 
 func (s *Source) describe(d *definition) Table {
 	t := d.describe()
-	if !d.supported(s) {
+	switch {
+	case s.lacksClockFor(d):
+		t.Lacks, t.Record = "the times of events", []string{"echo 1 > /sys/kernel/tracing/options/funcgraph-abstime    # or, for DTrace, trace(timestamp)"}
+	case !d.supported(s):
 		t.Lacks = d.lacks
 	}
 	if t.Lacks != "" && s.wereEnabled(d.awaits) {
@@ -123,6 +129,10 @@ func (s *Source) wereEnabled(names []string) bool {
 		someSilent = someSilent || s.types(name) == nil
 	}
 	return someSilent
+}
+
+func (s *Source) lacksClockFor(d *definition) bool {
+	return !d.clockless && s.Trace.Info().Clock == store.NoClock
 }
 
 // Catalog lists the built-in tables, with no regard to a trace.
@@ -177,6 +187,8 @@ func definitionOf(q query.Query) (*definition, error) {
 func (s *Source) definition(q query.Query) (*definition, error) {
 	d, err := definitionOf(q)
 	switch {
+	case err == nil && s.lacksClockFor(d):
+		return nil, unsupported(s.describe(d))
 	case err != nil || q.Pair != nil:
 		return d, err
 	case !d.supported(s):

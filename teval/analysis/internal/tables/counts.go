@@ -23,6 +23,7 @@ var countsTable = definition{
 	supported:  always,
 	takesEvent: true,
 	ofEvents:   true,
+	clockless:  true,
 	plan:       planCounts,
 }
 

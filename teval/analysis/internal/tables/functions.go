@@ -10,6 +10,7 @@ var functionsTable = definition{
 	lacks:     "function_graph records",
 	record:    []string{"trace-cmd record -p function_graph -g FUNCTION -e sched:sched_switch COMMAND"},
 	supported: hasFunctions,
+	clockless: true,
 	plan:      planFunctions,
 }
 
