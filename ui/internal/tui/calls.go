@@ -192,15 +192,15 @@ func (s *callsScreen) commands() []keys.Command {
 	}
 	return slices.Concat([]keys.Command{
 		drill,
-		keys.ShowWorst.Do("slowest", s.showSlowest),
-		keys.ZoomIn.Do("all", func() { s.foldAll(s.selectedCall(), true) }),
-		keys.ZoomOut.Do("all", func() { s.foldAll(s.selectedCall(), false) }),
+		keys.ShowSlowest.Do("slowest", s.showSlowest),
+		keys.UnfoldAll.Do("all", func() { s.foldAll(s.selectedCall(), true) }),
+		keys.FoldAll.Do("all", func() { s.foldAll(s.selectedCall(), false) }),
 		keys.MoveRight.Do("", func() { s.fold(at, true) }),
 		keys.MoveLeft.Do("", s.foldOrLeave),
 		keys.Explain.Do("explain", func() { a.explainInstance(family, in) }),
 		keys.ShowTimeline.Do("timeline", func() { a.showOnTimeline(family, in, true) }),
 	}, keys.When(line.Kind == view.StateLine, keys.GoToWaker.Do("waker", func() { a.goToWaker(s.outline.States[line.Item], nil) })),
-		keys.When(len(s.outline.Lines) > len(s.outline.Calls), keys.AllLanes.Do(happenings, s.toggleHappenings)),
+		keys.When(len(s.outline.Lines) > len(s.outline.Calls), keys.ShowInside.Do(happenings, s.toggleHappenings)),
 		[]keys.Command{
 			keys.ShowPath.Do("path", func() { a.showPath(family, in) }),
 			keys.ShowEvents.Do("events", s.showEvents),

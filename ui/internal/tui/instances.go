@@ -138,6 +138,7 @@ func (a *app) instanceCommands(q analysis.Query, in analysis.Instance) []keys.Co
 	return []keys.Command{
 		drill,
 		timeline,
+		keys.ShowCalls.Do("", inCalls),
 		keys.Explain.Do("explain", func() { a.explainInstance(q, in) }),
 		keys.ShowPath.Do("path", func() { a.showPath(q, in) }),
 		keys.ShowEvents.Do("events", func() { a.showEventsOf(in) }),

@@ -47,6 +47,8 @@ func screenFor(base viewer) screen {
 		return &healthScreen{viewer: base}
 	case v.Subject == view.Events:
 		return &eventsScreen{viewer: base, wanted: -1}
+	case v.Show == view.Calls:
+		return &callsScreen{viewer: base}
 	case v.Show == view.Explain:
 		return &explainScreen{viewer: base}
 	case v.Subject == view.Timeline || v.Show == view.Path:

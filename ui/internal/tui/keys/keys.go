@@ -50,6 +50,7 @@ const (
 	Explain
 	ExplainCPU
 	ShowPath
+	ShowCalls
 	BuildDelta
 	ShowHealth
 
@@ -76,6 +77,10 @@ const (
 	Toggle
 	NextInstance
 	PreviousInstance
+	ShowSlowest
+	UnfoldAll
+	FoldAll
+	ShowInside
 
 	WindowFrom
 	WindowTo
@@ -144,6 +149,7 @@ var bindings = [...]binding{
 	Explain:       bind("x", "explain an instance or a marked stretch; on a row, its slow tail"),
 	ExplainCPU:    bind("X", "explain a CPU: what had it, and who was behind that"),
 	ShowPath:      bind("p", "follow the wait through its wakers"),
+	ShowCalls:     bind("C", "the calls or spans inside an instance"),
 	BuildDelta:    bind("d", "build a table from two events of your choice"),
 	ShowHealth:    bind("!", "the trace's health: losses, clocks, warnings"),
 
@@ -170,6 +176,10 @@ var bindings = [...]binding{
 	Toggle:           bind("space", "delta builder: tick a key, or change a setting", " "),
 	NextInstance:     bind("n", "explain: the next longest instance"),
 	PreviousInstance: bind("N", "explain: the one before"),
+	ShowSlowest:      bind("m", "calls: follow the slowest path"),
+	UnfoldAll:        bind("+", "calls: unfold all inside this call", "+", "="),
+	FoldAll:          bind("-", "calls: fold all inside it", "-", "_"),
+	ShowInside:       bind("a", "calls: hide or show the events and switches"),
 
 	WindowFrom:  bind("[", "start the time window here; every table obeys it").starts("Everywhere"),
 	WindowTo:    bind("]", "end the time window here"),
