@@ -33,6 +33,7 @@ var layers = []struct {
 	{"internal/tracetest", []string{"teval", "model", "internal"}}, // only tests use it
 	{"internal/schedule", []string{"internal", "model"}},
 	{"internal/scan", []string{"internal", "model"}},
+	{"internal/greatest", []string{"teval"}},
 	{"internal", []string{"internal"}},
 	{".", []string{"ui"}},
 }

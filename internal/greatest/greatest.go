@@ -1,7 +1,11 @@
 // Package greatest keeps the few greatest of many values, which is all that a high percentile depends on.
 package greatest
 
-import "slices"
+import (
+	"slices"
+
+	"tracetui/teval"
+)
 
 // Values holds at least the greatest hundredth of those that it was offered.
 type Values struct {
@@ -27,15 +31,21 @@ func (g *Values) keep(value int64) {
 		g.values = make([]int64, 0, 2*g.wanted)
 	}
 	g.values = append(g.values, value)
-	if len(g.values) == 2*g.wanted {
-		slices.Sort(g.values)
-		g.values = append(g.values[:0], g.values[g.wanted:]...)
-		g.floor, g.hasFloor = g.values[0], true
+	if len(g.values) < 2*g.wanted {
+		return
+	}
+	g.floor, g.hasFloor = Nth(g.values, g.wanted), true
+	g.values = slices.DeleteFunc(g.values, func(v int64) bool { return v <= g.floor })
+	for len(g.values) < g.wanted {
+		g.values = append(g.values, g.floor)
 	}
 }
 
 // P99 returns the ⌈0.99·count⌉-th smallest of the values offered, which were count and at least one.
-func (g *Values) P99(count int) int64 {
-	sorted := slices.Sorted(slices.Values(g.values))
-	return sorted[len(sorted)-1-count/100]
+func (g *Values) P99(count int) int64 { return Nth(slices.Clone(g.values), count/100+1) }
+
+// Nth returns the n-th greatest of some values, counting from 1. It reorders them.
+func Nth(values []int64, n int) int64 {
+	// Half a place below the rank keeps rounding from reaching the next one.
+	return teval.Percentiles(values, 100*(float64(len(values)-n)+0.5)/float64(len(values)))[0]
 }

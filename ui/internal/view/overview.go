@@ -7,7 +7,7 @@ import (
 )
 
 // bigTrace is the number of events from which memory matters more than the collector's time.
-const bigTrace = 1 << 20
+const bigTrace = 1 << 18
 
 // SummarySheet has a row for each summary. Those that are nil are not ready, and show only their table.
 func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analysis.Sheet {

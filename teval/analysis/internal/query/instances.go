@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"tracetui/internal/greatest"
 	"tracetui/internal/memory"
 	"tracetui/model"
 	"tracetui/teval"
@@ -87,14 +88,14 @@ func (r *Result) Worst(row int) Subject {
 }
 
 // between returns the instances whose value is in a range, greatest first and then earliest.
-func (r *Result) between(least, greatest int64) []int {
+func (r *Result) between(least, most int64) []int {
 	type candidate struct {
 		index       int
 		value, stop int64
 	}
 	var found []candidate
 	r.EachListed(unstoppable, func(index int, in *Instance) {
-		if value := r.valueOf(in); value >= least && value <= greatest {
+		if value := r.valueOf(in); value >= least && value <= most {
 			found = append(found, candidate{index, value, in.Stop})
 		}
 	})
@@ -112,7 +113,7 @@ func (r *Result) Rank(n int) (Subject, bool) {
 	if n < 1 || n > len(values) {
 		return Subject{}, false
 	}
-	value := nthGreatest(values, n)
+	value := greatest.Nth(values, n)
 	for _, v := range values {
 		if v > value {
 			n--
@@ -120,12 +121,6 @@ func (r *Result) Rank(n int) (Subject, bool) {
 	}
 	ties := r.between(value, value)
 	return r.namedSubject(ties[min(max(n, 1), len(ties))-1]), true
-}
-
-// nthGreatest counts from 1, and reorders the values.
-func nthGreatest(values []int64, n int) int64 {
-	// Half a place below the rank keeps rounding from reaching the next one.
-	return teval.Percentiles(values, 100*(float64(len(values)-n)+0.5)/float64(len(values)))[0]
 }
 
 // Tail returns the instances at or above the 99th percentile, greatest first, and the median one.
