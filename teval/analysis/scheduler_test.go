@@ -59,6 +59,14 @@ func TestRuntimeAndPreemption(t *testing.T) {
 	})
 }
 
+func TestInstancesThatTieComeInTimeOrder(t *testing.T) {
+	a := scripted(t, "0 0 0 switch R 2; 5 0 2 switch S 1; 10 0 1 switch S 2; 15 0 2 switch S 0")
+	sheet, _ := run(t, a, Query{Table: "runtime", By: by("none")}).Instances()
+	sheet, err := sheet.Sorted("duration")
+	check(t, err)
+	equal(t, "the order", listed(t, sheet, "stop_ts"), "5; 10; 15")
+}
+
 func TestCPUTime(t *testing.T) {
 	cputime := Query{Table: "cputime"}
 	const nested = `0 0 0 switch R 1; 5 0 1 sys_enter id=0; 10 0 1 softirq_entry vec=1; 20 0 1 irq_handler_entry irq=5 name=disk

@@ -59,7 +59,8 @@ type Sheet struct {
 	// Order is how Sorted sorts when it is given no levels.
 	Order []string
 
-	ids []int32
+	ids     []int32
+	lastTie string
 }
 
 // ID returns the id of the row at a position.
@@ -102,14 +103,14 @@ func (s Sheet) First(ctx context.Context, n int, levels ...string) (Sheet, error
 
 func (s Sheet) inner() sheet.Sheet {
 	return sheet.Sheet{
-		Columns: convertAll(s.Columns, Column.inner), Rows: s.Rows, Order: s.Order,
+		Columns: convertAll(s.Columns, Column.inner), Rows: s.Rows, Order: s.Order, LastTie: s.lastTie,
 		Cell: func(id, column int) sheet.Cell { return sheet.Cell(s.Cell(id, column)) },
 	}
 }
 
 func sheetOf(s sheet.Sheet) Sheet {
 	return Sheet{
-		Columns: convertAll(s.Columns, columnOf), Rows: s.Rows, Order: s.Order,
+		Columns: convertAll(s.Columns, columnOf), Rows: s.Rows, Order: s.Order, lastTie: s.LastTie,
 		Cell: func(id, column int) Cell { return Cell(s.Cell(id, column)) },
 	}
 }

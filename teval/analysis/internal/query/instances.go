@@ -157,6 +157,9 @@ func (r *Result) instanceKeys() []Key {
 func (r *Result) Instances() (sheet.Sheet, func(id int) Subject) {
 	indexes, keys := r.listed(), r.instanceKeys()
 	out := sheet.Sheet{Columns: keyColumns(keys), Rows: len(indexes), Order: []string{"-" + r.ValueColumn().Name, "start_ts"}}
+	if r.Set.ByOwner {
+		out.LastTie = "stop_ts"
+	}
 	for i := len(r.keys); i < len(keys); i++ {
 		out.Columns[i].Key = false
 	}

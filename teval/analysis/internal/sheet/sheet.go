@@ -92,6 +92,8 @@ type Sheet struct {
 	Cell func(id, column int) Cell
 	// Order is how Sort sorts when it is given no levels.
 	Order []string
+	// LastTie, if set, names the column that orders rows whose keys are equal too.
+	LastTie string
 }
 
 // Index finds a column by its name, which may have the suffix that CSV gives it.

@@ -65,6 +65,9 @@ func (s Sheet) parseLevels(levels []string) (order []sortLevel, err error) {
 			order = append(order, sortLevel{column: i})
 		}
 	}
+	if column := slices.IndexFunc(s.Columns, func(c Column) bool { return c.Name == s.LastTie }); s.LastTie != "" && column >= 0 {
+		order = append(order, sortLevel{column: column})
+	}
 	return order, nil
 }
 
