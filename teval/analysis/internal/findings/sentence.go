@@ -90,6 +90,9 @@ func (s *search) repeatsText(in *incident) string {
 		return ""
 	}
 	times := units.Count(len(in.occurrences)) + " times"
+	if len(in.occurrences) == 2 {
+		times = "twice"
+	}
 	if in.worst.partial {
 		times = "at least " + times
 	}
