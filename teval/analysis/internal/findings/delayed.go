@@ -97,25 +97,36 @@ func (q *inquiry) delayedByNobody(top *share) *verdict {
 	return v
 }
 
-// idleElsewhere looks for another CPU that had nothing to do for nearly all of a symptom.
-func (q *inquiry) idleElsewhere(own int) (cpu int, found bool) {
+// idleElsewhere looks for another CPU that had nothing to do for nearly all of a symptom, and prefers one that had nothing at all.
+func (q *inquiry) idleElsewhere(own int) (idlest int, found bool) {
 	const looks, mayMiss = 8, 1
-	if q.Schedule.Switches == nil {
-		return 0, false
-	}
 	for cpu := range q.Trace.Info().CPUs {
+		if cpu == own || q.Schedule.Switches == nil {
+			continue
+		}
 		misses := 0
-		for look := int64(0); look < looks && misses <= mayMiss && cpu != own; look++ {
+		for look := int64(0); look < looks && misses <= mayMiss; look++ {
 			q.steps++
-			if q.holderAt(cpu, q.start+q.duration()/(2*looks)*(2*look+1)).State != schedule.Idle {
+			if !q.isIdleAt(cpu, q.start+q.duration()/(2*looks)*(2*look+1)) {
 				misses++
 			}
 		}
-		if cpu != own && misses <= mayMiss {
+		if misses == 0 {
 			return cpu, true
 		}
+		if misses <= mayMiss && !found {
+			idlest, found = cpu, true
+		}
 	}
-	return 0, false
+	return idlest, found
+}
+
+func (s *search) isIdleAt(cpu int, ts int64) bool {
+	if s.holderAt(cpu, ts).State != schedule.Idle {
+		return false
+	}
+	hard, soft := s.Schedule.Interrupts.Time(cpu, ts, ts+1)
+	return hard+soft == 0
 }
 
 func (s *search) holderAt(cpu int, ts int64) schedule.Stretch {

@@ -12,23 +12,30 @@ type habit struct {
 // settledCount is how many instances make a habit that the 90th percentile can be trusted of.
 const settledCount = 8
 
-// habitOf reorders the durations. Of many, it takes an even sample.
+// habitOf sorts the durations.
 func habitOf(durations []int64) habit {
-	const enough = 128
-	count := len(durations)
-	if count == 0 {
+	if len(durations) == 0 {
 		return habit{}
-	}
-	if count > enough {
-		for i := range enough {
-			other := i * count / enough
-			durations[i], durations[other] = durations[other], durations[i]
-		}
-		durations = durations[:enough]
 	}
 	slices.Sort(durations)
 	last := len(durations) - 1
-	return habit{count: count, median: durations[last/2], high: durations[last*9/10]}
+	return habit{count: len(durations), median: durations[last/2], high: durations[last*9/10]}
+}
+
+// roughHabitOf is habitOf of an even sample, for the many threads that have no deadlines. It reorders the durations.
+func roughHabitOf(durations []int64) habit {
+	const enough = 128
+	count := len(durations)
+	if count <= enough {
+		return habitOf(durations)
+	}
+	for i := range enough {
+		other := i * count / enough
+		durations[i], durations[other] = durations[other], durations[i]
+	}
+	h := habitOf(durations[:enough])
+	h.count = count
+	return h
 }
 
 func (h habit) isSettled() bool { return h.count >= settledCount }
@@ -60,7 +67,7 @@ type sample struct {
 	thinning int
 }
 
-const sampleSize = 512
+const sampleSize = 4096
 
 func (s *sample) add(duration int64) {
 	if s.seen&(1<<s.thinning-1) == 0 {

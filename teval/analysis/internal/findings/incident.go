@@ -210,7 +210,7 @@ func (in *incident) isCauseOf(other *incident) bool {
 func (in *incident) absorb(part *incident) {
 	for _, v := range append([]*victim{part.worst.victim}, part.others...) {
 		known := slices.ContainsFunc(in.others, func(other *victim) bool { return other.thread == v.thread })
-		if !known && v.role == application && !slices.Contains(in.threads(), v.thread) {
+		if !known && roleOf(v.name) == application && !slices.Contains(in.threads(), v.thread) {
 			in.others = append(in.others, v)
 		}
 	}

@@ -29,8 +29,8 @@ const (
 // A surveyor looks at one thread after another, and reuses its memory.
 type surveyor struct {
 	*search
-	stays                                  []stay
-	waitTimes, runTimes, blockTimes, beats []int64
+	stays                                         []stay
+	waitTimes, runTimes, blockTimes, beats, spare []int64
 	// sleeps holds a sleep for each beat: the one that ends it.
 	sleeps   []stay
 	symptoms []symptom
@@ -82,10 +82,14 @@ func (s *surveyor) profile(thread model.Thread) victim {
 		}
 	}
 	v.priority = s.usualPriority(thread, history)
-	v.waits, v.runs, v.blocks = habitOf(s.waitTimes), habitOf(s.runTimes), habitOf(s.blockTimes)
 	if v.role == application && len(s.beats) >= leastBeats {
 		s.findBeat(&v)
 	}
+	learn := roughHabitOf
+	if v.hasDeadlines() {
+		learn = habitOf
+	}
+	v.waits, v.runs, v.blocks = learn(s.waitTimes), learn(s.runTimes), learn(s.blockTimes)
 	return v
 }
 
@@ -151,8 +155,8 @@ func onBeat(interval, period int64) bool {
 // findBeat gives a period to a thread that spends most of its time in cycles of one length.
 // It goes by time and not by count, so that a thread which works in bursts has none.
 func (s *surveyor) findBeat(v *victim) {
-	s.waitTimes = append(s.waitTimes[:0], s.beats...)
-	period := habitOf(s.waitTimes).median
+	s.spare = append(s.spare[:0], s.beats...)
+	period := roughHabitOf(s.spare).median
 	longest := slices.Max(s.beats)
 	var total, regular int64
 	for _, beat := range s.beats {
