@@ -16,13 +16,7 @@ func (r *reader) needsSurvey() bool {
 
 // survey goes through the file for everything but the events themselves. Damage is left for decode to report.
 func (r *reader) survey() error {
-	scan := r.file.Scan
-	// Counters, and times that are made up, depend on the whole of each sample and on its number.
-	needsWhole := func(a *perffile.Attr) bool { return a.Has(perffile.SampleRead) || !a.Has(perffile.SampleTime) }
-	if slices.ContainsFunc(r.file.Attrs, hasDump) && !slices.ContainsFunc(r.file.Attrs, needsWhole) {
-		scan = r.file.Skim
-	}
-	scanner := scan()
+	scanner := r.file.Scan()
 	defer scanner.Close()
 	r.surveyed, r.start, r.end = true, math.MaxInt64, 0
 	for batch := new(perffile.Batch); scanner.Next(batch); {

@@ -2,7 +2,6 @@ package perffile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -138,9 +137,7 @@ type Record struct {
 	Misc uint16
 	// Inflated is set for a record that was compressed. Offset is then that of the record which completed it.
 	Inflated bool
-	// Skimmed is set for a sample of which Body is only the start.
-	Skimmed bool
-	Offset  int64
+	Offset   int64
 	// Body follows the header. Of an AUXTRACE record it lacks the hardware trace.
 	Body []byte
 }
@@ -293,14 +290,10 @@ func (f *File) trimJunk(t Type, data []byte) []byte {
 	return data
 }
 
-// Decode reads all of a sample, and of a skimmed one or any other record the Stamp alone.
+// Decode reads all of a sample, and of any other record the Stamp alone.
 func (f *File) Decode(r *Record, s *Sample) error {
 	if r.Type == TypeSample {
-		err := f.Sample(r.Body, s)
-		if r.Skimmed && errors.Is(err, ErrMalformed) {
-			return nil
-		}
-		return err
+		return f.Sample(r.Body, s)
 	}
 	_, err := f.Split(r, &s.Stamp)
 	return err

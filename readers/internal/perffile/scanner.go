@@ -50,7 +50,6 @@ func (b *Batch) faultAt(before int) bool {
 type Scanner struct {
 	file            *File
 	leaveCompressed bool
-	skims           bool
 	count           int64
 	part            int
 	partScan
@@ -97,9 +96,7 @@ func (s *Scanner) Next(b *Batch) bool {
 	b.Records, b.Faults, b.inflated = b.Records[:0], b.Faults[:0], b.inflated[:0]
 	b.First, b.Part = s.count, s.part
 	from := s.at
-	s.drain(b)
-	skimmed := s.skims && s.zstd == nil && s.outer.skipped == 0 && s.skim(b)
-	if !s.draining && !skimmed {
+	if s.drain(b); !s.draining {
 		s.readWindow(b)
 	}
 	b.Bytes = s.at - from
