@@ -137,6 +137,7 @@ func TestEveryViewHasAPage(t *testing.T) {
 		"info LOST": "3,951 events lost", "table SHOP": "woken until on a CPU", "events SHOP": "first 1,000 of 23,029 rows", "events SHOP --limit 1001": "</table>",
 		"timeline SHOP --task audio --cpu 1": ">CPU 1</text>", "table SHOP spans --show path": ">backup 194</text>", "table SHOP wakeup --show heatmap": "</table>",
 		"FLOW": "<title>build_dir: ", "TSC": "ticks", "SHOP --baseline FLOW": "compared with", "SHOP --baseline LOST": ">baseline</text>",
+		"findings SHOP": ">hog 193</text>", "findings SHOP --filter pid==-5": "No finding passes",
 		"table SHOP SHOP wakeup --show histogram":       "1,882 instances",
 		"table SHOP wakeup --by bucket(start_ts,100ms)": `class="bar" style`,
 	} {

@@ -54,7 +54,7 @@ func tablePicture(r *view.Report) *svg.Picture {
 	case view.Histogram:
 		return svg.Histogram(r.Buckets, inUnitOf(r.Sheet.Columns[0]))
 	case view.Flame:
-		return svg.Flame(r.Stacks, inUnitOf(r.Result.Value))
+		return svg.Flame(r.ReadableStacks(), inUnitOf(r.Result.Value))
 	}
 	return nil
 }
