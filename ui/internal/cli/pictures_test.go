@@ -139,7 +139,7 @@ func TestEveryViewHasAPage(t *testing.T) {
 		"FLOW": "<title>build_dir: ", "TSC": "ticks", "SHOP --baseline FLOW": "compared with", "SHOP --baseline LOST": ">baseline</text>",
 		"findings SHOP": ">hog 193</text>", "findings SHOP --filter pid==-5": "No finding passes",
 		"table SHOP SHOP wakeup --show histogram":       "1,882 instances",
-		"table SHOP wakeup --by bucket(start_ts,100ms)": `class="bar" style`,
+		"table SHOP wakeup --by bucket(start_ts,100ms)": `<pre class="chart">`, "table SHOP wakeup --show explain": `class="bar" style`,
 	} {
 		if page := output(t, line(command+" --format html")...); !strings.Contains(page, want) || strings.Contains(page, " of 1,001 rows") {
 			t.Errorf("%s lacks %q", command, want)

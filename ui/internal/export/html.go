@@ -125,6 +125,8 @@ func blockOf(ctx context.Context, r *view.Report, mostRows int) (block page.Bloc
 		return block, nil
 	case isOne:
 		block.Picture, err = timelinePicture(s, timelineAround(r, instance), &analysis.Window{From: instance.Start, To: instance.Stop})
+	case r.Trend != nil:
+		block.Chart, block.Closing = r.Closing, nil
 	case r.View.Subject == view.Timeline:
 		block.Picture, err = timelinePicture(s, r.View, nil)
 	default:

@@ -36,8 +36,10 @@ type Block struct {
 	Lines    []string
 	Warnings []string
 	Picture  *svg.Picture
-	Table    *Table
-	Closing  []string
+	// Chart is lines whose characters must stay in their columns.
+	Chart   []string
+	Table   *Table
+	Closing []string
 	// Command reopens the view.
 	Command string
 }
