@@ -2,10 +2,8 @@ package tui
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
-	"tracetui/internal/expr"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
@@ -15,8 +13,7 @@ import (
 // flameScreen shows call stacks as a flame graph, callers on top, or as a tree that folds.
 type flameScreen struct {
 	viewer
-	focus            string
-	inverted, asTree bool
+	asTree bool
 
 	root, zoom, selected *view.CallNode
 	top                  int // the first depth that shows
@@ -38,7 +35,7 @@ func (s *flameScreen) title() string {
 func (s *flameScreen) load() { s.show(s.current) }
 
 func (s *flameScreen) show(next view.View) {
-	focus, inverted := s.focus, s.inverted
+	focus, inverted := next.Focus, next.Callers
 	s.request(next, func(_ context.Context, r *view.Report) func() {
 		root := view.NewCallTree(r.ReadableStacks(), focus, inverted)
 		return func() { s.plant(root) }
@@ -50,7 +47,7 @@ func (s *flameScreen) rebuild(focus string, inverted bool) {
 	s.app.start(&s.job, func(*job) func() {
 		root := view.NewCallTree(report.ReadableStacks(), focus, inverted)
 		return func() {
-			s.focus, s.inverted = focus, inverted
+			s.current.Focus, s.current.Callers = focus, inverted
 			s.plant(root)
 		}
 	})
@@ -179,7 +176,7 @@ func (s *flameScreen) graphCommands() []keys.Command {
 func (s *flameScreen) showInstances() {
 	v := narrowed(s.report.Result.Query, view.Instances)
 	if n := s.selected; !n.IsHeading {
-		v = narrowed(v.Query, view.Instances, "stack =~ "+expr.Quote("(^|;)"+regexp.QuoteMeta(n.Name)+"(;|$)"))
+		v = withFunction(v.Query, n.Name)
 	}
 	s.app.drillInto(s.selected.Name, v)
 }
@@ -192,18 +189,18 @@ func (s *flameScreen) commands() []keys.Command {
 	if s.asTree {
 		own, other = s.treeCommands(), "flame graph"
 	}
-	if s.inverted {
+	if s.current.Callers {
 		direction = "callees"
 	}
 	swap := func() {
 		s.asTree = !s.asTree
 		s.choose(s.selected)
 	}
-	return slices.Concat(own, keys.When(s.focus != "", keys.GoBack.Do("all functions", func() { s.rebuild("", s.inverted) })), []keys.Command{
+	return slices.Concat(own, keys.When(s.current.Focus != "", keys.GoBack.Do("all functions", func() { s.rebuild("", s.current.Callers) })), []keys.Command{
 		keys.SwitchPane.Do(other, swap),
 		keys.ShowFlame.Do("", swap),
-		keys.InvertStacks.Do(direction, func() { s.rebuild(s.focus, !s.inverted) }),
-	}, keys.When(s.selected != s.root, keys.FocusFrame.Do("only this", func() { s.rebuild(s.selected.Name, s.inverted) })), []keys.Command{
+		keys.InvertStacks.Do(direction, func() { s.rebuild(s.current.Focus, !s.current.Callers) }),
+	}, keys.When(s.selected != s.root, keys.FocusFrame.Do("only this", func() { s.rebuild(s.selected.Name, s.current.Callers) })), []keys.Command{
 		keys.Find.Do("find", func() {
 			s.app.ask(&widget.Prompt{Label: "/", Help: "a function to light up", Changed: s.look, Cancelled: func() { s.look("") }, Accept: func(string) error {
 				s.nextMatch(1)
@@ -214,5 +211,5 @@ func (s *flameScreen) commands() []keys.Command {
 		keys.FindPrevious.Do("", func() { s.nextMatch(-1) }),
 		keys.ShowEvents.Do("instances", s.showInstances),
 		s.filterCommand(s.show),
-	})
+	}, s.inlineCommand(s.show))
 }

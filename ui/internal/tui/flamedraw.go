@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"tracetui/teval/analysis"
+	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
@@ -22,11 +23,11 @@ func (s *flameScreen) draw(r canvas.Region) {
 		return
 	}
 	lead := "callees"
-	if s.inverted {
+	if s.current.Callers {
 		lead = "callers"
 	}
-	if s.focus != "" {
-		lead += " of " + s.focus
+	if s.current.Focus != "" {
+		lead += " of " + s.current.Focus
 	}
 	s.status = ""
 	if s.report.Stacks.Compared {
@@ -95,7 +96,7 @@ func (s *flameScreen) drawGraph() {
 		}
 		// The edge keeps neighbours apart where there is no colour.
 		area.Set(0, n.Depth-s.top, "▏", look)
-		area.Put(1, n.Depth-s.top, trendSigns[n.Trend()]+n.Name, look)
+		area.Put(1, n.Depth-s.top, trendSigns[n.Trend()]+text.ShortSymbol(n.Name), look)
 	}
 	s.shown(func(n *view.CallNode, from, to int) {
 		switch {
@@ -139,7 +140,7 @@ func (s *flameScreen) drawTree(r canvas.Region) {
 			look = canvas.Match
 		}
 		x := figures(body, y, canvas.Plain, s.share(n.Total), s.share(n.Self), s.weight(n.Total)) + max(n.Depth-slide, 0)*2
-		x = body.Put(body.Put(x, y, sign, canvas.Dim), y, n.Name, look)
+		x = body.Put(body.Put(x, y, sign, canvas.Dim), y, text.ShortSymbol(n.Name), look)
 		if n.Trend() != 0 {
 			body.Put(x+widget.Gutter, y, fmt.Sprintf("%+.1f points", n.Change), canvas.Dim)
 		}

@@ -49,6 +49,10 @@ func screenFor(base viewer) screen {
 		return &eventsScreen{viewer: base, wanted: -1}
 	case v.Show == view.Calls:
 		return &callsScreen{viewer: base}
+	case v.ShowsNeighbours():
+		return &functionScreen{viewer: base}
+	case v.Show == view.Profile:
+		return &profileScreen{viewer: base}
 	case v.Show == view.Explain:
 		return &explainScreen{viewer: base}
 	case v.Subject == view.Timeline || v.Show == view.Path:

@@ -193,9 +193,9 @@ func (s *statsScreen) commands() []keys.Command {
 		}
 	}
 	unpaired := result.Pairing != nil && result.Pairing.NeverStopped+result.Pairing.NeverStarted > 0 && !q.Unpaired
-	return slices.Concat(first, []keys.Command{keys.PickKeys.Do("keys", s.pickKeys)}, s.grid.SortCommands(),
+	return slices.Concat(s.profileCommands(), first, []keys.Command{keys.PickKeys.Do("keys", s.pickKeys)}, s.grid.SortCommands(),
 		keys.When(result.Table.OfEvents, keys.PickValue.Do("value", s.pickValue)),
-		keys.When(result.Table.TakesEvent && !result.Table.OfEvents, keys.PickValue.Do("event", s.pickEvent)),
+		keys.When(isProfile(result), keys.PickValue.Do("event", s.pickEvent)),
 		keys.When(result.HasStacks(), keys.ShowFlame.Do("flame", func() { a.drillInto("", narrowed(q, view.Flame)) })),
 		rest, []keys.Command{s.filterCommand(s.show)}, s.questionCommands(),
 		keys.When(unpaired, keys.ShowUnpaired.Do("unpaired", func() {
@@ -224,6 +224,7 @@ func (s *statsScreen) rowCommands(row int) (first, rest []keys.Command) {
 				v.Tail = true
 				a.push(&explainScreen{viewer: viewer{current: v, name: name}})
 			})),
+		keys.When(result.HasStatistics(), a.profileInside(name, of(view.Stats).Query)...),
 		keys.When(sumsAThread, keys.Explain.Do("explain", func() { a.explainStretch(worst.Thread) })),
 		[]keys.Command{
 			keys.ShowPath.Do("", func() { a.showPath(of(view.Stats).Query, worst) }),
@@ -302,13 +303,7 @@ func valueChoices(session *view.Session) (choices []widget.Choice) {
 }
 
 func (s *statsScreen) pickEvent() {
-	var choices []widget.Choice
-	for _, typ := range s.app.session.Trace().Types() {
-		if typ.Period() != nil && typ.HasStack() {
-			choices = append(choices, widget.Choice{Name: typ.Name(), Remark: units.Plural(typ.Count(), "sample")})
-		}
-	}
-	s.app.pick(&widget.Picker{Title: "profile of", Choices: choices, One: func(name string) {
+	s.app.pick(&widget.Picker{Title: "profile of", Choices: widget.PlainChoices(s.app.session.SampledEvents()), One: func(name string) {
 		s.regroup(func(q *analysis.Query) { q.Event = name })
 	}})
 }

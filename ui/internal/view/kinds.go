@@ -41,7 +41,7 @@ type renderer func(*Session, context.Context, *Report) error
 
 // Kinds lists the kinds of view. The commands, their flags, their help and the explorer's y all follow from it.
 func Kinds() []Kind {
-	ofInstances := []string{"by", "value", "filter", "having", "within", "within-if", "unpaired", "inline", "sort", "limit", "show", "rank", "tail", "linear", "resolution", "baseline", "fail-above"}
+	ofInstances := []string{"by", "value", "filter", "having", "within", "within-if", "unpaired", "inline", "sort", "limit", "show", "rank", "tail", "linear", "resolution", "focus", "callers", "baseline", "fail-above"}
 	return []Kind{{
 		Subject: Overview, render: (*Session).overview,
 		Takes: []string{"baseline"},

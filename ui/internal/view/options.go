@@ -97,6 +97,10 @@ var Options = []Option{
 		Value: func(r *Request) Value { return toggle(&r.View.Linear) }},
 	{Name: "resolution", Help: "`N` log buckets an octave, linear buckets in all, or columns of a heat map", Shows: []Show{Histogram, HeatMap},
 		Value: func(r *Request) Value { return number(&r.View.Resolution) }},
+	{Name: "focus", Help: "list the callers and callees of this `FUNCTION`; with --open, also start a flame graph at it", Shows: []Show{Stats, Profile, Flame},
+		Value: func(r *Request) Value { return word(&r.View.Focus) }},
+	{Name: "callers", Help: "with --open, draw a flame graph from the callees out", Shows: []Show{Flame}, OnlyOpen: true,
+		Value: func(r *Request) Value { return toggle(&r.View.Callers) }},
 
 	{Name: "fields", Help: "add a column for each of these `FIELDS`", Offers: FieldNames,
 		Value: func(r *Request) Value { return list(&r.View.Fields) }},
@@ -155,6 +159,8 @@ func (k Kind) Ineffective(o Option, v View, open bool) string {
 		return fmt.Sprintf("--%s has no effect on %s", o.Name, k.Name)
 	case v.Subject == Timeline && o.Name == "by" && v.Lanes == nil:
 		return "--by has no effect on a timeline without --lane"
+	case o.Name == "focus" && show == Flame && !open:
+		return "--focus has no effect on a flame graph without --open"
 	case o.OnlyOpen && !open:
 		return fmt.Sprintf("--%s has no effect without --open", o.Name)
 	case o.OnlyPrinted && open:

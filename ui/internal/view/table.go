@@ -49,7 +49,10 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 	if result.Pairing != nil {
 		r.Heading = append(r.Heading, Selection(result)+PairingText(*result.Pairing, true))
 	}
-	return showing.render(s, ctx, r)
+	if err := showing.render(s, ctx, r); err != nil || !v.ShowsNeighbours() {
+		return err
+	}
+	return s.neighbours(ctx, r)
 }
 
 func (s *Session) statistics(_ context.Context, r *Report) error {

@@ -19,7 +19,7 @@ func (s *Session) HasHistory(thread model.Thread) bool {
 	for range s.ThreadLane(thread)(s.Info.Start, s.Info.End) {
 		return true
 	}
-	return s.CallLanes(thread) != nil
+	return s.WorkLanes(thread) != nil
 }
 
 // FindThreads returns the threads that have a pid, or else that end with a name, or else that ever had it.
@@ -78,7 +78,7 @@ func (s *Session) Subjects(v View) ([]analysis.Instance, error) {
 
 func (s *Session) hasCalls() bool {
 	for thread := range model.Thread(s.Trace().Threads()) {
-		if s.CallLanes(thread) != nil {
+		if s.WorkLanes(thread) != nil {
 			return true
 		}
 	}
@@ -87,7 +87,7 @@ func (s *Session) hasCalls() bool {
 
 func (s *Session) timeline(ctx context.Context, r *Report) error {
 	investigates := r.View.Show == Explain || r.View.Show == Path || r.View.Show == Calls
-	if err := s.Prepare(ctx); err != nil {
+	if err := s.PrepareLanes(ctx); err != nil {
 		return err
 	}
 	onlyGraphs := r.View.Lanes != nil && len(r.View.Tasks)+len(r.View.CPUs) == 0 && !investigates
@@ -127,7 +127,7 @@ func (s *Session) stretchesOf(in analysis.Instance, window *analysis.Window) (ro
 		lanes[0] = s.CPULane(in.CPU)
 	} else if !s.HasSchedule() {
 		// A span may end after the last event.
-		lanes, in.Stop = s.CallLanes(in.Thread), math.MaxInt64
+		lanes, in.Stop = s.WorkLanes(in.Thread), math.MaxInt64
 		if window != nil {
 			in.Stop = window.To
 		}

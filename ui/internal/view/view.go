@@ -8,6 +8,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"tracetui/internal/memory"
 	"tracetui/internal/progress"
@@ -33,6 +34,10 @@ type View struct {
 	Linear     bool
 	Resolution int
 
+	// Focus is a function: a flame graph starts at it, and statistics give way to its callers and callees. Callers turns a flame graph around.
+	Focus   string
+	Callers bool
+
 	Fields []string // further columns of events
 	Tasks  []string // pids or names, for a timeline
 	CPUs   []int
@@ -43,7 +48,7 @@ type View struct {
 
 // Needs returns the only events that the view depends on, or nil if it may depend on any.
 func (v View) Needs() []string {
-	if v.Subject == Table && showingOf(v.Show).summary {
+	if v.Subject == Table && showingOf(v.Show).summary && v.Focus == "" {
 		return v.Query.Needs()
 	}
 	return nil
@@ -93,6 +98,7 @@ type Session struct {
 	Baseline *analysis.Analyzer
 	Clock    units.Clock
 	Info     model.Info
+	samples  atomic.Pointer[map[model.Thread]analysis.Lane]
 }
 
 // Open loads a source.
@@ -157,6 +163,7 @@ type Report struct {
 	Result      *analysis.Result
 	Comparison  *analysis.Comparison
 	Instance    func(id int) analysis.Instance
+	Neighbours  *Neighbours
 	Buckets     *Buckets
 	Heat        *Heat
 	Trend       *Trend
@@ -173,7 +180,7 @@ func (s *Session) Render(ctx context.Context, v View) (r *Report, err error) {
 	r = &Report{Session: s, View: v, Clock: s.Clock}
 	err = KindOf(v).render(s, ctx, r)
 	if err == nil {
-		r.Sheet, err = r.Sheet.First(ctx, cmp.Or(max(v.Limit, 0), r.Sheet.Rows), v.Sort...)
+		r.Sheet, err = r.Sheet.First(ctx, cmp.Or(max(v.Limit, 0), r.Sheet.Rows), sortLevels(r.Sheet, v.Sort)...)
 	}
 	return r, cmp.Or(err, ctx.Err())
 }

@@ -51,6 +51,7 @@ const (
 	ExplainCPU
 	ShowPath
 	ShowCalls
+	ShowProfile
 	BuildDelta
 	ShowHealth
 
@@ -73,6 +74,8 @@ const (
 	Resume
 	FocusFrame
 	InvertStacks
+	Inline
+	ShowSource
 	ShowFrequency
 	Toggle
 	NextInstance
@@ -150,6 +153,7 @@ var bindings = [...]binding{
 	ExplainCPU:    bind("X", "explain a CPU: what had it, and who was behind that"),
 	ShowPath:      bind("p", "follow the wait through its wakers"),
 	ShowCalls:     bind("C", "the calls or spans inside an instance"),
+	ShowProfile:   bind("P", "the profile of the samples inside these instances; again for the slow ones beside the typical"),
 	BuildDelta:    bind("d", "build a table from two events of your choice"),
 	ShowHealth:    bind("!", "the trace's health: losses, clocks, warnings"),
 
@@ -172,6 +176,8 @@ var bindings = [...]binding{
 	Resume:           bind("r", "overview: go on with the work that Esc stopped"),
 	FocusFrame:       bind("o", "flame graph: only this function, from wherever it is called"),
 	InvertStacks:     bind("r", "flame graph: callees or callers"),
+	Inline:           bind("i", "profile: with inlined functions, or without"),
+	ShowSource:       bind("s", "profile: the function's source, with each line's share"),
 	ShowFrequency:    bind("F", "events: how often each value of a field occurs"),
 	Toggle:           bind("space", "delta builder: tick a key, or change a setting", " "),
 	NextInstance:     bind("n", "explain: the next longest instance"),

@@ -76,7 +76,7 @@ type Tracks struct {
 // NewTracks builds the tracks of a trace. Its only error is the context's.
 func NewTracks(ctx context.Context, session *view.Session) (*Tracks, error) {
 	l := &Tracks{ByThread: map[model.Thread]*Track{}, ByCPU: map[int]*Track{}, Start: session.Info.Start, End: session.Info.End}
-	if err := session.Prepare(ctx); err != nil {
+	if err := session.PrepareLanes(ctx); err != nil {
 		return nil, err
 	}
 	graphs, err := session.UsualGraphs(ctx)
@@ -153,7 +153,7 @@ func (l *Tracks) threadTracks(ctx context.Context, session *view.Session) (threa
 }
 
 func (l *Tracks) addCalls(session *view.Session, t *Track, thread model.Thread) {
-	for _, calls := range session.CallLanes(thread) {
+	for _, calls := range session.WorkLanes(thread) {
 		t.add(&Lane{Kind: OfCalls, Stretches: calls})
 		for s := range calls(l.End, math.MaxInt64) {
 			l.End = max(l.End, s.Stop)

@@ -62,6 +62,9 @@ func (g *Grid) CellText(row, column int) string {
 		}
 		cell.Text = frames.Line(symbols)
 	}
+	if name := g.Sheet.Columns[column].Name; name == "symbol" || name == "caller" {
+		cell.Text = text.ShortSymbol(cell.Text)
+	}
 	return view.CellText(g.host.Clock(), g.Sheet.Columns[column], cell)
 }
 
