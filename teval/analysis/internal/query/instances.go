@@ -163,6 +163,7 @@ func (r *Result) Instances() (sheet.Sheet, func(id int) Subject) {
 	for i := len(r.keys); i < len(keys); i++ {
 		out.Columns[i].Key = false
 	}
-	out.Cell = func(id, column int) sheet.Cell { return r.list.cell(int(indexes[id]), &keys[column]) }
+	cell := r.list.cellsInTurn()
+	out.Cell = func(id, column int) sheet.Cell { return cell(int(indexes[id]), &keys[column]) }
 	return out, func(id int) Subject { return r.namedSubject(int(indexes[id])) }
 }

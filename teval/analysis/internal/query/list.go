@@ -95,6 +95,25 @@ func (l List) cell(index int, k *Key) sheet.Cell {
 	return cell
 }
 
+// cellsInTurn is cell for callers that ask for one key of an instance after another. It reads the instance once.
+func (l List) cellsInTurn() func(index int, k *Key) sheet.Cell {
+	type lastRead struct {
+		index    int
+		instance [1]Instance
+	}
+	spare := sync.Pool{New: func() any { return &lastRead{index: -1} }}
+	return func(index int, k *Key) sheet.Cell {
+		last := spare.Get().(*lastRead)
+		if last.index != index {
+			l.Read(index, last.instance[:])
+			last.index = index
+		}
+		cell := k.Cell(&last.instance[0])
+		spare.Put(last)
+		return cell
+	}
+}
+
 // Generated lists instances that are made one at a time.
 func Generated(count int, at func(index int) Instance) List {
 	return List{count, func(from int, buffer []Instance) int {
