@@ -38,7 +38,7 @@ func thermal(t testing.TB) view.Source {
 
 func TestTemperaturesDrawByThemselves(t *testing.T) {
 	d := start(t, thermal(t), view.View{}, 80, 24).keys("t").sees("temperature by thermal_zone · scale 40.5 °C to 59 °C", "soc 54 °C", "case 40.5 °C")
-	d.keys("j", ".").sees("temperature of soc = 55 °C", "1.500000000")
+	d.keys(".").sees("temperature of soc = 55 °C", "1.500000000")
 }
 
 func TestAFieldBecomesALaneAndSplits(t *testing.T) {

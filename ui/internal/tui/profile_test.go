@@ -37,7 +37,7 @@ func TestInlinedFunctionsAndSource(t *testing.T) {
 func TestAPhaseOfAProfileIsChosenOnTheTimeline(t *testing.T) {
 	d := chain(t).keys(">").sees("handler", "deep").keys("t").lacks("nothing to draw")
 	// The program calls outer, then the handler and then deep, each for about a third of its time.
-	d.keys("g", "[", strings.Repeat("l", 12), "]", "esc").sees("outer").lacks("deep")
+	d.keys("g", "[", strings.Repeat("l", 12), "]", "esc").sees("outer").lacks("handler")
 }
 
 func TestTheProfileInsideARowsInstances(t *testing.T) {

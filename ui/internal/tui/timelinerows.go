@@ -51,6 +51,9 @@ func (s *timelineScreen) arrange(selected *lanes.Track) {
 	at := slices.IndexFunc(s.rows, func(l *lanes.Lane) bool {
 		return l == current || l.Track == selected && (l.Kind != lanes.OfHeading || selected.Plot == nil)
 	})
+	if current == nil && selected == nil {
+		at = slices.IndexFunc(s.rows, func(l *lanes.Lane) bool { return l.Kind != lanes.OfHeading })
+	}
 	if at >= 0 {
 		s.list.MoveTo(at)
 	}

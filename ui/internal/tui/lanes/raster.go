@@ -38,12 +38,19 @@ type Mix struct {
 
 func (m *Mix) add(s *analysis.Stretch, from, to int64) {
 	m.time[s.State] += to - from
-	if s.State == analysis.Running && to-from > m.leader.time {
+	if s.State == analysis.Running && m.isLedBy(s.Thread, s.Name) {
+		m.leader.time += to - from
+	} else if s.State == analysis.Running && to-from > m.leader.time {
 		m.leader.time, m.leader.start, m.leader.thread, m.leader.row, m.leader.name = to-from, s.Start, s.Thread, int32(max(s.StartRow, s.StopRow)), s.Name
 	}
 	if s.State.WaitsForCPU() && s.Duration() > m.Wait.Length {
 		m.Wait.Length, m.Wait.At = s.Duration(), from+(to-from)/2
 	}
+}
+
+// isLedBy tells a thread whose turn on a CPU goes on after an interrupt. Calls, which have names, are kept apart.
+func (m *Mix) isLedBy(thread model.Thread, name string) bool {
+	return m.leader.time > 0 && m.leader.thread == thread && name == "" && m.leader.name == ""
 }
 
 // merge adds a share of another mix.
@@ -53,7 +60,9 @@ func (m *Mix) merge(other *Mix, share float64) {
 			m.time[state] += int64(math.Ceil(float64(time) * share))
 		}
 	}
-	if share >= 0.5 && other.leader.time > m.leader.time {
+	if m.isLedBy(other.leader.thread, other.leader.name) {
+		m.leader.time += int64(float64(other.leader.time) * share)
+	} else if share >= 0.5 && other.leader.time > m.leader.time {
 		m.leader = other.leader
 	}
 }
