@@ -194,7 +194,7 @@ func (s *Source) definition(q query.Query) (*definition, error) {
 	case !d.supported(s):
 		return nil, unsupported(s.describe(d))
 	case q.Event != "" && !d.takesEvent, q.Value+q.If != "" && !d.ofEvents:
-		return nil, fmt.Errorf("%s takes no event, condition or value: those are for counts, and an event for profile", d.name)
+		return nil, fmt.Errorf("%s takes no event or condition: those are for counts, and an event for profile", d.name)
 	}
 	return d, nil
 }
@@ -219,7 +219,7 @@ func Needs(q query.Query) []string {
 		return nil
 	}
 	for _, name := range slices.Concat(q.By, tested) {
-		if name != "none" && !slices.Contains(d.reads.keys, name) {
+		if name != "none" && name != query.TraceKey && !slices.Contains(d.reads.keys, name) {
 			return nil
 		}
 	}
