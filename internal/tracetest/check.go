@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 
+	"tracetui/internal/store"
 	"tracetui/model"
 	"tracetui/teval/analysis"
 )
@@ -32,7 +33,8 @@ func Analyse(t T, trace *model.Trace) {
 	c.must("findings", err)
 	if n := trace.Len(); n > 0 {
 		pair := analysis.Pair{Start: trace.Event(0).Type().Name(), Stop: trace.Event(n - 1).Type().Name(), Keys: []string{"common_pid"}}
-		if pair.Start != "" && pair.Stop != "" {
+		// Nothing can be paired in a trace with no clock.
+		if pair.Start != "" && pair.Stop != "" && trace.Info().Clock != store.NoClock {
 			c.query(analysis.Query{Pair: &pair})
 		}
 	}

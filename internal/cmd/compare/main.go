@@ -1,6 +1,6 @@
 // Command compare times tracetui beside the trace-cmd and perf on PATH, on any trace.dat or perf.data.
 //
-//	go run ./internal/cmd/compare [-runs N] [-tracetui PROGRAM] [-kernelshark PROGRAM] [-profile SYMFS] FILE...
+//	go run ./internal/cmd/compare [-runs N] [-job JOB] [-tracetui PROGRAM] [-kernelshark PROGRAM] [-profile SYMFS] FILE...
 //
 // Each figure is the median of whole processes, run in turn so that a busy machine slows both sides alike.
 package main
@@ -23,6 +23,8 @@ type comparison struct {
 	runs                  int
 	// symFS is set to compare profiles.
 	symFS string
+	// job is the only one to run, if it is set.
+	job string
 }
 
 func main() {
@@ -31,11 +33,13 @@ func main() {
 	flag.StringVar(&c.tracetui, "tracetui", "", "measure this `PROGRAM`, and do not build one from the checkout")
 	flag.StringVar(&c.kernelShark, "kernelshark", "", "set the overview against this `PROGRAM`, which loads the trace.dat it is given with libkshark")
 	flag.StringVar(&c.symFS, "profile", "", "compare the profile of a perf.data, whose binaries are under `SYMFS`")
+	flag.StringVar(&c.job, "job", "", "run only this `JOB`: overview, wakeup or events")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: compare [OPTIONS] FILE...")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() == 0 || c.runs < 1 {
+	flag.Parse()
+	if flag.NArg() == 0 || c.runs < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -90,11 +94,13 @@ func (c comparison) contests(file, format string) ([]contest, error) {
 			return []contest{{"profile", ours, []string{"perf", "report", "-f", "--stdio", "--symfs", c.symFS, "-i", file}}}, nil
 		}
 		// Without -f, perf refuses a file that belongs to someone else.
-		wakeup.peer, events.peer = []string{"perf", "sched", "-f", "latency", "-i", file}, []string{"perf", "script", "-f", "-i", file}
+		wakeup.peer = []string{"perf", "sched", "-f", "latency", "-i", file}
+		events.peer = []string{"perf", "script", "-f", "-i", file}
+		overview.peer = wakeup.peer
 	default:
 		return nil, fmt.Errorf("%s is %s, which neither trace-cmd nor perf reads", file, format)
 	}
-	return []contest{wakeup, events, overview}, nil
+	return []contest{overview, wakeup, events}, nil
 }
 
 func (c comparison) compareOn(w io.Writer, file string) error {
@@ -109,7 +115,9 @@ func (c comparison) compareOn(w io.Writer, file string) error {
 	}
 	var outcomes []outcome
 	for _, contest := range contests {
-		outcomes = append(outcomes, contest.hold(c.runs))
+		if c.job == "" || c.job == contest.job {
+			outcomes = append(outcomes, contest.hold(c.runs))
+		}
 	}
 	return report(w, file, info.Events, outcomes)
 }
