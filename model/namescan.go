@@ -70,6 +70,7 @@ type nameScan struct {
 	found   []naming
 
 	changes uint32 // counts the renames so far
+	fetched byte   // only keeps the compiler from dropping the reads that warm the cache
 	read    [1 << readBits]readRecord
 }
 
@@ -83,9 +84,35 @@ type readRecord struct {
 
 func (s *nameScan) walk(types []*Type, from, to int) {
 	s.changes++ // This also keeps an empty entry from matching.
+	var rows [128]int32
+	batch := rows[:0]
 	for e := range s.trace.EventsOf(types, from, to) {
-		id := e.record()
-		entry, now := &s.read[uint32(id)*0x9e3779b1>>(32-readBits)], readRecord{id, s.changes}
+		if *s.lastRead(e) == (readRecord{e.record(), s.changes}) && len(batch) == 0 {
+			continue
+		}
+		batch = append(batch, int32(e.row))
+		if len(batch) == len(rows) {
+			s.readBatch(batch)
+			batch = rows[:0]
+		}
+	}
+	s.readBatch(batch)
+}
+
+func (s *nameScan) lastRead(e Event) *readRecord {
+	return &s.read[uint32(e.record())*0x9e3779b1>>(32-readBits)]
+}
+
+// readBatch first touches both ends of every record, so that the processor fetches many at once.
+func (s *nameScan) readBatch(rows []int32) {
+	for _, row := range rows {
+		if payload := s.trace.Event(int(row)).payload(); len(payload) > 0 {
+			s.fetched += payload[len(payload)-1]
+		}
+	}
+	for _, row := range rows {
+		e := s.trace.Event(int(row))
+		entry, now := s.lastRead(e), readRecord{e.record(), s.changes}
 		if *entry != now && s.readNames(e) {
 			*entry = now
 		}

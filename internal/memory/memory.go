@@ -51,11 +51,3 @@ func StayWithinAvailable() {
 		debug.SetMemoryLimit(max(g.used+g.spare()-g.margin()/2, 0))
 	}
 }
-
-// Economize keeps the heap near what is live. Traces and tables have few pointers, so collecting often costs little.
-func Economize() {
-	const growthPercent = 15
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(growthPercent)
-	}
-}

@@ -115,9 +115,6 @@ func (s *Schedule) Told(thread model.Thread) bool { return !s.Timelines.Get().th
 // Unseen returns how many of a thread's switches others show to be missing.
 func (s *Schedule) Unseen(thread model.Thread) int { return s.Timelines.Get().threads[thread].unseen() }
 
-// Partial reports whether the recording follows some tasks only.
-func (s *Schedule) Partial() bool { return !s.Whole || s.Timelines.Get().partial }
-
 // Warnings says what the switches cannot tell, and what to record instead.
 func (s *Schedule) Warnings() []string {
 	c := &s.Timelines.Get().coverage

@@ -10,9 +10,6 @@ import (
 	"tracetui/model"
 )
 
-// manyThreads is more than the processor's cache holds the state of. Reading ahead then pays.
-const manyThreads = 1 << 12
-
 // A machine follows the state of every thread and CPU. No other code does: tables and lanes read its timelines.
 type machine struct {
 	*timelines
@@ -71,6 +68,7 @@ func (m *machine) steps(rows []int32) {
 	crowded := len(m.threads) > manyThreads
 	if crowded {
 		m.fetched += fetchRecords(m.trace, rows)
+		m.fetched += fetchField(m.trace, rows, m.source.pid)
 	}
 	count := 0
 	for _, row := range rows {
@@ -88,14 +86,6 @@ func (m *machine) steps(rows []int32) {
 	for i := range batch {
 		m.step(&batch[i])
 	}
-}
-
-// fetchRecords brings the records of some events into the cache.
-func fetchRecords(trace *model.Trace, rows []int32) (sum int32) {
-	for _, row := range rows {
-		sum += int32(trace.Event(int(row)).PID())
-	}
-	return sum
 }
 
 func (m *machine) fetch(thread model.Thread) {
@@ -253,85 +243,6 @@ func (m *machine) resume(s *step) {
 	}
 	t.early = 0
 	m.begin(t, s, Running, s.cpu, placed)
-}
-
-func (m *machine) wasWokenEarly(t *threadTimeline) bool {
-	return t.early > 0 && moment(t.early-1) >= m.lastGapRow
-}
-
-func (m *machine) wake(s *step) {
-	if !m.isTask(s.thread) {
-		return
-	}
-	t := &m.threads[s.thread]
-	isPlaced := s.kind == wakeupStep && s.target >= 0
-	last := m.last(t)
-	if s.kind == wakingStep && m.awaitsSinceWaking(t, last) {
-		// The kernel traces a waking only for a thread that means to sleep, so this one ran meanwhile.
-		m.contradict(s.thread, last)
-	}
-	switch {
-	case last != nil && last.state() == Running:
-		if s.kind == wakingStep {
-			t.early = s.row + 1
-			return
-		}
-	case last != nil && last.state().WaitsForCPU():
-		if isPlaced && last.flags&placed == 0 {
-			last.cpu = int16(s.target)
-			last.flags |= placed
-		}
-	default:
-		var flags spanFlags
-		if isPlaced {
-			flags = placed
-		}
-		if s.kind == wakeupStep && m.wasWokenEarly(t) {
-			flags |= wokenEarly
-			m.wakings[s.row] = t.early - 1
-		}
-		m.begin(t, s, Runnable, s.target, flags)
-	}
-	t.early = 0
-}
-
-// awaitsSinceWaking reports whether a thread has been waiting for a CPU since an earlier sched_waking.
-func (m *machine) awaitsSinceWaking(t *threadTimeline, last *span) bool {
-	if last == nil || last.state() != Runnable {
-		return false
-	}
-	first := t.spans.Len() - 1
-	for t.spans.At(first).flags&moved != 0 {
-		first--
-	}
-	woken := t.spans.At(first)
-	return m.startOf(woken.stamp) < m.now && m.source.IsWaking(m.trace.Event(m.startRow(woken)))
-}
-
-func (m *machine) migrate(s *step) {
-	t := &m.threads[s.thread]
-	last := m.last(t)
-	if last == nil || !last.state().WaitsForCPU() || s.target < 0 {
-		return
-	}
-	// A move made by the waker, before it does anything else, is the choice of a CPU and not a change of one.
-	if last.flags&placed == 0 && (m.hasWakeupToo || m.isWakersChoice(last.start, s)) {
-		last.cpu = int16(s.target)
-		if !m.hasWakeupToo {
-			last.flags |= placed
-		}
-		return
-	}
-	last.flags |= placed
-	m.begin(t, s, last.begun, s.target, placed|moved)
-}
-
-func (m *machine) isWakersChoice(woken moment, s *step) bool {
-	wake := m.trace.Event(int(woken))
-	if wake.CPU() != s.cpu || wake.PID() != m.trace.Event(int(s.row)).PID() {
-		return false
-	}
-	return s.cpu < 0 || m.turns[s.cpu].Last().start < woken
 }
 
 // exec hands the CPU of a thread that is not its process's first to the pid that it takes over.

@@ -79,9 +79,7 @@ func renderBeside(ctx context.Context, s *view.Session, v view.View) (*view.Repo
 	if err == nil || s.Baseline == nil {
 		return r, err
 	}
-	alone := *s
-	alone.Baseline, alone.Source.Baseline = nil, ""
-	return alone.Render(ctx, v)
+	return s.WithoutBaseline().Render(ctx, v)
 }
 
 func viewSections(ctx context.Context, r *view.Report) ([]page.Section, error) {

@@ -3,11 +3,23 @@ package view
 import (
 	"context"
 
+	"tracetui/internal/memory"
 	"tracetui/teval/analysis"
 )
 
 // bigTrace is the number of events from which memory matters more than the collector's time.
 const bigTrace = 1 << 18
+
+// crowdedTrace is the number of threads from which each collection has so many pointers to follow that it slows a survey.
+const crowdedTrace = 10_000
+
+// Survey is Analyzer.Survey, at the collector's best pace.
+func (s *Session) Survey(ctx context.Context, window *analysis.Window, ready func(analysis.Summary)) ([]analysis.Summary, error) {
+	if s.Trace().Threads() > crowdedTrace {
+		defer memory.Relax()()
+	}
+	return s.Analyzer.Survey(ctx, window, ready)
+}
 
 // SummarySheet has a row for each summary. Those that are nil are not ready, and show only their table.
 func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analysis.Sheet {

@@ -101,6 +101,13 @@ type Session struct {
 	samples  atomic.Pointer[map[model.Thread]analysis.Lane]
 }
 
+// WithoutBaseline returns a session of the same trace that compares nothing.
+func (s *Session) WithoutBaseline() *Session {
+	alone := &Session{Source: s.Source, Analyzer: s.Analyzer, Clock: s.Clock, Info: s.Info}
+	alone.Source.Baseline = ""
+	return alone
+}
+
 // Open loads a source.
 func Open(ctx context.Context, source Source) (*Session, error) {
 	options := source.Options
