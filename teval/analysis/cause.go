@@ -11,14 +11,14 @@ type Cause struct {
 
 // String gives "flusher sent do_flush_tlb_all", or "" for the zero Cause.
 func (c Cause) String() string {
-	return schedule.Cause{Waker: schedule.Waker(c.Waker), Verb: c.Verb, What: c.What}.String()
+	return schedule.Cause{Waker: c.Waker, Verb: c.Verb, What: c.What}.String()
 }
 
-func causeOf(c schedule.Cause) Cause { return Cause{Waker: Waker(c.Waker), Verb: c.Verb, What: c.What} }
+func causeOf(c schedule.Cause) Cause { return Cause{Waker: c.Waker, Verb: c.Verb, What: c.What} }
 
 // CauseAt says who asked for what runs at a moment of a stretch: an interrupt or what it calls, or a thread's work item.
 func (a *Analyzer) CauseAt(s Stretch, ts int64) (Cause, bool) {
-	cause, found := a.source.Schedule.CauseAt(schedule.Stretch(s), ts)
+	cause, found := a.source.Schedule.CauseAt(s, ts)
 	return causeOf(cause), found
 }
 

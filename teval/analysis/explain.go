@@ -23,7 +23,7 @@ type Piece struct {
 }
 
 func pieceOf(p diagnose.Piece) Piece {
-	return Piece{Stretch: Stretch(p.Stretch), Cause: p.Cause, By: p.By, Timer: p.Timer, Behind: causeOf(p.Behind)}
+	return Piece{Stretch: p.Stretch, Cause: p.Cause, By: p.By, Timer: p.Timer, Behind: causeOf(p.Behind)}
 }
 
 // A Part is the time that went to one cause in one state.

@@ -8,22 +8,18 @@ import (
 	"tracetui/teval/analysis/internal/calls"
 )
 
-// A Stretch is a time in which a thread or a CPU stayed in one state.
-type Stretch struct {
-	Start, Stop int64
-	State       State
-	Thread      model.Thread
-	CPU         int    // that the thread is on, waits for or left; -1 if unknown
-	Name        string // of the interrupt or call
-	// StartRow and StopRow are the events at its ends, or -1.
-	StartRow, StopRow int
-}
-
-// Duration is Stop - Start.
-func (s Stretch) Duration() int64 { return s.Stop - s.Start }
-
-// Within returns the part of the stretch that lies between two times.
-func (s Stretch) Within(from, to int64) Stretch { return Stretch(schedule.Stretch(s).Within(from, to)) }
+// A Stretch is a time in which a thread or a CPU stayed in one State. It has these fields and methods:
+//
+//	Start, Stop       int64
+//	State             State
+//	Thread            model.Thread
+//	CPU               int    // that the thread is on, waits for or left; -1 if unknown
+//	Name              string // of the interrupt or call
+//	StartRow, StopRow int    // the events at its ends, or -1
+//
+//	Duration() int64                // Stop - Start
+//	Within(from, to int64) Stretch  // the part that lies between two times
+type Stretch = schedule.Stretch
 
 // State is what a thread or a CPU is doing. Its String is the name that tables use.
 type State = schedule.State
@@ -51,28 +47,20 @@ func (a *Analyzer) HasSchedule() bool { return a.source.Schedule.Switches != nil
 // ScheduleWarnings says what the trace's switches cannot tell, and what to record instead. Call it after Survey or Prepare.
 func (a *Analyzer) ScheduleWarnings() []string { return a.source.Schedule.Warnings() }
 
-func laneOf(between func(from, to int64) iter.Seq[schedule.Stretch]) Lane {
-	return func(from, to int64) iter.Seq[Stretch] {
-		return func(yield func(Stretch) bool) {
-			between(from, to)(func(s schedule.Stretch) bool { return yield(Stretch(s)) })
-		}
-	}
-}
-
 // ThreadLane gives a thread's states, which tile its life.
 func (a *Analyzer) ThreadLane(thread model.Thread) Lane {
-	return laneOf(func(from, to int64) iter.Seq[schedule.Stretch] { return a.source.Schedule.OfThread(thread, from, to) })
+	return func(from, to int64) iter.Seq[Stretch] { return a.source.Schedule.OfThread(thread, from, to) }
 }
 
 // CPULane gives the threads, interrupts and idle times of a CPU, which tile the trace.
 func (a *Analyzer) CPULane(cpu int) Lane {
-	return laneOf(func(from, to int64) iter.Seq[schedule.Stretch] { return a.source.Schedule.OfCPU(cpu, from, to) })
+	return func(from, to int64) iter.Seq[Stretch] { return a.source.Schedule.OfCPU(cpu, from, to) }
 }
 
 // CallLanes gives a thread's spans and then its function calls, a lane for each
 // depth. Spans that do not nest follow those that do.
 func (a *Analyzer) CallLanes(thread model.Thread) []Lane {
-	return convertAll(a.source.Calls.Lanes(thread), func(l calls.Lane) Lane { return laneOf(l.Between) })
+	return convertAll(a.source.Calls.Lanes(thread), func(l calls.Lane) Lane { return l.Between })
 }
 
 // Policy returns how a thread was scheduled at a time, as chrt counts it: "RT 50", "nice 0" or "deadline". It is "" if the trace does not tell.
@@ -80,19 +68,18 @@ func (a *Analyzer) Policy(thread model.Thread, ts int64) string {
 	return a.source.Schedule.PolicyAt(thread, ts)
 }
 
-// A Waker is a thread, or else an interrupt.
-type Waker struct {
-	Thread model.Thread
-	Name   string
-	Timer  string // the function of the timer that was expiring, if any
-	// Row is the wakeup event, and TimerRow the timer's entry if there is a Timer.
-	Row, TimerRow int
-}
+// A Waker is the thread or the interrupt behind a wakeup. It has these fields:
+//
+//	Thread   model.Thread // NoThread for an interrupt
+//	Name     string
+//	Timer    string // the function of the timer that was expiring, if any
+//	Row      int    // the wakeup event
+//	TimerRow int    // the timer's entry, if there is a Timer
+type Waker = schedule.Waker
 
 // Waker says who ended a sleep, or began a wait for a CPU.
 func (a *Analyzer) Waker(s Stretch) (Waker, bool) {
-	waker, found := a.source.Schedule.WakerOf(schedule.Stretch(s))
-	return Waker(waker), found
+	return a.source.Schedule.WakerOf(s)
 }
 
 // A Counter is the values that a program gave one name.

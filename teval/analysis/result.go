@@ -20,6 +20,8 @@ type Result struct {
 	Notes []string
 	// Value is what the statistics are of: the duration, for most tables.
 	Value Column
+	// Analyzer is the one that answered.
+	*Analyzer
 
 	inner *query.Result
 }
@@ -70,7 +72,7 @@ func (a *Analyzer) answer(ctx context.Context, table Table, scope query.Scope, q
 		return nil, err
 	}
 	q.By = r.Query.By
-	return &Result{Query: q, Table: table, Pairing: r.Set.Pairing, Notes: r.Notes, Value: columnOf(r.ValueColumn()), inner: r}, nil
+	return &Result{Query: q, Table: table, Pairing: r.Set.Pairing, Notes: r.Notes, Value: columnOf(r.ValueColumn()), Analyzer: a, inner: r}, nil
 }
 
 // HasStatistics is false for the tables that have only columns of their own, such as cputime and profile.

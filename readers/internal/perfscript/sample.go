@@ -75,7 +75,7 @@ func (r *reader) cutCgroup(k *kind, body []byte) (rest, cgroup []byte) {
 	}
 	rest, word := lastWord(body)
 	switch {
-	case hasPrefix(word, "/") && bytes.IndexAny(word, "=[") < 0:
+	case hasPrefix(word, "/") && !bytes.ContainsAny(word, "=["):
 		r.hasCgroups = true
 		return rest, word
 	case r.hasCgroups && string(word) == "unknown":
