@@ -119,6 +119,12 @@ const (
 	esc   = "\x1b"
 )
 
+// openWakeups waits for shop.dat's findings, which take the cursor when they come, and then opens its first table.
+func (term *terminal) openWakeups() {
+	term.send("", "▸ delayed")
+	term.send("\t"+enter, "shop.dat › wakeup", "audio 192 291")
+}
+
 func TestExplorerInATerminal(t *testing.T) {
 	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
 	term.send("", "23,029 events", "▸ delayed audio (RT 50) waited 12.0 ms")
@@ -182,7 +188,7 @@ func TestSuspend(t *testing.T) {
 		t.Error("the shell is left on the explorer's screen")
 	}
 	term.send("fg\n", "23,029 events")
-	term.send(enter, "shop.dat › wakeup")
+	term.openWakeups()
 }
 
 // As under ssh -t, the program leads its own session, where the kernel drops SIGTSTP.
@@ -190,14 +196,14 @@ func TestSuspendWithoutAShell(t *testing.T) {
 	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
 	term.send("", "23,029 events")
 	term.send("\x1a", "no shell to suspend to", "23,029 events")
-	term.send(enter, "shop.dat › wakeup")
+	term.openWakeups()
 	term.send("\x03")
 	term.exits(0)
 }
 
 func TestResize(t *testing.T) {
 	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
-	term.send(enter, "audio 192 291")
+	term.openWakeups()
 	term.mu.Lock()
 	term.emulator.Resize(200, 40)
 	term.mu.Unlock()
@@ -299,7 +305,7 @@ func (term *terminal) wakeups() (count int) {
 
 func TestAnIdleExplorerSleeps(t *testing.T) {
 	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
-	term.send(enter, "audio 192 291")
+	term.openWakeups()
 	for range 100 {
 		before := term.wakeups()
 		if before == 0 {
