@@ -28,6 +28,7 @@ func BenchmarkKey(b *testing.B) {
 		{"syscalls/keys", table("syscalls"), []string{"b|comm|space|enter"}},
 		{"syscalls/filter", table("syscalls"), []string{"f|ctrl+u|duration > 20us|enter", "f|ctrl+u|stop.ret > 1|enter"}},
 		{"cputime/keys", table("cputime"), []string{"b|cpu|space|enter"}},
+		{"counts/keys", table("counts"), []string{"b|comm|space|enter"}},
 		{"instances/move", table("syscalls", "enter"), []string{"pgdown"}},
 		{"instances/sort", table("syscalls", "enter"), []string{"r"}},
 		{"histogram", table("wakeup", "H"), []string{"j", "k"}},

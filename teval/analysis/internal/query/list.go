@@ -29,6 +29,12 @@ func Interval(start, stop int64, startRow, stopRow int32, thread model.Thread, i
 	return Instance{start, stop, stop - start, startRow, stopRow, thread, item}
 }
 
+// Fill is Interval in place. Copying an instance that was just put together stalls the processor, which shows over millions.
+func (in *Instance) Fill(start, stop int64, startRow, stopRow int32, thread model.Thread, item int32) {
+	in.Start, in.Stop, in.Value = start, stop, stop-start
+	in.StartRow, in.StopRow, in.Thread, in.Item = startRow, stopRow, thread, item
+}
+
 // FirstRow is the start event, or the stop event if that is all the instance has.
 func (in *Instance) FirstRow() int {
 	if in.StartRow == NoRow {
@@ -95,20 +101,24 @@ func (l List) cell(index int, k *Key) sheet.Cell {
 	return cell
 }
 
-// cellsInTurn is cell for callers that ask for one key of an instance after another. It reads the instance once.
+// cellsInTurn is cell for callers that go through the instances in order, or through the keys of one. It reads each once, and reads ahead.
 func (l List) cellsInTurn() func(index int, k *Key) sheet.Cell {
+	const ahead = 64
 	type lastRead struct {
-		index    int
-		instance [1]Instance
+		from, to  int
+		instances [ahead]Instance
 	}
-	spare := sync.Pool{New: func() any { return &lastRead{index: -1} }}
+	spare := sync.Pool{New: func() any { return new(lastRead) }}
 	return func(index int, k *Key) sheet.Cell {
 		last := spare.Get().(*lastRead)
-		if last.index != index {
-			l.Read(index, last.instance[:])
-			last.index = index
+		if index < last.from || index >= last.to {
+			count := 1
+			if index >= last.to && index < last.to+ahead/8 {
+				count = min(ahead, l.Count-index)
+			}
+			last.from, last.to = index, index+l.Read(index, last.instances[:count])
 		}
-		cell := k.Cell(&last.instance[0])
+		cell := k.Cell(&last.instances[index-last.from])
 		spare.Put(last)
 		return cell
 	}

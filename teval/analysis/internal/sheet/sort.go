@@ -102,6 +102,9 @@ func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sor
 	if 0 < first && first < len(entries) {
 		entries = entries[:endOfTies(entries, first-1, len(entries))]
 	}
+	if len(entries) == s.Rows && len(order) > 1 && s.Columns[order[1].column].Unit != Text && mostlyTies(entries) {
+		s = s.withColumnRead(ctx, order[1].column)
+	}
 	inPieces(ctx, tieBounds(entries), func(from, to int) {
 		for from < to {
 			end := endOfTies(entries, from, to)
@@ -109,6 +112,34 @@ func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sor
 			from = end
 		}
 	})
+}
+
+func mostlyTies(entries []sortEntry) bool {
+	ties := 0
+	for i := 1; i < len(entries); i++ {
+		if entries[i].rank == entries[i-1].rank {
+			ties++
+		}
+	}
+	return ties > max(len(entries)/4, rowsPerJob)
+}
+
+// withColumnRead reads a column of numbers in the order of the ids. Ties would ask for it in no order, which is far slower.
+func (s Sheet) withColumnRead(ctx context.Context, column int) Sheet {
+	numbers, valid, cell := memory.Make[int64](s.Rows), memory.Make[bool](s.Rows), s.Cell
+	inPieces(ctx, evenBounds(s.Rows), func(from, to int) {
+		for id := from; id < to; id++ {
+			read := cell(id, column)
+			numbers[id], valid[id] = read.Number, read.Valid
+		}
+	})
+	s.Cell = func(id, asked int) Cell {
+		if asked == column {
+			return Cell{Number: numbers[id], Valid: valid[id]}
+		}
+		return cell(id, asked)
+	}
+	return s
 }
 
 func endOfTies(entries []sortEntry, from, limit int) int {

@@ -8,6 +8,16 @@ import (
 	"testing"
 )
 
+func TestManyTiesAreBrokenByTheNextNumber(t *testing.T) {
+	const rows = 2 * rowsPerJob
+	s := Sheet{Columns: []Column{{Name: "odd", Unit: Count}, {Name: "id", Unit: Count}}, Rows: rows}
+	s.Cell = func(id, column int) Cell { return NumberCell([...]int{id % 2, id}[column]) }
+	order, err := s.Sort(t.Context(), "odd", "-id")
+	if err != nil || order[0] != rows-2 || order[rows/2-1] != 0 || order[rows/2] != rows-1 || order[rows-1] != 1 {
+		t.Errorf("the order begins with %v: %v", order[:3], err)
+	}
+}
+
 func TestSortAgreesWithAStableSortOfTheCells(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	rows := make([][2]Cell, 2*rowsPerJob+7)

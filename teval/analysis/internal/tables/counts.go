@@ -92,7 +92,9 @@ func eventInstance(e model.Event, value int64) query.Instance {
 
 func (c counting) readAll(from int, buffer []query.Instance) int {
 	for i := range buffer {
-		buffer[i] = eventInstance(c.Trace.Event(from+i), 0)
+		e, row := c.Trace.Event(from+i), int32(from+i)
+		ts := e.Time()
+		buffer[i].Fill(ts, ts, row, row, e.Thread(), 0)
 	}
 	return len(buffer)
 }

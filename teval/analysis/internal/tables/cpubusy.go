@@ -117,6 +117,6 @@ func (b *busyPeriods) read(cpu, from int, buffer []query.Instance) {
 		if isLone {
 			startRow, stopRow = int32(lone.FirstRow), int32(lone.LastRow)
 		}
-		buffer[i] = query.Interval(start, stop, startRow, stopRow, rota.Holder(int(period.first)), 0)
+		buffer[i].Fill(start, stop, startRow, stopRow, rota.Holder(int(period.first)), 0)
 	}
 }

@@ -76,7 +76,7 @@ func (c *cpuShare) readTurns(cpu, first int, buffer []query.Instance) {
 		stop, stopRow := rota.Start(first + i + 1)
 		from, to := c.window.Clip(start, stop)
 		hard, soft := interrupts.Time(from, to)
-		buffer[i] = query.Interval(from, to, startRow, stopRow, rota.Holder(first+i), int32(cpu))
+		buffer[i].Fill(from, to, startRow, stopRow, rota.Holder(first+i), int32(cpu))
 		buffer[i].Value -= hard + soft
 		start, startRow = stop, stopRow
 	}

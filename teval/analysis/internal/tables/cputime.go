@@ -106,7 +106,7 @@ func (c *cpuTime) read(thread, from int, buffer []query.Instance) {
 	for i := range buffer {
 		stop, stopRow := history.Start(first + i + 1)
 		from, to := c.window.Clip(start, stop)
-		buffer[i] = query.Interval(from, to, startRow, stopRow, model.Thread(thread), int32(first+i))
+		buffer[i].Fill(from, to, startRow, stopRow, model.Thread(thread), int32(first+i))
 		start, startRow = stop, stopRow
 	}
 }

@@ -98,7 +98,7 @@ func (l *episodeList) read(thread, from int, buffer []query.Instance) {
 	for i := range buffer {
 		first := *l.firsts.At(from + i)
 		start, stop, startRow, stopRow := history.Bounds(int(first))
-		buffer[i] = query.Interval(start, stop, startRow, stopRow, model.Thread(thread), first)
+		buffer[i].Fill(start, stop, startRow, stopRow, model.Thread(thread), first)
 	}
 }
 

@@ -67,12 +67,14 @@ func (l *syscallList) peak() *query.Peak {
 		return nil
 	}
 	longest := l.Longest()
-	return &query.Peak{Count: l.counts.Matched, Worst: l.instance(longest.Call, longest.Thread, noItem), Greatest: longest.Durations}
+	peak := &query.Peak{Count: l.counts.Matched, Greatest: longest.Durations}
+	l.fill(&peak.Worst, longest.Call, longest.Thread, noItem)
+	return peak
 }
 
-func (l *syscallList) instance(call schedule.Syscall, thread model.Thread, item int32) query.Instance {
+func (l *syscallList) fill(in *query.Instance, call schedule.Syscall, thread model.Thread, item int32) {
 	start, stop := l.Trace.Event(int(call.Enter)).Time(), l.Trace.Event(int(call.Exit)).Time()
-	return query.Interval(start, stop, call.Enter, call.Exit, thread, item)
+	in.Fill(start, stop, call.Enter, call.Exit, thread, item)
 }
 
 func (l *syscallList) addThread(thread model.Thread) {
@@ -117,7 +119,7 @@ func (l *syscallList) read(section, from int, buffer []query.Instance) {
 	place := l.starts[section]
 	calls, first := l.Of(place.thread), l.sections.Start(section)+from
 	for i := range buffer {
-		buffer[i] = l.instance(*calls.At(int(place.index) + from + i), place.thread, int32(first+i))
+		l.fill(&buffer[i], *calls.At(int(place.index) + from + i), place.thread, int32(first+i))
 	}
 }
 
