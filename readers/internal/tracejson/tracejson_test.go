@@ -160,10 +160,12 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%s is taken for trace events", text)
 		}
 	}
-	for text, want := range map[string]string{
-		`{"traceEvents":[]}`: "no event with a time",
-		`[{"ph":"i","ts":1,"name":"` + strings.Repeat("x", maxValue+maxValue/2): "longer than 64",
-	} {
+	refusals := map[string]string{`{"traceEvents":[]}`: "no event with a time"}
+	// Reading that much takes minutes under the race detector.
+	if !testing.Short() {
+		refusals[`[{"ph":"i","ts":1,"name":"`+strings.Repeat("x", maxValue+maxValue/2)] = "longer than 64"
+	}
+	for text, want := range refusals {
 		if _, err := readtest.Load(Read, readtest.Input([]byte(text)), store.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40s: %v, want %q", text, err, want)
 		}
