@@ -235,7 +235,8 @@ func TestASignalLeavesNoPartOfAnExport(t *testing.T) {
 	if err := os.WriteFile(trace, []byte("# tracer: nop\n"+strings.Repeat(line, 100_000)), 0o666); err != nil {
 		t.Fatal(err)
 	}
-	for _, s := range endingSignals {
+	// A control group that runs out of memory sends SIGKILL.
+	for _, s := range append(endingSignals, unix.SIGKILL) {
 		for name, start := range map[string]func(*testing.T) *terminal{
 			"command": func(t *testing.T) *terminal {
 				return openTerminal(t, nil, binary(t), "events", trace, "-o", "all.json")
@@ -252,7 +253,7 @@ func TestASignalLeavesNoPartOfAnExport(t *testing.T) {
 					t.Skip("the program would inherit that this signal is ignored")
 				}
 				term := start(t)
-				for deadline := time.Now().Add(30 * time.Second); len(term.files()) == 0 && time.Now().Before(deadline); {
+				for deadline := time.Now().Add(30 * time.Second); !term.isWriting() && term.files() == nil && time.Now().Before(deadline); {
 					time.Sleep(time.Millisecond)
 				}
 				term.program.Process.Signal(s)
@@ -260,13 +261,24 @@ func TestASignalLeavesNoPartOfAnExport(t *testing.T) {
 				if slices.Equal(term.files(), []string{"all.json"}) {
 					t.Skip("the export ended before the signal came")
 				}
-				term.exits(128 + int(s))
+				if s != unix.SIGKILL {
+					term.exits(128 + int(s))
+				}
 				if left := term.files(); left != nil {
 					t.Errorf("%v is left", left)
 				}
 			})
 		}
 	}
+}
+
+// isWriting reports whether the program has a file open in its folder, with a name or without.
+func (term *terminal) isWriting() bool {
+	links, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", term.program.Process.Pid))
+	return slices.ContainsFunc(links, func(link string) bool {
+		target, _ := os.Readlink(link)
+		return strings.HasPrefix(target, term.dir+"/")
+	})
 }
 
 func (term *terminal) files() (names []string) {

@@ -53,16 +53,14 @@ func (t *Trace) findCopies(ctx context.Context) error {
 	}
 	recent := map[place]*recentOriginals{}
 	copies := make(copySet, t.Len()/64+1)
-	for from := 0; from < t.Len() && ctx.Err() == nil; from += rowsBetweenChecks {
-		for e := range t.EventsOf(types, from, from+min(rowsBetweenChecks, t.Len()-from)) {
-			here := place{int32(e.CPU()), int32(e.Type().id)}
-			if recent[here] == nil {
-				recent[here] = new(recentOriginals)
-			}
-			if recent[here].repeatedBy(e) {
-				copies[e.row/64] |= 1 << (e.row % 64)
-				e.Type().copies++
-			}
+	for e := range t.eventsWhileWanted(ctx, types, 0, t.Len()) {
+		here := place{int32(e.CPU()), int32(e.Type().id)}
+		if recent[here] == nil {
+			recent[here] = new(recentOriginals)
+		}
+		if recent[here].repeatedBy(e) {
+			copies[e.row/64] |= 1 << (e.row % 64)
+			e.Type().copies++
 		}
 	}
 	t.copies = copies

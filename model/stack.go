@@ -43,9 +43,6 @@ type stackOrigin struct {
 	key     uint64
 }
 
-// A trailer is a record with a stack, and the event without one that it describes.
-type trailer struct{ event, record int32 }
-
 // HasStacks reports whether any event has a stack.
 func (t *Trace) HasStacks() bool {
 	return slices.ContainsFunc(t.types, func(typ *Type) bool { return typ.count > 0 && typ.described.Stack != nil })
@@ -64,7 +61,7 @@ func (e Event) stack(inlined bool) Stack {
 	if e.Type().described.Stack != nil {
 		return t.stacks.extend(NoStack, e, inlined)
 	}
-	trailers := t.trailers()
+	trailers := t.trailers
 	from, _ := slices.BinarySearchFunc(trailers, int32(e.row), func(tr trailer, row int32) int { return int(tr.event - row) })
 	to := from
 	for to < len(trailers) && int(trailers[to].event) == e.row {
@@ -184,86 +181,4 @@ func (s *stackTable) extend(outer Stack, e Event, inlined bool) Stack {
 	}
 	s.resolved[origin] = stack
 	return stack
-}
-
-// findTrailers gives each stack record to the event before it on its CPU. An
-// interrupt can come between the two, so each context remembers its own event.
-func (t *Trace) findTrailers() []trailer {
-	const contextFlags = 0x08 | 0x10 | 0x40 // hardirq, softirq, NMI
-	if !slices.ContainsFunc(t.types, func(typ *Type) bool { return typ.count > 0 && typ.described.Trails }) {
-		return t.findSwitchSamples()
-	}
-	flagsOf := make([]*Field, len(t.types))
-	for _, typ := range t.Types() {
-		flagsOf[typ.id] = typ.Field("common_flags")
-	}
-	type place struct {
-		stream  store.StreamID
-		context int64
-	}
-	var trailers []trailer
-	previous, gaps := map[place]int32{}, t.gaps
-	for e := range t.Events() {
-		for ; len(gaps) > 0 && gaps[0].Row <= e.row; gaps = gaps[1:] {
-			for p := range previous {
-				if t.store.Streams[p.stream].CPU == gaps[0].CPU {
-					delete(previous, p)
-				}
-			}
-		}
-		flags, _ := flagsOf[e.Type().id].Int(e)
-		here := place{e.stream(), flags & contextFlags}
-		if !e.Type().described.Trails {
-			previous[here] = int32(e.row)
-		} else if row, found := previous[here]; found {
-			trailers = append(trailers, trailer{row, int32(e.row)})
-		}
-	}
-	slices.SortStableFunc(trailers, func(x, y trailer) int { return int(x.event - y.event) })
-	return trailers
-}
-
-// findSwitchSamples gives a switch that has no stack that of perf's sample of it. As a thread leaves its CPU, the
-// kernel writes sched_switch, then the context-switches sample, then the switch record, any of which may be missing.
-func (t *Trace) findSwitchSamples() (trailers []trailer) {
-	const tracepoint, sample, record = 1, 2, 3
-	steps := make([]int, len(t.types))
-	var types []*Type
-	for name, step := range map[string]int{"sched_switch": tracepoint, "context-switches": sample, "cs": sample, "perf:context_switch": record} {
-		for _, typ := range t.Lookup(name) {
-			steps[typ.id], types = step, append(types, typ)
-		}
-	}
-	if !slices.ContainsFunc(types, func(typ *Type) bool { return typ.count > 0 && typ.HasStack() }) {
-		return nil
-	}
-	// A leaving is the rows of one switch so far, or -1.
-	type leaving struct {
-		step          int
-		bare, stacked int32
-	}
-	threads := make([]leaving, t.Threads())
-	for e := range t.EventsOf(types, 0, t.Len()) {
-		l, step, row := &threads[e.Thread()], steps[e.Type().id], int32(e.row)
-		if l.step == 0 || step <= l.step {
-			*l = leaving{bare: -1, stacked: -1}
-		}
-		l.step = step
-		if step == record {
-			if out, _ := e.Type().Field("out").Int(e); out != 0 && l.stacked >= 0 {
-				trailers = append(trailers, trailer{row, l.stacked})
-			}
-			continue
-		}
-		if !e.Type().HasStack() {
-			l.bare = row
-			continue
-		}
-		if l.bare >= 0 {
-			trailers = append(trailers, trailer{l.bare, row})
-		}
-		l.stacked = row
-	}
-	slices.SortStableFunc(trailers, func(x, y trailer) int { return int(x.event - y.event) })
-	return trailers
 }

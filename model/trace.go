@@ -28,7 +28,7 @@ type Trace struct {
 
 	threads    threadIndex
 	names      nameHistory
-	trailers   func() []trailer
+	trailers   []trailer
 	notedNames func() map[int32]string
 	stacks     *stackTable
 }
@@ -84,8 +84,7 @@ func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
 	}
 	t.placeGaps()
 	t.notedNames = sync.OnceValue(t.findNotedNames)
-	t.trailers = sync.OnceValue(t.findTrailers)
-	for _, index := range []func(context.Context) error{t.findCopies, t.indexThreads, t.followNames} {
+	for _, index := range []func(context.Context) error{t.findCopies, t.indexThreads, t.followNames, t.indexTrailers} {
 		if err := index(ctx); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"context"
 	"iter"
 	"slices"
 
@@ -20,6 +21,19 @@ func (t *Trace) EventsOf(types []*Type, from, to int) iter.Seq[Event] {
 			page, first := t.store.Pages[row>>store.PageBits], row&^inPage
 			for _, i := range t.match(&matches, choice, row, to) {
 				if !yield(Event{t, page, first + int(i)}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// eventsWhileWanted is EventsOf, but ends early once ctx is cancelled.
+func (t *Trace) eventsWhileWanted(ctx context.Context, types []*Type, from, to int) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for from := from; from < to && ctx.Err() == nil; from += rowsBetweenChecks {
+			for e := range t.EventsOf(types, from, from+min(rowsBetweenChecks, to-from)) {
+				if !yield(e) {
 					return
 				}
 			}

@@ -79,7 +79,11 @@ func (x *Index[T]) Get() *T {
 	return x.buildNow()
 }
 
+// OnUnplannedBuild is called when Get has to build an index. The front ends' tests use it to show that theirs can all be stopped.
+var OnUnplannedBuild = func() {}
+
 func (x *Index[T]) buildNow() *T {
+	OnUnplannedBuild()
 	// A build fails only when it is cancelled.
 	_ = Run(context.TODO(), x.trace, x)
 	return x.built.Load()

@@ -105,6 +105,7 @@ func runWorker(self string, limit int64) (status int, err error) {
 		fmt.Fprintf(os.Stderr, "tracetui: this needs more than the %s of memory that ulimit allows: %s\n", units.Bytes(limit), memory.Advice)
 		return 1, nil
 	case state.Signaled():
+		rescue()
 		interrupt.End(state.Signal())
 	}
 	return state.ExitStatus(), nil

@@ -65,13 +65,18 @@ func replace(path string, write func(io.Writer) error) error {
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".tracetui-"+rand.Text()[:8])
 	defer interrupt.Defer(func() { _ = os.Remove(temporary) })()
-	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
 	defer os.Remove(temporary)
-	if err := cmp.Or(write(file), file.Close()); err != nil {
+	if err := writeDraft(temporary, mode, write); err != nil {
 		return err
 	}
 	return os.Rename(temporary, path)
+}
+
+// writeNamed has the file at its path from the start, where it stays if the program is killed.
+func writeNamed(path string, mode os.FileMode, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(write(file), file.Close())
 }

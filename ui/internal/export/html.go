@@ -32,7 +32,8 @@ func writeHTML(ctx context.Context, w io.Writer, r *view.Report, _ Options) erro
 	if err != nil {
 		return err
 	}
-	return p.Write(w)
+	// Cancelling may have cut a picture short.
+	return cmp.Or(p.Write(w), context.Cause(ctx))
 }
 
 func newPage(s *view.Session) *page.Page {
@@ -110,7 +111,7 @@ func blocksOf(ctx context.Context, r *view.Report, mostRows int) ([]page.Block, 
 		if err != nil {
 			return nil, err
 		}
-		blocks = append(blocks, page.Block{Title: picture.title, Picture: tablePicture(drawn), Command: commandOf(drawn.Session, drawn.View)})
+		blocks = append(blocks, page.Block{Title: picture.title, Picture: tablePicture(ctx, drawn), Command: commandOf(drawn.Session, drawn.View)})
 	}
 	return blocks, nil
 }
@@ -128,7 +129,7 @@ func blockOf(ctx context.Context, r *view.Report, mostRows int) (block page.Bloc
 	case r.View.Subject == view.Timeline:
 		block.Picture, err = timelinePicture(s, r.View, nil)
 	default:
-		block.Picture = tablePicture(r)
+		block.Picture = tablePicture(ctx, r)
 	}
 	// The rows of a flame graph are whole stacks, which say no more than the picture.
 	if r.View.Show == view.Flame {

@@ -29,12 +29,12 @@ func renderPicture(s *view.Session, ctx context.Context, v view.View) (*view.Rep
 	return s.RenderStacks(ctx, v)
 }
 
-func writeSVG(_ context.Context, w io.Writer, r *view.Report, _ Options) error {
+func writeSVG(ctx context.Context, w io.Writer, r *view.Report, _ Options) error {
 	title, lines := r.Heading[0], slices.Concat(r.Heading[1:], r.Notes)
 	if s := r.Session; s != nil {
 		title, lines = s.Source.Name()+" · "+title, slices.Concat(lines, s.Warnings(), []string{commandOf(s, r.View)})
 	}
-	return tablePicture(r).WriteFile(w, title, lines)
+	return cmp.Or(tablePicture(ctx, r).WriteFile(w, title, lines), context.Cause(ctx))
 }
 
 // commandOf returns "" for a report of several traces, which has no session.
@@ -46,7 +46,7 @@ func commandOf(s *view.Session, v view.View) string {
 }
 
 // tablePicture draws a report's histogram or flame graph, and returns nil if it has neither.
-func tablePicture(r *view.Report) *svg.Picture {
+func tablePicture(ctx context.Context, r *view.Report) *svg.Picture {
 	inUnitOf := func(column analysis.Column) func(int64) string {
 		return func(value int64) string { return view.CellText(r.Clock, column, analysis.NumberCell(value)) }
 	}
@@ -54,7 +54,7 @@ func tablePicture(r *view.Report) *svg.Picture {
 	case view.Histogram:
 		return svg.Histogram(r.Buckets, inUnitOf(r.Sheet.Columns[0]))
 	case view.Flame:
-		return svg.Flame(r.ReadableStacks(), inUnitOf(r.Result.Value))
+		return svg.Flame(ctx, r.ReadableStacks(), inUnitOf(r.Result.Value))
 	}
 	return nil
 }

@@ -30,6 +30,9 @@ func renderForTimeline(s *view.Session, ctx context.Context, v view.View) (*view
 }
 
 func writeChrome(ctx context.Context, w io.Writer, r *view.Report, options Options) error {
+	if err := r.Session.PrepareLanes(ctx); err != nil {
+		return err
+	}
 	selection, err := selectTimeline(r)
 	if err != nil {
 		return err

@@ -36,16 +36,16 @@ func (s *flameScreen) load() { s.show(s.current) }
 
 func (s *flameScreen) show(next view.View) {
 	focus, inverted := next.Focus, next.Callers
-	s.request(next, func(_ context.Context, r *view.Report) func() {
-		root := view.NewCallTree(r.ReadableStacks(), focus, inverted)
+	s.request(next, func(ctx context.Context, r *view.Report) func() {
+		root := view.NewCallTree(ctx, r.ReadableStacks(), focus, inverted)
 		return func() { s.plant(root) }
 	})
 }
 
 func (s *flameScreen) rebuild(focus string, inverted bool) {
 	report := s.report
-	s.app.start(&s.job, func(*job) func() {
-		root := view.NewCallTree(report.ReadableStacks(), focus, inverted)
+	s.app.start(&s.job, func(j *job) func() {
+		root := view.NewCallTree(j.ctx, report.ReadableStacks(), focus, inverted)
 		return func() {
 			s.current.Focus, s.current.Callers = focus, inverted
 			s.plant(root)

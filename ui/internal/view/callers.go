@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"container/heap"
+	"context"
 )
 
 // A climb is a stack that is being read from its innermost function out.
@@ -43,7 +44,7 @@ const (
 )
 
 // addCallers grows the heaviest function first, so that a bound on the size costs only the lightest their callers.
-func (n *CallNode) addCallers(stacks *Stacks, focus string) {
+func (n *CallNode) addCallers(ctx context.Context, stacks *Stacks, focus string) {
 	// starts has, for each node, the innermost one of its stack that is the focus.
 	starts, first := make([]int, len(stacks.Nodes)), &shoot{node: n}
 	for i, node := range stacks.Nodes {
@@ -59,7 +60,7 @@ func (n *CallNode) addCallers(stacks *Stacks, focus string) {
 			first.climbs = append(first.climbs, climb{&stacks.Nodes[i], starts[i]})
 		}
 	}
-	for waiting, size := (shoots{first}), 0; len(waiting) > 0; {
+	for waiting, size := (shoots{first}), 0; len(waiting) > 0 && ctx.Err() == nil; {
 		s := heap.Pop(&waiting).(*shoot)
 		if size > mostInverted {
 			s.cutShort()

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"context"
 	"slices"
 )
 
@@ -25,18 +26,18 @@ type CallNode struct {
 }
 
 // NewCallTree sums stacks up. With a focus they are cut to start at that function;
-// inverted, they run from the callee out to its callers.
-func NewCallTree(stacks *Stacks, focus string, inverted bool) *CallNode {
+// inverted, they run from the callee out to its callers. If ctx is cancelled, it returns a part of the tree.
+func NewCallTree(ctx context.Context, stacks *Stacks, focus string, inverted bool) *CallNode {
 	root := &CallNode{Name: "all", IsHeading: true, Unfolded: true}
 	if inverted {
-		root.addCallers(stacks, focus)
+		root.addCallers(ctx, stacks, focus)
 	} else {
-		root.addCallees(stacks, focus)
+		root.addCallees(ctx, stacks, focus)
 	}
 	root.sum()
 	root.Walk(func(n *CallNode) bool {
 		n.arrange(root)
-		return true
+		return ctx.Err() == nil
 	})
 	return root
 }
@@ -53,14 +54,14 @@ func (n *CallNode) addOwn(stack *StackNode) {
 	n.Base += max(stack.BaseWeight, 0)
 }
 
-func (n *CallNode) addCallees(stacks *Stacks, focus string) {
+func (n *CallNode) addCallees(ctx context.Context, stacks *Stacks, focus string) {
 	type edge struct {
 		parent *CallNode
 		name   string
 	}
 	known := map[edge]*CallNode{}
 	placed := make([]*CallNode, len(stacks.Nodes))
-	for i := range stacks.Nodes {
+	for i := 0; i < len(stacks.Nodes) && ctx.Err() == nil; i++ {
 		node := &stacks.Nodes[i]
 		e := edge{n, node.Name}
 		if node.Caller >= 0 && placed[node.Caller] != nil {

@@ -29,7 +29,7 @@ func outline(root *CallNode) string {
 func TestSelfStaysWithTheCalleeAmongItsCallers(t *testing.T) {
 	stacks := chain([]string{"main", "f", "g"}, func(depth int) int64 { return []int64{0, 1, 10}[depth] })
 	for focus, want := range map[string]string{"": "all 11 0, g 10 10, f 10 0, main 10 0, f 1 1, main 1 0", "f": "all 11 0, f 11 1, main 11 0"} {
-		if got := outline(NewCallTree(stacks, focus, true)); got != want {
+		if got := outline(NewCallTree(t.Context(), stacks, focus, true)); got != want {
 			t.Errorf("with the focus %q: %s, want %s", focus, got, want)
 		}
 	}
@@ -38,7 +38,7 @@ func TestSelfStaysWithTheCalleeAmongItsCallers(t *testing.T) {
 func TestAFocusOnARecursiveFunctionCountsEachStackOnce(t *testing.T) {
 	stacks := chain([]string{"main", "f", "g", "f"}, func(depth int) int64 { return 1 << depth })
 	for inverted, want := range map[bool]string{false: "all 14 0, f 14 2, g 12 4, f 8 8", true: "all 14 0, f 14 10, g 8 0, f 8 0, main 8 0, main 6 0"} {
-		if got := outline(NewCallTree(stacks, "f", inverted)); got != want {
+		if got := outline(NewCallTree(t.Context(), stacks, "f", inverted)); got != want {
 			t.Errorf("inverted %t: %s, want %s", inverted, got, want)
 		}
 	}
@@ -50,7 +50,7 @@ func TestADeepInvertedTreeIsBoundedAndKeepsItsWeight(t *testing.T) {
 	for i := range depth {
 		names = append(names, fmt.Sprint("f", i))
 	}
-	root := NewCallTree(chain(names, func(i int) int64 { return int64(i + 1) }), "", true)
+	root := NewCallTree(t.Context(), chain(names, func(i int) int64 { return int64(i + 1) }), "", true)
 	nodes, deepest := 0, 0
 	root.Walk(func(n *CallNode) bool {
 		nodes, deepest = nodes+1, max(deepest, n.Depth)

@@ -129,7 +129,7 @@ func (h *Heat) Column(column int) (from, to int64) {
 	return h.From + int64(column)*h.Step, h.From + int64(column+1)*h.Step
 }
 
-func (s *Session) heatMap(_ context.Context, r *Report) error {
+func (s *Session) heatMap(ctx context.Context, r *Report) error {
 	from, to := s.Span(r.View.Query.Window)
 	columns := cmp.Or(r.View.Resolution, defaultHeatColumns)
 	values := r.Result.AllValues()
@@ -144,6 +144,9 @@ func (s *Session) heatMap(_ context.Context, r *Report) error {
 		h.Counts = append(h.Counts, make([]int64, len(h.Buckets.All)))
 	}
 	for in := range r.Result.All() {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
 		count := &h.Counts[min(max((in.Start-from)/h.Step, 0), int64(columns-1))][h.Buckets.Find(in.Value)]
 		*count++
 		h.Most = max(h.Most, *count)

@@ -115,11 +115,11 @@ func (r *Result) isGap(row int) bool { return row >= len(r.rows) }
 // keyCell returns a row's cell for one of groupKeys.
 func (r *Result) keyCell(row, key int) sheet.Cell {
 	if !r.isGap(row) {
-		return r.list.cell(int(r.rows[row].worst), &r.groupKeys[key])
+		return r.cellOf(int(r.rows[row].worst), &r.groupKeys[key])
 	}
 	g := r.gaps[row-len(r.rows)]
 	if key == timeKey(r.keys) {
 		return sheet.NumberCell(g.start)
 	}
-	return r.list.cell(int(g.like), &r.groupKeys[key])
+	return r.cellOf(int(g.like), &r.groupKeys[key])
 }

@@ -163,7 +163,6 @@ func (r *Result) Instances() (sheet.Sheet, func(id int) Subject) {
 	for i := len(r.keys); i < len(keys); i++ {
 		out.Columns[i].Key = false
 	}
-	cell := r.list.cellsInTurn()
-	out.Cell = func(id, column int) sheet.Cell { return cell(int(indexes[id]), &keys[column]) }
+	out.Cell = func(id, column int) sheet.Cell { return r.cellOf(int(indexes[id]), &keys[column]) }
 	return out, func(id int) Subject { return r.namedSubject(int(indexes[id])) }
 }

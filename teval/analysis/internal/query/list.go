@@ -25,8 +25,9 @@ type Instance struct {
 }
 
 // Interval returns an instance whose value is its duration.
-func Interval(start, stop int64, startRow, stopRow int32, thread model.Thread, item int32) Instance {
-	return Instance{start, stop, stop - start, startRow, stopRow, thread, item}
+func Interval(start, stop int64, startRow, stopRow int32, thread model.Thread, item int32) (in Instance) {
+	in.Fill(start, stop, startRow, stopRow, thread, item)
+	return in
 }
 
 // Fill is Interval in place. Copying an instance that was just put together stalls the processor, which shows over millions.
@@ -90,19 +91,9 @@ func (l List) At(index int) *Instance {
 	return &buffer[0]
 }
 
-var spareInstances = sync.Pool{New: func() any { return new([1]Instance) }}
-
-// cell returns a key of one instance. Sorting and export make millions, so it does not allocate.
-func (l List) cell(index int, k *Key) sheet.Cell {
-	buffer := spareInstances.Get().(*[1]Instance)
-	l.Read(index, buffer[:])
-	cell := k.Cell(&buffer[0])
-	spareInstances.Put(buffer)
-	return cell
-}
-
-// cellsInTurn is cell for callers that go through the instances in order, or through the keys of one. It reads each once, and reads ahead.
-func (l List) cellsInTurn() func(index int, k *Key) sheet.Cell {
+// cellReader returns a function that gives a key of one instance. Sorting and export ask for millions,
+// mostly in order or for all the keys of one, so it reads each instance once, reads ahead, and does not allocate.
+func (l List) cellReader() func(index int, k *Key) sheet.Cell {
 	const ahead = 64
 	type lastRead struct {
 		from, to  int

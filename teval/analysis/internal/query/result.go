@@ -20,7 +20,8 @@ type Result struct {
 	// Notes says what a reader of the figures must know.
 	Notes []string
 
-	list List
+	list   List
+	cellOf func(index int, k *Key) sheet.Cell
 	// keys are shown. groupKeys may have the set's Life after them.
 	keys, groupKeys []Key
 	measures        []Measure
@@ -54,6 +55,7 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 	if q.Unpaired {
 		r.list, r.measures, r.addUp = set.Unpaired, nil, nil
 	}
+	r.cellOf = r.list.cellReader()
 	var used []Key
 	if r.value != nil {
 		r.measures, r.addUp = nil, nil

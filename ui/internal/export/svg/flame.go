@@ -1,6 +1,7 @@
 package svg
 
 import (
+	"context"
 	"fmt"
 
 	"tracetui/ui/internal/view"
@@ -13,8 +14,8 @@ var trendClasses = map[int]string{-3: "shrank3", -2: "shrank2", -1: "shrank1", 0
 
 // Flame draws a flame graph with callers on top, as the explorer does. word writes a weight for people.
 // With a baseline, colours show whose share grew and whose shrank.
-func Flame(stacks *view.Stacks, word func(int64) string) *Picture {
-	p, root, top := &Picture{}, view.NewCallTree(stacks, "", false), margin
+func Flame(ctx context.Context, stacks *view.Stacks, word func(int64) string) *Picture {
+	p, root, top := &Picture{}, view.NewCallTree(ctx, stacks, "", false), margin
 	if stacks.Compared {
 		p.legend(margin, top, []swatch{{"grew3", "a greater share than in the baseline"}, {"same", "the same"}, {"shrank3", "a smaller share"}})
 		top += rowHeight + 4

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package export
+
+var writeDraft = writeNamed

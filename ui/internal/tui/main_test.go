@@ -1,0 +1,12 @@
+package tui
+
+import (
+	"testing"
+
+	"tracetui/internal/scan"
+)
+
+func TestMain(m *testing.M) {
+	scan.OnUnplannedBuild = func() { panic("an index is built where it cannot be cancelled: name it in a scan first") }
+	m.Run()
+}
