@@ -3,7 +3,9 @@ package model
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sort"
+	"strings"
 
 	"tracetui/internal/store"
 )
@@ -11,28 +13,74 @@ import (
 // unknownName is what ftrace calls a thread whose name it does not have.
 const unknownName = "<...>"
 
+// A nameID indexes a nameTable. 0 is no name.
+type nameID int32
+
+// A nameTable keeps each name once, as 100,000 threads may share a few.
+type nameTable struct {
+	texts []string
+	ids   map[string]nameID
+}
+
+func newNameTable() nameTable { return nameTable{texts: []string{""}, ids: map[string]nameID{"": 0}} }
+
+func (t *nameTable) id(text string) nameID {
+	id, known := t.ids[text]
+	if !known {
+		// A copy lies beside the other names, and not in some record far away.
+		id, text = nameID(len(t.texts)), strings.Clone(text)
+		t.texts, t.ids[text] = append(t.texts, text), id
+	}
+	return id
+}
+
 // A naming is a name that a thread has from a row on.
 type naming struct {
 	row    int32
 	thread Thread
-	name   string
+	name   nameID
 }
 
 // nameHistory holds each thread's namings in order. The first also holds before its row.
-type nameHistory struct{ of [][]naming }
-
-func (h *nameHistory) add(n naming) {
-	known := h.of[n.thread]
-	if n.thread != NoThread && n.name != "" && (len(known) == 0 || known[len(known)-1].name != n.name) {
-		h.of[n.thread] = append(known, n)
-	}
+type nameHistory struct {
+	texts   []string // by nameID
+	namings []naming
+	starts  []int32 // by thread, and one more
 }
 
-func (h *nameHistory) at(thread Thread, row int) string {
-	known := h.of[thread]
+// newNameHistory takes namings that are in order for each thread, and drops those that change nothing.
+func newNameHistory(names nameTable, threads int, all []naming) nameHistory {
+	h := nameHistory{texts: names.texts, starts: make([]int32, threads+1)}
+	current := make([]nameID, threads)
+	changes := all[:0]
+	for _, n := range all {
+		if n.thread != NoThread && n.name != 0 && n.name != current[n.thread] {
+			current[n.thread] = n.name
+			h.starts[n.thread]++
+			changes = append(changes, n)
+		}
+	}
+	for thread := range threads {
+		h.starts[thread+1] += h.starts[thread]
+	}
+	// Each entry now marks a thread's end, and moves back to its start.
+	h.namings = make([]naming, len(changes))
+	for _, n := range slices.Backward(changes) {
+		h.starts[n.thread]--
+		h.namings[h.starts[n.thread]] = n
+	}
+	return h
+}
+
+func (h *nameHistory) of(thread Thread) []naming {
+	return h.namings[h.starts[thread]:h.starts[thread+1]]
+}
+
+func (h *nameHistory) at(thread Thread, row int) nameID {
+	known := h.of(thread)
 	switch len(known) {
 	case 0:
-		return ""
+		return 0
 	case 1:
 		return known[0].name
 	}
@@ -47,20 +95,40 @@ func (t *Trace) Name(thread Thread, row int) string {
 	if thread == NoThread {
 		return ""
 	}
-	return cmp.Or(t.names.at(thread, row), unknownName)
+	return cmp.Or(t.names.texts[t.names.at(thread, row)], unknownName)
 }
 
 // Names lists the names that a thread had, in order.
 func (t *Trace) Names(thread Thread) (names []string) {
-	for _, n := range t.names.of[thread] {
-		names = append(names, n.name)
+	for _, n := range t.names.of(thread) {
+		names = append(names, t.names.texts[n.name])
 	}
 	return names
 }
 
+// followNames takes a thread's names from the notes that have a time, or else from events, or else from the kernel's cache.
 func (t *Trace) followNames(ctx context.Context) error {
-	h := &t.names
-	h.of = make([][]naming, t.Threads())
+	names, named := newNameTable(), make([]bool, t.Threads())
+	var all []naming
+	add := func(namings ...naming) {
+		all = append(all, namings...)
+		for _, n := range namings {
+			named[n.thread] = named[n.thread] || n.name != 0
+		}
+	}
+	add(t.namesInNotes(&names)...)
+	inEvents, err := t.namesInEvents(ctx, &names, named)
+	add(inEvents...)
+	for _, note := range t.store.Notes {
+		if thread, _ := t.noted(note); note.Kind == store.Cached && !named[thread] {
+			add(naming{0, thread, names.id(note.Name)})
+		}
+	}
+	t.names = newNameHistory(names, t.Threads(), all)
+	return err
+}
+
+func (t *Trace) namesInNotes(names *nameTable) (found []naming) {
 	// A forked thread takes its parent's name, even if the parent has no events and so is no Thread.
 	latest := map[int32]string{}
 	for _, note := range t.store.Notes {
@@ -70,21 +138,8 @@ func (t *Trace) followNames(ctx context.Context) error {
 		if note.Kind != store.Cached && (note.Name != "" || note.Kind == store.Forked) {
 			latest[note.PID] = note.Name
 			thread, row := t.noted(note)
-			h.add(naming{int32(row), thread, note.Name})
+			found = append(found, naming{int32(row), thread, names.id(note.Name)})
 		}
 	}
-	noted := make([]bool, len(h.of))
-	for thread, known := range h.of {
-		noted[thread] = len(known) > 0
-	}
-	inEvents, err := t.namesInEvents(ctx, noted)
-	for _, n := range inEvents {
-		h.add(n)
-	}
-	for _, note := range t.store.Notes {
-		if thread, _ := t.noted(note); note.Kind == store.Cached && len(h.of[thread]) == 0 {
-			h.add(naming{0, thread, note.Name})
-		}
-	}
-	return err
+	return found
 }

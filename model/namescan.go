@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"tracetui/internal/chunked"
 	"tracetui/internal/parallel"
 	"tracetui/internal/store"
 )
@@ -40,22 +41,26 @@ func (t *Trace) nameSources() (types []*Type, sources [][]nameSource) {
 }
 
 // namesInEvents lists, in row order, the names that events give to the threads that have none yet, less most repeats.
-func (t *Trace) namesInEvents(ctx context.Context, named []bool) ([]naming, error) {
+func (t *Trace) namesInEvents(ctx context.Context, names *nameTable, named []bool) ([]naming, error) {
 	types, sources := t.nameSources()
 	if len(types) == 0 {
 		return nil, nil
 	}
 	// Each piece reports every thread that it meets, so there are as few as keep the cores busy.
 	rows := max(t.Len()/parallel.Workers()+1, 1<<16)
-	found := make([][]naming, parallel.Pieces(t.Len(), rows))
+	scans := make([]*nameScan, parallel.Pieces(t.Len(), rows))
 	err := parallel.Ranges(ctx, t.Len(), rows, func(piece, from, to int) {
-		scan := nameScan{trace: t, sources: sources, named: named, current: make([]string, len(named))}
-		for ; from < to && ctx.Err() == nil; from += rowsBetweenChecks {
-			scan.walk(types, from, from+min(rowsBetweenChecks, to-from))
-		}
-		found[piece] = scan.found
+		scans[piece] = newNameScan(t, sources, named)
+		scans[piece].walk(ctx, types, from, to)
 	})
-	return slices.Concat(found...), err
+	if err != nil {
+		return nil, err
+	}
+	var found []naming
+	for _, scan := range scans {
+		found = scan.appendFound(found, names)
+	}
+	return found, nil
 }
 
 // A nameScan follows names through consecutive rows.
@@ -65,13 +70,40 @@ func (t *Trace) namesInEvents(ctx context.Context, named []bool) ([]naming, erro
 type nameScan struct {
 	trace   *Trace
 	sources [][]nameSource
-	named   []bool   // by Thread: those that events do not name
-	current []string // by Thread
-	found   []naming
+	names   nameTable
+	current []nameID // by Thread
+	found   chunked.List[naming]
 
-	changes uint32 // counts the renames so far
-	fetched byte   // only keeps the compiler from dropping the reads that warm the cache
+	changes uint32 // counts the renames so far, from 1 so that no empty entry of read matches
 	read    [1 << readBits]readRecord
+}
+
+// namedOtherwise is the current name of a thread that events do not name.
+const namedOtherwise nameID = -1
+
+func newNameScan(t *Trace, sources [][]nameSource, named []bool) *nameScan {
+	s := &nameScan{trace: t, sources: sources, names: newNameTable(), current: make([]nameID, len(named)), changes: 1}
+	for thread := range named {
+		if named[thread] || Thread(thread) == NoThread {
+			s.current[thread] = namedOtherwise
+		}
+	}
+	return s
+}
+
+// appendFound gives the names their ids in another table.
+func (s *nameScan) appendFound(found []naming, names *nameTable) []naming {
+	ids := make([]nameID, len(s.names.texts))
+	for own, text := range s.names.texts {
+		ids[own] = names.id(text)
+	}
+	found = slices.Grow(found, s.found.Len())
+	for _, block := range s.found.Blocks() {
+		for _, n := range block {
+			found = append(found, naming{n.row, n.thread, ids[n.name]})
+		}
+	}
+	return found
 }
 
 const readBits = 13
@@ -82,39 +114,13 @@ type readRecord struct {
 	changes uint32
 }
 
-func (s *nameScan) walk(types []*Type, from, to int) {
-	s.changes++ // This also keeps an empty entry from matching.
-	var rows [128]int32
-	batch := rows[:0]
-	for e := range s.trace.EventsOf(types, from, to) {
-		if *s.lastRead(e) == (readRecord{e.record(), s.changes}) && len(batch) == 0 {
-			continue
-		}
-		batch = append(batch, int32(e.row))
-		if len(batch) == len(rows) {
-			s.readBatch(batch)
-			batch = rows[:0]
-		}
-	}
-	s.readBatch(batch)
-}
-
-func (s *nameScan) lastRead(e Event) *readRecord {
-	return &s.read[uint32(e.record())*0x9e3779b1>>(32-readBits)]
-}
-
-// readBatch first touches both ends of every record, so that the processor fetches many at once.
-func (s *nameScan) readBatch(rows []int32) {
-	for _, row := range rows {
-		if payload := s.trace.Event(int(row)).payload(); len(payload) > 0 {
-			s.fetched += payload[len(payload)-1]
-		}
-	}
-	for _, row := range rows {
-		e := s.trace.Event(int(row))
-		entry, now := s.lastRead(e), readRecord{e.record(), s.changes}
-		if *entry != now && s.readNames(e) {
-			*entry = now
+func (s *nameScan) walk(ctx context.Context, types []*Type, from, to int) {
+	for ; from < to && ctx.Err() == nil; from += rowsBetweenChecks {
+		for e := range s.trace.EventsOf(types, from, from+min(rowsBetweenChecks, to-from)) {
+			entry, now := &s.read[uint32(e.record())*0x9e3779b1>>(32-readBits)], readRecord{e.record(), s.changes}
+			if *entry != now && s.readNames(e) {
+				*entry = now
+			}
 		}
 	}
 }
@@ -133,7 +139,8 @@ func (s *nameScan) readNames(e Event) (lasting bool) {
 		if int(latest.born) > e.row {
 			thread, lasting = s.trace.threads.at(int32(pid), e.row), false
 		}
-		if thread == NoThread || s.named[thread] {
+		current := s.current[thread]
+		if current == namedOtherwise {
 			continue
 		}
 		name, _ := source.name.Text(e)
@@ -141,20 +148,17 @@ func (s *nameScan) readNames(e Event) (lasting bool) {
 			name = path.Base(name)
 			name = name[:min(len(name), commLength)]
 		}
-		if name != s.current[thread] {
-			s.rename(naming{int32(e.row), thread, name})
+		if name != s.names.texts[current] && name != "" {
+			s.rename(naming{int32(e.row), thread, s.names.id(name)})
 		}
 	}
 	return lasting
 }
 
 func (s *nameScan) rename(n naming) {
-	if n.name == "" {
-		return
-	}
-	if s.current[n.thread] != "" {
+	if s.current[n.thread] != 0 {
 		s.changes++
 	}
 	s.current[n.thread] = n.name
-	s.found = append(s.found, n)
+	s.found.Append(n)
 }

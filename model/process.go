@@ -23,7 +23,7 @@ func (t *Trace) ProcessName(thread Thread) string {
 // firstRow is a row in a thread's life. One that was there from the start has only its names to tell.
 func (t *Trace) firstRow(thread Thread) int {
 	row := int(t.threads.threads[thread].born)
-	if names := t.names.of[thread]; len(names) > 0 {
+	if names := t.names.of(thread); len(names) > 0 {
 		return max(row, int(names[0].row))
 	}
 	return row

@@ -1,9 +1,11 @@
 package chunked
 
 import (
+	"iter"
 	"math/bits"
 
 	"tracetui/internal/memory"
+	"tracetui/internal/prefetch"
 )
 
 // mostPerSlab is large enough for huge pages, and small enough that the last slab wastes little.
@@ -12,9 +14,8 @@ const mostPerSlab = 1 << 19
 // An Arena gives room to many lists that grow side by side, such as one for each of 100,000 threads.
 // It reuses the blocks that they outgrow, and keeps them in huge pages. Its zero value is ready.
 type Arena[T any] struct {
-	// Short blocks have slabs of their own, which Pack sets free.
-	short, whole slab[T]
-	outgrown     [blockBits][][]T // by the logarithm of their size
+	slab     slab[T]
+	outgrown [blockBits][][]T // by the logarithm of their size
 }
 
 type slab[T any] struct {
@@ -25,8 +26,7 @@ type slab[T any] struct {
 func (s *slab[T]) take(count int) []T {
 	if len(s.room) < count {
 		s.size = min(max(2*s.size, blockSize), mostPerSlab)
-		s.room = make([]T, s.size)
-		memory.PreferHugePages(s.room)
+		s.room = memory.MakeHuge[T](s.size)
 	}
 	block := s.room[:0:count]
 	s.room = s.room[count:]
@@ -52,32 +52,31 @@ func (a *Arena[T]) grow(l *List[T]) {
 
 func (a *Arena[T]) take(size int) []T {
 	if size == blockSize {
-		return a.whole.take(size)
+		return a.slab.take(size)
 	}
 	spare := &a.outgrown[bits.TrailingZeros(uint(size))]
 	if len(*spare) == 0 {
-		return a.short.take(size)
+		return a.slab.take(size)
 	}
 	block := (*spare)[len(*spare)-1]
 	*spare = (*spare)[:len(*spare)-1]
 	return block
 }
 
-// Pack lays short lists end to end, so that going through them in turn reads memory in order. They must not grow afterwards.
-func Pack[T any](count int, list func(i int) *List[T]) {
-	total := 0
-	for i := range count {
-		if l := list(i); cap(l.tail) < blockSize {
-			total += len(l.tail)
-		}
-	}
-	packed := make([]T, 0, total)
-	memory.PreferHugePages(packed)
-	for i := range count {
-		if l := list(i); cap(l.tail) < blockSize {
-			from := len(packed)
-			packed = append(packed, l.tail...)
-			l.tail = packed[from:len(packed):len(packed)]
+// InTurn yields the lists of a range of owners. An Arena has scattered them, so it asks for each a little ahead.
+func InTurn[Owner ~int32, T any](from, to Owner, list func(Owner) *List[T]) iter.Seq2[Owner, *List[T]] {
+	const lead = 4
+	return func(yield func(Owner, *List[T]) bool) {
+		var ahead prefetch.Batch
+		unfetched := from
+		for owner := from; owner < to; owner++ {
+			for ; unfetched < to && unfetched-owner <= lead; unfetched++ {
+				prefetch.AddSlice(&ahead, list(unfetched).tail)
+			}
+			ahead.Fetch()
+			if !yield(owner, list(owner)) {
+				return
+			}
 		}
 	}
 }

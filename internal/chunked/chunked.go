@@ -1,7 +1,11 @@
 // Package chunked has a list that grows without copying, so that its peak memory is what it holds.
 package chunked
 
-import "iter"
+import (
+	"iter"
+
+	"tracetui/internal/prefetch"
+)
 
 const (
 	blockBits = 9
@@ -35,6 +39,9 @@ func (l *List[T]) Last() *T {
 	}
 	return &l.tail[len(l.tail)-1]
 }
+
+// PrefetchEnd asks for the place of the next element, which is mostly beside the last.
+func (l *List[T]) PrefetchEnd(b *prefetch.Batch) { prefetch.AddEnd(b, l.tail) }
 
 // Blocks yields the elements a slice at a time, each with the index of its first.
 func (l *List[T]) Blocks() iter.Seq2[int, []T] {

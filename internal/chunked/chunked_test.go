@@ -32,10 +32,11 @@ func TestListsOfAnArenaStayApart(t *testing.T) {
 			}
 		}
 	}
-	Pack(len(lists), func(i int) *List[int] { return &lists[i] })
-	for list := range lists {
-		seen := 0
-		for first, block := range lists[list].Blocks() {
+	next := 0
+	for owner, elements := range InTurn(0, int32(len(lists)), func(owner int32) *List[int] { return &lists[owner] }) {
+		list, seen := int(owner), 0
+		next++
+		for first, block := range elements.Blocks() {
 			for i, element := range block {
 				if element != list<<16|(first+i) {
 					t.Fatalf("element %d of list %d is %#x", first+i, list, element)
@@ -46,5 +47,8 @@ func TestListsOfAnArenaStayApart(t *testing.T) {
 		if seen != length(list) {
 			t.Errorf("list %d has %d elements", list, seen)
 		}
+	}
+	if next != len(lists) {
+		t.Errorf("%d lists came in turn", next)
 	}
 }

@@ -2,12 +2,15 @@ package schedule
 
 import (
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"sort"
 
 	"tracetui/internal/chunked"
 	"tracetui/internal/greatest"
+	"tracetui/internal/memory"
+	"tracetui/internal/prefetch"
 	"tracetui/internal/scan"
 	"tracetui/model"
 )
@@ -66,8 +69,7 @@ type callPairer struct {
 	room       chunked.Arena[Syscall]
 	lastGapRow int32
 	batch      [scan.BatchSize]crossing
-	// fetched only keeps the compiler from dropping the reads that warm the cache.
-	fetched int32
+	ahead      prefetch.Batch
 }
 
 func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
@@ -76,7 +78,7 @@ func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
 		exits += typ.Count()
 	}
 	index := &syscallIndex{
-		threads: make([]callsOfThread, s.trace.Threads()),
+		threads: memory.MakeHuge[callsOfThread](s.trace.Threads()),
 		longest: Longest{duration: -1, Durations: greatest.Hundredth(exits)},
 	}
 	p := &callPairer{Syscalls: s, syscallIndex: index}
@@ -108,26 +110,29 @@ type crossing struct {
 	enters     bool
 }
 
+// steps has the stages of machine.steps.
 func (p *callPairer) steps(rows []int32) {
-	batch := p.batch[:len(rows)]
-	crowded := len(p.threads) > manyThreads
-	if crowded {
-		p.fetched += fetchRecords(p.trace, rows)
-	}
-	for i, row := range rows {
-		e := p.trace.Event(int(row))
-		batch[i] = crossing{number: p.Number(e), ts: e.Time(), thread: e.Thread(), row: row, enters: p.IsEnter(e)}
-	}
-	if crowded {
-		for i := range batch {
-			if last := p.threads[batch[i].thread].calls.Last(); last != nil {
-				p.fetched += last.Exit
-			}
+	batch, crowded := p.batch[:len(rows)], len(p.threads) > manyThreads
+	for from := 0; from < len(rows); from += fetchStep {
+		piece := batch[from:min(from+fetchStep, len(rows))]
+		for i := range piece {
+			p.read(p.trace.Event(int(rows[from+i])), &piece[i])
 		}
+		if crowded {
+			p.prefetchThreads(piece)
+		}
+	}
+	if crowded {
+		p.prefetchCalls(batch)
 	}
 	for i := range batch {
 		p.step(&batch[i])
 	}
+}
+
+func (p *callPairer) read(e model.Event, c *crossing) {
+	c.number, c.ts, c.thread = p.Number(e), e.Time(), e.Thread()
+	c.row, c.enters = int32(e.Row()), p.IsEnter(e)
 }
 
 func (p *callPairer) step(c *crossing) {
@@ -159,16 +164,35 @@ func (p *callPairer) step(c *crossing) {
 func (p *callPairer) lose(gap model.Gap) { p.lastGapRow = int32(gap.Row) }
 
 func (p *callPairer) finish(context.Context) error {
-	for thread := range p.threads {
-		p.open(&p.threads[thread])
+	if p.lastGapRow > 0 {
+		for thread := range p.threads {
+			p.open(&p.threads[thread])
+		}
 	}
-	chunked.Pack(len(p.threads), func(i int) *chunked.List[Syscall] { return &p.threads[i].calls })
 	return nil
 }
 
 // Of returns a thread's calls in order. The caller must not change them.
 func (s *Syscalls) Of(thread model.Thread) *chunked.List[Syscall] {
 	return &s.Calls.Get().threads[thread].calls
+}
+
+// ByThread yields the calls of each thread in turn.
+func (s *Syscalls) ByThread() iter.Seq2[model.Thread, *chunked.List[Syscall]] {
+	threads := s.Calls.Get().threads
+	return chunked.InTurn(0, model.Thread(len(threads)), func(thread model.Thread) *chunked.List[Syscall] { return &threads[thread].calls })
+}
+
+// NameOf names one of a thread's calls that has its entry.
+func (s *Syscalls) NameOf(thread model.Thread, index int) string {
+	t := &s.Calls.Get().threads[thread]
+	// The call that a thread ends in is asked for most, and its number is at hand.
+	if index == t.calls.Len()-1 && s.byType == nil {
+		if name, known := s.names[t.number]; known {
+			return name
+		}
+	}
+	return s.Name(s.trace.Event(int(t.calls.At(index).Enter)))
 }
 
 // At names the call that a thread was in at a row, or returns "".

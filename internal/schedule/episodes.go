@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"iter"
+
 	"tracetui/internal/chunked"
 	"tracetui/model"
 )
@@ -27,6 +29,8 @@ type Episode struct {
 	Before, After State
 	// StartRow and StopRow are the events at its ends, or -1.
 	StartRow, StopRow int32
+	// ByWaking is set if a sched_waking began it, which only a thread that meant to sleep gets.
+	ByWaking bool
 }
 
 // A StateSet holds several states.
@@ -51,6 +55,32 @@ type History struct {
 func (s *Schedule) History(thread model.Thread) History {
 	t := s.Timelines.Get()
 	return History{t, &t.threads[thread].spans, s.end}
+}
+
+// Histories yields those of a range of threads, sooner than History would give one after another.
+func (s *Schedule) Histories(from, to model.Thread) iter.Seq2[model.Thread, History] {
+	t := s.Timelines.Get()
+	spansOf := func(thread model.Thread) *chunked.List[span] { return &t.threads[thread].spans }
+	return func(yield func(model.Thread, History) bool) {
+		for thread, spans := range chunked.InTurn(from, to, spansOf) {
+			if !yield(thread, History{t, spans, s.end}) {
+				return
+			}
+		}
+	}
+}
+
+// MostEpisodes bounds the number of episodes that any one table can have: each needs an event of its own to end it.
+func (s *Schedule) MostEpisodes() (count int) {
+	for _, typ := range s.types {
+		count += typ.Count()
+	}
+	return count
+}
+
+// AllHistories yields that of every thread.
+func (s *Schedule) AllHistories() iter.Seq2[model.Thread, History] {
+	return s.Histories(0, model.Thread(s.trace.Threads()))
 }
 
 // Len is the number of spans.
@@ -108,7 +138,10 @@ func (h History) Episodes(states StateSet, visit func(*Episode)) {
 		for i := range block {
 			s := &block[i]
 			if states&(1<<s.begun) != 0 && s.flags&moved == 0 {
-				episode = Episode{First: first + i, State: s.begun, Before: before, StartRow: int32(s.start.row()), StopRow: noRow}
+				episode = Episode{
+					First: first + i, State: s.begun, Before: before,
+					StartRow: int32(s.start.row()), StopRow: noRow, ByWaking: s.flags&byWaking != 0,
+				}
 				if i+1 < len(block) && block[i+1].flags&moved == 0 {
 					episode.end(s, &block[i+1])
 				} else {

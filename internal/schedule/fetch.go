@@ -1,29 +1,41 @@
 package schedule
 
-// With many threads, nearly every read of a record or of a thread's state misses the
-// processor's cache. Reading a batch of them in one short loop lets the misses overlap.
+import "tracetui/internal/prefetch"
 
-import (
-	"tracetui/internal/scan"
-	"tracetui/model"
+const (
+	// manyThreads is more than the processor's cache holds the state of. Asking ahead then pays.
+	manyThreads = 1 << 12
+	// fetchStep is how many events' threads are asked for at once.
+	fetchStep = 16
 )
 
-// manyThreads is more than the processor's cache holds the state of. Reading ahead then pays.
-const manyThreads = 1 << 12
-
-// fetchRecords brings the records of some events into the cache.
-func fetchRecords(trace *model.Trace, rows []int32) (sum int32) {
-	for _, row := range rows {
-		sum += int32(trace.Event(int(row)).PID())
+func (m *machine) prefetchThreads(steps []step) {
+	for i := range steps {
+		prefetch.Add(&m.ahead, &m.threads[steps[i].thread])
+		prefetch.Add(&m.ahead, &m.threads[steps[i].prev])
 	}
-	return sum
+	m.ahead.Fetch()
 }
 
-// fetchField does the same for a field that lies far into its record.
-func fetchField(trace *model.Trace, rows []int32, field scan.Field) (sum int32) {
-	for _, row := range rows {
-		value, _ := field.Int(trace.Event(int(row)))
-		sum += int32(value)
+func (m *machine) prefetchSpans(steps []step) {
+	for i := range steps {
+		m.threads[steps[i].thread].spans.PrefetchEnd(&m.ahead)
+		m.threads[steps[i].prev].spans.PrefetchEnd(&m.ahead)
+		m.turns[max(steps[i].cpu, 0)].PrefetchEnd(&m.ahead)
 	}
-	return sum
+	m.ahead.Fetch()
+}
+
+func (p *callPairer) prefetchThreads(crossings []crossing) {
+	for i := range crossings {
+		prefetch.Add(&p.ahead, &p.threads[crossings[i].thread])
+	}
+	p.ahead.Fetch()
+}
+
+func (p *callPairer) prefetchCalls(crossings []crossing) {
+	for i := range crossings {
+		p.threads[crossings[i].thread].calls.PrefetchEnd(&p.ahead)
+	}
+	p.ahead.Fetch()
 }

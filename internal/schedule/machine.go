@@ -3,9 +3,12 @@ package schedule
 import (
 	"context"
 	"math"
+	"slices"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
+	"tracetui/internal/prefetch"
 	"tracetui/internal/scan"
 	"tracetui/model"
 )
@@ -13,11 +16,10 @@ import (
 // A machine follows the state of every thread and CPU. No other code does: tables and lanes read its timelines.
 type machine struct {
 	*timelines
-	source  *Source
-	decoder decoder
-	batch   [scan.BatchSize]step
-	// fetched only keeps the compiler from dropping the reads that warm the cache.
-	fetched  int32
+	source   *Source
+	decoder  decoder
+	batch    [scan.BatchSize]step
+	ahead    prefetch.Batch
 	spanRoom chunked.Arena[span]
 	turnRoom chunked.Arena[turn]
 	// now never steps back, though a CPU's clock may.
@@ -34,7 +36,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	info := s.trace.Info()
 	t := &timelines{
 		trace:   s.trace,
-		threads: make([]threadTimeline, s.trace.Threads()),
+		threads: memory.MakeHuge[threadTimeline](s.trace.Threads()),
 		turns:   make([]chunked.List[turn], info.CPUs),
 		bases:   make([]int64, parallel.Pieces(s.trace.Len(), 1<<baseBits)),
 		times:   []int64{info.Start},
@@ -64,33 +66,21 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	return t, consumer
 }
 
+// steps takes a batch in stages, so that with many threads each stage can ask for what the next will read.
 func (m *machine) steps(rows []int32) {
-	crowded := len(m.threads) > manyThreads
-	if crowded {
-		m.fetched += fetchRecords(m.trace, rows)
-		m.fetched += fetchField(m.trace, rows, m.source.pid)
-	}
-	count := 0
-	for _, row := range rows {
-		if m.decoder.decode(m.trace.Event(int(row)), &m.batch[count]) {
-			count++
+	batch, crowded := m.batch[:0], len(m.threads) > manyThreads && len(m.turns) > 0
+	for piece := range slices.Chunk(rows, fetchStep) {
+		decoded := m.decoder.decodeAll(piece, batch[len(batch):cap(batch)])
+		batch = batch[:len(batch)+len(decoded)]
+		if crowded {
+			m.prefetchThreads(decoded)
 		}
 	}
-	batch := m.batch[:count]
 	if crowded {
-		for i := range batch {
-			m.fetch(batch[i].thread)
-			m.fetch(batch[i].prev)
-		}
+		m.prefetchSpans(batch)
 	}
 	for i := range batch {
 		m.step(&batch[i])
-	}
-}
-
-func (m *machine) fetch(thread model.Thread) {
-	if last := m.threads[thread].spans.Last(); last != nil {
-		m.fetched += int32(last.start)
 	}
 }
 
@@ -106,8 +96,10 @@ func (m *machine) step(s *step) {
 	if s.cpu >= 0 {
 		m.lastStep[s.cpu] = m.now
 	}
+	m.threads[s.thread].priority.see(s.priority)
 	switch s.kind {
 	case switchStep:
+		m.threads[s.prev].priority.see(s.prevPriority)
 		m.switchOut(s)
 		m.switchIn(s)
 	case wakingStep, wakeupStep:
@@ -274,11 +266,11 @@ func (m *machine) lose(gap model.Gap) {
 
 func (m *machine) finish(ctx context.Context) error {
 	m.exitBefore(math.MaxInt64)
-	for thread := range m.threads {
-		m.last(&m.threads[thread])
+	if m.lastGapRow != noRow {
+		for thread := range m.threads {
+			m.last(&m.threads[thread])
+		}
 	}
-	chunked.Pack(len(m.threads), func(i int) *chunked.List[span] { return &m.threads[i].spans })
-	chunked.Pack(len(m.turns), func(i int) *chunked.List[turn] { return &m.turns[i] })
 	if m.source.Switches == nil {
 		return nil
 	}

@@ -33,7 +33,9 @@ func (m *machine) wake(s *step) {
 		if isPlaced {
 			flags = placed
 		}
-		if s.kind == wakeupStep && m.wasWokenEarly(t) {
+		if s.kind == wakingStep {
+			flags |= byWaking
+		} else if m.wasWokenEarly(t) {
 			flags |= wokenEarly
 			m.wakings[s.row] = t.early - 1
 		}
@@ -52,7 +54,7 @@ func (m *machine) awaitsSinceWaking(t *threadTimeline, last *span) bool {
 		first--
 	}
 	woken := t.spans.At(first)
-	return m.startOf(woken.stamp) < m.now && m.source.IsWaking(m.trace.Event(m.startRow(woken)))
+	return woken.flags&(byWaking|wokenEarly) != 0 && m.startOf(woken.stamp) < m.now
 }
 
 func (m *machine) migrate(s *step) {

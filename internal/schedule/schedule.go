@@ -178,31 +178,6 @@ func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 	}
 }
 
-// Priority returns a thread's kernel priority as it was last seen at or before a time. Lower is more urgent.
-func (s *Schedule) Priority(thread model.Thread, ts int64) (int64, bool) {
-	h := s.History(thread)
-	at := s.SpanAt(thread, ts)
-	for _, i := range [...]int{at, at - 1, at + 1} {
-		if i < 0 || i >= h.Len() {
-			continue
-		}
-		if _, row := h.Start(i); row != noRow {
-			if prio, ok := s.priority(thread, s.trace.Event(int(row))); ok {
-				return prio, true
-			}
-		}
-	}
-	return 0, false
-}
-
-// PolicyAt is the Policy of a thread's Priority, or "" if that is unknown.
-func (s *Schedule) PolicyAt(thread model.Thread, ts int64) string {
-	if priority, known := s.Priority(thread, ts); known {
-		return Policy(priority)
-	}
-	return ""
-}
-
 // OffCPU returns how long a thread is known to have been switched out between two times.
 func (s *Schedule) OffCPU(thread model.Thread, from, to int64) (total int64) {
 	stretches := s.OfThread(thread, from, to)

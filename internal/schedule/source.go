@@ -151,9 +151,6 @@ func (s *Source) IsWakeup(e model.Event) bool {
 	return kind == wakingStep || kind == wakeupStep
 }
 
-// IsWaking reports whether an event is a sched_waking, which only a thread that meant to sleep gets.
-func (s *Source) IsWaking(e model.Event) bool { return s.kindOf(e) == wakingStep }
-
 // IsTask reports whether a thread is a known one that is not idle.
 func (s *Source) IsTask(thread model.Thread) bool {
 	return thread != model.NoThread && !s.trace.IsIdle(thread)

@@ -55,6 +55,8 @@ const (
 	placed spanFlags = 1 << iota
 	// moved marks the rest of a wait, after a migration.
 	moved
+	// byWaking marks a wait that a sched_waking began.
+	byWaking
 	// wokenEarly marks a wait whose waker is named by an earlier event, in timelines.wakings.
 	wokenEarly
 	// switchedOut marks a span that its thread's switch-out began.
@@ -110,6 +112,7 @@ type threadTimeline struct {
 	early int32
 	// unseenIns and unseenOuts count its switches that others show to be missing.
 	unseenIns, unseenOuts int32
+	priority              seenPriority
 	untold                bool
 }
 

@@ -156,10 +156,14 @@ func (b *Builder) AddGap(gap Gap) {
 	}
 }
 
-// NoteTask records something about a thread. Notes of equal time keep their order.
+// NoteTask records something about a thread. Notes of equal time keep their order. The Builder may keep the slice.
 func (b *Builder) NoteTask(notes ...TaskNote) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.notes == nil {
+		b.notes = slices.Clip(notes)
+		return
+	}
 	b.notes = append(b.notes, notes...)
 }
 
@@ -196,7 +200,9 @@ func (b *Builder) Finish() (*Store, error) {
 		}
 	}
 	b.writers = nil
-	s.slabs, s.slabUsed = slices.Clone(b.slabs[:len(b.slabUsed)]), b.slabUsed
+	for id, used := range b.slabUsed {
+		s.slabs = append(s.slabs, b.slabs[id][:used])
+	}
 	if truncated > 0 {
 		b.Warn(fmt.Sprintf("%s cut to %s bytes", units.Plural(truncated, "long event"), units.Count(MaxPayload)))
 	}

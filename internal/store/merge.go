@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	sliceRows   = 8192
+	sliceRows   = 16384
 	sampleEvery = 128
 )
 

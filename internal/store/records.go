@@ -7,6 +7,7 @@ import (
 	"hash/maphash"
 	"iter"
 
+	"tracetui/internal/prefetch"
 	"tracetui/internal/units"
 )
 
@@ -46,6 +47,21 @@ func (s *Store) Payload(id RecordID) []byte {
 	return record[recordHeader:][:binary.LittleEndian.Uint16(record[6:])]
 }
 
+// cachedSlabs is about what a processor's last cache holds.
+const cachedSlabs = 32
+
+// OutgrowsCache reports whether there are so many records that asking for them ahead pays.
+func (s *Store) OutgrowsCache() bool { return len(s.slabs) > cachedSlabs }
+
+// Prefetch asks for the records at some places of a page. Two lines hold the fields that most scans read.
+func (s *Store) Prefetch(batch *prefetch.Batch, page *Page, places []uint16) {
+	for _, i := range places {
+		id := page.Record[i&(PageRows-1)]
+		prefetch.AddTwoLines(batch, &s.slabs[id>>slabBits][id.offset()])
+	}
+	batch.Fetch()
+}
+
 // A Record is what one or more events have in common.
 type Record struct {
 	Type    TypeID
@@ -59,7 +75,17 @@ func (s *Store) Slabs() int { return len(s.slabs) }
 // Records yields the records of one slab, in no order. That is much quicker than visiting every event.
 func (s *Store) Records(slab int) iter.Seq[Record] {
 	return func(yield func(Record) bool) {
-		for rest := s.slabs[slab][:s.slabUsed[slab]]; len(rest) > 0; {
+		// Where a record ends is known only once it is read, so the processor cannot run ahead by itself.
+		const step, lead = 1 << 10, 4 << 10
+		var ahead prefetch.Batch
+		unfetched := s.slabs[slab]
+		for rest := s.slabs[slab]; len(rest) > 0; {
+			if len(unfetched) > 0 && len(rest)-len(unfetched) < lead {
+				count := min(step, len(unfetched))
+				prefetch.AddSlice(&ahead, unfetched[:count])
+				ahead.Fetch()
+				unfetched = unfetched[count:]
+			}
 			head := binary.LittleEndian.Uint64(rest)
 			size := int(head >> 48)
 			if !yield(Record{TypeID(head >> 32), int32(head), rest[recordHeader:][:size]}) {

@@ -22,7 +22,7 @@ func (r *run) event(i int32) event {
 
 const (
 	// bucketBits gives a slice about as many buckets as events.
-	bucketBits = 13
+	bucketBits = 14
 	// crowded is the number of events beyond which a bucket is too slow to sort by insertion.
 	crowded = 48
 )

@@ -119,8 +119,9 @@ type Store struct {
 	Gaps     []Gap      // by time
 	Notes    []TaskNote // by time
 	Warnings []string
-	slabs    []*slab
-	slabUsed []int // the bytes of each slab that hold records
+	// slabs holds the part of each that has records. Pointers to whole slabs would be checked for nil by
+	// reading their first bytes, which lie a megabyte apart and so drive each other out of the processor's cache.
+	slabs [][]byte
 	// upperTimes has, for each page that is too long for its own column, the bits that are missing there.
 	upperTimes []*[PageRows]uint32
 }

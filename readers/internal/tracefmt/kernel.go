@@ -4,9 +4,11 @@
 package tracefmt
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -189,6 +191,7 @@ func (k *Kernel) readFormats(system string, c *Cursor) {
 }
 
 func (k *Kernel) readTasks(text []byte) {
+	k.Tasks = slices.Grow(k.Tasks, min(bytes.Count(text, []byte("\n")), maxEntries))
 	for line := range strings.Lines(string(text)) {
 		number, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		if pid, err := strconv.ParseInt(number, 10, 32); err == nil && pid > 0 && name != "" && name != "<...>" && len(k.Tasks) < maxEntries {

@@ -28,7 +28,7 @@ func (c *Calls) startFunctions() (*Forest, scan.Consumer) {
 	entries, returns := c.FunctionEvents()
 	both := slices.Concat(entries, returns)
 	r := &functionReader{
-		grower:   newGrower(c.trace),
+		grower:   newGrower(c.trace, both),
 		entries:  scan.SetOf(entries),
 		name:     scan.FieldOf(both, "func", "name"),
 		depth:    scan.FieldOf(both, "depth"),

@@ -29,8 +29,13 @@ type openCall struct {
 	level int // the depth that the events give
 }
 
-func newGrower(trace *model.Trace) *grower {
-	byOwner := func() [][]openCall { return make([][]openCall, trace.Threads()) }
+// newGrower takes the types of the events to come. Most traces have none, and it then keeps nothing for their threads.
+func newGrower(trace *model.Trace, types []*model.Type) *grower {
+	owners := 0
+	if len(types) > 0 {
+		owners = trace.Threads()
+	}
+	byOwner := func() [][]openCall { return make([][]openCall, owners) }
 	return &grower{Forest: newForest(trace), open: byOwner(), ended: byOwner(), dropped: byOwner()}
 }
 

@@ -48,9 +48,10 @@ type spanReader struct {
 }
 
 func (c *Calls) startSpans() (*Forest, scan.Consumer) {
+	annotations := c.spanAnnotations()
 	r := &spanReader{
-		grower:      newGrower(c.trace),
-		annotations: c.spanAnnotations(),
+		grower:      newGrower(c.trace, annotations.types),
+		annotations: annotations,
 		inOrder:     teval.NewPairer[asyncKey, int32](teval.FIFO),
 		nested:      teval.NewPairer[asyncKey, int32](teval.Nested),
 	}

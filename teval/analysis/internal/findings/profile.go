@@ -85,16 +85,20 @@ func (s *surveyor) profile(thread model.Thread) victim {
 	if v.role == application && len(s.beats) >= leastBeats {
 		s.findBeat(&v)
 	}
-	learn := roughHabitOf
 	if v.hasDeadlines() {
-		learn = habitOf
+		v.waits, v.runs, v.blocks = habitOf(s.waitTimes), habitOf(s.runTimes), habitOf(s.blockTimes)
+	} else {
+		// How long it runs is no harm to a thread without deadlines.
+		v.waits, v.runs, v.blocks = roughHabitOf(s.waitTimes), habit{count: len(s.runTimes)}, roughHabitOf(s.blockTimes)
 	}
-	v.waits, v.runs, v.blocks = learn(s.waitTimes), learn(s.runTimes), learn(s.blockTimes)
 	return v
 }
 
 // usualPriority is that of the middle of a thread's life: it takes it soon after it starts, and may give it up before it ends.
 func (s *surveyor) usualPriority(thread model.Thread, history schedule.History) int64 {
+	if priority, steady := s.Schedule.SteadyPriority(thread); steady {
+		return priority
+	}
 	const nearby = 3
 	middle := history.Len() / 2
 	for i := middle; i < min(middle+nearby, history.Len()); i++ {

@@ -45,10 +45,15 @@ func (r *callReader) latest(thread model.Thread, row int) (call schedule.Syscall
 		return call, -1, false
 	}
 	calls := r.syscalls.Of(thread)
-	begun := sort.Search(calls.Len(), func(i int) bool {
+	isLater := func(i int) bool {
 		c := calls.At(i)
 		return int(c.Enter) >= row || c.Enter < 0 && int(c.Exit) >= row
-	})
+	}
+	// Every thread's last sleep is looked into, and that needs no search.
+	begun := calls.Len()
+	if begun > 0 && isLater(begun-1) {
+		begun = sort.Search(begun, isLater)
+	}
 	if begun == 0 {
 		return call, -1, false
 	}
@@ -57,12 +62,11 @@ func (r *callReader) latest(thread model.Thread, row int) (call schedule.Syscall
 }
 
 func (r *callReader) sleptIn(sleep schedule.Stretch) sleepCall {
-	call, index, inside := r.latest(sleep.Thread, sleep.StartRow)
+	_, index, inside := r.latest(sleep.Thread, sleep.StartRow)
 	if !inside {
 		return sleepCall{}
 	}
-	enter := r.trace.Event(int(call.Enter))
-	name := r.syscalls.Name(enter)
+	name := r.syscalls.NameOf(sleep.Thread, index)
 	return sleepCall{name: name, isLock: isFutex(name) && r.locksMutex(sleep.Thread, index)}
 }
 

@@ -26,7 +26,7 @@ const (
 
 // surveyThreads passes over every thread's stays, on all cores.
 func (s *search) surveyThreads() ([]complaint, error) {
-	const threadsPerJob = 16
+	const threadsPerJob = 32
 	surveyors := make([]*surveyor, parallel.Workers())
 	lists := make([]shortlist, len(surveyors))
 	for i := range surveyors {
@@ -34,8 +34,9 @@ func (s *search) surveyThreads() ([]complaint, error) {
 	}
 	threads := s.Trace.Threads()
 	err := parallel.For(s.ctx, parallel.Pieces(threads, threadsPerJob), func(worker, job int) error {
-		for thread := job * threadsPerJob; thread < min((job+1)*threadsPerJob, threads); thread++ {
-			surveyors[worker].survey(model.Thread(thread), &lists[worker])
+		from, to := model.Thread(job*threadsPerJob), model.Thread(min((job+1)*threadsPerJob, threads))
+		for thread, history := range s.Schedule.Histories(from, to) {
+			surveyors[worker].survey(thread, history, &lists[worker])
 		}
 		return nil
 	})
@@ -64,8 +65,7 @@ type watch struct {
 	dropped              bool
 }
 
-func (s *surveyor) survey(thread model.Thread, list *shortlist) {
-	history := s.Schedule.History(thread)
+func (s *surveyor) survey(thread model.Thread, history schedule.History, list *shortlist) {
 	if history.Len() == 0 || !s.Schedule.IsTask(thread) || !s.Schedule.Told(thread) {
 		return
 	}

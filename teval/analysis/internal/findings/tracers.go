@@ -48,6 +48,9 @@ func (s *search) surveyTimerlat(all complaints) {
 // surveyOSNoise takes each long interruption of the tracer's loop. There is no beat to miss, so a millisecond is the limit.
 func (s *search) surveyOSNoise(all complaints) {
 	noise := s.Delays.Noise
+	if len(noise.Sources) == 0 {
+		return
+	}
 	probes := map[int]model.Thread{}
 	for thread := range model.Thread(s.Trace.Threads()) {
 		number, isProbe := strings.CutPrefix(s.Trace.Name(thread, s.Trace.Len()), "osnoise/")

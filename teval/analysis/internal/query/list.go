@@ -2,7 +2,7 @@ package query
 
 import (
 	"context"
-	"sort"
+	"slices"
 	"sync"
 
 	"tracetui/internal/chunked"
@@ -126,28 +126,31 @@ func Generated(count int, at func(index int) Instance) List {
 }
 
 // Sections cut a list into consecutive runs, such as one for each thread. Each element is the index at which a section ends.
-type Sections []int
+type Sections []int32
 
 // Add appends a section of some length.
-func (s *Sections) Add(length int) { *s = append(*s, s.Start(len(*s))+length) }
+func (s *Sections) Add(length int) { s.EndAt(s.Start(len(*s)) + length) }
+
+// EndAt appends a section that ends at an index.
+func (s *Sections) EndAt(end int) { *s = append(*s, int32(end)) }
 
 // Start is the index of a section's first instance.
 func (s Sections) Start(section int) int {
 	if section == 0 {
 		return 0
 	}
-	return s[section-1]
+	return int(s[section-1])
 }
 
 // Len is the number of instances in a section.
-func (s Sections) Len(section int) int { return s[section] - s.Start(section) }
+func (s Sections) Len(section int) int { return int(s[section]) - s.Start(section) }
 
 // List takes a function that fills a whole buffer with a section's instances, from one of them on.
 func (s Sections) List(fill func(section, from int, buffer []Instance)) List {
 	return List{s.Start(len(s)), func(from int, buffer []Instance) int {
 		filled := 0
-		for section := sort.SearchInts(s, from+1); filled < len(buffer); section++ {
-			count := min(len(buffer)-filled, s[section]-from)
+		for section, _ := slices.BinarySearch(s, int32(from+1)); filled < len(buffer); section++ {
+			count := min(len(buffer)-filled, int(s[section])-from)
 			if count > 0 {
 				fill(section, from-s.Start(section), buffer[filled:filled+count])
 			}

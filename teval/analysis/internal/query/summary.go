@@ -38,27 +38,34 @@ type Peak struct {
 	Greatest *greatest.Values
 }
 
-func findPeak(ctx context.Context, list List, window Window) Peak {
-	peak, found := Peak{Greatest: greatest.Hundredth(list.Count)}, noExtremes
-	list.EachBatch(ctx, 0, list.Count, func(first int, batch []Instance) {
+// NewPeak has room for at most so many instances.
+func NewPeak(most int) *Peak { return &Peak{Greatest: greatest.Hundredth(most)} }
+
+// Offer counts an instance.
+func (p *Peak) Offer(in *Instance) {
+	if p.Count == 0 || in.Value > p.Worst.Value || in.Value == p.Worst.Value && in.Stop < p.Worst.Stop {
+		p.Worst = *in
+	}
+	p.Count++
+	p.Greatest.Offer(in.Value)
+}
+
+func findPeak(ctx context.Context, list List, window Window) *Peak {
+	peak := NewPeak(list.Count)
+	list.EachBatch(ctx, 0, list.Count, func(_ int, batch []Instance) {
 		for i := range batch {
-			if in := &batch[i]; window.Holds(in.Start) {
-				peak.Count++
-				found.offerWorst(in.Value, in.Stop, int32(first+i))
-				peak.Greatest.Offer(in.Value)
+			if window.Holds(batch[i].Start) {
+				peak.Offer(&batch[i])
 			}
 		}
 	})
-	if peak.Count > 0 {
-		peak.Worst = *list.At(int(found.worst))
-	}
 	return peak
 }
 
 func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, error) {
 	peak := scope.Set.Peak
 	if peak == nil || window != Always {
-		peak = new(findPeak(ctx, scope.Set.Whole, window))
+		peak = findPeak(ctx, scope.Set.Whole, window)
 	}
 	if peak.Count == 0 || ctx.Err() != nil {
 		return Summary{}, context.Cause(ctx)

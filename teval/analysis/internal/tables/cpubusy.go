@@ -49,7 +49,7 @@ func (b *busyPeriods) finish(ctx context.Context) (*query.Set, error) {
 		} else {
 			b.follow(b.Schedule.Rota(cpu))
 		}
-		b.byCPU = append(b.byCPU, b.periods.Len())
+		b.byCPU.EndAt(b.periods.Len())
 	}
 	return &query.Set{
 		Whole: b.byCPU.List(b.read), Unpaired: b.unpaired.List(b.Trace), Pairing: &b.counts, ByOwner: true,

@@ -32,7 +32,7 @@ func planCPUTime(r *request) (plan, error) {
 type cpuTime struct {
 	*Source
 	window   query.Window
-	firsts   []int // by thread: its first span in the window
+	firsts   []int32 // by thread: its first span in the window
 	byThread query.Sections
 	// stays has, by thread, how each of its spans divides. Each is made when first asked for, which the overview never does.
 	stays   []lazyStays
@@ -40,9 +40,10 @@ type cpuTime struct {
 }
 
 func (c *cpuTime) finish(context.Context) (*query.Set, error) {
-	for thread := range model.Thread(c.Trace.Threads()) {
-		first, count := c.spansInWindow(thread)
-		c.firsts = append(c.firsts, first)
+	c.firsts, c.byThread = make([]int32, c.Trace.Threads()), make(query.Sections, 0, c.Trace.Threads())
+	for thread, history := range c.Schedule.AllHistories() {
+		first, count := c.spansInWindow(thread, history)
+		c.firsts[thread] = int32(first)
 		c.byThread.Add(count)
 	}
 	c.stays = make([]lazyStays, c.Trace.Threads())
@@ -76,9 +77,8 @@ func (c *cpuTime) notes() []string {
 	return notes
 }
 
-func (c *cpuTime) spansInWindow(thread model.Thread) (first, count int) {
+func (c *cpuTime) spansInWindow(thread model.Thread, history schedule.History) (first, count int) {
 	sched := c.Schedule
-	history := sched.History(thread)
 	if history.Len() == 0 {
 		return 0, 0
 	}
@@ -101,7 +101,7 @@ func (c *cpuTime) spansInWindow(thread model.Thread) (first, count int) {
 }
 
 func (c *cpuTime) read(thread, from int, buffer []query.Instance) {
-	history, first := c.Schedule.History(model.Thread(thread)), c.firsts[thread]+from
+	history, first := c.Schedule.History(model.Thread(thread)), int(c.firsts[thread])+from
 	start, startRow := history.Start(first)
 	for i := range buffer {
 		stop, stopRow := history.Start(first + i + 1)
@@ -139,20 +139,19 @@ func (c *cpuTime) cpu(in *query.Instance) int {
 // tally finds the thread that ran longest. A row is one thread, so that takes no grouping.
 func (c *cpuTime) tally(ctx context.Context) (count int, leader string) {
 	most := int64(-1)
-	for thread := range model.Thread(c.Trace.Threads()) {
+	for thread, history := range c.Schedule.AllHistories() {
 		spans := c.byThread.Len(int(thread))
 		if spans == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
 			continue
 		}
-		if onCPU := c.onCPU(thread, spans); onCPU > most {
+		if onCPU := c.onCPU(history, int(c.firsts[thread]), spans); onCPU > most {
 			most, leader = onCPU, c.lastName(thread)
 		}
 	}
 	return c.byThread.Start(len(c.byThread)), leader
 }
 
-func (c *cpuTime) onCPU(thread model.Thread, spans int) (total int64) {
-	history, first := c.Schedule.History(thread), c.firsts[thread]
+func (c *cpuTime) onCPU(history schedule.History, first, spans int) (total int64) {
 	for i := first; i < first+spans; i++ {
 		if state, _ := history.State(i); state == schedule.Running {
 			start, _ := history.Start(i)

@@ -23,11 +23,11 @@ type lazyStays struct {
 func (c *cpuTime) stay(in *query.Instance) *stay {
 	lazy := &c.stays[in.Thread]
 	lazy.once.Do(func() { lazy.stays = c.splitStays(in.Thread) })
-	return &lazy.stays[int(in.Item)-c.firsts[in.Thread]]
+	return &lazy.stays[in.Item-c.firsts[in.Thread]]
 }
 
 func (c *cpuTime) splitStays(thread model.Thread) []stay {
-	history, first := c.Schedule.History(thread), c.firsts[thread]
+	history, first := c.Schedule.History(thread), int(c.firsts[thread])
 	stays := make([]stay, c.byThread.Len(int(thread)))
 	kernel := kernelTimes{Schedule: c.Schedule, calls: c.Schedule.Syscalls.Of(thread)}
 	lastCPU := -1

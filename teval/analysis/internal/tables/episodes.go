@@ -34,6 +34,8 @@ func readsScheduler(keys ...string) *reads {
 type episodeList struct {
 	*Source
 	thread   model.Thread
+	history  schedule.History
+	peak     *query.Peak
 	firsts   chunked.List[int32]
 	byThread query.Sections
 	unpaired query.Pairs
@@ -43,14 +45,18 @@ type episodeList struct {
 // viewEpisodes plans a table that pick makes of the episodes in some states.
 func (s *Source) viewEpisodes(set *query.Set, states schedule.StateSet, pick func(*episodeList, *schedule.Episode)) plan {
 	finish := func(ctx context.Context) (*query.Set, error) {
-		l := &episodeList{Source: s}
+		l := &episodeList{Source: s, byThread: make(query.Sections, 0, s.Trace.Threads()), peak: query.NewPeak(s.Schedule.MostEpisodes())}
 		visit := func(e *schedule.Episode) { pick(l, e) }
-		for ; int(l.thread) < s.Trace.Threads() && ctx.Err() == nil; l.thread++ {
-			s.Schedule.History(l.thread).Episodes(states, visit)
-			l.byThread = append(l.byThread, l.firsts.Len())
+		for thread, history := range s.Schedule.AllHistories() {
+			if ctx.Err() != nil {
+				return nil, context.Cause(ctx)
+			}
+			l.thread, l.history = thread, history
+			history.Episodes(states, visit)
+			l.byThread.EndAt(l.firsts.Len())
 		}
 		set.Whole, set.Unpaired = l.byThread.List(l.read), l.unpaired.List(s.Trace)
-		set.Pairing, set.ByOwner = &l.counts, true
+		set.Pairing, set.ByOwner, set.Peak = &l.counts, true, l.peak
 		set.Notes = append(set.Notes, s.Schedule.Warnings()...)
 		return set, nil
 	}
@@ -74,6 +80,9 @@ func (l *episodeList) add(e *schedule.Episode) {
 	case schedule.Closed:
 		l.counts.Matched++
 		l.firsts.Append(int32(e.First))
+		var in query.Instance
+		fillEpisode(&in, l.history, l.thread, int32(e.First))
+		l.peak.Offer(&in)
 	case schedule.Open:
 		l.counts.NeverStopped++
 		l.unpaired.Add(e.StartRow, query.NoRow, l.thread, noItem)
@@ -96,10 +105,13 @@ func (l *episodeList) read(thread, from int, buffer []query.Instance) {
 	history := l.Schedule.History(model.Thread(thread))
 	from += l.byThread.Start(thread)
 	for i := range buffer {
-		first := *l.firsts.At(from + i)
-		start, stop, startRow, stopRow := history.Bounds(int(first))
-		buffer[i].Fill(start, stop, startRow, stopRow, model.Thread(thread), first)
+		fillEpisode(&buffer[i], history, model.Thread(thread), *l.firsts.At(from + i))
 	}
+}
+
+func fillEpisode(in *query.Instance, history schedule.History, thread model.Thread, first int32) {
+	start, stop, startRow, stopRow := history.Bounds(int(first))
+	in.Fill(start, stop, startRow, stopRow, thread, first)
 }
 
 // commAtSwitch names a thread as the switch at one end of an instance does.

@@ -39,7 +39,7 @@ func pickSleep(l *episodeList, e *schedule.Episode) {
 	sched := l.Schedule
 	switch {
 	case e.State == schedule.Runnable:
-		if e.Before == schedule.Unknown && sched.IsWaking(l.Trace.Event(int(e.StartRow))) {
+		if e.Before == schedule.Unknown && e.ByWaking {
 			l.neverStarted(e.StartRow)
 		}
 	case e.StopRow == e.StartRow:

@@ -3,6 +3,7 @@ package tables
 import (
 	"context"
 
+	"tracetui/internal/chunked"
 	"tracetui/internal/linux"
 	"tracetui/internal/scan"
 	"tracetui/internal/schedule"
@@ -45,8 +46,12 @@ type syscallPlace struct {
 }
 
 func (l *syscallList) finish(ctx context.Context) (*query.Set, error) {
-	for thread := model.Thread(0); int(thread) < l.Trace.Threads() && ctx.Err() == nil; thread++ {
-		l.addThread(thread)
+	l.sections, l.starts = make(query.Sections, 0, l.Trace.Threads()), make([]syscallPlace, 0, l.Trace.Threads())
+	for thread, calls := range l.ByThread() {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		l.addThread(thread, calls)
 	}
 	l.outcomes = make([]outcomeBlock, l.counts.Matched>>outcomeBits+1)
 	set := &query.Set{
@@ -77,8 +82,8 @@ func (l *syscallList) fill(in *query.Instance, call schedule.Syscall, thread mod
 	in.Fill(start, stop, call.Enter, call.Exit, thread, item)
 }
 
-func (l *syscallList) addThread(thread model.Thread) {
-	calls, inSection := l.Of(thread), false
+func (l *syscallList) addThread(thread model.Thread, calls *chunked.List[schedule.Syscall]) {
+	inSection := false
 	for i := range calls.Len() {
 		call := *calls.At(i)
 		if !call.IsWhole() {
