@@ -98,6 +98,14 @@ func (t *Trace) Name(thread Thread, row int) string {
 	return cmp.Or(t.names.texts[t.names.at(thread, row)], unknownName)
 }
 
+// NameID is a number for Name that costs less to compare. Within a trace, the same number means the same name.
+func (t *Trace) NameID(thread Thread, row int) int {
+	if thread < idleOf(t.info.CPUs) {
+		return -1 - int(thread)
+	}
+	return int(t.names.at(thread, row))
+}
+
 // Names lists the names that a thread had, in order.
 func (t *Trace) Names(thread Thread) (names []string) {
 	for _, n := range t.names.of(thread) {

@@ -11,7 +11,7 @@ import "unsafe"
 const lineSize = 64
 
 // batchSize is a power of two.
-const batchSize = 512
+const batchSize = 256
 
 // A Batch gathers addresses, as a call for each would cost more than it saves.
 // They are only hints: one that is nil or stale is harmless, and a full Batch forgets its oldest.

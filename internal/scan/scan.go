@@ -11,27 +11,19 @@ import (
 	"slices"
 
 	"tracetui/internal/parallel"
-	"tracetui/internal/progress"
 	"tracetui/model"
-)
-
-const (
-	strideRows = 1 << 15
-	// BatchSize is the most events that a Consumer's Steps is given.
-	BatchSize = 128
 )
 
 // A Consumer keeps its own state, and sees the events that it declares in time order.
 type Consumer struct {
 	Types []*model.Type
 	Step  func(model.Event)
-	// Steps, in place of Step, takes the rows of a few events at a time. A consumer of millions can then read them
-	// all in one short loop, in which the processor waits for many at once, before it acts on any.
-	Steps func(rows []int32)
 	// Gap, if set, is called where events were lost, before the first event after the loss.
 	Gap func(model.Gap)
 	// Finish, if set, is called after the last event, unless the scan was cancelled.
 	Finish func(context.Context) error
+
+	stages stager
 }
 
 // A Need is what a scan can be asked for: a Consumer, or an Index that may be built already.
@@ -63,10 +55,7 @@ func Run(ctx context.Context, trace *model.Trace, needs ...Need) error {
 		}
 	}
 	teams := deal(p.consumers, parallel.Workers())
-	return parallel.For(ctx, len(teams), func(_, i int) error {
-		// The first team has the heaviest consumer, so its progress stands for all.
-		return feed(ctx, trace, teams[i], i == 0)
-	})
+	return parallel.For(ctx, len(teams), func(_, i int) error { return teams[i].feed(ctx, trace) })
 }
 
 func (c Consumer) events() (count int) {
@@ -77,77 +66,38 @@ func (c Consumer) events() (count int) {
 }
 
 // deal shares consumers out so that each team has about as many events.
-func deal(consumers []Consumer, cores int) [][]Consumer {
+func deal(consumers []Consumer, cores int) []team {
 	slices.SortStableFunc(consumers, func(x, y Consumer) int { return y.events() - x.events() })
-	teams := make([][]Consumer, min(cores, len(consumers)))
-	loads := make([]int, len(teams))
+	teams := make([]team, min(cores, len(consumers)))
 	for _, c := range consumers {
-		lightest := slices.Index(loads, slices.Min(loads))
-		teams[lightest] = append(teams[lightest], c)
-		loads[lightest] += c.events()
+		lightest := &teams[0]
+		for i := range teams {
+			if teams[i].events < lightest.events {
+				lightest = &teams[i]
+			}
+		}
+		lightest.consumers = append(lightest.consumers, c)
+		lightest.events += c.events()
+	}
+	if len(teams) > 0 {
+		teams[0].leads = true
+		lendFreeCores(teams, cores)
 	}
 	return teams
 }
 
-func feed(ctx context.Context, trace *model.Trace, team []Consumer, reports bool) error {
-	gaps, batch := trace.Gaps(), make([]int32, 0, BatchSize)
-	for from := 0; from < trace.Len() || len(gaps) > 0; {
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		if reports {
-			progress.Report(ctx, from, trace.Len())
-		}
-		to := from + min(strideRows, trace.Len()-from)
-		inStride := 0
-		for inStride < len(gaps) && gaps[inStride].Row <= to {
-			inStride++
-		}
-		for _, c := range team {
-			c.feed(trace, from, to, gaps[:inStride], batch)
-		}
-		from, gaps = to, gaps[inStride:]
-	}
-	for _, c := range team {
-		if c.Finish == nil {
-			continue
-		}
-		if err := c.Finish(ctx); err != nil {
-			return err
+// lendFreeCores helps the heaviest teams. One that has far less to do than they soon leaves its core free.
+func lendFreeCores(teams []team, cores int) {
+	isHeavy := func(t team) bool { return t.events > teams[0].events/4 }
+	for _, t := range teams {
+		if isHeavy(t) {
+			cores--
 		}
 	}
-	return nil
-}
-
-// feed gives a consumer its events among some rows, and the gaps among those.
-func (c Consumer) feed(trace *model.Trace, from, to int, gaps []model.Gap, batch []int32) {
-	if c.Gap == nil {
-		gaps = nil
-	}
-	for _, gap := range gaps {
-		c.feedRows(trace, from, gap.Row, batch)
-		c.Gap(gap)
-		from = max(from, gap.Row)
-	}
-	c.feedRows(trace, from, to, batch)
-}
-
-func (c Consumer) feedRows(trace *model.Trace, from, to int, batch []int32) {
-	if from >= to {
-		return
-	}
-	for e := range trace.EventsOf(c.Types, from, to) {
-		if c.Steps == nil {
-			c.Step(e)
-			continue
+	for i, t := range teams {
+		if cores > 0 && isHeavy(t) && len(t.consumers) == 1 && t.consumers[0].stages != nil {
+			teams[i].helped = true
+			cores--
 		}
-		batch = append(batch, int32(e.Row()))
-		if len(batch) == BatchSize {
-			c.Steps(batch)
-			batch = batch[:0]
-		}
-	}
-	if len(batch) > 0 {
-		c.Steps(batch)
 	}
 }

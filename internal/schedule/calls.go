@@ -68,7 +68,6 @@ type callPairer struct {
 	*syscallIndex
 	room       chunked.Arena[Syscall]
 	lastGapRow int32
-	batch      [scan.BatchSize]crossing
 	ahead      prefetch.Batch
 }
 
@@ -82,7 +81,8 @@ func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
 		longest: Longest{duration: -1, Durations: greatest.Hundredth(exits)},
 	}
 	p := &callPairer{Syscalls: s, syscallIndex: index}
-	consumer := scan.Consumer{Steps: p.steps, Gap: p.lose, Finish: p.finish}
+	stages := scan.Stages[crossing]{Decode: s.decodeAll, Apply: p.steps}
+	consumer := stages.For(scan.Consumer{Gap: p.lose, Finish: p.finish})
 	if s.Recorded() {
 		consumer.Types = slices.Concat(s.Enters, s.Exits)
 	}
@@ -110,29 +110,24 @@ type crossing struct {
 	enters     bool
 }
 
-// steps has the stages of machine.steps.
-func (p *callPairer) steps(rows []int32) {
-	batch, crowded := p.batch[:len(rows)], len(p.threads) > manyThreads
-	for from := 0; from < len(rows); from += fetchStep {
-		piece := batch[from:min(from+fetchStep, len(rows))]
-		for i := range piece {
-			p.read(p.trace.Event(int(rows[from+i])), &piece[i])
-		}
-		if crowded {
-			p.prefetchThreads(piece)
-		}
+// decodeAll appends the crossings of some rows.
+func (s *Syscalls) decodeAll(batch []crossing, rows []int32) []crossing {
+	first := len(batch)
+	batch = slices.Grow(batch, len(rows))[:first+len(rows)]
+	for i, row := range rows {
+		e, c := s.trace.Event(int(row)), &batch[first+i]
+		c.number, c.ts, c.thread = s.Number(e), e.Time(), e.Thread()
+		c.row, c.enters = row, s.IsEnter(e)
 	}
-	if crowded {
-		p.prefetchCalls(batch)
-	}
-	for i := range batch {
-		p.step(&batch[i])
-	}
+	return batch
 }
 
-func (p *callPairer) read(e model.Event, c *crossing) {
-	c.number, c.ts, c.thread = p.Number(e), e.Time(), e.Thread()
-	c.row, c.enters = int32(e.Row()), p.IsEnter(e)
+func (p *callPairer) steps(batch []crossing) {
+	for piece := range fetchingAhead(batch, len(p.threads), p.prefetchThreads, p.prefetchCalls) {
+		for i := range piece {
+			p.step(&piece[i])
+		}
+	}
 }
 
 func (p *callPairer) step(c *crossing) {

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"math/bits"
+	"slices"
 
 	"tracetui/model"
 )
@@ -49,20 +50,21 @@ type decoder struct {
 	perf        perfSwitches
 }
 
-func (s *Source) newDecoder() decoder {
+func (s *Source) newDecoder() *decoder {
 	size := uint(bits.Len(uint(min(s.trace.Len(), mostReadings-1))))
-	return decoder{Source: s, recent: make([]reading, 1<<size), recentBits: size, lastState: stateOf(""), perf: s.newPerfSwitches()}
+	return &decoder{Source: s, recent: make([]reading, 1<<size), recentBits: size, lastState: stateOf(""), perf: s.newPerfSwitches()}
 }
 
-// decodeAll returns the steps of some rows, in room that it is given.
-func (d *decoder) decodeAll(rows []int32, room []step) []step {
-	count := 0
+// decodeAll appends the steps of some rows.
+func (d *decoder) decodeAll(batch []step, rows []int32) []step {
+	count := len(batch)
+	batch = slices.Grow(batch, len(rows))[:count+len(rows)]
 	for _, row := range rows {
-		if d.decode(d.trace.Event(int(row)), &room[count]) {
+		if d.decode(d.trace.Event(int(row)), &batch[count]) {
 			count++
 		}
 	}
-	return room[:count]
+	return batch[:count]
 }
 
 // decode fills in a step, and reports false for an event that is only a part of one.

@@ -3,7 +3,6 @@ package schedule
 import (
 	"context"
 	"math"
-	"slices"
 
 	"tracetui/internal/chunked"
 	"tracetui/internal/memory"
@@ -17,8 +16,6 @@ import (
 type machine struct {
 	*timelines
 	source   *Source
-	decoder  decoder
-	batch    [scan.BatchSize]step
 	ahead    prefetch.Batch
 	spanRoom chunked.Arena[span]
 	turnRoom chunked.Arena[turn]
@@ -44,7 +41,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		wakings: map[int32]int32{},
 	}
 	m := &machine{
-		timelines: t, source: s, decoder: s.newDecoder(),
+		timelines: t, source: s,
 		now: info.Start, lastStep: make([]int64, info.CPUs), lastGapRow: noRow,
 		hasWakeupToo: scan.Types(s.trace, "sched_wakeup") != nil,
 		exits:        s.exits(),
@@ -59,28 +56,19 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		// Until its first switch is seen, nobody is known to have a CPU.
 		m.turnRoom.Append(&m.turns[cpu], turn{stamp: rowless(traceStart)})
 	}
-	consumer := scan.Consumer{Steps: m.steps, Gap: m.lose, Finish: m.finish}
+	stages := scan.Stages[step]{Decode: s.newDecoder().decodeAll, Apply: m.steps}
+	consumer := stages.For(scan.Consumer{Gap: m.lose, Finish: m.finish})
 	if s.Switches != nil {
 		consumer.Types = s.types
 	}
 	return t, consumer
 }
 
-// steps takes a batch in stages, so that with many threads each stage can ask for what the next will read.
-func (m *machine) steps(rows []int32) {
-	batch, crowded := m.batch[:0], len(m.threads) > manyThreads && len(m.turns) > 0
-	for piece := range slices.Chunk(rows, fetchStep) {
-		decoded := m.decoder.decodeAll(piece, batch[len(batch):cap(batch)])
-		batch = batch[:len(batch)+len(decoded)]
-		if crowded {
-			m.prefetchThreads(decoded)
+func (m *machine) steps(batch []step) {
+	for piece := range fetchingAhead(batch, len(m.threads), m.prefetchThreads, m.prefetchSpans) {
+		for i := range piece {
+			m.step(&piece[i])
 		}
-	}
-	if crowded {
-		m.prefetchSpans(batch)
-	}
-	for i := range batch {
-		m.step(&batch[i])
 	}
 }
 
@@ -248,7 +236,6 @@ func (m *machine) exec(s *step) {
 
 // lose ends what is known of a CPU at its last step before a gap.
 func (m *machine) lose(gap model.Gap) {
-	m.decoder.perf.lose()
 	for cpu := range m.turns {
 		held := *m.turns[cpu].Last()
 		if gap.CPU >= 0 && cpu != gap.CPU || held.given == model.NoThread {

@@ -5,6 +5,7 @@ import "tracetui/model"
 // perfSwitches makes whole switches of perf's own records and samples.
 type perfSwitches struct {
 	*Source
+	gaps    []model.Gap    // those still to come
 	current []model.Thread // by CPU + 1
 	// successors holds, for each sample in turn, the thread of the next one on its CPU.
 	successors []model.Thread
@@ -13,7 +14,7 @@ type perfSwitches struct {
 }
 
 func (s *Source) newPerfSwitches() perfSwitches {
-	p := perfSwitches{Source: s, current: make([]model.Thread, s.cpus+1), preludes: map[model.Thread]model.Event{}}
+	p := perfSwitches{Source: s, gaps: s.trace.Gaps(), current: make([]model.Thread, s.cpus+1), preludes: map[model.Thread]model.Event{}}
 	if s.form != switchSamples || !s.Whole {
 		return p
 	}
@@ -28,13 +29,17 @@ func (s *Source) newPerfSwitches() perfSwitches {
 	return p
 }
 
-func (p *perfSwitches) lose() {
-	clear(p.current)
-	clear(p.preludes)
+// passGaps forgets what it knows if events were lost before a row.
+func (p *perfSwitches) passGaps(row int) {
+	for ; len(p.gaps) > 0 && p.gaps[0].Row <= row; p.gaps = p.gaps[1:] {
+		clear(p.current)
+		clear(p.preludes)
+	}
 }
 
 // decode makes a switch step, or reports false for an event that is only a part of one.
 func (p *perfSwitches) decode(e model.Event, s *step) bool {
+	p.passGaps(e.Row())
 	kind := s.kind
 	s.kind, s.prev, s.thread, s.state = switchStep, model.NoThread, model.NoThread, Away
 	switch kind {

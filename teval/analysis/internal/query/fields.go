@@ -40,12 +40,12 @@ func (s Scope) fieldKey(name, field string, end End) (Key, error) {
 		k.Unit = sheet.Timestamp
 	case k.Unit == sheet.Text && (field == "info" || field != "buffer" && allHave(types, field)):
 		// The text is then the record's own, and records repeat.
-		k.ID = func(in *Instance) int64 {
+		k.IDs = EachID(func(in *Instance) int64 {
 			if end.Row(in) == NoRow {
 				return NoRow
 			}
 			return int64(s.Trace.Event(end.Row(in)).Fingerprint())
-		}
+		})
 	}
 	return k, nil
 }

@@ -46,18 +46,14 @@ func (r *Result) group(ctx context.Context, test func(*Instance) bool, window Wi
 		r.parts = append(r.parts, part{from: from, to: to})
 		from = to
 	}
-	r.groupOf = memory.Make[int32](count)
+	r.groupOf = memory.MakeHuge[int32](count)
 	groupers := make([]*grouper, len(r.parts))
 	err := r.inParts(ctx, func(number int, p *part) {
 		g := newGrouper(r.list, r.groupKeys, p.to-p.from)
+		var indexes [batchSize]int32
 		r.list.EachBatch(ctx, p.from, p.to, func(first int, batch []Instance) {
-			groups := r.groupOf[first:][:len(batch)]
-			for i := range batch {
-				if in := &batch[i]; !window.Holds(in.Start) || test != nil && !test(in) {
-					groups[i] = leftOut
-				}
-			}
-			g.addBatch(first, batch, groups)
+			kept := r.keepSelected(first, batch, &indexes, test, window)
+			g.addBatch(batch[:kept], indexes[:kept], r.groupOf)
 		})
 		groupers[number] = g
 	})
@@ -65,6 +61,25 @@ func (r *Result) group(ctx context.Context, test func(*Instance) bool, window Wi
 		return err
 	}
 	return r.mergeParts(ctx, groupers)
+}
+
+// keepSelected moves the instances that are selected to the front of a batch, lists their indexes, and counts them.
+func (r *Result) keepSelected(first int, batch []Instance, indexes *[batchSize]int32, test func(*Instance) bool, window Window) (kept int) {
+	if test == nil && window == Always {
+		for i := range batch {
+			indexes[i] = int32(first + i)
+		}
+		return len(batch)
+	}
+	for i := range batch {
+		if in := &batch[i]; !window.Holds(in.Start) || test != nil && !test(in) {
+			r.groupOf[first+i] = leftOut
+			continue
+		}
+		batch[kept], indexes[kept] = batch[i], int32(first+i)
+		kept++
+	}
+	return kept
 }
 
 // mergeParts adds the groups of the other parts to those of the first, whose numbers are therefore the rows'.

@@ -70,14 +70,16 @@ func (p *recentPairs) entry(left, right int64) *recentPair {
 	return e
 }
 
-// number never gives different pairs the same one. A pair that it has forgotten gets a new one.
-func (p *recentPairs) number(left, right int64) int64 {
-	e := p.entry(left, right)
-	if e.number == 0 {
-		p.given++
-		e.number = p.given
+// merge replaces each left number with one for its pair. Different pairs never share one, but a pair that it has forgotten gets a new one.
+func (p *recentPairs) merge(left, right []int64) {
+	for i := range left {
+		e := p.entry(left[i], right[i])
+		if e.number == 0 {
+			p.given++
+			e.number = p.given
+		}
+		left[i] = int64(e.number)
 	}
-	return int64(e.number)
 }
 
 type group struct {
@@ -93,7 +95,7 @@ func newGrouper(list List, keys []Key, count int) *grouper {
 		texts: make([]textNumbers, len(keys)), cells: make([]sheet.Cell, len(keys)), other: make([]Instance, 1),
 	}
 	for i, k := range keys {
-		if k.Unit == sheet.Text && k.ID == nil {
+		if k.Unit == sheet.Text && k.IDs == nil {
 			g.texts[i].known = make([]numberedText, 1<<min(size, 12))
 		}
 		if i >= 2 {
@@ -103,52 +105,50 @@ func newGrouper(list List, keys []Key, count int) *grouper {
 	return g
 }
 
-// addBatch counts the instances of a batch whose group is not leftOut, and replaces that by their group's number.
-func (g *grouper) addBatch(first int, batch []Instance, groups []int32) {
+// addBatch counts some instances, which have the given indexes, and writes their groups into groupOf.
+func (g *grouper) addBatch(batch []Instance, indexes, groupOf []int32) {
 	left, right := g.left[:len(batch)], g.right[:len(batch)]
 	exact := true
 	for key := range g.keys {
 		if key >= 2 {
-			for i := range left {
-				left[i] = g.prefixes[key-2].number(left[i], right[i])
-			}
+			g.prefixes[key-2].merge(left, right)
 		}
 		ids := right
 		if key == 0 {
 			ids = left
 		}
-		exact = g.number(key, batch, groups, ids) && exact
+		exact = g.number(key, batch, ids) && exact
 	}
-	for i := range batch {
-		if groups[i] == leftOut {
-			continue
-		}
+	for i, index := range indexes {
+		var group int32
 		if exact {
 			e := g.recent.entry(left[i], right[i])
 			if e.number == 0 {
-				e.number = g.search(first+i, &batch[i]) + 1
+				e.number = g.search(index, &batch[i]) + 1
 			}
-			groups[i] = e.number - 1
+			group = e.number - 1
 		} else {
-			groups[i] = g.search(first+i, &batch[i])
+			group = g.search(index, &batch[i])
 		}
-		g.counts[groups[i]]++
+		groupOf[index] = group
+		g.counts[group]++
 	}
 }
 
 // number fills in one key's numbers for a batch. One key at a time lets the processor fetch
 // many events at once. It reports false if a number could be taken for an empty cell's.
-func (g *grouper) number(key int, batch []Instance, groups []int32, ids []int64) (exact bool) {
+func (g *grouper) number(key int, batch []Instance, ids []int64) (exact bool) {
 	k := &g.keys[key]
 	exact = true
-	for i := range batch {
-		switch {
-		case groups[i] == leftOut:
-		case k.ID != nil:
-			ids[i] = k.ID(&batch[i])
-		case k.Unit == sheet.Text:
+	switch {
+	case k.IDs != nil:
+		k.IDs(batch, ids)
+	case k.Unit == sheet.Text:
+		for i := range batch {
 			ids[i] = g.texts[key].number(k.Cell(&batch[i]))
-		default:
+		}
+	default:
+		for i := range batch {
 			cell := k.Cell(&batch[i])
 			ids[i] = cell.Number
 			exact = exact && cell.Number != emptyID
@@ -161,7 +161,7 @@ func (g *grouper) number(key int, batch []Instance, groups []int32, ids []int64)
 }
 
 // search finds an instance's group by its cells.
-func (g *grouper) search(index int, in *Instance) int32 {
+func (g *grouper) search(index int32, in *Instance) int32 {
 	var hash uint64
 	for i := range g.keys {
 		cell := g.keys[i].Cell(in)
@@ -171,7 +171,7 @@ func (g *grouper) search(index int, in *Instance) int32 {
 			hash ^= maphash.String(seed, cell.Text)
 		}
 	}
-	return g.place(group{first: int32(index), hash: uint32(hash >> 32)}, true)
+	return g.place(group{first: index, hash: uint32(hash >> 32)}, true)
 }
 
 // place returns the number of the group that is like one, which it adds if there is none.

@@ -11,8 +11,8 @@ type Key struct {
 	Name string
 	Unit sheet.Unit
 	Cell func(*Instance) sheet.Cell
-	// ID, if set, is a number that costs less than Cell. Instances with the same one have the same cell.
-	ID func(*Instance) int64
+	// IDs, if set, gives each instance of a batch a number that costs less than Cell. Those with the same one have the same cell.
+	IDs func(batch []Instance, ids []int64)
 	// Operand, if set, replaces the one that is made from Cell.
 	Operand *expr.Operand[*Instance]
 	// Needs lists the indexes that it reads, so that a scan can build them first.
@@ -33,6 +33,15 @@ type Key struct {
 // TextKey makes a key whose cell is empty for "".
 func TextKey(name string, text func(*Instance) string) Key {
 	return Key{Name: name, Unit: sheet.Text, Cell: func(in *Instance) sheet.Cell { return sheet.TextCell(text(in)) }}
+}
+
+// EachID makes a key's IDs of a function of one instance.
+func EachID(id func(*Instance) int64) func([]Instance, []int64) {
+	return func(batch []Instance, ids []int64) {
+		for i := range batch {
+			ids[i] = id(&batch[i])
+		}
+	}
 }
 
 // FilterOperand is what the key means in an expression.

@@ -36,6 +36,15 @@ func (in *Instance) Fill(start, stop int64, startRow, stopRow int32, thread mode
 	in.StartRow, in.StopRow, in.Thread, in.Item = startRow, stopRow, thread, item
 }
 
+// ReadTimes gives instances the times of their two events. The loop is so short that the processor waits for many at once.
+func ReadTimes(trace *model.Trace, batch []Instance) {
+	for i := range batch {
+		in := &batch[i]
+		in.Start, in.Stop = trace.Event(int(in.StartRow)).Time(), trace.Event(int(in.StopRow)).Time()
+		in.Value = in.Stop - in.Start
+	}
+}
+
 // FirstRow is the start event, or the stop event if that is all the instance has.
 func (in *Instance) FirstRow() int {
 	if in.StartRow == NoRow {

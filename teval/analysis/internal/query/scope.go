@@ -34,7 +34,7 @@ const TraceKey = "trace"
 func (s Scope) Clock() units.Clock { return units.Clock{Ticks: s.Trace.Info().Ticks} }
 
 // CPUOf returns an instance's CPU, or -1.
-func (s Scope) CPUOf(in *Instance) int {
+func (s *Scope) CPUOf(in *Instance) int {
 	if s.Set.CPU != nil {
 		return s.Set.CPU(in)
 	}
@@ -82,7 +82,7 @@ func (s Scope) Key(name string) (Key, error) {
 		return Key{}, errNoStacks
 	case name == TraceKey:
 		k := TextKey(name, func(*Instance) string { return s.TraceName })
-		k.ID = func(*Instance) int64 { return 0 }
+		k.IDs = EachID(func(*Instance) int64 { return 0 })
 		return k, nil
 	}
 	if s.Set.Stops != nil {

@@ -48,7 +48,7 @@ func Folded(trace *model.Trace, stack model.Stack) string {
 
 func (s Scope) stackKey() Key {
 	k := TextKey("stack", func(in *Instance) string { return Folded(s.Trace, s.StackOf(in)) })
-	k.ID = func(in *Instance) int64 { return int64(s.StackOf(in)) }
+	k.IDs = EachID(func(in *Instance) int64 { return int64(s.StackOf(in)) })
 	operand := k.FilterOperand()
 	operand.Specialize = func(match func(string) bool) func(*Instance) bool {
 		var verdicts sync.Map

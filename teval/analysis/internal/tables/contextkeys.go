@@ -30,7 +30,7 @@ func (s *Source) policyKey() query.Key {
 
 func (s *Source) processKey() query.Key {
 	k := query.TextKey("process", func(in *query.Instance) string { return s.Trace.ProcessName(in.Thread) })
-	k.ID = threadID
+	k.IDs = threadIDs
 	k.IfEmpty = "the trace does not tell the process of every thread: those are under an empty process"
 	return k
 }
@@ -63,6 +63,6 @@ func wchanKey(scope query.Scope) query.Key {
 		}
 		return ""
 	})
-	k.ID = func(in *query.Instance) int64 { return int64(scope.StackOf(in)) }
+	k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(scope.StackOf(in)) })
 	return k
 }

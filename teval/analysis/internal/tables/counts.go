@@ -70,7 +70,11 @@ func (c counting) keys(types []*model.Type) (keys []query.Key, err error) {
 		}
 		keys = append(keys, query.AttributeKey(c.Trace, name, attribute, query.AtStart))
 	}
-	keys[0].ID = func(in *query.Instance) int64 { return int64(c.firstEvent(in).Type().ID()) }
+	keys[0].IDs = func(batch []query.Instance, ids []int64) {
+		for i := range batch {
+			ids[i] = int64(c.Trace.Event(int(batch[i].StartRow)).Type().ID())
+		}
+	}
 	return keys, nil
 }
 
@@ -85,18 +89,21 @@ func (c counting) count(ctx context.Context) (*query.Set, error) {
 	return c.set, nil
 }
 
-func eventInstance(e model.Event, value int64) query.Instance {
-	row := int32(e.Row())
-	return query.Instance{Start: e.Time(), Stop: e.Time(), Value: value, StartRow: row, StopRow: row, Thread: e.Thread()}
-}
-
+// readAll first takes all the pids, in a loop so short that the processor waits for many records at once.
 func (c counting) readAll(from int, buffer []query.Instance) int {
 	for i := range buffer {
-		e, row := c.Trace.Event(from+i), int32(from+i)
-		ts := e.Time()
-		buffer[i].Fill(ts, ts, row, row, e.Thread(), 0)
+		buffer[i].Item = int32(c.Trace.Event(from + i).PID())
+	}
+	for i := range buffer {
+		e := c.Trace.Event(from + i)
+		fillWithEvent(&buffer[i], e, c.Trace.ThreadAt(int(buffer[i].Item), e))
 	}
 	return len(buffer)
+}
+
+func fillWithEvent(in *query.Instance, e model.Event, thread model.Thread) {
+	ts, row := e.Time(), int32(e.Row())
+	in.Fill(ts, ts, row, row, thread, 0)
 }
 
 // tally reads the counts that the types already hold.
@@ -124,10 +131,11 @@ func (c counting) choose(ctx context.Context, valueOf func(model.Event) (int64, 
 		_, ok := valueOf(e)
 		return ok
 	}, 0, c.Trace.Len())
-	c.set.Whole = query.Generated(len(rows), func(i int) query.Instance {
+	c.set.Whole = query.Generated(len(rows), func(i int) (in query.Instance) {
 		e := c.Trace.Event(int(rows[i]))
-		value, _ := valueOf(e)
-		return eventInstance(e, value)
+		fillWithEvent(&in, e, e.Thread())
+		in.Value, _ = valueOf(e)
+		return in
 	})
 	return err
 }

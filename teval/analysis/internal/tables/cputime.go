@@ -114,10 +114,10 @@ func (c *cpuTime) read(thread, from int, buffer []query.Instance) {
 // keys ends with the one that tells the lives of a pid apart.
 func (c *cpuTime) keys() []query.Key {
 	comm := query.TextKey("comm", func(in *query.Instance) string { return c.lastName(in.Thread) })
-	comm.ID = threadID
+	comm.IDs = threadIDs
 	state := query.TextKey("state", func(in *query.Instance) string { return c.state(in).String() })
-	state.ID = func(in *query.Instance) int64 { return int64(c.state(in)) }
-	life := query.Key{Name: "first_ts", Unit: sheet.Timestamp, ID: threadID, Cell: func(in *query.Instance) sheet.Cell {
+	state.IDs = query.EachID(func(in *query.Instance) int64 { return int64(c.state(in)) })
+	life := query.Key{Name: "first_ts", Unit: sheet.Timestamp, IDs: threadIDs, Cell: func(in *query.Instance) sheet.Cell {
 		start, _ := c.Schedule.History(in.Thread).Start(0)
 		return sheet.NumberCell(start)
 	}}

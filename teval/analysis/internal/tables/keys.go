@@ -9,22 +9,18 @@ import (
 
 // threadKeys are those that every table has, unless it gives one of its own the name.
 func (s *Source) threadKeys(set *query.Set) []query.Key {
-	scope := query.Scope{Trace: s.Trace, Set: set}
 	keys := []query.Key{
-		query.TextKey("comm", func(in *query.Instance) string { return s.Trace.Name(in.Thread, in.LastRow()) }),
-		{Name: "pid", Unit: sheet.ID, ID: threadID, Cell: func(in *query.Instance) sheet.Cell { return PIDCell(s.Trace, in.Thread) }},
+		s.commKey(),
+		{Name: "pid", Unit: sheet.ID, IDs: threadIDs, Cell: func(in *query.Instance) sheet.Cell { return PIDCell(s.Trace, in.Thread) }},
 		{
-			Name: "tgid", Unit: sheet.ID, ID: threadID,
+			Name: "tgid", Unit: sheet.ID, IDs: threadIDs,
 			Cell: func(in *query.Instance) sheet.Cell {
 				tgid, known := s.Trace.TGID(in.Thread)
 				return sheet.Maybe(int64(tgid), known)
 			},
 			IfEmpty: "the trace does not tell the process of every thread: those are under an empty tgid",
 		},
-		{Name: "cpu", Unit: sheet.ID, Cell: func(in *query.Instance) sheet.Cell {
-			cpu := scope.CPUOf(in)
-			return sheet.Maybe(int64(cpu), cpu >= 0)
-		}},
+		s.cpuKey(set),
 		{
 			Name: "prio", Unit: sheet.ID, Needs: []scan.Need{s.Schedule.Timelines},
 			Cell: func(in *query.Instance) sheet.Cell { return sheet.Maybe(s.Schedule.Priority(in.Thread, in.Start)) },
@@ -33,8 +29,36 @@ func (s *Source) threadKeys(set *query.Set) []query.Key {
 	return append(keys, s.contextKeys(set)...)
 }
 
-// threadID is the ID of a key that depends on the thread alone.
-func threadID(in *query.Instance) int64 { return int64(in.Thread) }
+// threadIDs are those of a key that depends on the thread alone.
+func threadIDs(batch []query.Instance, ids []int64) {
+	for i := range batch {
+		ids[i] = int64(batch[i].Thread)
+	}
+}
+
+func (s *Source) commKey() query.Key {
+	k := query.TextKey("comm", func(in *query.Instance) string { return s.Trace.Name(in.Thread, in.LastRow()) })
+	k.IDs = func(batch []query.Instance, ids []int64) {
+		for i := range batch {
+			ids[i] = int64(s.Trace.NameID(batch[i].Thread, batch[i].LastRow()))
+		}
+	}
+	return k
+}
+
+func (s *Source) cpuKey(set *query.Set) query.Key {
+	scope := &query.Scope{Trace: s.Trace, Set: set}
+	k := query.Key{Name: "cpu", Unit: sheet.ID, Cell: func(in *query.Instance) sheet.Cell {
+		cpu := scope.CPUOf(in)
+		return sheet.Maybe(int64(cpu), cpu >= 0)
+	}}
+	k.IDs = func(batch []query.Instance, ids []int64) {
+		for i := range batch {
+			ids[i] = int64(scope.CPUOf(&batch[i]))
+		}
+	}
+	return k
+}
 
 // PIDCell returns a thread's id, or an empty cell for NoThread.
 func PIDCell(trace *model.Trace, thread model.Thread) sheet.Cell {

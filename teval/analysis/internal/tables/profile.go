@@ -178,7 +178,7 @@ func (p *profile) frameKeys() []query.Key {
 
 func (p *profile) frameKey(name string, number func(*query.Instance) int32, part func(model.Frame) string) query.Key {
 	k := query.TextKey(name, func(in *query.Instance) string { return part(p.tree.frames[number(in)]) })
-	k.ID = func(in *query.Instance) int64 { return int64(number(in)) }
+	k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(number(in)) })
 	return k
 }
 

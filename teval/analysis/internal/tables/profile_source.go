@@ -91,7 +91,7 @@ func (p *profile) sourceKeys() []query.Key {
 	}
 	key := func(name string, unit sheet.Unit, cell func(*sourcePlace) sheet.Cell) query.Key {
 		return query.Key{
-			Name: name, Unit: unit, ID: id, Needs: []scan.Need{index}, Notes: notes,
+			Name: name, Unit: unit, IDs: query.EachID(id), Needs: []scan.Need{index}, Notes: notes,
 			Cell: func(in *query.Instance) sheet.Cell { return cell(&index.Get().places[id(in)]) },
 		}
 	}

@@ -73,13 +73,10 @@ func (l *syscallList) peak() *query.Peak {
 	}
 	longest := l.Longest()
 	peak := &query.Peak{Count: l.counts.Matched, Greatest: longest.Durations}
-	l.fill(&peak.Worst, longest.Call, longest.Thread, noItem)
+	worst := []query.Instance{{StartRow: longest.Call.Enter, StopRow: longest.Call.Exit, Thread: longest.Thread, Item: noItem}}
+	query.ReadTimes(l.Trace, worst)
+	peak.Worst = worst[0]
 	return peak
-}
-
-func (l *syscallList) fill(in *query.Instance, call schedule.Syscall, thread model.Thread, item int32) {
-	start, stop := l.Trace.Event(int(call.Enter)).Time(), l.Trace.Event(int(call.Exit)).Time()
-	in.Fill(start, stop, call.Enter, call.Exit, thread, item)
 }
 
 func (l *syscallList) addThread(thread model.Thread, calls *chunked.List[schedule.Syscall]) {
@@ -124,14 +121,16 @@ func (l *syscallList) read(section, from int, buffer []query.Instance) {
 	place := l.starts[section]
 	calls, first := l.Of(place.thread), l.sections.Start(section)+from
 	for i := range buffer {
-		l.fill(&buffer[i], *calls.At(int(place.index) + from + i), place.thread, int32(first+i))
+		in, call := &buffer[i], calls.At(int(place.index)+from+i)
+		in.StartRow, in.StopRow, in.Thread, in.Item = call.Enter, call.Exit, place.thread, int32(first+i)
 	}
+	query.ReadTimes(l.Trace, buffer)
 }
 
 func (l *syscallList) keys() []query.Key {
 	lastEvent := func(in *query.Instance) model.Event { return l.Trace.Event(in.LastRow()) }
 	name := query.TextKey("syscall", func(in *query.Instance) string { return l.Name(lastEvent(in)) })
-	name.ID = l.numberOf
+	name.IDs = query.EachID(l.numberOf)
 	number := query.Key{Name: "nr", Unit: sheet.ID, Cell: func(in *query.Instance) sheet.Cell {
 		number := l.numberOf(in)
 		return sheet.Maybe(number, number >= -1)
