@@ -13,8 +13,14 @@ import (
 // unknownName is what ftrace calls a thread whose name it does not have.
 const unknownName = "<...>"
 
-// A nameID indexes a nameTable. 0 is no name.
+// A nameID indexes a nameTable.
 type nameID int32
+
+// noName is the id of the empty name, and unseen stands for the name of a thread that has not been met.
+const (
+	noName nameID = 0
+	unseen nameID = -1
+)
 
 // A nameTable keeps each name once, as 100,000 threads may share a few.
 type nameTable struct {
@@ -22,7 +28,9 @@ type nameTable struct {
 	ids   map[string]nameID
 }
 
-func newNameTable() nameTable { return nameTable{texts: []string{""}, ids: map[string]nameID{"": 0}} }
+func newNameTable() nameTable {
+	return nameTable{texts: []string{""}, ids: map[string]nameID{"": noName}}
+}
 
 func (t *nameTable) id(text string) nameID {
 	id, known := t.ids[text]
@@ -48,13 +56,13 @@ type nameHistory struct {
 	starts  []int32 // by thread, and one more
 }
 
-// newNameHistory takes namings that are in order for each thread, and drops those that change nothing.
+// newNameHistory takes namings that are in order for each thread, and drops those that change nothing. It overwrites the list.
 func newNameHistory(names nameTable, threads int, all []naming) nameHistory {
 	h := nameHistory{texts: names.texts, starts: make([]int32, threads+1)}
-	current := make([]nameID, threads)
+	current := slices.Repeat([]nameID{unseen}, threads)
 	changes := all[:0]
 	for _, n := range all {
-		if n.thread != NoThread && n.name != 0 && n.name != current[n.thread] {
+		if n.thread != NoThread && n.name != current[n.thread] {
 			current[n.thread] = n.name
 			h.starts[n.thread]++
 			changes = append(changes, n)
@@ -80,7 +88,7 @@ func (h *nameHistory) at(thread Thread, row int) nameID {
 	known := h.of(thread)
 	switch len(known) {
 	case 0:
-		return 0
+		return noName
 	case 1:
 		return known[0].name
 	}
@@ -98,12 +106,17 @@ func (t *Trace) Name(thread Thread, row int) string {
 	return cmp.Or(t.names.texts[t.names.at(thread, row)], unknownName)
 }
 
-// NameID is a number for Name that costs less to compare. Within a trace, the same number means the same name.
-func (t *Trace) NameID(thread Thread, row int) int {
+// NameID is a number that costs less to compare than a name. Within a trace, the same number means the
+// same Name, and also the same name for the thread in the fields of a scheduler's event in that row.
+func (t *Trace) NameID(thread Thread, row int) int64 {
 	if thread < idleOf(t.info.CPUs) {
-		return -1 - int(thread)
+		return -1 - int64(thread)
 	}
-	return int(t.names.at(thread, row))
+	id := int64(t.names.at(thread, row))
+	if t.namesInFields != nil {
+		id |= int64(t.namesInFields.at(thread, row)) << 32
+	}
+	return id
 }
 
 // Names lists the names that a thread had, in order.
@@ -116,24 +129,38 @@ func (t *Trace) Names(thread Thread) (names []string) {
 
 // followNames takes a thread's names from the notes that have a time, or else from events, or else from the kernel's cache.
 func (t *Trace) followNames(ctx context.Context) error {
-	names, named := newNameTable(), make([]bool, t.Threads())
-	var all []naming
-	add := func(namings ...naming) {
-		all = append(all, namings...)
+	names := newNameTable()
+	inNotes := t.namesInNotes(&names)
+	inEvents, err := t.namesInEvents(ctx, &names)
+	if err != nil {
+		return err
+	}
+	named := make([]bool, t.Threads())
+	all := make([]naming, 0, len(inNotes)+len(inEvents))
+	add := func(namings []naming) {
+		first := len(all)
 		for _, n := range namings {
-			named[n.thread] = named[n.thread] || n.name != 0
+			if n.name != noName && !named[n.thread] {
+				all = append(all, n)
+			}
+		}
+		for _, n := range all[first:] {
+			named[n.thread] = true
 		}
 	}
-	add(t.namesInNotes(&names)...)
-	inEvents, err := t.namesInEvents(ctx, &names, named)
-	add(inEvents...)
+	add(inNotes)
+	add(inEvents)
+	fieldsAgree := len(inNotes) == 0 && len(all) == len(inEvents)
 	for _, note := range t.store.Notes {
 		if thread, _ := t.noted(note); note.Kind == store.Cached && !named[thread] {
-			add(naming{0, thread, names.id(note.Name)})
+			add([]naming{{0, thread, names.id(note.Name)}})
 		}
 	}
 	t.names = newNameHistory(names, t.Threads(), all)
-	return err
+	if !fieldsAgree {
+		t.namesInFields = new(newNameHistory(names, t.Threads(), inEvents))
+	}
+	return nil
 }
 
 func (t *Trace) namesInNotes(names *nameTable) (found []naming) {

@@ -40,8 +40,8 @@ func (t *Trace) nameSources() (types []*Type, sources [][]nameSource) {
 	return types, sources
 }
 
-// namesInEvents lists, in row order, the names that events give to the threads that have none yet, less most repeats.
-func (t *Trace) namesInEvents(ctx context.Context, names *nameTable, named []bool) ([]naming, error) {
+// namesInEvents lists, in row order, the names that events give to threads, less most repeats.
+func (t *Trace) namesInEvents(ctx context.Context, names *nameTable) ([]naming, error) {
 	types, sources := t.nameSources()
 	if len(types) == 0 {
 		return nil, nil
@@ -50,7 +50,7 @@ func (t *Trace) namesInEvents(ctx context.Context, names *nameTable, named []boo
 	rows := max(t.Len()/parallel.Workers()+1, 1<<16)
 	scans := make([]*nameScan, parallel.Pieces(t.Len(), rows))
 	err := parallel.Ranges(ctx, t.Len(), rows, func(piece, from, to int) {
-		scans[piece] = newNameScan(t, sources, named)
+		scans[piece] = newNameScan(t, sources)
 		scans[piece].walk(ctx, types, from, to)
 	})
 	if err != nil {
@@ -78,17 +78,9 @@ type nameScan struct {
 	read    [1 << readBits]readRecord
 }
 
-// namedOtherwise is the current name of a thread that events do not name.
-const namedOtherwise nameID = -1
-
-func newNameScan(t *Trace, sources [][]nameSource, named []bool) *nameScan {
-	s := &nameScan{trace: t, sources: sources, names: newNameTable(), current: make([]nameID, len(named)), changes: 1}
-	for thread := range named {
-		if named[thread] || Thread(thread) == NoThread {
-			s.current[thread] = namedOtherwise
-		}
-	}
-	return s
+func newNameScan(t *Trace, sources [][]nameSource) *nameScan {
+	current := slices.Repeat([]nameID{unseen}, t.Threads())
+	return &nameScan{trace: t, sources: sources, names: newNameTable(), current: current, changes: 1}
 }
 
 // appendFound gives the names their ids in another table.
@@ -117,7 +109,7 @@ type readRecord struct {
 func (s *nameScan) walk(ctx context.Context, types []*Type, from, to int) {
 	for ; from < to && ctx.Err() == nil; from += rowsBetweenChecks {
 		for e := range s.trace.EventsOf(types, from, from+min(rowsBetweenChecks, to-from)) {
-			entry, now := &s.read[uint32(e.record())*0x9e3779b1>>(32-readBits)], readRecord{e.record(), s.changes}
+			entry, now := &s.read[e.record()>>2%(1<<readBits)], readRecord{e.record(), s.changes}
 			if *entry != now && s.readNames(e) {
 				*entry = now
 			}
@@ -139,8 +131,7 @@ func (s *nameScan) readNames(e Event) (lasting bool) {
 		if int(latest.born) > e.row {
 			thread, lasting = s.trace.threads.at(int32(pid), e.row), false
 		}
-		current := s.current[thread]
-		if current == namedOtherwise {
+		if thread == NoThread {
 			continue
 		}
 		name, _ := source.name.Text(e)
@@ -148,7 +139,7 @@ func (s *nameScan) readNames(e Event) (lasting bool) {
 			name = path.Base(name)
 			name = name[:min(len(name), commLength)]
 		}
-		if name != s.names.texts[current] && name != "" {
+		if current := s.current[thread]; current == unseen || name != s.names.texts[current] {
 			s.rename(naming{int32(e.row), thread, s.names.id(name)})
 		}
 	}
@@ -156,7 +147,7 @@ func (s *nameScan) readNames(e Event) (lasting bool) {
 }
 
 func (s *nameScan) rename(n naming) {
-	if s.current[n.thread] != 0 {
+	if s.current[n.thread] != unseen {
 		s.changes++
 	}
 	s.current[n.thread] = n.name

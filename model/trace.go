@@ -26,11 +26,13 @@ type Trace struct {
 	gaps   []Gap
 	copies copySet
 
-	threads    threadIndex
-	names      nameHistory
-	trailers   []trailer
-	notedNames func() map[int32]string
-	stacks     *stackTable
+	threads threadIndex
+	names   nameHistory
+	// namesInFields is nil unless the fields of events may give other names.
+	namesInFields *nameHistory
+	trailers      []trailer
+	notedNames    func() map[int32]string
+	stacks        *stackTable
 }
 
 // Info is what a trace says of itself. Texts that the file does not give are empty.

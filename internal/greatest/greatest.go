@@ -41,6 +41,13 @@ func (g *Values) keep(value int64) {
 	}
 }
 
+// Join offers all that another holds.
+func (g *Values) Join(other *Values) {
+	for _, value := range other.values {
+		g.Offer(value)
+	}
+}
+
 // P99 returns the ⌈0.99·count⌉-th smallest of the values offered, which were count and at least one.
 func (g *Values) P99(count int) int64 { return Nth(slices.Clone(g.values), count/100+1) }
 

@@ -9,28 +9,25 @@ import (
 
 // A step is one scheduler event, as the state machine takes it.
 type step struct {
-	ts int64
-	// offset is that of the spans that it begins. Lying next to row, the two would be read as one, and wait for the write.
-	offset uint32
-	kind   stepKind
-	row    int32
-	cpu    int
+	ts  int64
+	row int32
 	// At a switch, prev leaves the CPU in state and thread gets it. In a recording of some tasks only, either may be NoThread.
-	prev, thread           model.Thread
-	prevPriority, priority seenPriority
+	prev, thread model.Thread
+	// target is the CPU of a wakeup or a migration. Either may be -1.
+	cpu, target            int16
+	kind                   stepKind
 	state                  State
+	prevPriority, priority seenPriority
 	// announced is set if row is the prelude of the record that gives the time.
 	announced bool
-	target    int // the CPU of a wakeup or a migration, or -1
 }
 
-func (s *step) stamp() stamp { return stamp{moment(s.row), s.offset} }
-
-// A reading is what a record of a scheduler event says.
+// A reading is what a record of a scheduler event says, in a quarter of a cache line.
 type reading struct {
-	record                 uint32
-	prevPID, pid           int32
-	target                 int16
+	record uint32
+	pid    int32
+	// other is the pid that leaves at a switch or an exec, and otherwise the target.
+	other                  int32
 	prevPriority, priority seenPriority
 	state                  State
 	filled                 bool
@@ -42,8 +39,7 @@ const mostReadings = 1 << 13
 // A decoder makes steps of events.
 type decoder struct {
 	*Source
-	recent     []reading
-	recentBits uint
+	recent []reading
 	// lastLetters spares most switches the parsing of their state.
 	lastLetters string
 	lastState   State
@@ -52,7 +48,7 @@ type decoder struct {
 
 func (s *Source) newDecoder() *decoder {
 	size := uint(bits.Len(uint(min(s.trace.Len(), mostReadings-1))))
-	return &decoder{Source: s, recent: make([]reading, 1<<size), recentBits: size, lastState: stateOf(""), perf: s.newPerfSwitches()}
+	return &decoder{Source: s, recent: make([]reading, 1<<size), lastState: stateOf(""), perf: s.newPerfSwitches()}
 }
 
 // decodeAll appends the steps of some rows.
@@ -69,37 +65,43 @@ func (d *decoder) decodeAll(batch []step, rows []int32) []step {
 
 // decode fills in a step, and reports false for an event that is only a part of one.
 func (d *decoder) decode(e model.Event, s *step) bool {
-	s.kind, s.ts, s.row, s.cpu = d.kinds[e.Type().ID()], e.Time(), int32(e.Row()), e.CPU()
+	s.kind, s.ts, s.row, s.cpu = d.kinds[e.Type().ID()], e.Time(), int32(e.Row()), int16(e.CPU())
 	s.prev, s.announced = model.NoThread, false
 	if s.kind == recordStep || s.kind == sampleStep || s.kind == preludeStep {
 		s.prevPriority, s.priority = changingPriority, changingPriority
 		return d.perf.decode(e, s)
 	}
 	record := e.Fingerprint()
-	r := &d.recent[uint64(record*0x9e3779b1)<<d.recentBits>>32]
+	// Records that were stored one after another get neighbouring entries, and so share cache lines.
+	r := &d.recent[int(record>>2)&(len(d.recent)-1)]
 	if r.record != record || !r.filled {
 		d.read(e, s.kind, r)
 	}
-	s.thread, s.state, s.target = d.trace.ThreadAt(int(r.pid), e), r.state, int(r.target)
+	s.thread, s.state = d.trace.ThreadAt(int(r.pid), e), r.state
 	s.prevPriority, s.priority = r.prevPriority, r.priority
-	if s.kind == switchStep || s.kind == execStep {
-		s.prev = d.trace.ThreadAt(int(r.prevPID), e)
+	if s.kind.hasPrev() {
+		s.prev = d.trace.ThreadAt(int(r.other), e)
+	} else {
+		s.target = int16(r.other)
 	}
 	return true
 }
 
+func (k stepKind) hasPrev() bool { return k == switchStep || k == execStep }
+
 func (d *decoder) read(e model.Event, kind stepKind, r *reading) {
 	id := e.Type().ID()
-	r.record, r.filled, r.target, r.state = e.Fingerprint(), true, -1, Unknown
-	r.pid, r.prevPID = pidIn(d.pid[id], e), pidIn(d.prevPID[id], e)
-	r.priority = priorityIn(d.prio[id], e)
+	r.record, r.filled = e.Fingerprint(), true
+	r.pid, r.priority, r.other = pidIn(d.pid[id], e), priorityIn(d.prio[id], e), -1
+	if kind.hasPrev() {
+		r.other = pidIn(d.prevPID[id], e)
+	} else if target, ok := d.target[id].Int(e); ok && target >= 0 && target < int64(d.cpus) {
+		r.other = int32(target)
+	}
 	if kind == switchStep {
-		r.prevPriority = priorityIn(d.prevPrio[id], e)
 		if letters, _ := d.state[id].Text(e); letters != d.lastLetters {
 			d.lastLetters, d.lastState = letters, stateOf(letters)
 		}
-		r.state = d.lastState
-	} else if target, ok := d.target[id].Int(e); ok && target >= 0 && target < int64(d.cpus) {
-		r.target = int16(target)
+		r.state, r.prevPriority = d.lastState, priorityIn(d.prevPrio[id], e)
 	}
 }

@@ -138,10 +138,9 @@ func (h History) Episodes(states StateSet, visit func(*Episode)) {
 		for i := range block {
 			s := &block[i]
 			if states&(1<<s.begun) != 0 && s.flags&moved == 0 {
-				episode = Episode{
-					First: first + i, State: s.begun, Before: before,
-					StartRow: int32(s.start.row()), StopRow: noRow, ByWaking: s.flags&byWaking != 0,
-				}
+				// Field by field, as copying a struct that was just put together stalls the processor.
+				episode.First, episode.State, episode.Before = first+i, s.begun, before
+				episode.StartRow, episode.ByWaking = int32(s.start.row()), s.flags&byWaking != 0
 				if i+1 < len(block) && block[i+1].flags&moved == 0 {
 					episode.end(s, &block[i+1])
 				} else {
@@ -155,6 +154,7 @@ func (h History) Episodes(states StateSet, visit func(*Episode)) {
 }
 
 func (e *Episode) end(first, next *span) {
+	e.After, e.StopRow = Unknown, noRow
 	switch {
 	case first.flags&lost != 0:
 		e.Ending = Lost
@@ -165,7 +165,7 @@ func (e *Episode) end(first, next *span) {
 	case next.begun == Unknown:
 		e.Ending = Lost
 	default:
-		e.After, e.StopRow = next.begun, int32(next.start.row())
+		e.Ending, e.After, e.StopRow = Closed, next.begun, int32(next.start.row())
 	}
 }
 

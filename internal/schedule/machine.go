@@ -21,6 +21,7 @@ type machine struct {
 	turnRoom chunked.Arena[turn]
 	// now never steps back, though a CPU's clock may.
 	now        int64
+	stamp      stamp   // of the step that it is taking
 	lastStep   []int64 // by CPU
 	lastGapRow moment
 	// lastIdle is the greatest thread that is no task.
@@ -80,7 +81,7 @@ func (m *machine) step(s *step) {
 		m.retimed[moment(s.row)] = max(m.now, s.ts)
 	}
 	m.now = max(m.now, s.ts)
-	s.offset = uint32(min(uint64(m.now-m.bases[s.row>>baseBits]), farOffset))
+	m.stamp = stamp{moment(s.row), uint32(min(uint64(m.now-m.bases[s.row>>baseBits]), farOffset))}
 	if s.cpu >= 0 {
 		m.lastStep[s.cpu] = m.now
 	}
@@ -128,8 +129,8 @@ func (t *threadTimeline) doubt(why spanFlags) {
 	}
 }
 
-func (m *machine) begin(t *threadTimeline, s *step, state State, cpu int, flags spanFlags) {
-	m.spanRoom.Append(&t.spans, span{stamp: s.stamp(), cpu: int16(cpu), begun: state, flags: flags})
+func (m *machine) begin(t *threadTimeline, state State, cpu int16, flags spanFlags) {
+	m.spanRoom.Append(&t.spans, span{stamp: m.stamp, cpu: cpu, begun: state, flags: flags})
 }
 
 func (m *machine) switchOut(s *step) {
@@ -143,7 +144,7 @@ func (m *machine) switchOut(s *step) {
 		return
 	}
 	t := &m.threads[s.prev]
-	if last := m.last(t); last == nil || last.state() != Running || int(last.cpu) != s.cpu {
+	if last := m.last(t); last == nil || last.state() != Running || last.cpu != s.cpu {
 		// Its switch-in was not seen, so neither was the end of its last state.
 		m.contradict(s.prev, last)
 		since := rowless(traceStart)
@@ -151,9 +152,9 @@ func (m *machine) switchOut(s *step) {
 			since = m.stampAt(m.now)
 		}
 		t.early = 0
-		m.spanRoom.Append(&t.spans, span{stamp: since, cpu: int16(s.cpu), begun: Running})
+		m.spanRoom.Append(&t.spans, span{stamp: since, cpu: s.cpu, begun: Running})
 	}
-	m.begin(t, s, s.state, s.cpu, placed|switchedOut)
+	m.begin(t, s.state, s.cpu, placed|switchedOut)
 }
 
 // contradict ends the belief in a thread's latest state, and in its hold on a CPU.
@@ -193,7 +194,7 @@ func (m *machine) confirmHolder(s *step) (fromStart bool) {
 	m.threads[s.prev].unseenIns++
 	believed := held.holder()
 	held.contradict()
-	if last := m.last(&m.threads[believed]); last != nil && last.state() == Running && int(last.cpu) == s.cpu {
+	if last := m.last(&m.threads[believed]); last != nil && last.state() == Running && last.cpu == s.cpu {
 		m.contradict(believed, last)
 	}
 	return false
@@ -204,7 +205,7 @@ func (m *machine) switchIn(s *step) {
 		m.resume(s)
 	}
 	if s.cpu >= 0 {
-		m.turnRoom.Append(&m.turns[s.cpu], turn{s.stamp(), s.thread})
+		m.turnRoom.Append(&m.turns[s.cpu], turn{m.stamp, s.thread})
 	}
 }
 
@@ -215,21 +216,21 @@ func (m *machine) resume(s *step) {
 	case last.state() == Running:
 		m.contradict(s.thread, last)
 	case last.begun == Runnable && last.flags&placed == 0:
-		last.cpu = int16(s.cpu)
+		last.cpu = s.cpu
 	case last.state().Asleep() && m.wasWokenEarly(t):
 		// It was woken on its way to sleep, and so only ever waited for a CPU.
 		m.wakings[int32(last.start)] = t.early - 1
-		m.spanRoom.Append(&t.spans, span{stamp: last.stamp, cpu: int16(s.cpu), begun: Runnable, flags: placed | wokenEarly})
+		m.spanRoom.Append(&t.spans, span{stamp: last.stamp, cpu: s.cpu, begun: Runnable, flags: placed | wokenEarly})
 	}
 	t.early = 0
-	m.begin(t, s, Running, s.cpu, placed)
+	m.begin(t, Running, s.cpu, placed)
 }
 
 // exec hands the CPU of a thread that is not its process's first to the pid that it takes over.
 func (m *machine) exec(s *step) {
 	t := &m.threads[s.prev]
 	if last := m.last(t); s.prev != s.thread && last != nil && last.state() == Running {
-		m.begin(t, s, Dead, s.cpu, placed)
+		m.begin(t, Dead, s.cpu, placed)
 		m.switchIn(s)
 	}
 }

@@ -25,7 +25,7 @@ func (m *machine) wake(s *step) {
 		}
 	case last != nil && last.state().WaitsForCPU():
 		if isPlaced && last.flags&placed == 0 {
-			last.cpu = int16(s.target)
+			last.cpu = s.target
 			last.flags |= placed
 		}
 	default:
@@ -39,7 +39,7 @@ func (m *machine) wake(s *step) {
 			flags |= wokenEarly
 			m.wakings[s.row] = t.early - 1
 		}
-		m.begin(t, s, Runnable, s.target, flags)
+		m.begin(t, Runnable, s.target, flags)
 	}
 	t.early = 0
 }
@@ -65,19 +65,19 @@ func (m *machine) migrate(s *step) {
 	}
 	// A move made by the waker, before it does anything else, is the choice of a CPU and not a change of one.
 	if last.flags&placed == 0 && (m.hasWakeupToo || m.isWakersChoice(last.start, s)) {
-		last.cpu = int16(s.target)
+		last.cpu = s.target
 		if !m.hasWakeupToo {
 			last.flags |= placed
 		}
 		return
 	}
 	last.flags |= placed
-	m.begin(t, s, last.begun, s.target, placed|moved)
+	m.begin(t, last.begun, s.target, placed|moved)
 }
 
 func (m *machine) isWakersChoice(woken moment, s *step) bool {
 	wake := m.trace.Event(int(woken))
-	if wake.CPU() != s.cpu || wake.PID() != m.trace.Event(int(s.row)).PID() {
+	if wake.CPU() != int(s.cpu) || wake.PID() != m.trace.Event(int(s.row)).PID() {
 		return false
 	}
 	return s.cpu < 0 || m.turns[s.cpu].Last().start < woken

@@ -156,6 +156,9 @@ func (s *Source) IsTask(thread model.Thread) bool {
 	return thread != model.NoThread && !s.trace.IsIdle(thread)
 }
 
+// NamesBothThreads reports whether each switch is one event, which says who leaves and who comes.
+func (s *Source) NamesBothThreads() bool { return s.form == tracepoints }
+
 // TellsPreemption reports whether switches say if their thread was still runnable.
 func (s *Source) TellsPreemption() bool { return s.form != switchSamples }
 

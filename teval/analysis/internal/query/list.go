@@ -170,6 +170,19 @@ func (s Sections) List(fill func(section, from int, buffer []Instance)) List {
 	}}
 }
 
+// Joined lists the instances of several lists, one after another.
+func Joined(lists []List) List {
+	var sections Sections
+	for _, l := range lists {
+		sections.Add(l.Count)
+	}
+	return sections.List(func(section, from int, buffer []Instance) {
+		for filled := 0; filled < len(buffer); {
+			filled += lists[section].Read(from+filled, buffer[filled:])
+		}
+	})
+}
+
 // Pairs stores the instances whose times are those of their events, in 16 bytes each.
 // One that lacks an event reaches to that end of the trace.
 type Pairs struct{ pairs chunked.List[eventPair] }

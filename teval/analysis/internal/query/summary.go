@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -43,11 +44,25 @@ func NewPeak(most int) *Peak { return &Peak{Greatest: greatest.Hundredth(most)} 
 
 // Offer counts an instance.
 func (p *Peak) Offer(in *Instance) {
-	if p.Count == 0 || in.Value > p.Worst.Value || in.Value == p.Worst.Value && in.Stop < p.Worst.Stop {
+	if p.Count == 0 || in.Value >= p.Worst.Value && p.isWorse(in) {
 		p.Worst = *in
 	}
 	p.Count++
 	p.Greatest.Offer(in.Value)
+}
+
+func (p *Peak) isWorse(in *Instance) bool {
+	return cmp.Or(cmp.Compare(in.Value, p.Worst.Value), cmp.Compare(p.Worst.Stop, in.Stop)) > 0
+}
+
+// Join adds the instances of another Peak with the same room. Of two that tie, the lower thread's is the worst.
+func (p *Peak) Join(other *Peak) {
+	ties := other.Worst.Value == p.Worst.Value && other.Worst.Stop == p.Worst.Stop
+	if other.Count > 0 && (p.Count == 0 || p.isWorse(&other.Worst) || ties && other.Worst.Thread < p.Worst.Thread) {
+		p.Worst = other.Worst
+	}
+	p.Count += other.Count
+	p.Greatest.Join(other.Greatest)
 }
 
 func findPeak(ctx context.Context, list List, window Window) *Peak {

@@ -5,9 +5,11 @@ package tables
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/parallel"
 	"tracetui/internal/scan"
 	"tracetui/internal/schedule"
 	"tracetui/model"
@@ -30,37 +32,86 @@ func readsScheduler(keys ...string) *reads {
 	return &reads{events: schedule.Events, keys: slices.Concat(usual, keys)}
 }
 
-// An episodeList collects a table's instances, one thread after another. A whole one's Item is its first span.
+// An episodeList collects the instances of a range of threads, one thread after another. A whole one's Item is its first span.
 type episodeList struct {
 	*Source
-	thread   model.Thread
-	history  schedule.History
-	peak     *query.Peak
-	firsts   chunked.List[int32]
-	byThread query.Sections
-	unpaired query.Pairs
-	counts   teval.Counts
+	firstThread model.Thread
+	firsts      chunked.List[int32]
+	byThread    query.Sections
+	unpaired    query.Pairs
+	counts      teval.Counts
+
+	// These are of the thread in hand, and of the core that has it.
+	thread  model.Thread
+	history schedule.History
+	peak    *query.Peak
+}
+
+// An episodePicker makes instances of the episodes in some states.
+type episodePicker struct {
+	states schedule.StateSet
+	pick   func(*episodeList, *schedule.Episode)
 }
 
 // viewEpisodes plans a table that pick makes of the episodes in some states.
 func (s *Source) viewEpisodes(set *query.Set, states schedule.StateSet, pick func(*episodeList, *schedule.Episode)) plan {
 	finish := func(ctx context.Context) (*query.Set, error) {
-		l := &episodeList{Source: s, byThread: make(query.Sections, 0, s.Trace.Threads()), peak: query.NewPeak(s.Schedule.MostEpisodes())}
-		visit := func(e *schedule.Episode) { pick(l, e) }
-		for thread, history := range s.Schedule.AllHistories() {
-			if ctx.Err() != nil {
-				return nil, context.Cause(ctx)
-			}
-			l.thread, l.history = thread, history
-			history.Episodes(states, visit)
-			l.byThread.EndAt(l.firsts.Len())
+		lists, peak, err := s.pickEpisodes(ctx, episodePicker{states, pick})
+		if err != nil {
+			return nil, err
 		}
-		set.Whole, set.Unpaired = l.byThread.List(l.read), l.unpaired.List(s.Trace)
-		set.Pairing, set.ByOwner, set.Peak = &l.counts, true, l.peak
+		var whole, unpaired []query.List
+		set.Pairing = new(teval.Counts)
+		for _, l := range lists {
+			whole, unpaired = append(whole, l.byThread.List(l.read)), append(unpaired, l.unpaired.List(s.Trace))
+			addCounts(set.Pairing, l.counts)
+		}
+		set.Whole, set.Unpaired = query.Joined(whole), query.Joined(unpaired)
+		set.ByOwner, set.Peak = true, peak
 		set.Notes = append(set.Notes, s.Schedule.Warnings()...)
 		return set, nil
 	}
 	return plan{[]scan.Need{s.Schedule.Timelines}, finish}
+}
+
+// pickEpisodes works on all cores. It has many more ranges than those, as a few threads may have most of the spans.
+func (s *Source) pickEpisodes(ctx context.Context, picker episodePicker) ([]*episodeList, *query.Peak, error) {
+	const mostRanges = 64
+	threads := s.Trace.Threads()
+	size := parallel.Pieces(threads, mostRanges)
+	lists := make([]*episodeList, parallel.Pieces(threads, size))
+	peaks := make([]*query.Peak, parallel.Workers())
+	for worker := range peaks {
+		peaks[worker] = query.NewPeak(s.Schedule.MostEpisodes())
+	}
+	err := parallel.For(ctx, len(lists), func(worker, i int) error {
+		lists[i] = &episodeList{Source: s, firstThread: model.Thread(i * size), peak: peaks[worker]}
+		lists[i].collect(min(size, threads-i*size), picker)
+		return nil
+	})
+	for _, other := range peaks[1:] {
+		peaks[0].Join(other)
+	}
+	return lists, peaks[0], err
+}
+
+func (l *episodeList) collect(threads int, picker episodePicker) {
+	l.byThread = make(query.Sections, 0, threads)
+	visit := func(e *schedule.Episode) { picker.pick(l, e) }
+	for l.thread, l.history = range l.Schedule.Histories(l.firstThread, l.firstThread+model.Thread(threads)) {
+		l.history.Episodes(picker.states, visit)
+		l.byThread.EndAt(l.firsts.Len())
+	}
+	l.peak = nil
+}
+
+// addCounts adds those that an episode can fall under.
+func addCounts(sum *teval.Counts, c teval.Counts) {
+	sum.Matched += c.Matched
+	sum.NeverStarted += c.NeverStarted
+	sum.NeverStopped += c.NeverStopped
+	sum.Dropped += c.Dropped
+	sum.Cancelled += c.Cancelled
 }
 
 // then has a plan's set amended once it is made.
@@ -101,11 +152,12 @@ func (l *episodeList) neverStarted(stopRow int32) {
 	}
 }
 
-func (l *episodeList) read(thread, from int, buffer []query.Instance) {
-	history := l.Schedule.History(model.Thread(thread))
-	from += l.byThread.Start(thread)
+func (l *episodeList) read(section, from int, buffer []query.Instance) {
+	thread := l.firstThread + model.Thread(section)
+	history := l.Schedule.History(thread)
+	from += l.byThread.Start(section)
 	for i := range buffer {
-		fillEpisode(&buffer[i], history, model.Thread(thread), *l.firsts.At(from + i))
+		fillEpisode(&buffer[i], history, thread, *l.firsts.At(from + i))
 	}
 }
 
@@ -116,12 +168,26 @@ func fillEpisode(in *query.Instance, history schedule.History, thread model.Thre
 
 // commAtSwitch names a thread as the switch at one end of an instance does.
 func (s *Source) commAtSwitch(end query.End, leaving bool) query.Key {
-	return query.TextKey("comm", func(in *query.Instance) string {
+	k := query.TextKey("comm", func(in *query.Instance) string {
 		if end.Row(in) == query.NoRow {
 			return s.Trace.Name(in.Thread, in.LastRow())
 		}
 		return s.Schedule.Name(in.Thread, s.Trace.Event(end.Row(in)), leaving)
 	})
+	if s.Schedule.NamesBothThreads() {
+		k.IDs = func(batch []query.Instance, ids []int64) {
+			for i := range batch {
+				in, row := &batch[i], end.Row(&batch[i])
+				if row == query.NoRow {
+					// It is named another way, so it needs a number that no other has.
+					ids[i] = math.MinInt64 + int64(in.LastRow()+1)<<31 + int64(in.Thread)
+					continue
+				}
+				ids[i] = s.Trace.NameID(in.Thread, row)
+			}
+		}
+	}
+	return k
 }
 
 // wakerKey names who is behind the wakeup at one end of an instance.

@@ -40,7 +40,7 @@ func (s *Source) commKey() query.Key {
 	k := query.TextKey("comm", func(in *query.Instance) string { return s.Trace.Name(in.Thread, in.LastRow()) })
 	k.IDs = func(batch []query.Instance, ids []int64) {
 		for i := range batch {
-			ids[i] = int64(s.Trace.NameID(batch[i].Thread, batch[i].LastRow()))
+			ids[i] = s.Trace.NameID(batch[i].Thread, batch[i].LastRow())
 		}
 	}
 	return k
