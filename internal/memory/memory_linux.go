@@ -88,8 +88,14 @@ func numberAfter(file, label string) (int64, bool) {
 // backed by huge pages: faulting it in 4 KiB at a time costs more than filling it.
 func PreferHugePages[T any](s []T) {
 	const hugePage = 2 << 20
-	if size := cap(s) * int(unsafe.Sizeof(s[0])); size >= hugePage {
-		// This is only advice, which a kernel may decline.
-		_ = unix.Madvise(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), size), unix.MADV_HUGEPAGE)
+	size := uintptr(cap(s)) * unsafe.Sizeof(s[0])
+	if size < hugePage {
+		return
 	}
+	// The pages at its two ends are shared with its neighbours, to whom this does no harm.
+	from := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
+	to := (from + size + hugePage - 1) &^ (hugePage - 1)
+	from &^= hugePage - 1
+	// This is only advice, which a kernel may decline.
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, from, to-from, unix.MADV_HUGEPAGE)
 }

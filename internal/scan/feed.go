@@ -1,7 +1,11 @@
 package scan
 
 import (
+	"cmp"
 	"context"
+	"iter"
+	"slices"
+	"time"
 
 	"tracetui/internal/parallel"
 	"tracetui/internal/progress"
@@ -9,21 +13,12 @@ import (
 )
 
 const (
-	strideRows = 1 << 15
-	// decodeRows is the most that Stages.Decode is given, and cachedBatch about the most that stays in a core's first cache.
+	// strideRows is long enough to be worth sharing out, and short enough that its records stay in the cache that cores share.
+	strideRows = 1 << 16
+	// decodeRows is the most that Stages.Decode is given, and cachedBatch about the most that stays in a core's own cache.
 	decodeRows  = 32
 	cachedBatch = 512
 )
-
-// A team is the consumers that one core feeds.
-type team struct {
-	consumers []Consumer
-	events    int
-	// helped is set if it is one consumer in stages, and has a second core.
-	helped bool
-	// leads is set if its progress stands for all.
-	leads bool
-}
 
 // A stride is some rows of a trace, and the gaps among them.
 type stride struct {
@@ -32,64 +27,83 @@ type stride struct {
 	gaps     []model.Gap
 }
 
-func (t team) feed(ctx context.Context, trace *model.Trace) error {
-	gaps := trace.Gaps()
-	for from := 0; from < trace.Len() || len(gaps) > 0; {
-		if t.leads {
-			progress.Report(ctx, from, trace.Len())
-		}
-		to := from + min(strideRows, trace.Len()-from)
-		inStride := 0
-		for inStride < len(gaps) && gaps[inStride].Row <= to {
-			inStride++
-		}
-		if err := t.feedStride(ctx, stride{trace, from, to, gaps[:inStride]}); err != nil {
-			return err
-		}
-		from, gaps = to, gaps[inStride:]
-	}
-	if t.helped {
-		t.consumers[0].stages.apply()
-	}
-	for _, c := range t.consumers {
-		if c.Finish == nil {
-			continue
-		}
-		if err := c.Finish(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+// A task is the work of one consumer, or of one of its stages, on each stride.
+type task struct {
+	run func(stride)
+	// took is how long its last stride did. The longest start first, so that all cores end together.
+	took time.Duration
 }
 
-func (t team) feedStride(ctx context.Context, s stride) error {
-	if t.helped {
-		return t.consumers[0].decodeWhileApplying(ctx, s)
-	}
-	for _, c := range t.consumers {
-		if c.stages == nil {
-			c.step(s)
-			continue
+func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
+	tasks, split := tasksOf(consumers)
+	for s := range strides(trace) {
+		progress.Report(ctx, s.from, trace.Len())
+		err := parallel.For(ctx, len(tasks), func(_, i int) error {
+			began := time.Now()
+			tasks[i].run(s)
+			tasks[i].took = time.Since(began)
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		catchUp := func() {
-			c.stages.handOver()
-			c.stages.apply()
+		for _, stages := range split {
+			stages.handOver()
 		}
-		c.decode(s, catchUp)
-		catchUp()
+		slices.SortStableFunc(tasks, func(x, y task) int { return cmp.Compare(y.took, x.took) })
 	}
-	return context.Cause(ctx)
-}
-
-// decodeWhileApplying decodes a stride on one core, while another applies the stride before it.
-func (c Consumer) decodeWhileApplying(ctx context.Context, s stride) error {
-	stages := []func(){c.stages.apply, func() { c.decode(s, func() {}) }}
-	err := parallel.For(ctx, len(stages), func(_, i int) error {
-		stages[i]()
-		return nil
+	for _, stages := range split {
+		stages.apply()
+	}
+	return parallel.For(ctx, len(consumers), func(_, i int) error {
+		if consumers[i].Finish == nil {
+			return nil
+		}
+		return consumers[i].Finish(ctx)
 	})
-	c.stages.handOver()
-	return err
+}
+
+// tasksOf also lists the consumers that it splits, whose second stage runs a stride behind their first.
+func tasksOf(consumers []Consumer) (tasks []task, split []stager) {
+	for _, c := range consumers {
+		switch {
+		case c.stages == nil:
+			tasks = append(tasks, task{run: c.step})
+		case parallel.Workers() == 1:
+			tasks = append(tasks, task{run: c.decodeAndApply})
+		default:
+			decode := func(s stride) { c.decode(s, func() {}) }
+			apply := func(stride) { c.stages.apply() }
+			tasks, split = append(tasks, task{run: decode}, task{run: apply}), append(split, c.stages)
+		}
+	}
+	return tasks, split
+}
+
+func strides(trace *model.Trace) iter.Seq[stride] {
+	return func(yield func(stride) bool) {
+		gaps := trace.Gaps()
+		for from := 0; from < trace.Len() || len(gaps) > 0; {
+			to := from + min(strideRows, trace.Len()-from)
+			inStride := 0
+			for inStride < len(gaps) && gaps[inStride].Row <= to {
+				inStride++
+			}
+			if !yield(stride{trace, from, to, gaps[:inStride]}) {
+				return
+			}
+			from, gaps = to, gaps[inStride:]
+		}
+	}
+}
+
+func (c Consumer) decodeAndApply(s stride) {
+	catchUp := func() {
+		c.stages.handOver()
+		c.stages.apply()
+	}
+	c.decode(s, catchUp)
+	catchUp()
 }
 
 func (c Consumer) step(s stride) {

@@ -10,7 +10,6 @@ import (
 	"context"
 	"slices"
 
-	"tracetui/internal/parallel"
 	"tracetui/model"
 )
 
@@ -54,50 +53,8 @@ func Run(ctx context.Context, trace *model.Trace, needs ...Need) error {
 			p.consumers = append(p.consumers, consumer)
 		}
 	}
-	teams := deal(p.consumers, parallel.Workers())
-	return parallel.For(ctx, len(teams), func(_, i int) error { return teams[i].feed(ctx, trace) })
-}
-
-func (c Consumer) events() (count int) {
-	for _, typ := range c.Types {
-		count += typ.Count()
+	if len(p.consumers) == 0 {
+		return context.Cause(ctx)
 	}
-	return count
-}
-
-// deal shares consumers out so that each team has about as many events.
-func deal(consumers []Consumer, cores int) []team {
-	slices.SortStableFunc(consumers, func(x, y Consumer) int { return y.events() - x.events() })
-	teams := make([]team, min(cores, len(consumers)))
-	for _, c := range consumers {
-		lightest := &teams[0]
-		for i := range teams {
-			if teams[i].events < lightest.events {
-				lightest = &teams[i]
-			}
-		}
-		lightest.consumers = append(lightest.consumers, c)
-		lightest.events += c.events()
-	}
-	if len(teams) > 0 {
-		teams[0].leads = true
-		lendFreeCores(teams, cores)
-	}
-	return teams
-}
-
-// lendFreeCores helps the heaviest teams. One that has far less to do than they soon leaves its core free.
-func lendFreeCores(teams []team, cores int) {
-	isHeavy := func(t team) bool { return t.events > teams[0].events/4 }
-	for _, t := range teams {
-		if isHeavy(t) {
-			cores--
-		}
-	}
-	for i, t := range teams {
-		if cores > 0 && isHeavy(t) && len(t.consumers) == 1 && t.consumers[0].stages != nil {
-			teams[i].helped = true
-			cores--
-		}
-	}
+	return feed(ctx, trace, p.consumers)
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"tracetui/internal/prefetch"
+	"tracetui/model"
 )
 
 const (
@@ -64,4 +65,16 @@ func (p *callPairer) prefetchCalls(crossings []crossing) {
 		p.threads[crossings[i].thread].calls.PrefetchEnd(&p.ahead)
 	}
 	p.ahead.Fetch()
+}
+
+// PrefetchLatest asks for the last calls of a few threads.
+func (s *Syscalls) PrefetchLatest(from, to model.Thread) {
+	if !s.Recorded() {
+		return
+	}
+	var ahead prefetch.Batch
+	for thread := from; thread < to; thread++ {
+		prefetch.Add(&ahead, s.Of(thread).Last())
+	}
+	ahead.Fetch()
 }

@@ -14,6 +14,7 @@ import (
 	"fmt"
 
 	"tracetui/internal/linux"
+	"tracetui/internal/memory"
 	"tracetui/internal/store"
 	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracefmt"
@@ -78,7 +79,7 @@ func Read(b *store.Builder, in *source.Input) error {
 }
 
 func (f *file) noteTasks() {
-	notes := make([]store.TaskNote, len(f.kernel.Tasks))
+	notes := memory.MakeHuge[store.TaskNote](len(f.kernel.Tasks))
 	for i, task := range f.kernel.Tasks {
 		notes[i] = store.TaskNote{Kind: store.Cached, PID: task.PID, Name: task.Name}
 	}

@@ -12,14 +12,29 @@ type habit struct {
 // settledCount is how many instances make a habit that the 90th percentile can be trusted of.
 const settledCount = 8
 
-// habitOf sorts the durations.
+// habitOf may reorder the durations.
 func habitOf(durations []int64) habit {
 	if len(durations) == 0 {
 		return habit{}
 	}
-	slices.Sort(durations)
+	sortDurations(durations)
 	last := len(durations) - 1
 	return habit{count: len(durations), median: durations[last/2], high: durations[last*9/10]}
+}
+
+// sortDurations is for the very many threads that have only a few. Inserting by minimum and maximum leaves no branch to mispredict.
+func sortDurations(durations []int64) {
+	const few = 24
+	if len(durations) > few {
+		slices.Sort(durations)
+		return
+	}
+	for count, carried := range durations {
+		for i, d := range durations[:count] {
+			durations[i], carried = min(d, carried), max(d, carried)
+		}
+		durations[count] = carried
+	}
 }
 
 // roughHabitOf is habitOf of an even sample, for the many threads that have no deadlines. It reorders the durations.
