@@ -14,7 +14,7 @@ import (
 
 const (
 	// strideRows is long enough to be worth sharing out, and short enough that its records stay in the cache that cores share.
-	strideRows = 1 << 16
+	strideRows = 1 << 15
 	// decodeRows is the most that Stages.Decode is given, and cachedBatch about the most that stays in a core's own cache.
 	decodeRows  = 32
 	cachedBatch = 512
@@ -72,6 +72,7 @@ func tasksOf(consumers []Consumer) (tasks []task, split []stager) {
 		case parallel.Workers() == 1:
 			tasks = append(tasks, task{run: c.decodeAndApply})
 		default:
+			c.stages.reserve(min(c.events(), strideRows))
 			decode := func(s stride) { c.decode(s, func() {}) }
 			apply := func(stride) { c.stages.apply() }
 			tasks, split = append(tasks, task{run: decode}, task{run: apply}), append(split, c.stages)

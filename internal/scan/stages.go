@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"tracetui/internal/memory"
 	"tracetui/model"
 )
 
@@ -21,6 +22,8 @@ func (s Stages[T]) For(c Consumer) Consumer {
 
 // A stager is a staging, whatever its batches hold.
 type stager interface {
+	// reserve makes room for batches of up to so many events.
+	reserve(events int)
 	// decode returns how many elements then await a handOver.
 	decode(rows []int32) int
 	noteGap(model.Gap)
@@ -44,6 +47,11 @@ type batch[T any] struct {
 type placedGap struct {
 	model.Gap
 	before int
+}
+
+func (s *staging[T]) reserve(events int) {
+	room := memory.MakeHuge[T](2 * events)
+	s.filling.elements, s.full.elements = room[:0:events], room[events:events]
 }
 
 func (s *staging[T]) decode(rows []int32) int {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sort"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 	"tracetui/internal/units"
 )
@@ -43,7 +44,7 @@ func (b *Builder) merge(s *Store, runs []run) error {
 	if b.KeepOrder {
 		b.holdOrder(runs)
 	}
-	cuts := cutIntoSlices(runs)
+	cuts := cutIntoSlices(runs, len(b.streams))
 	s.Pages = make([]*Page, parallel.Pieces(s.Rows, PageRows))
 	s.Holds, s.TypeBits = make([]uint64, len(s.Pages)), typeBits(s.Counts)
 	bases := s.planTimes(cuts)
@@ -89,7 +90,7 @@ func (b *Builder) holdOrder(runs []run) {
 	}
 }
 
-func cutIntoSlices(runs []run) []slice {
+func cutIntoSlices(runs []run, streams int) []slice {
 	var samples []int64
 	for _, r := range runs {
 		for i := (r.from + sampleEvery - 1) / sampleEvery * sampleEvery; i < r.to; i += sampleEvery {
@@ -104,7 +105,11 @@ func cutIntoSlices(runs []run) []slice {
 	ends = slices.Compact(append(ends, math.MaxInt64))
 
 	cuts := make([]slice, len(ends))
+	// A slice has a part of most streams, and a few more where a run ends.
+	usualParts := min(streams+streams/4+2, len(runs), sliceRows/16)
+	room := memory.MakeHuge[run](len(cuts) * usualParts)
 	for i := range cuts {
+		cuts[i].parts = room[i*usualParts:][:0:usualParts]
 		cuts[i].earliest, cuts[i].latest = math.MaxInt64, math.MinInt64
 	}
 	for _, r := range runs {

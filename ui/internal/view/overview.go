@@ -15,10 +15,15 @@ const crowdedTrace = 10_000
 
 // Survey is Analyzer.Survey, at the collector's best pace.
 func (s *Session) Survey(ctx context.Context, window *analysis.Window, ready func(analysis.Summary)) ([]analysis.Summary, error) {
-	if s.Trace().Threads() > crowdedTrace {
-		defer memory.Relax()()
-	}
+	defer s.paceForThreads()()
 	return s.Analyzer.Survey(ctx, window, ready)
+}
+
+func (s *Session) paceForThreads() (resume func()) {
+	if s.Trace().Threads() > crowdedTrace {
+		return memory.Relax()
+	}
+	return func() {}
 }
 
 // SummarySheet has a row for each summary. Those that are nil are not ready, and show only their table.
@@ -40,6 +45,7 @@ func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analys
 }
 
 func (s *Session) overview(ctx context.Context, r *Report) error {
+	defer s.paceForThreads()()
 	surveyed, err := s.Survey(ctx, r.View.Query.Window, nil)
 	if err != nil {
 		return err
