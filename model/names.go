@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"sort"
 	"strings"
@@ -128,12 +127,12 @@ func (t *Trace) Names(thread Thread) (names []string) {
 }
 
 // followNames takes a thread's names from the notes that have a time, or else from events, or else from the kernel's cache.
-func (t *Trace) followNames(ctx context.Context) error {
+func (t *Trace) followNames(scans []*taskScan) {
 	names := newNameTable()
 	inNotes := t.namesInNotes(&names)
-	inEvents, err := t.namesInEvents(ctx, &names)
-	if err != nil {
-		return err
+	var inEvents []naming
+	for _, scan := range scans {
+		inEvents = scan.appendNamings(inEvents, &names)
 	}
 	named := make([]bool, t.Threads())
 	all := make([]naming, 0, len(inNotes)+len(inEvents))
@@ -160,7 +159,6 @@ func (t *Trace) followNames(ctx context.Context) error {
 	if !fieldsAgree {
 		t.namesInFields = new(newNameHistory(names, t.Threads(), inEvents))
 	}
-	return nil
 }
 
 func (t *Trace) namesInNotes(names *nameTable) (found []naming) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sort"
 
-	"tracetui/internal/parallel"
 	"tracetui/internal/store"
 )
 
@@ -16,25 +15,6 @@ type Thread int32
 
 // NoThread stands where the file gives none.
 const NoThread Thread = 0
-
-// pidFields names the fields of scheduler and task events that hold a thread, and that thread's name.
-var pidFields = map[string][]struct{ pid, name string }{
-	"sched_switch":       {{"prev_pid", "prev_comm"}, {"next_pid", "next_comm"}},
-	"sched_waking":       {{"pid", "comm"}},
-	"sched_wakeup":       {{"pid", "comm"}},
-	"sched_wakeup_new":   {{"pid", "comm"}},
-	"sched_migrate_task": {{"pid", "comm"}},
-	"sched_process_exit": {{"pid", "comm"}},
-	"sched_process_fork": {{"parent_pid", "parent_comm"}, {"child_pid", "child_comm"}},
-	"task_newtask":       {{"pid", "comm"}},
-	"task_rename":        {{"pid", "oldcomm"}, {"pid", "newcomm"}},
-	"sched_process_exec": {{"pid", ""}, {"old_pid", ""}},
-	"context_switch":     {{"other_pid", ""}, {"prev_pid", ""}, {"next_pid", "next_comm"}},
-	"wakeup":             {{"prev_pid", ""}, {"next_pid", "next_comm"}},
-}
-
-// densePIDs covers Linux's PID_MAX_LIMIT. Other formats may go beyond it.
-const densePIDs = 1 << 22
 
 type threadIndex struct {
 	threads []life
@@ -91,7 +71,7 @@ func (x *threadIndex) addLives(pid int32, births []int32) {
 		latest = latestLife{Thread(len(x.threads)), born}
 		x.threads = append(x.threads, life{pid: pid, born: born, first: first})
 	}
-	if pid < densePIDs {
+	if pid < store.DensePIDs {
 		x.dense[pid] = latest
 	} else {
 		x.sparse[pid] = latest
@@ -100,54 +80,34 @@ func (x *threadIndex) addLives(pid int32, births []int32) {
 
 // indexThreads numbers threads in the order of their pids, which does not depend on how loading was shared among cores.
 func (t *Trace) indexThreads(ctx context.Context) error {
-	pids, err := t.findPIDs(ctx)
+	births := t.findBirths()
+	scans, err := t.scanTaskFields(ctx, births)
 	if err != nil {
 		return err
 	}
+	var pids store.PIDSet
+	pids.Join(&t.store.PIDs)
+	for _, scan := range scans {
+		pids.Join(&scan.pids)
+	}
+	t.numberThreads(pids.Sorted(), births)
+	t.learnProcesses(births)
+	t.followNames(scans)
+	return nil
+}
+
+func (t *Trace) numberThreads(pids []int32, births []birth) {
 	x := &t.threads
 	x.threads, x.sparse = make([]life, idleOf(t.info.CPUs)), map[int32]latestLife{}
 	x.threads[NoThread].pid = store.NoPID
-	if dense, _ := slices.BinarySearch(pids, densePIDs); dense > 0 {
+	if dense, _ := slices.BinarySearch(pids, store.DensePIDs); dense > 0 {
 		x.dense = make([]latestLife, pids[dense-1]+1)
 	}
-	births := t.findBirths()
 	x.threads = slices.Grow(x.threads, len(pids)+len(births))
 	rows := rowsOfForks(births)
 	for _, pid := range pids {
 		x.addLives(pid, rows[pid])
 	}
-	t.learnProcesses(births)
-	return nil
-}
-
-// findPIDs lists in order the pids above 0 that any record has.
-func (t *Trace) findPIDs(ctx context.Context) ([]int32, error) {
-	fields := make([][]*store.Field, len(t.types))
-	for _, typ := range t.Types() {
-		for _, names := range pidFields[typ.Name()] {
-			if f := typ.Field(names.pid); f != nil {
-				fields[typ.id] = append(fields[typ.id], &f.described)
-			}
-		}
-	}
-	sets := make([]pidSet, parallel.Workers())
-	err := parallel.For(ctx, t.store.Slabs(), func(worker, slab int) error {
-		set := &sets[worker]
-		for record := range t.store.Records(slab) {
-			set.add(record.PID)
-			for _, f := range fields[record.Type] {
-				pid, _ := f.Int(record.Payload)
-				set.add(int32(pid))
-			}
-		}
-		return nil
-	})
-	var pids []int32
-	for _, set := range sets {
-		pids = set.appendTo(pids)
-	}
-	slices.Sort(pids)
-	return slices.Compact(pids), err
 }
 
 // Threads is the number of threads, NoThread and the idle ones included.

@@ -86,7 +86,7 @@ func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
 	}
 	t.placeGaps()
 	t.notedNames = sync.OnceValue(t.findNotedNames)
-	for _, index := range []func(context.Context) error{t.findCopies, t.indexThreads, t.followNames, t.indexTrailers} {
+	for _, index := range []func(context.Context) error{t.findCopies, t.indexThreads, t.indexTrailers} {
 		if err := index(ctx); err != nil {
 			return nil, err
 		}

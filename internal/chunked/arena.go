@@ -65,15 +65,14 @@ func (a *Arena[T]) take(size int) []T {
 
 // InTurn yields the lists of a range of owners. An Arena has scattered them, so it asks for each a little ahead.
 func InTurn[Owner ~int32, T any](from, to Owner, list func(Owner) *List[T]) iter.Seq2[Owner, *List[T]] {
-	const lead = 4
+	// The processor follows a longer list by itself.
+	const lead, mostBytes = 4, 1024
 	return func(yield func(Owner, *List[T]) bool) {
-		var ahead prefetch.Batch
 		unfetched := from
 		for owner := from; owner < to; owner++ {
 			for ; unfetched < to && unfetched-owner <= lead; unfetched++ {
-				prefetch.AddSlice(&ahead, list(unfetched).tail)
+				prefetch.Slice(list(unfetched).tail, mostBytes)
 			}
-			ahead.Fetch()
 			if !yield(owner, list(owner)) {
 				return
 			}

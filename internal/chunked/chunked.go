@@ -40,8 +40,8 @@ func (l *List[T]) Last() *T {
 	return &l.tail[len(l.tail)-1]
 }
 
-// PrefetchEnd asks for the place of the next element, which is mostly beside the last.
-func (l *List[T]) PrefetchEnd(b *prefetch.Batch) { prefetch.AddEnd(b, l.tail) }
+// SetEnd gives a batch the place of the next element, which is mostly beside the last.
+func (l *List[T]) SetEnd(b *prefetch.Batch, n int) { prefetch.SetWithin(b, n, l.tail, len(l.tail)) }
 
 // Blocks yields the elements a slice at a time, each with the index of its first.
 func (l *List[T]) Blocks() iter.Seq2[int, []T] {

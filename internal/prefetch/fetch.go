@@ -2,7 +2,7 @@
 
 package prefetch
 
-// fetch takes at least one address, and never faults.
+// fetch asks for some lines from each address on. Both numbers must be above 0. It never faults.
 //
 //go:noescape
-func fetch(addresses *uintptr, count uint)
+func fetch(addresses *uintptr, count, lines int)

@@ -1,13 +1,20 @@
 #include "textflag.h"
 
-// func fetch(addresses *uintptr, count uint)
-TEXT ·fetch(SB), NOSPLIT, $0-16
+// func fetch(addresses *uintptr, count, lines int)
+TEXT ·fetch(SB), NOSPLIT, $0-24
 	MOVD addresses+0(FP), R0
 	MOVD count+8(FP), R1
+	MOVD lines+16(FP), R2
 
-next:
-	MOVD.P 8(R0), R2
-	PRFM   (R2), PLDL1KEEP
-	SUB    $1, R1
-	CBNZ   R1, next
+address:
+	MOVD.P 8(R0), R3
+	MOVD   R2, R4
+
+line:
+	PRFM (R3), PLDL1KEEP
+	ADD  $64, R3
+	SUB  $1, R4
+	CBNZ R4, line
+	SUB  $1, R1
+	CBNZ R1, address
 	RET

@@ -2,4 +2,4 @@
 
 package prefetch
 
-func fetch(*uintptr, uint) {}
+func fetch(*uintptr, int, int) {}

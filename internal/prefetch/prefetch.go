@@ -13,46 +13,36 @@ const lineSize = 64
 // batchSize is a power of two.
 const batchSize = 256
 
-// A Batch gathers addresses, as a call for each would cost more than it saves.
-// They are only hints: one that is nil or stale is harmless, and a full Batch forgets its oldest.
-type Batch struct {
-	count     uint
-	addresses [batchSize]uintptr
+// A Batch gathers addresses, as a call for each would cost more than it saves. Its caller numbers them from 0.
+// They are only hints: one that is nil or stale is harmless, and so is a number beyond the Batch's size.
+type Batch struct{ addresses [batchSize]uintptr }
+
+func (b *Batch) set(n int, address uintptr) { b.addresses[n&(batchSize-1)] = address }
+
+// Set takes the cache line in which a value begins.
+func Set[T any](b *Batch, n int, value *T) { b.set(n, uintptr(unsafe.Pointer(value))) }
+
+// SetWithin takes the line of an element of a slice, or of the place after its last.
+func SetWithin[T any](b *Batch, n int, s []T, index int) {
+	b.set(n, uintptr(unsafe.Pointer(unsafe.SliceData(s)))+uintptr(index)*unsafe.Sizeof(s[0]))
 }
 
-func (b *Batch) add(address uintptr) {
-	b.addresses[b.count%batchSize] = address
-	b.count++
-}
+// Fetch asks for the first few lines that were set, without waiting for them.
+func (b *Batch) Fetch(count int) { b.fetch(count, 1) }
 
-// Add adds the cache line in which a value begins.
-func Add[T any](b *Batch, value *T) { b.add(uintptr(unsafe.Pointer(value))) }
+// FetchPairs asks for the line after each too.
+func (b *Batch) FetchPairs(count int) { b.fetch(count, 2) }
 
-// AddTwoLines adds the next line too.
-func AddTwoLines[T any](b *Batch, value *T) {
-	b.add(uintptr(unsafe.Pointer(value)))
-	b.add(uintptr(unsafe.Pointer(value)) + lineSize)
-}
-
-// AddEnd adds the place after a slice's last element.
-func AddEnd[T any](b *Batch, s []T) {
-	b.add(uintptr(unsafe.Pointer(unsafe.SliceData(s))) + uintptr(len(s))*unsafe.Sizeof(s[0]))
-}
-
-// AddSlice adds the start of a slice. The processor follows a longer one by itself.
-func AddSlice[T any](b *Batch, s []T) {
-	const mostBytes = 16 * lineSize
-	start := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
-	end := start + min(uintptr(len(s))*unsafe.Sizeof(s[0]), mostBytes)
-	for line := start &^ (lineSize - 1); line < end; line += lineSize {
-		b.add(line)
+func (b *Batch) fetch(count, lines int) {
+	if count > 0 {
+		fetch(&b.addresses[0], min(count, batchSize), lines)
 	}
 }
 
-// Fetch asks for all that was added, without waiting for it, and empties the Batch.
-func (b *Batch) Fetch() {
-	if b.count > 0 {
-		fetch(&b.addresses[0], min(b.count, batchSize))
-		b.count = 0
+// Slice asks for the start of a slice, up to some bytes.
+func Slice[T any](s []T, mostBytes int) {
+	if bytes := min(len(s)*int(unsafe.Sizeof(s[0])), mostBytes); bytes > 0 {
+		start := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
+		fetch(&start, 1, (int(start%lineSize)+bytes+lineSize-1)/lineSize)
 	}
 }

@@ -36,35 +36,32 @@ func fetchingAhead[T any](batch []T, threads int, far, near func([]T)) iter.Seq[
 
 func (m *machine) prefetchThreads(steps []step) {
 	for i := range steps {
-		prefetch.Add(&m.ahead, &m.threads[steps[i].thread])
-		prefetch.Add(&m.ahead, &m.threads[steps[i].prev])
+		prefetch.Set(&m.ahead, 2*i, &m.threads[steps[i].thread])
+		prefetch.Set(&m.ahead, 2*i+1, &m.threads[steps[i].prev])
 	}
-	m.ahead.Fetch()
+	m.ahead.Fetch(2 * len(steps))
 }
 
 func (m *machine) prefetchSpans(steps []step) {
 	for i := range steps {
-		m.threads[steps[i].thread].spans.PrefetchEnd(&m.ahead)
-		m.threads[steps[i].prev].spans.PrefetchEnd(&m.ahead)
-		if cpu := steps[i].cpu; cpu >= 0 {
-			m.turns[cpu].PrefetchEnd(&m.ahead)
-		}
+		m.threads[steps[i].thread].spans.SetEnd(&m.ahead, 2*i)
+		m.threads[steps[i].prev].spans.SetEnd(&m.ahead, 2*i+1)
 	}
-	m.ahead.Fetch()
+	m.ahead.Fetch(2 * len(steps))
 }
 
 func (p *callPairer) prefetchThreads(crossings []crossing) {
 	for i := range crossings {
-		prefetch.Add(&p.ahead, &p.threads[crossings[i].thread])
+		prefetch.Set(&p.ahead, i, &p.threads[crossings[i].thread])
 	}
-	p.ahead.Fetch()
+	p.ahead.Fetch(len(crossings))
 }
 
 func (p *callPairer) prefetchCalls(crossings []crossing) {
 	for i := range crossings {
-		p.threads[crossings[i].thread].calls.PrefetchEnd(&p.ahead)
+		p.threads[crossings[i].thread].calls.SetEnd(&p.ahead, i)
 	}
-	p.ahead.Fetch()
+	p.ahead.Fetch(len(crossings))
 }
 
 // PrefetchLatest asks for the last calls of a few threads.
@@ -74,7 +71,7 @@ func (s *Syscalls) PrefetchLatest(from, to model.Thread) {
 	}
 	var ahead prefetch.Batch
 	for thread := from; thread < to; thread++ {
-		prefetch.Add(&ahead, s.Of(thread).Last())
+		prefetch.Set(&ahead, int(thread-from), s.Of(thread).Last())
 	}
-	ahead.Fetch()
+	ahead.Fetch(int(to - from))
 }

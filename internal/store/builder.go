@@ -192,6 +192,7 @@ func (b *Builder) Finish() (*Store, error) {
 	for _, w := range b.writers {
 		w.close()
 		runs = append(runs, w.runs...)
+		s.PIDs.Join(&w.pids)
 		truncated += w.truncated
 		untimely += w.untimely
 		for typ, n := range w.counts {

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/maphash"
-	"iter"
 
 	"tracetui/internal/prefetch"
 	"tracetui/internal/units"
@@ -55,45 +54,12 @@ func (s *Store) OutgrowsCache() bool { return len(s.slabs) > cachedSlabs }
 
 // Prefetch asks for the records at some places of a page. Two lines hold the fields that most scans read.
 func (s *Store) Prefetch(batch *prefetch.Batch, page *Page, places []uint16) {
-	for _, i := range places {
-		id := page.Record[i&(PageRows-1)]
-		prefetch.AddTwoLines(batch, &s.slabs[id>>slabBits][id.offset()])
+	slabs, records := s.slabs, &page.Record
+	for n, i := range places {
+		id := records[i&(PageRows-1)]
+		prefetch.SetWithin(batch, n, slabs[id>>slabBits], id.offset())
 	}
-	batch.Fetch()
-}
-
-// A Record is what one or more events have in common.
-type Record struct {
-	Type    TypeID
-	PID     int32
-	Payload []byte
-}
-
-// Slabs is the number of parts that the records are stored in.
-func (s *Store) Slabs() int { return len(s.slabs) }
-
-// Records yields the records of one slab, in no order. That is much quicker than visiting every event.
-func (s *Store) Records(slab int) iter.Seq[Record] {
-	return func(yield func(Record) bool) {
-		// Where a record ends is known only once it is read, so the processor cannot run ahead by itself.
-		const step, lead = 1 << 10, 4 << 10
-		var ahead prefetch.Batch
-		unfetched := s.slabs[slab]
-		for rest := s.slabs[slab]; len(rest) > 0; {
-			if len(unfetched) > 0 && len(rest)-len(unfetched) < lead {
-				count := min(step, len(unfetched))
-				prefetch.AddSlice(&ahead, unfetched[:count])
-				ahead.Fetch()
-				unfetched = unfetched[count:]
-			}
-			head := binary.LittleEndian.Uint64(rest)
-			size := int(head >> 48)
-			if !yield(Record{TypeID(head >> 32), int32(head), rest[recordHeader:][:size]}) {
-				return
-			}
-			rest = rest[recordSize(size):]
-		}
-	}
+	batch.FetchPairs(len(places))
 }
 
 // An interner stores one goroutine's records, and finds most repeats again.
@@ -101,6 +67,7 @@ type interner struct {
 	b      *Builder
 	slab   []byte
 	slabID int
+	pids   PIDSet
 	// recent forgets on a collision, which costs a copy but bounds its size.
 	recent *[1 << recentBits]recentRecord
 }
@@ -129,6 +96,7 @@ func (w *interner) intern(head uint64, payload []byte) RecordID {
 			return entry.id
 		}
 	}
+	w.pids.Add(int32(head))
 	size := recordSize(len(payload))
 	if size > cap(w.slab)-len(w.slab) {
 		w.nextSlab()

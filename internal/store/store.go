@@ -116,6 +116,7 @@ type Store struct {
 	Types    []*Type
 	Counts   []int // of events, by TypeID
 	Streams  []Stream
+	PIDs     PIDSet     // those that were current at some event
 	Gaps     []Gap      // by time
 	Notes    []TaskNote // by time
 	Warnings []string
