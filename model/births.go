@@ -83,8 +83,10 @@ func (t *Trace) learnProcesses(births []birth) {
 		}
 	}
 	for _, note := range t.store.Notes {
-		thread, _ := t.noted(note)
-		learn(thread, note.TGID)
+		if note.TGID != 0 {
+			thread, _ := t.noted(note)
+			learn(thread, note.TGID)
+		}
 	}
 	for e := range t.EventsOf(t.Lookup("sched_process_exec"), 0, t.Len()) {
 		learn(x.at(int32(e.PID()), e.row), int32(e.PID()))

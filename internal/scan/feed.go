@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 	"tracetui/internal/progress"
 	"tracetui/model"
@@ -35,6 +36,10 @@ type task struct {
 }
 
 func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
+	if !slices.ContainsFunc(consumers, func(c Consumer) bool { return c.stages == nil && c.events() > 0 }) {
+		// Those in stages keep all that they allocate, so collecting would find nothing.
+		defer memory.Relax()()
+	}
 	tasks, split := tasksOf(consumers)
 	for s := range strides(trace) {
 		progress.Report(ctx, s.from, trace.Len())

@@ -132,13 +132,24 @@ func (p *callPairer) steps(batch []crossing) {
 
 func (p *callPairer) step(c *crossing) {
 	t := &p.threads[c.thread]
+	// Testing this first leaves the processor one branch to guess: the others follow from it.
+	if c.enters {
+		p.enter(t, c)
+	} else {
+		p.leave(t, c)
+	}
+}
+
+func (p *callPairer) enter(t *callsOfThread, c *crossing) {
+	if open := p.open(t); open != nil {
+		open.Exit = Reentered
+	}
+	p.room.Append(&t.calls, Syscall{Enter: c.row, Exit: Unfinished})
+	t.number, t.since = c.number, c.ts
+}
+
+func (p *callPairer) leave(t *callsOfThread, c *crossing) {
 	switch open := p.open(t); {
-	case c.enters:
-		if open != nil {
-			open.Exit = Reentered
-		}
-		p.room.Append(&t.calls, Syscall{Enter: c.row, Exit: Unfinished})
-		t.number, t.since = c.number, c.ts
 	case open == nil:
 		p.room.Append(&t.calls, Syscall{Enter: noRow, Exit: c.row})
 	case c.number != t.number:

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"tracetui/internal/prefetch"
 	"tracetui/model"
 )
 
@@ -44,6 +45,7 @@ type decoder struct {
 	lastLetters string
 	lastState   State
 	perf        perfSwitches
+	ahead       prefetch.Batch
 }
 
 func (s *Source) newDecoder() *decoder {
@@ -53,6 +55,9 @@ func (s *Source) newDecoder() *decoder {
 
 // decodeAll appends the steps of some rows.
 func (d *decoder) decodeAll(batch []step, rows []int32) []step {
+	if d.trace.Threads() > manyThreads {
+		d.prefetchReadings(rows)
+	}
 	count := len(batch)
 	batch = slices.Grow(batch, len(rows))[:count+len(rows)]
 	for _, row := range rows {
@@ -71,10 +76,8 @@ func (d *decoder) decode(e model.Event, s *step) bool {
 		s.prevPriority, s.priority = changingPriority, changingPriority
 		return d.perf.decode(e, s)
 	}
-	record := e.Fingerprint()
-	// Records that were stored one after another get neighbouring entries, and so share cache lines.
-	r := &d.recent[int(record>>2)&(len(d.recent)-1)]
-	if r.record != record || !r.filled {
+	r := d.readingOf(e)
+	if r.record != e.Fingerprint() || !r.filled {
 		d.read(e, s.kind, r)
 	}
 	s.thread, s.state = d.trace.ThreadAt(int(r.pid), e), r.state
@@ -85,6 +88,11 @@ func (d *decoder) decode(e model.Event, s *step) bool {
 		s.target = int16(r.other)
 	}
 	return true
+}
+
+// readingOf gives neighbouring entries to records that were stored one after another, so that they share cache lines.
+func (d *decoder) readingOf(e model.Event) *reading {
+	return &d.recent[int(e.Fingerprint()>>2)&(len(d.recent)-1)]
 }
 
 func (k stepKind) hasPrev() bool { return k == switchStep || k == execStep }

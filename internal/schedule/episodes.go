@@ -44,6 +44,8 @@ func SetOf(states ...State) (set StateSet) {
 	return set
 }
 
+func (set StateSet) has(state State) bool { return set>>(state&15)&1 != 0 }
+
 // A History is one thread's spans, for loops over many of them.
 type History struct {
 	timelines *timelines
@@ -130,14 +132,17 @@ func (h History) after(first int) *span {
 	return nil
 }
 
-// Episodes visits, in order, those that began in one of some states. The Episode is reused.
-func (h History) Episodes(states StateSet, visit func(*Episode)) {
+// An EpisodeKind is the episodes that begin in one of some states, and not straight after one of some others.
+type EpisodeKind struct{ States, NotAfter StateSet }
+
+// Episodes visits those of a kind in order. The Episode is reused.
+func (h History) Episodes(kind EpisodeKind, visit func(*Episode)) {
 	var episode Episode
 	before := Unknown
 	for first, block := range h.spans.Blocks() {
 		for i := range block {
 			s := &block[i]
-			if states&(1<<s.begun) != 0 && s.flags&moved == 0 {
+			if kind.States.has(s.begun) && !kind.NotAfter.has(before) && s.flags&moved == 0 {
 				// Field by field, as copying a struct that was just put together stalls the processor.
 				episode.First, episode.State, episode.Before = first+i, s.begun, before
 				episode.StartRow, episode.ByWaking = int32(s.start.row()), s.flags&byWaking != 0

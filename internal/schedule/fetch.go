@@ -34,6 +34,13 @@ func fetchingAhead[T any](batch []T, threads int, far, near func([]T)) iter.Seq[
 	}
 }
 
+func (d *decoder) prefetchReadings(rows []int32) {
+	for i, row := range rows {
+		prefetch.Set(&d.ahead, i, d.readingOf(d.trace.Event(int(row))))
+	}
+	d.ahead.Fetch(len(rows))
+}
+
 func (m *machine) prefetchThreads(steps []step) {
 	for i := range steps {
 		prefetch.Set(&m.ahead, 2*i, &m.threads[steps[i].thread])
@@ -44,10 +51,13 @@ func (m *machine) prefetchThreads(steps []step) {
 
 func (m *machine) prefetchSpans(steps []step) {
 	for i := range steps {
-		m.threads[steps[i].thread].spans.SetEnd(&m.ahead, 2*i)
-		m.threads[steps[i].prev].spans.SetEnd(&m.ahead, 2*i+1)
+		m.threads[steps[i].thread].spans.SetEnd(&m.ahead, 3*i)
+		m.threads[steps[i].prev].spans.SetEnd(&m.ahead, 3*i+1)
+		if cpu := steps[i].cpu; cpu >= 0 {
+			m.turns[cpu].SetEnd(&m.ahead, 3*i+2)
+		}
 	}
-	m.ahead.Fetch(2 * len(steps))
+	m.ahead.Fetch(3 * len(steps))
 }
 
 func (p *callPairer) prefetchThreads(crossings []crossing) {

@@ -50,7 +50,12 @@ func (s *PIDSet) Join(other *PIDSet) {
 }
 
 // Sorted lists the pids.
-func (s *PIDSet) Sorted() (pids []int32) {
+func (s *PIDSet) Sorted() []int32 {
+	count := len(s.sparse)
+	for _, word := range s.dense {
+		count += bits.OnesCount64(word)
+	}
+	pids := make([]int32, 0, count)
 	for i, word := range s.dense {
 		for ; word != 0; word &= word - 1 {
 			pids = append(pids, int32(i*64+bits.TrailingZeros64(word)))

@@ -49,7 +49,7 @@ func (a *Analyzer) Survey(ctx context.Context, window *Window, ready func(Summar
 	}
 	var telling sync.Mutex
 	summaries := make([]Summary, len(queries))
-	err := a.source.Build(ctx, queries, a.diagnoser.Needs(), func(i int, scope query.Scope) (err error) {
+	err := a.source.BuildForSummaries(ctx, queries, a.diagnoser.Needs(), func(i int, scope query.Scope) (err error) {
 		summaries[i], err = a.summarize(ctx, queryOf(queries[i]), scope)
 		if err == nil && ready != nil {
 			telling.Lock()

@@ -74,6 +74,8 @@ type reads struct{ events, keys []string }
 type request struct {
 	*Source
 	query query.Query
+	// forSummary is set if a Peak will be wanted.
+	forSummary bool
 }
 
 // A plan is what a table wants of the scan, and how it then makes its instances.

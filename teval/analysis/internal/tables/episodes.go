@@ -41,56 +41,60 @@ type episodeList struct {
 	unpaired    query.Pairs
 	counts      teval.Counts
 
-	// These are of the thread in hand, and of the core that has it.
+	// These are of the thread in hand, and of the core that has it. peak is nil if no summary is wanted.
 	thread  model.Thread
 	history schedule.History
 	peak    *query.Peak
 }
 
-// An episodePicker makes instances of the episodes in some states.
+// An episodePicker makes instances of the episodes of a kind.
 type episodePicker struct {
-	states schedule.StateSet
-	pick   func(*episodeList, *schedule.Episode)
+	kind schedule.EpisodeKind
+	pick func(*episodeList, *schedule.Episode)
 }
 
-// viewEpisodes plans a table that pick makes of the episodes in some states.
-func (s *Source) viewEpisodes(set *query.Set, states schedule.StateSet, pick func(*episodeList, *schedule.Episode)) plan {
+// viewEpisodes plans a table that pick makes of the episodes of a kind.
+func (r *request) viewEpisodes(set *query.Set, kind schedule.EpisodeKind, pick func(*episodeList, *schedule.Episode)) plan {
 	finish := func(ctx context.Context) (*query.Set, error) {
-		lists, peak, err := s.pickEpisodes(ctx, episodePicker{states, pick})
+		lists, peak, err := r.pickEpisodes(ctx, episodePicker{kind, pick})
 		if err != nil {
 			return nil, err
 		}
 		var whole, unpaired []query.List
 		set.Pairing = new(teval.Counts)
 		for _, l := range lists {
-			whole, unpaired = append(whole, l.byThread.List(l.read)), append(unpaired, l.unpaired.List(s.Trace))
+			whole, unpaired = append(whole, l.byThread.List(l.read)), append(unpaired, l.unpaired.List(r.Trace))
 			addCounts(set.Pairing, l.counts)
 		}
 		set.Whole, set.Unpaired = query.Joined(whole), query.Joined(unpaired)
 		set.ByOwner, set.Peak = true, peak
-		set.Notes = append(set.Notes, s.Schedule.Warnings()...)
+		set.Notes = append(set.Notes, r.Schedule.Warnings()...)
 		return set, nil
 	}
-	return plan{[]scan.Need{s.Schedule.Timelines}, finish}
+	return plan{[]scan.Need{r.Schedule.Timelines}, finish}
 }
 
 // pickEpisodes works on all cores. It has many more ranges than those, as a few threads may have most of the spans.
-func (s *Source) pickEpisodes(ctx context.Context, picker episodePicker) ([]*episodeList, *query.Peak, error) {
+func (r *request) pickEpisodes(ctx context.Context, picker episodePicker) ([]*episodeList, *query.Peak, error) {
 	const mostRanges = 64
-	threads := s.Trace.Threads()
+	threads := r.Trace.Threads()
 	size := parallel.Pieces(threads, mostRanges)
 	lists := make([]*episodeList, parallel.Pieces(threads, size))
 	peaks := make([]*query.Peak, parallel.Workers())
 	for worker := range peaks {
-		peaks[worker] = query.NewPeak(s.Schedule.MostEpisodes())
+		if r.forSummary {
+			peaks[worker] = query.NewPeak(r.Schedule.MostEpisodes())
+		}
 	}
 	err := parallel.For(ctx, len(lists), func(worker, i int) error {
-		lists[i] = &episodeList{Source: s, firstThread: model.Thread(i * size), peak: peaks[worker]}
+		lists[i] = &episodeList{Source: r.Source, firstThread: model.Thread(i * size), peak: peaks[worker]}
 		lists[i].collect(min(size, threads-i*size), picker)
 		return nil
 	})
 	for _, other := range peaks[1:] {
-		peaks[0].Join(other)
+		if other != nil {
+			peaks[0].Join(other)
+		}
 	}
 	return lists, peaks[0], err
 }
@@ -99,7 +103,7 @@ func (l *episodeList) collect(threads int, picker episodePicker) {
 	l.byThread = make(query.Sections, 0, threads)
 	visit := func(e *schedule.Episode) { picker.pick(l, e) }
 	for l.thread, l.history = range l.Schedule.Histories(l.firstThread, l.firstThread+model.Thread(threads)) {
-		l.history.Episodes(picker.states, visit)
+		l.history.Episodes(picker.kind, visit)
 		l.byThread.EndAt(l.firsts.Len())
 	}
 	l.peak = nil
@@ -131,9 +135,11 @@ func (l *episodeList) add(e *schedule.Episode) {
 	case schedule.Closed:
 		l.counts.Matched++
 		l.firsts.Append(int32(e.First))
-		var in query.Instance
-		fillEpisode(&in, l.history, l.thread, int32(e.First))
-		l.peak.Offer(&in)
+		if l.peak != nil {
+			var in query.Instance
+			fillEpisode(&in, l.history, l.thread, int32(e.First))
+			l.peak.Offer(&in)
+		}
 	case schedule.Open:
 		l.counts.NeverStopped++
 		l.unpaired.Add(e.StartRow, query.NoRow, l.thread, noItem)

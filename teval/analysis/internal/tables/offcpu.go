@@ -32,7 +32,7 @@ func planOffCPU(r *request) (plan, error) {
 	case !sched.Whole:
 		set.Notes = []string{"the trace has only the wakeups that its own tasks made; any other sleep runs to the switch-in, and includes the wait for a CPU"}
 	}
-	return r.viewEpisodes(set, schedule.SetOf(schedule.Sleeping, schedule.Blocked, schedule.Runnable), pickSleep), nil
+	return r.viewEpisodes(set, schedule.EpisodeKind{States: schedule.SetOf(schedule.Sleeping, schedule.Blocked, schedule.Runnable)}, pickSleep), nil
 }
 
 func pickSleep(l *episodeList, e *schedule.Episode) {

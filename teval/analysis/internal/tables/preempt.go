@@ -32,7 +32,7 @@ func planPreempt(r *request) (plan, error) {
 		},
 		Ends: query.Ends{Starts: r.Schedule.Switches, Stops: r.Schedule.Switches},
 	}
-	return r.viewEpisodes(set, schedule.SetOf(schedule.Preempted), (*episodeList).add).then(noteUnseenEnds), nil
+	return r.viewEpisodes(set, schedule.EpisodeKind{States: schedule.SetOf(schedule.Preempted)}, (*episodeList).add).then(noteUnseenEnds), nil
 }
 
 func noteUnseenEnds(set *query.Set) {

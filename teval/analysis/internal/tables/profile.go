@@ -39,7 +39,7 @@ func planProfile(r *request, wanted func(model.Event) bool) (plan, error) {
 
 // ProfileInside is Scope for the profile of the samples that fall inside some instances.
 func (s *Source) ProfileInside(ctx context.Context, instances *query.Covering, q query.Query) (query.Scope, error) {
-	own, err := planProfile(&request{s, q}, instances.Holds)
+	own, err := planProfile(&request{Source: s, query: q}, instances.Holds)
 	if err != nil {
 		return query.Scope{}, err
 	}

@@ -24,7 +24,7 @@ func planRuntime(r *request) (plan, error) {
 		},
 		Ends: query.Ends{Starts: r.Schedule.Switches, Stops: r.Schedule.Switches},
 	}
-	return r.viewEpisodes(set, schedule.SetOf(schedule.Running), pickStay), nil
+	return r.viewEpisodes(set, schedule.EpisodeKind{States: schedule.SetOf(schedule.Running)}, pickStay), nil
 }
 
 func pickStay(l *episodeList, e *schedule.Episode) {

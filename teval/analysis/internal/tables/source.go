@@ -68,21 +68,29 @@ func (s *Source) Scope(ctx context.Context, q query.Query) (scope query.Scope, e
 	if q.Unpaired {
 		needs = append(needs, s.Schedule.Timelines)
 	}
-	err = s.Build(ctx, []query.Query{q}, needs, func(_ int, built query.Scope) error {
+	err = s.build(ctx, []request{{Source: s, query: q}}, needs, func(_ int, built query.Scope) error {
 		scope = built
 		return nil
 	})
 	return scope, err
 }
 
-// Build makes the tables of some queries, and any other needs, in one scan. It finishes
+// BuildForSummaries makes the tables of some queries, and any other needs, in one scan. It finishes
 // the tables side by side, and calls ready for each from the goroutine that did.
-func (s *Source) Build(ctx context.Context, queries []query.Query, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
+func (s *Source) BuildForSummaries(ctx context.Context, queries []query.Query, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
+	var requests []request
+	for _, q := range queries {
+		requests = append(requests, request{Source: s, query: q, forSummary: true})
+	}
+	return s.build(ctx, requests, needs, ready)
+}
+
+func (s *Source) build(ctx context.Context, requests []request, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
 	needs = slices.Clone(needs)
-	plans := make([]plan, len(queries))
-	for i, q := range queries {
+	plans := make([]plan, len(requests))
+	for i := range requests {
 		var err error
-		if plans[i], err = s.plan(q); err != nil {
+		if plans[i], err = s.plan(&requests[i]); err != nil {
 			return err
 		}
 		needs = append(needs, plans[i].needs...)
@@ -100,7 +108,8 @@ func (s *Source) Build(ctx context.Context, queries []query.Query, needs []scan.
 }
 
 // plan is a table's own plan, unless it was built lately, with what all tables share added at the end.
-func (s *Source) plan(q query.Query) (plan, error) {
+func (s *Source) plan(r *request) (plan, error) {
+	q := r.query
 	d, err := s.definition(q)
 	if err != nil {
 		return plan{}, err
@@ -109,7 +118,7 @@ func (s *Source) plan(q query.Query) (plan, error) {
 	if set := s.built.recall(key); set != nil {
 		return plan{finish: func(context.Context) (*query.Set, error) { return set, nil }}, nil
 	}
-	own, err := d.plan(&request{s, q})
+	own, err := d.plan(r)
 	return plan{own.needs, func(ctx context.Context) (*query.Set, error) {
 		set, err := own.finish(ctx)
 		if err == nil {

@@ -24,13 +24,15 @@ func planWakeup(r *request) (plan, error) {
 		},
 		Ends: query.Ends{Starts: r.Schedule.Wakes, Stops: r.Schedule.Switches},
 	}
-	return r.viewEpisodes(set, schedule.SetOf(schedule.Runnable, schedule.Running), pickWakeup), nil
+	waits := schedule.SetOf(schedule.Runnable, schedule.Preempted)
+	return r.viewEpisodes(set, schedule.EpisodeKind{States: schedule.SetOf(schedule.Runnable, schedule.Running), NotAfter: waits}, pickWakeup), nil
 }
 
+// pickWakeup takes a stay that follows no wait for the end of one whose start was not seen.
 func pickWakeup(l *episodeList, e *schedule.Episode) {
 	if e.State == schedule.Runnable {
 		l.add(e)
-	} else if !e.Before.WaitsForCPU() {
+	} else {
 		l.neverStarted(e.StartRow)
 	}
 }
