@@ -9,7 +9,7 @@ import (
 )
 
 // mostPerSlab is large enough for huge pages, and small enough that the last slab wastes little.
-const mostPerSlab = 1 << 19
+const mostPerSlab = 1 << 20
 
 // An Arena gives room to many lists that grow side by side, such as one for each of 100,000 threads.
 // It reuses the blocks that they outgrow, and keeps them in huge pages. Its zero value is ready.
@@ -19,14 +19,19 @@ type Arena[T any] struct {
 }
 
 type slab[T any] struct {
-	room []T
-	size int // of the latest; they double, so that a small trace takes little
+	room       []T
+	sinceFault int // elements taken since it last looked ahead
+	size       int // of the latest; they double, so that a small trace takes little
 }
 
 func (s *slab[T]) take(count int) []T {
 	if len(s.room) < count {
 		s.size = min(max(2*s.size, blockSize), mostPerSlab)
 		s.room = memory.MakeHuge[T](s.size)
+	}
+	if s.sinceFault += count; s.sinceFault >= mostPerSlab/16 {
+		s.sinceFault = 0
+		memory.FaultInAhead(s.room)
 	}
 	block := s.room[:0:count]
 	s.room = s.room[count:]

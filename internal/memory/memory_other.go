@@ -9,3 +9,6 @@ func available(int64) int64 { return math.MaxInt64 }
 
 // PreferHugePages does nothing on this system.
 func PreferHugePages[T any]([]T) {}
+
+// FaultInAhead does nothing on this system.
+func FaultInAhead[T any]([]T) {}
