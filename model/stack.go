@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"tracetui/internal/chunked"
 	"tracetui/internal/store"
 )
 
@@ -23,9 +24,9 @@ const NoStack Stack = 0
 // stackTable interns stacks as chains from the outermost frame in.
 type stackTable struct {
 	mu       sync.Mutex
-	links    []stackLink // by Stack - 1
+	links    chunked.List[stackLink] // by Stack - 1
 	ids      map[stackLink]Stack
-	frames   []Frame
+	frames   chunked.List[Frame]
 	frameIDs map[Frame]int32
 	resolved map[stackOrigin]Stack
 	scratch  []store.Frame
@@ -113,8 +114,8 @@ func (t *Trace) Frames(stack Stack) []Frame {
 	t.stacks.mu.Lock()
 	defer t.stacks.mu.Unlock()
 	var frames []Frame
-	for ; stack != NoStack; stack = t.stacks.links[stack-1].caller {
-		frames = append(frames, t.stacks.frames[t.stacks.links[stack-1].frame])
+	for ; stack != NoStack; stack = t.stacks.links.At(int(stack - 1)).caller {
+		frames = append(frames, *t.stacks.frames.At(int(t.stacks.links.At(int(stack - 1)).frame)))
 	}
 	return frames
 }
@@ -124,8 +125,8 @@ func (t *Trace) Frames(stack Stack) []Frame {
 func (t *Trace) Innermost(stack Stack) (frame Frame, caller Stack) {
 	t.stacks.mu.Lock()
 	defer t.stacks.mu.Unlock()
-	link := t.stacks.links[stack-1]
-	return t.stacks.frames[link.frame], link.caller
+	link := t.stacks.links.At(int(stack - 1))
+	return *t.stacks.frames.At(int(link.frame)), link.caller
 }
 
 // Callee returns the stack that has a frame inside caller, which is NoStack for an outermost frame.
@@ -143,15 +144,15 @@ func newStackTable() *stackTable {
 func (s *stackTable) callee(caller Stack, frame Frame) Stack {
 	id, known := s.frameIDs[frame]
 	if !known {
-		id = int32(len(s.frames))
-		s.frames = append(s.frames, frame)
+		id = int32(s.frames.Len())
+		s.frames.Append(frame)
 		s.frameIDs[frame] = id
 	}
 	link := stackLink{caller, id}
 	stack, known := s.ids[link]
 	if !known {
-		s.links = append(s.links, link)
-		stack = Stack(len(s.links))
+		s.links.Append(link)
+		stack = Stack(s.links.Len())
 		s.ids[link] = stack
 	}
 	return stack

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"tracetui/internal/units"
@@ -34,6 +35,7 @@ type guard struct {
 	shed   func()
 	cancel context.CancelCauseFunc
 	lift   func()
+	tight  atomic.Bool
 }
 
 type guardKey struct{}
@@ -48,6 +50,7 @@ func Guard(ctx context.Context, shed func(), work func(context.Context) error) (
 	g.lift = func() {
 		stopWatching()
 		watcher.Wait()
+		g.tight.Store(false)
 		guards.Lock()
 		defer guards.Unlock()
 		delete(guards.active, g)
@@ -90,9 +93,8 @@ func Catch(caught func(error)) {
 func (g *guard) watch(ctx context.Context) {
 	const bytesPerMillisecond = 8 << 20 // more than work is likely to fill
 	for {
-		spare, shortage := makeRoom(0)
-		if shortage != nil {
-			g.cancel(shortage)
+		spare := g.look()
+		if ctx.Err() != nil {
 			return
 		}
 		select {
@@ -100,6 +102,32 @@ func (g *guard) watch(ctx context.Context) {
 			return
 		case <-time.After(time.Duration(1+min(spare/bytesPerMillisecond, 1000)) * time.Millisecond):
 		}
+	}
+}
+
+// look cancels the work if memory has run out, and returns what is spare.
+func (g *guard) look() int64 {
+	spare, shortage := look()
+	if shortage != nil {
+		g.cancel(shortage)
+	}
+	g.tight.Store(spare < tightSpare)
+	return spare
+}
+
+func look() (spare int64, shortage *Shortage) {
+	allocating.Lock()
+	defer allocating.Unlock()
+	return makeRoom(0)
+}
+
+// tightSpare is what work on all cores may use up while a watcher waits for its turn, or for a collection.
+const tightSpare = 32 << 20
+
+// Pace is called between the steps of work that can be cancelled. Near the limit it looks for itself, and so waits while room is made.
+func Pace(ctx context.Context) {
+	if g, guarded := ctx.Value(guardKey{}).(*guard); guarded && g.tight.Load() {
+		g.look()
 	}
 }
 

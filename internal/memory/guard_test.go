@@ -69,3 +69,17 @@ func TestOtherPanicsPass(t *testing.T) {
 	}()
 	_ = Guard(t.Context(), nil, func(context.Context) error { panic("bug") })
 }
+
+func TestALoopThatCannotBeCancelledStopsInTheMargin(t *testing.T) {
+	used, steps := pretend(t), 0
+	err := Guard(t.Context(), nil, func(context.Context) error {
+		used.Store(240 * mebibyte)
+		for ; steps < 100_000; steps++ {
+			Mind(steps)
+		}
+		return nil
+	})
+	if _, short := errors.AsType[*Shortage](err); !short || steps == 100_000 {
+		t.Errorf("got %v after %d steps", err, steps)
+	}
+}

@@ -8,7 +8,7 @@ import (
 // largeAllocation is the least that could use up much of the margin between two looks of a Guard.
 const largeAllocation = 2 << 20
 
-// allocating keeps two large allocations from counting on the same bytes.
+// allocating is held while room is made. That keeps two large allocations from counting on the same bytes, and lets other work wait.
 var allocating sync.Mutex
 
 // Make is make([]T, n) for a slice that grows with the trace. Under a Guard, it panics with
@@ -24,6 +24,26 @@ func Make[T any](n int) (s []T) {
 		panic(shortage)
 	}
 	return make([]T, n)
+}
+
+// Append is append by way of Make.
+func Append[T any](s []T, element T) []T {
+	if len(s) == cap(s) {
+		s = append(Make[T](len(s) + len(s)/4 + 64)[:0], s...)
+	}
+	return append(s, element)
+}
+
+// Mind is called at each step of a long loop that allocates a little at a time, and cannot be cancelled.
+// Every so often it does what Make does.
+func Mind(step int) {
+	const stepsBetweenLooks = 1 << 13
+	if step%stepsBetweenLooks != stepsBetweenLooks-1 || !isGuarding() {
+		return
+	}
+	if _, shortage := look(); shortage != nil {
+		panic(shortage)
+	}
 }
 
 // MakeHuge is Make for a slice that is about to be filled, for which huge pages cost less.

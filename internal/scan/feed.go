@@ -43,6 +43,7 @@ func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
 	tasks, split := tasksOf(consumers)
 	for s := range strides(trace) {
 		progress.Report(ctx, s.from, trace.Len())
+		memory.Pace(ctx)
 		err := parallel.For(ctx, len(tasks), func(_, i int) error {
 			began := time.Now()
 			tasks[i].run(s)

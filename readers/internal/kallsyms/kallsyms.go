@@ -2,6 +2,7 @@
 package kallsyms
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"sort"
@@ -29,7 +30,8 @@ type symbol struct {
 
 // Parse reads lines of the form "address type name [module]", and passes over any others.
 func Parse(text []byte) *Table {
-	var symbols []symbol
+	// No line with a symbol is shorter than "1 t a".
+	symbols := make([]symbol, 0, min(bytes.Count(text, []byte("\n"))+1, len(text)/5, maxSymbols))
 	for line := range strings.Lines(string(text)) {
 		if s, ok := parseLine(line); ok && len(symbols) < maxSymbols {
 			symbols = append(symbols, s)

@@ -138,7 +138,11 @@ func (s *Session) Investigate(ctx context.Context, r *Report, in analysis.Instan
 	if r.View.Show == Calls {
 		return s.listCalls(ctx, r, in)
 	}
-	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", cmp.Or(in.Name, "the interval"),
+	unnamed := "the interval"
+	if in.OfCPU {
+		unnamed = fmt.Sprint("CPU ", in.CPU)
+	}
+	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", cmp.Or(in.Name, unnamed),
 		s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
 	if in.Start == in.Stop {
 		r.Notes = append(r.Notes, "--show "+string(r.View.Show)+" needs an interval, and this instance is one moment")

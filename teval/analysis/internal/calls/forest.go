@@ -94,6 +94,7 @@ func (f *Forest) Stack(id int32) model.Stack { return f.stacks()[id] }
 func (f *Forest) internStacks() []model.Stack {
 	stacks := memory.Make[model.Stack](f.Len())
 	for id := range stacks {
+		memory.Mind(id)
 		c, caller := f.calls.At(id), model.NoStack
 		if c.Parent != None {
 			caller = stacks[c.Parent]

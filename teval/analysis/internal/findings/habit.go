@@ -1,6 +1,10 @@
 package findings
 
-import "slices"
+import (
+	"slices"
+
+	"tracetui/internal/memory"
+)
 
 // A habit sums up how long something usually takes.
 type habit struct {
@@ -109,8 +113,9 @@ func (h habits[K]) add(key K, duration int64) {
 }
 
 func (h habits[K]) learnt() map[K]habit {
-	learnt := make(map[K]habit, len(h))
+	learnt := map[K]habit{}
 	for key, s := range h {
+		memory.Mind(len(learnt))
 		learnt[key] = habitOf(s.kept)
 	}
 	return learnt

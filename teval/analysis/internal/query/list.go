@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/memory"
 	"tracetui/model"
 	"tracetui/teval/analysis/internal/sheet"
 )
@@ -81,6 +82,7 @@ func (l List) EachBatch(ctx context.Context, from, to int, visit func(first int,
 	buffer := make([]Instance, min(to-from, batchSize))
 	for unchecked := betweenChecks; from < to; {
 		if unchecked >= betweenChecks {
+			memory.Pace(ctx)
 			if ctx.Err() != nil {
 				return
 			}

@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/scan"
 	"tracetui/model"
 	"tracetui/teval/analysis/internal/query"
@@ -99,7 +100,7 @@ func (p *profile) add(e model.Event) {
 	}
 	p.innermost[first/64] |= 1 << (first % 64)
 	p.frames.Add(depth)
-	p.samples = append(p.samples, sample{period, int32(e.Row()), stack})
+	p.samples = memory.Append(p.samples, sample{period, int32(e.Row()), stack})
 	p.total += period
 }
 
