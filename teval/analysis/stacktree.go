@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tracetui/internal/memory"
 	"tracetui/model"
 )
 
@@ -35,7 +36,8 @@ func (r *Result) StackTree(ctx context.Context, by []string) ([]StackNode, error
 		return nil, err
 	}
 	tree := stackTree{trace: r.inner.Trace, ofStack: map[placedStack]int{}, ofName: map[placedName]int{}}
-	for _, w := range weights {
+	for i, w := range weights {
+		memory.Mind(i)
 		heading := tree.find(placedStack{-1, w.Heading, true})
 		index := tree.find(placedStack{heading, w.Stack, false})
 		if w.Stack == model.NoStack {
@@ -93,7 +95,7 @@ func (t *stackTree) callee(place placedName) int {
 	index, known := t.ofName[place]
 	if !known {
 		index = len(t.nodes)
-		t.nodes = append(t.nodes, StackNode{Name: place.name, Caller: place.under, IsHeading: place.isHeading})
+		t.nodes = memory.Append(t.nodes, StackNode{Name: place.name, Caller: place.under, IsHeading: place.isHeading})
 		t.ofName[place] = index
 	}
 	return index

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tracetui/internal/frames"
+	"tracetui/internal/memory"
 	"tracetui/teval/analysis"
 )
 
@@ -18,7 +19,7 @@ func (r *Report) ReadableStacks() *Stacks {
 	if KeepsWholeStacks(r.Result) {
 		return r.Stacks
 	}
-	trimmed := &Stacks{Nodes: slices.Clone(r.Stacks.Nodes), Compared: r.Stacks.Compared}
+	trimmed := &Stacks{Nodes: memory.Concat(r.Stacks.Nodes), Compared: r.Stacks.Compared}
 	for i := len(trimmed.Nodes) - 1; i >= 0; i-- {
 		node := &trimmed.Nodes[i]
 		if node.Caller < 0 || trimmed.Nodes[node.Caller].IsHeading || !frames.IsMachinery(node.Name) {

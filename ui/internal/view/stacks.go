@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracetui/internal/memory"
 	"tracetui/teval/analysis"
 )
 
@@ -57,7 +58,7 @@ func (s *Session) flame(ctx context.Context, r *Report) error {
 	if err != nil {
 		return err
 	}
-	stacks := &Stacks{Nodes: make([]StackNode, len(own))}
+	stacks := &Stacks{Nodes: memory.Make[StackNode](len(own))}
 	for i := range own {
 		stacks.Nodes[i].StackNode = own[i]
 	}
@@ -84,6 +85,7 @@ func (s *Stacks) addBaseline(base []analysis.StackNode) {
 	}
 	indexOf := map[place]int{}
 	for i, node := range s.Nodes {
+		memory.Mind(i)
 		indexOf[place{node.Name, node.Caller}] = i
 	}
 	merged := make([]int, len(base))
@@ -95,7 +97,7 @@ func (s *Stacks) addBaseline(base []analysis.StackNode) {
 		index, shared := indexOf[place{node.Name, caller}]
 		if !shared {
 			index = len(s.Nodes)
-			s.Nodes = append(s.Nodes, StackNode{StackNode: analysis.StackNode{Name: node.Name, Caller: caller, IsHeading: node.IsHeading}})
+			s.Nodes = memory.Append(s.Nodes, StackNode{StackNode: analysis.StackNode{Name: node.Name, Caller: caller, IsHeading: node.IsHeading}})
 		}
 		merged[i] = index
 		s.Nodes[index].BaseWeight, s.Nodes[index].BaseCount = node.Weight, node.Count
@@ -104,7 +106,7 @@ func (s *Stacks) addBaseline(base []analysis.StackNode) {
 
 // listRows puts the stacks in the order of their names, which then breaks ties in sorting with no need to write them out.
 func (s *Stacks) listRows() {
-	callees := make([][]int, len(s.Nodes)+1) // by caller + 1
+	callees := memory.Make[[]int](len(s.Nodes) + 1) // by caller + 1
 	for i, node := range s.Nodes {
 		callees[node.Caller+1] = append(callees[node.Caller+1], i)
 	}

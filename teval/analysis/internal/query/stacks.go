@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"tracetui/internal/memory"
 	"tracetui/model"
 )
 
@@ -106,7 +107,7 @@ func (r *Result) StackWeights(ctx context.Context, headings []Key) ([]StackWeigh
 		if !known {
 			i = len(weights)
 			at[place] = i
-			weights = append(weights, place)
+			weights = memory.Append(weights, place)
 		}
 		weight := r.valueOf(in)
 		if r.Set.Weight != nil && r.value == nil {
