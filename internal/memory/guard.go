@@ -22,7 +22,11 @@ type Shortage struct {
 }
 
 func (s *Shortage) Error() string {
-	return fmt.Sprintf("this needs at least %s of memory, and %s is available: %s", units.Bytes(s.Needed), units.Bytes(s.Available), Advice)
+	needed, available := units.Bytes(s.Needed), units.Bytes(s.Available)
+	if needed == available {
+		return fmt.Sprintf("this needs more than the %s of memory that is available: %s", available, Advice)
+	}
+	return fmt.Sprintf("this needs at least %s of memory, and %s is available: %s", needed, available, Advice)
 }
 
 // guards holds the work that is being watched.

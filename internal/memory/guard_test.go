@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"testing"
 )
@@ -81,5 +82,12 @@ func TestALoopThatCannotBeCancelledStopsInTheMargin(t *testing.T) {
 	})
 	if _, short := errors.AsType[*Shortage](err); !short || steps == 100_000 {
 		t.Errorf("got %v after %d steps", err, steps)
+	}
+}
+
+func TestAShortageNeverSeemsToFit(t *testing.T) {
+	message := (&Shortage{Needed: 256*mebibyte + 1, Available: 256 * mebibyte}).Error()
+	if !strings.HasPrefix(message, "this needs more than the 256 MiB") {
+		t.Error(message)
 	}
 }

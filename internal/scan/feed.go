@@ -16,9 +16,8 @@ import (
 const (
 	// strideRows is long enough to be worth sharing out, and short enough that its records stay in the cache that cores share.
 	strideRows = 1 << 15
-	// decodeRows is the most that Stages.Decode is given, and cachedBatch about the most that stays in a core's own cache.
-	decodeRows  = 32
-	cachedBatch = 512
+	// decodeRows is the most that Stages.Decode is given, so that it reads records soon after they were asked for.
+	decodeRows = 32
 )
 
 // A stride is some rows of a trace, and the gaps among them.
@@ -69,20 +68,17 @@ func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
 	})
 }
 
-// tasksOf also lists the consumers that it splits, whose second stage runs a stride behind their first.
+// tasksOf also lists the consumers in stages, whose second runs a stride behind their first.
 func tasksOf(consumers []Consumer) (tasks []task, split []stager) {
 	for _, c := range consumers {
-		switch {
-		case c.stages == nil:
+		if c.stages == nil {
 			tasks = append(tasks, task{run: c.step})
-		case parallel.Workers() == 1:
-			tasks = append(tasks, task{run: c.decodeAndApply})
-		default:
-			c.stages.reserve(min(c.events(), strideRows))
-			decode := func(s stride) { c.decode(s, func() {}) }
-			apply := func(stride) { c.stages.apply() }
-			tasks, split = append(tasks, task{run: decode}, task{run: apply}), append(split, c.stages)
+			continue
 		}
+		c.stages.reserve(min(c.events(), strideRows))
+		apply := func(stride) { c.stages.apply() }
+		tasks = append(tasks, task{run: c.decode}, task{run: apply})
+		split = append(split, c.stages)
 	}
 	return tasks, split
 }
@@ -104,15 +100,6 @@ func strides(trace *model.Trace) iter.Seq[stride] {
 	}
 }
 
-func (c Consumer) decodeAndApply(s stride) {
-	catchUp := func() {
-		c.stages.handOver()
-		c.stages.apply()
-	}
-	c.decode(s, catchUp)
-	catchUp()
-}
-
 func (c Consumer) step(s stride) {
 	c.betweenGaps(s, c.Gap, func(from, to int) {
 		for e := range s.trace.EventsOf(c.Types, from, to) {
@@ -121,20 +108,16 @@ func (c Consumer) step(s stride) {
 	})
 }
 
-// decode calls filled whenever a batch is as large as the cache holds.
-func (c Consumer) decode(s stride, filled func()) {
-	rows := make([]int32, 0, decodeRows)
+func (c Consumer) decode(s stride) {
+	room := make([]int32, 0, decodeRows)
 	c.betweenGaps(s, c.stages.noteGap, func(from, to int) {
-		rows := rows
+		rows := room
 		for e := range s.trace.EventsOf(c.Types, from, to) {
 			rows = append(rows, int32(e.Row()))
-			if len(rows) < decodeRows {
-				continue
+			if len(rows) == decodeRows {
+				c.stages.decode(rows)
+				rows = room
 			}
-			if c.stages.decode(rows) >= cachedBatch {
-				filled()
-			}
-			rows = rows[:0]
 		}
 		c.stages.decode(rows)
 	})

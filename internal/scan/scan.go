@@ -2,7 +2,7 @@
 //
 // The pass goes through the trace a stride at a time, and gives each consumer
 // its own events of that stride while they are in the processor's cache.
-// Consumers share no state, so they are dealt out among the cores.
+// Consumers share no state, so the cores share them out anew for each stride.
 package scan
 
 import (

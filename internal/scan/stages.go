@@ -6,7 +6,7 @@ import (
 )
 
 // Stages is a consumer of millions of events, split in two. Decoding a batch in one short loop lets the processor
-// wait for many records at once, and where a core is free the two stages run side by side. They must share no state.
+// wait for many records at once, and the two stages run side by side. They must share no state.
 type Stages[T any] struct {
 	// Decode appends what some events say to a batch.
 	Decode func(batch []T, rows []int32) []T
@@ -24,8 +24,7 @@ func (s Stages[T]) For(c Consumer) Consumer {
 type stager interface {
 	// reserve makes room for batches of up to so many events.
 	reserve(events int)
-	// decode returns how many elements then await a handOver.
-	decode(rows []int32) int
+	decode(rows []int32)
 	noteGap(model.Gap)
 	// handOver makes all that was decoded the next for apply, which must be done with the last.
 	handOver()
@@ -54,9 +53,8 @@ func (s *staging[T]) reserve(events int) {
 	s.filling.elements, s.full.elements = room[:0:events], room[events:events]
 }
 
-func (s *staging[T]) decode(rows []int32) int {
+func (s *staging[T]) decode(rows []int32) {
 	s.filling.elements = s.Decode(s.filling.elements, rows)
-	return len(s.filling.elements)
 }
 
 func (s *staging[T]) noteGap(gap model.Gap) {

@@ -30,7 +30,7 @@ func TestStagesKeepTheOrderAcrossStrides(t *testing.T) {
 		want = append(want, row)
 	}
 	trace := tracetest.Parse(t, script.String())
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	defer runtime.SetDefaultGOMAXPROCS()
 	for _, cores := range []int{1, 4} {
 		runtime.GOMAXPROCS(cores)
 		var seen, atFinish []int32
