@@ -1,11 +1,7 @@
 // Package chunked has a list that grows without copying, so that its peak memory is what it holds.
 package chunked
 
-import (
-	"iter"
-
-	"tracetui/internal/prefetch"
-)
+import "iter"
 
 const (
 	blockBits = 9
@@ -39,9 +35,6 @@ func (l *List[T]) Last() *T {
 	}
 	return &l.tail[len(l.tail)-1]
 }
-
-// SetEnd gives a batch the place of the next element, which is mostly beside the last.
-func (l *List[T]) SetEnd(b *prefetch.Batch, n int) { prefetch.SetWithin(b, n, l.tail, len(l.tail)) }
 
 // Blocks yields the elements a slice at a time, each with the index of its first.
 func (l *List[T]) Blocks() iter.Seq2[int, []T] {

@@ -1,6 +1,6 @@
 // Package prefetch asks the processor for memory that will soon be read.
 //
-// With many CPUs and threads, nearly every record and every thread's state is out of the
+// With many CPUs and threads, nearly every new record and every thread's history is out of the
 // processor's cache when its turn comes. Reading it early in plain Go was turned down: the
 // processor waits for such a read, and only its own instruction lets other work go on meanwhile.
 package prefetch
@@ -22,7 +22,7 @@ func (b *Batch) set(n int, address uintptr) { b.addresses[n&(batchSize-1)] = add
 // Set takes the cache line in which a value begins.
 func Set[T any](b *Batch, n int, value *T) { b.set(n, uintptr(unsafe.Pointer(value))) }
 
-// SetWithin takes the line of an element of a slice, or of the place after its last.
+// SetWithin takes the line of an element of a slice, with no check of its bounds.
 func SetWithin[T any](b *Batch, n int, s []T, index int) {
 	b.set(n, uintptr(unsafe.Pointer(unsafe.SliceData(s)))+uintptr(index)*unsafe.Sizeof(s[0]))
 }

@@ -68,7 +68,6 @@ type callPairer struct {
 	*syscallIndex
 	room       chunked.Arena[Syscall]
 	lastGapRow int32
-	ahead      prefetch.Batch
 }
 
 func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
@@ -123,10 +122,8 @@ func (s *Syscalls) decodeAll(batch []crossing, rows []int32) []crossing {
 }
 
 func (p *callPairer) steps(batch []crossing) {
-	for piece := range fetchingAhead(batch, len(p.threads), p.prefetchThreads, p.prefetchCalls) {
-		for i := range piece {
-			p.step(&piece[i])
-		}
+	for i := range batch {
+		p.step(&batch[i])
 	}
 }
 
@@ -187,6 +184,18 @@ func (s *Syscalls) Of(thread model.Thread) *chunked.List[Syscall] {
 func (s *Syscalls) ByThread() iter.Seq2[model.Thread, *chunked.List[Syscall]] {
 	threads := s.Calls.Get().threads
 	return chunked.InTurn(0, model.Thread(len(threads)), func(thread model.Thread) *chunked.List[Syscall] { return &threads[thread].calls })
+}
+
+// PrefetchLatest asks for the last calls of a few threads.
+func (s *Syscalls) PrefetchLatest(from, to model.Thread) {
+	if !s.Recorded() {
+		return
+	}
+	var ahead prefetch.Batch
+	for thread := from; thread < to; thread++ {
+		prefetch.Set(&ahead, int(thread-from), s.Of(thread).Last())
+	}
+	ahead.Fetch(int(to - from))
 }
 
 // NameOf names one of a thread's calls that has its entry.

@@ -9,7 +9,6 @@ import (
 	"tracetui/internal/tracetest"
 )
 
-// With this many threads the machine and the pairer take their batches in pieces.
 func TestEveryThreadOfACrowdHasItsOwnHistory(t *testing.T) {
 	const threads, linesEach = 5000, 5
 	var script strings.Builder

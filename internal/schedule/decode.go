@@ -4,7 +4,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"tracetui/internal/prefetch"
 	"tracetui/model"
 )
 
@@ -45,7 +44,6 @@ type decoder struct {
 	lastLetters string
 	lastState   State
 	perf        perfSwitches
-	ahead       prefetch.Batch
 }
 
 func (s *Source) newDecoder() *decoder {
@@ -55,9 +53,6 @@ func (s *Source) newDecoder() *decoder {
 
 // decodeAll appends the steps of some rows.
 func (d *decoder) decodeAll(batch []step, rows []int32) []step {
-	if d.trace.Threads() > manyThreads {
-		d.prefetchReadings(rows)
-	}
 	count := len(batch)
 	batch = slices.Grow(batch, len(rows))[:count+len(rows)]
 	for _, row := range rows {

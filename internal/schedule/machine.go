@@ -7,7 +7,6 @@ import (
 	"tracetui/internal/chunked"
 	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
-	"tracetui/internal/prefetch"
 	"tracetui/internal/scan"
 	"tracetui/model"
 )
@@ -16,7 +15,6 @@ import (
 type machine struct {
 	*timelines
 	source   *Source
-	ahead    prefetch.Batch
 	spanRoom chunked.Arena[span]
 	turnRoom chunked.Arena[turn]
 	// now never steps back, though a CPU's clock may.
@@ -66,10 +64,8 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 }
 
 func (m *machine) steps(batch []step) {
-	for piece := range fetchingAhead(batch, len(m.threads), m.prefetchThreads, m.prefetchSpans) {
-		for i := range piece {
-			m.step(&piece[i])
-		}
+	for i := range batch {
+		m.step(&batch[i])
 	}
 }
 
