@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // maxOffset is how far past its start a symbol is believed to reach. The table gives no sizes.
@@ -29,10 +30,11 @@ type symbol struct {
 }
 
 // Parse reads lines of the form "address type name [module]", and passes over any others.
+// The table shares the text, which must not change afterwards: a copy would take megabytes in one step, perhaps near the limit of memory.
 func Parse(text []byte) *Table {
 	// No line with a symbol is shorter than "1 t a".
 	symbols := make([]symbol, 0, min(bytes.Count(text, []byte("\n"))+1, len(text)/5, maxSymbols))
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(unsafe.String(unsafe.SliceData(text), len(text))) {
 		if s, ok := parseLine(line); ok && len(symbols) < maxSymbols {
 			symbols = append(symbols, s)
 		}
