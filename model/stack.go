@@ -114,8 +114,9 @@ func (t *Trace) Frames(stack Stack) []Frame {
 	t.stacks.mu.Lock()
 	defer t.stacks.mu.Unlock()
 	var frames []Frame
-	for ; stack != NoStack; stack = t.stacks.links.At(int(stack - 1)).caller {
-		frames = append(frames, *t.stacks.frames.At(int(t.stacks.links.At(int(stack - 1)).frame)))
+	for stack != NoStack {
+		frame, caller := t.stacks.innermost(stack)
+		frames, stack = append(frames, frame), caller
 	}
 	return frames
 }
@@ -125,8 +126,12 @@ func (t *Trace) Frames(stack Stack) []Frame {
 func (t *Trace) Innermost(stack Stack) (frame Frame, caller Stack) {
 	t.stacks.mu.Lock()
 	defer t.stacks.mu.Unlock()
-	link := t.stacks.links.At(int(stack - 1))
-	return *t.stacks.frames.At(int(link.frame)), link.caller
+	return t.stacks.innermost(stack)
+}
+
+func (s *stackTable) innermost(stack Stack) (frame Frame, caller Stack) {
+	link := s.links.At(int(stack - 1))
+	return *s.frames.At(int(link.frame)), link.caller
 }
 
 // Callee returns the stack that has a frame inside caller, which is NoStack for an outermost frame.

@@ -107,16 +107,14 @@ type readRecord struct {
 }
 
 func (s *taskScan) walk(ctx context.Context, types []*Type, from, to int) {
-	for ; from < to && ctx.Err() == nil; from += rowsBetweenChecks {
-		for e := range s.trace.EventsOf(types, from, from+min(rowsBetweenChecks, to-from)) {
-			for ; len(s.births) > 0 && s.births[0].row <= e.row; s.births = s.births[1:] {
-				s.rename(s.births[0].pid, unseen)
-			}
-			entry, now := &s.read[e.record()>>2%(1<<readBits)], readRecord{e.record(), s.changes}
-			if *entry != now {
-				s.readFields(e)
-				*entry = now
-			}
+	for e := range s.trace.eventsWhileWanted(ctx, types, from, to) {
+		for ; len(s.births) > 0 && s.births[0].row <= e.row; s.births = s.births[1:] {
+			s.rename(s.births[0].pid, unseen)
+		}
+		entry, now := &s.read[e.record()>>2%(1<<readBits)], readRecord{e.record(), s.changes}
+		if *entry != now {
+			s.readFields(e)
+			*entry = now
 		}
 	}
 }

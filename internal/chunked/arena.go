@@ -29,7 +29,8 @@ func (s *slab[T]) take(count int) []T {
 		s.size = min(max(2*s.size, blockSize), mostPerSlab)
 		s.room = memory.MakeHuge[T](s.size)
 	}
-	if s.sinceFault += count; s.sinceFault >= mostPerSlab/16 {
+	s.sinceFault += count
+	if s.sinceFault >= mostPerSlab/16 {
 		s.sinceFault = 0
 		memory.FaultInAhead(s.room)
 	}

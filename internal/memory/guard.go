@@ -98,9 +98,6 @@ func (g *guard) watch(ctx context.Context) {
 	const bytesPerMillisecond = 8 << 20 // more than work is likely to fill
 	for {
 		spare := g.look()
-		if ctx.Err() != nil {
-			return
-		}
 		select {
 		case <-ctx.Done():
 			return

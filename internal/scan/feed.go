@@ -35,7 +35,7 @@ type task struct {
 }
 
 func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
-	if !slices.ContainsFunc(consumers, func(c Consumer) bool { return c.stages == nil && c.events() > 0 }) {
+	if !slices.ContainsFunc(consumers, func(c Consumer) bool { return c.stages == nil && Count(c.Types) > 0 }) {
 		// Those in stages keep all that they allocate, so collecting would find nothing.
 		defer memory.Relax()()
 	}
@@ -75,7 +75,7 @@ func tasksOf(consumers []Consumer) (tasks []task, split []stager) {
 			tasks = append(tasks, task{run: c.step})
 			continue
 		}
-		c.stages.reserve(min(c.events(), strideRows))
+		c.stages.reserve(min(Count(c.Types), strideRows))
 		apply := func(stride) { c.stages.apply() }
 		tasks = append(tasks, task{run: c.decode}, task{run: apply})
 		split = append(split, c.stages)

@@ -15,6 +15,14 @@ func Types(trace *model.Trace, names ...string) []*model.Type {
 	return found
 }
 
+// Count is the number of events of some types.
+func Count(types []*model.Type) (count int) {
+	for _, typ := range types {
+		count += typ.Count()
+	}
+	return count
+}
+
 // A Field reads the field of one name from events of several types.
 type Field []*model.Field
 

@@ -58,10 +58,3 @@ func Run(ctx context.Context, trace *model.Trace, needs ...Need) error {
 	}
 	return feed(ctx, trace, p.consumers)
 }
-
-func (c Consumer) events() (count int) {
-	for _, typ := range c.Types {
-		count += typ.Count()
-	}
-	return count
-}

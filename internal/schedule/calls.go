@@ -71,13 +71,9 @@ type callPairer struct {
 }
 
 func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
-	exits := 0
-	for _, typ := range s.Exits {
-		exits += typ.Count()
-	}
 	index := &syscallIndex{
 		threads: memory.MakeHuge[callsOfThread](s.trace.Threads()),
-		longest: Longest{duration: -1, Durations: greatest.Hundredth(exits)},
+		longest: Longest{duration: -1, Durations: greatest.Hundredth(scan.Count(s.Exits))},
 	}
 	p := &callPairer{Syscalls: s, syscallIndex: index}
 	stages := scan.Stages[crossing]{Decode: s.decodeAll, Apply: p.steps}

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/scan"
 	"tracetui/model"
 )
 
@@ -73,12 +74,7 @@ func (s *Schedule) Histories(from, to model.Thread) iter.Seq2[model.Thread, Hist
 }
 
 // MostEpisodes bounds the number of episodes that any one table can have: each needs an event of its own to end it.
-func (s *Schedule) MostEpisodes() (count int) {
-	for _, typ := range s.types {
-		count += typ.Count()
-	}
-	return count
-}
+func (s *Schedule) MostEpisodes() int { return scan.Count(s.types) }
 
 // AllHistories yields that of every thread.
 func (s *Schedule) AllHistories() iter.Seq2[model.Thread, History] {

@@ -30,7 +30,7 @@ func renderForTimeline(s *view.Session, ctx context.Context, v view.View) (*view
 }
 
 func writeChrome(ctx context.Context, w io.Writer, r *view.Report, options Options) error {
-	if err := r.Session.PrepareLanes(ctx); err != nil {
+	if err := r.Session.Prepare(ctx); err != nil {
 		return err
 	}
 	selection, err := selectTimeline(r)

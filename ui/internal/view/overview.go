@@ -46,7 +46,7 @@ func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analys
 
 func (s *Session) overview(ctx context.Context, r *Report) error {
 	defer s.paceForThreads()()
-	surveyed, err := s.Survey(ctx, r.View.Query.Window, nil)
+	surveyed, err := s.Analyzer.Survey(ctx, r.View.Query.Window, nil)
 	if err != nil {
 		return err
 	}

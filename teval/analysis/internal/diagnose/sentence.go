@@ -22,7 +22,7 @@ func shareText(part, whole int64) string {
 
 func (d *Diagnoser) ownerName(in query.Subject) string {
 	switch {
-	case in.OfCPU:
+	case in.OfCPU && in.CPU >= 0:
 		return fmt.Sprintf("CPU %d", in.CPU)
 	case in.Thread == model.NoThread:
 		return "the interval"
