@@ -36,19 +36,28 @@ type reading struct {
 // mostReadings keeps the readings in the processor's cache, which the records are too scattered for.
 const mostReadings = 1 << 13
 
+// stateSlots is a prime that gives each bit of prev_state a slot of its own.
+const stateSlots = 61
+
+// A numberedState is what a value of a prev_state field means.
+type numberedState struct {
+	field  *model.Field
+	number int64
+	state  State
+}
+
 // A decoder makes steps of events.
 type decoder struct {
 	*Source
 	recent []reading
-	// lastLetters spares most switches the parsing of their state.
-	lastLetters string
-	lastState   State
-	perf        perfSwitches
+	// states spares most switches the wording of their state, and the parsing of that.
+	states [stateSlots]numberedState
+	perf   perfSwitches
 }
 
 func (s *Source) newDecoder() *decoder {
 	size := uint(bits.Len(uint(min(s.trace.Len(), mostReadings-1))))
-	return &decoder{Source: s, recent: make([]reading, 1<<size), lastState: stateOf(""), perf: s.newPerfSwitches()}
+	return &decoder{Source: s, recent: make([]reading, 1<<size), perf: s.newPerfSwitches()}
 }
 
 // decodeAll appends the steps of some rows.
@@ -102,9 +111,18 @@ func (d *decoder) read(e model.Event, kind stepKind, r *reading) {
 		r.other = int32(target)
 	}
 	if kind == switchStep {
-		if letters, _ := d.state[id].Text(e); letters != d.lastLetters {
-			d.lastLetters, d.lastState = letters, stateOf(letters)
-		}
-		r.state, r.prevPriority = d.lastState, priorityIn(d.prevPrio[id], e)
+		r.state, r.prevPriority = d.stateIn(d.state[id], e), priorityIn(d.prevPrio[id], e)
 	}
+}
+
+func (d *decoder) stateIn(field *model.Field, e model.Event) State {
+	number, isNumber := field.Int(e)
+	if !isNumber {
+		return stateOf(d.Letters(e))
+	}
+	known := &d.states[uint64(number)%stateSlots]
+	if known.field != field || known.number != number {
+		*known = numberedState{field, number, stateOf(d.Letters(e))}
+	}
+	return known.state
 }

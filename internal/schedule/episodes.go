@@ -131,9 +131,8 @@ func (h History) after(first int) *span {
 // An EpisodeKind is the episodes that begin in one of some states, and not straight after one of some others.
 type EpisodeKind struct{ States, NotAfter StateSet }
 
-// Episodes visits those of a kind in order. The Episode is reused.
-func (h History) Episodes(kind EpisodeKind, visit func(*Episode)) {
-	var episode Episode
+// Episodes visits those of a kind in order. It puts each in the caller's Episode, which can serve for every thread.
+func (h History) Episodes(kind EpisodeKind, episode *Episode, visit func()) {
 	before := Unknown
 	for first, block := range h.spans.Blocks() {
 		for i := range block {
@@ -147,7 +146,7 @@ func (h History) Episodes(kind EpisodeKind, visit func(*Episode)) {
 				} else {
 					episode.end(s, h.after(first+i))
 				}
-				visit(&episode)
+				visit()
 			}
 			before = s.state()
 		}

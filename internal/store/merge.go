@@ -10,24 +10,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
-	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 	"tracetui/internal/units"
 )
-
-const (
-	sliceRows   = 16384
-	sampleEvery = 128
-)
-
-// A slice is the parts of the runs that lie in one range of time, in the order that breaks ties.
-type slice struct {
-	parts            []run
-	firstRow, rows   int
-	earliest, latest int64 // of its events' own times
-}
 
 func (r *run) time(i int32) int64 { return r.base + int64(r.page.time[i&(PageRows-1)]) }
 func (r *run) key(i int32) int64  { return max(r.time(i), r.floor) }
@@ -44,7 +30,10 @@ func (b *Builder) merge(s *Store, runs []run) error {
 	if b.KeepOrder {
 		b.holdOrder(runs)
 	}
-	cuts := cutIntoSlices(runs, len(b.streams))
+	cuts, err := b.cutIntoSlices(runs)
+	if err != nil {
+		return err
+	}
 	s.Pages = make([]*Page, parallel.Pieces(s.Rows, PageRows))
 	s.Holds, s.TypeBits = make([]uint64, len(s.Pages)), typeBits(s.Counts)
 	bases := s.planTimes(cuts)
@@ -88,71 +77,6 @@ func (b *Builder) holdOrder(runs []run) {
 	if steps > 0 {
 		b.Warn(fmt.Sprintf("time steps back within a CPU in %s; its events keep their recorded order", units.Plural(steps, "place")))
 	}
-}
-
-func cutIntoSlices(runs []run, streams int) []slice {
-	var samples []int64
-	for _, r := range runs {
-		for i := (r.from + sampleEvery - 1) / sampleEvery * sampleEvery; i < r.to; i += sampleEvery {
-			samples = append(samples, r.key(i))
-		}
-	}
-	slices.Sort(samples)
-	var ends []int64 // slice i holds the keys up to ends[i]
-	for i := sliceRows / sampleEvery; i < len(samples); i += sliceRows / sampleEvery {
-		ends = append(ends, samples[i])
-	}
-	ends = slices.Compact(append(ends, math.MaxInt64))
-
-	cuts := make([]slice, len(ends))
-	// A slice has a part of most streams, and a few more where a run ends.
-	usualParts := min(streams+streams/4+2, len(runs), sliceRows/16)
-	room := memory.MakeHuge[run](len(cuts) * usualParts)
-	for i := range cuts {
-		cuts[i].parts = room[i*usualParts:][:0:usualParts]
-		cuts[i].earliest, cuts[i].latest = math.MaxInt64, math.MinInt64
-	}
-	for _, r := range runs {
-		for at := 0; r.from < r.to; at++ {
-			// A busy CPU goes on in the next slice.
-			if key := r.key(r.from); key > ends[at] {
-				skipped, _ := slices.BinarySearch(ends[at:], key)
-				at += skipped
-			}
-			part := r
-			part.to = r.firstAfter(ends[at])
-			cuts[at].add(part)
-			r.from = part.to
-		}
-	}
-	row := 0
-	for i := range cuts {
-		cuts[i].firstRow = row
-		row += cuts[i].rows
-	}
-	return slices.DeleteFunc(cuts, func(cut slice) bool { return cut.rows == 0 })
-}
-
-// firstAfter returns the place of the run's first event that sorts after a time, which its very first does not.
-// With many CPUs that is near, and steps that double find it in the same lines of the processor's cache.
-func (r *run) firstAfter(end int64) int32 {
-	low, step := r.from, int32(16)
-	for ; low+step < r.to && r.key(low+step) <= end; step *= 2 {
-		low += step
-	}
-	return low + int32(sort.Search(int(min(step, r.to-low)), func(i int) bool { return r.key(low+int32(i)) > end }))
-}
-
-func (cut *slice) add(part run) {
-	cut.parts = append(cut.parts, part)
-	cut.rows += int(part.to - part.from)
-	cut.earliest = min(cut.earliest, part.time(part.from))
-	cut.latest = max(cut.latest, part.time(part.to-1))
-}
-
-// pages returns the first and the last page that a slice has rows in.
-func (cut *slice) pages() (first, last int) {
-	return cut.firstRow >> PageBits, (cut.firstRow + cut.rows - 1) >> PageBits
 }
 
 // planTimes returns each page's base, and gives a second column to those that may

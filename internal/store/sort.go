@@ -39,7 +39,7 @@ type sorter struct {
 // of place, and none by far, so one pass of insertion finishes the job.
 func (s *sorter) sort(cut slice) []event {
 	s.events = slices.Grow(s.events[:0], cut.rows)[:cut.rows]
-	if slices.ContainsFunc(cut.parts, func(part run) bool { return part.time(part.from) < part.floor }) {
+	if slices.ContainsFunc(cut.parts, func(p part) bool { return p.time(p.from) < p.floor }) {
 		return sortHeld(s.events, cut.parts)
 	}
 	if s.buckets == nil {
@@ -65,10 +65,10 @@ func (s *sorter) sort(cut slice) []event {
 	return events
 }
 
-// deal puts each event of a run at the next place of its bucket.
-func (r *run) deal(events []event, next *[1 << bucketBits]uint32, earliest int64, shift uint) {
-	page, base := r.page.Page, r.base
-	for i, to := r.from, r.to; i < to; i++ {
+// deal puts each event of a part at the next place of its bucket.
+func (p part) deal(events []event, next *[1 << bucketBits]uint32, earliest int64, shift uint) {
+	page, base := p.page.Page, p.base
+	for i, to := p.from, p.to; i < to; i++ {
 		i := i & (PageRows - 1)
 		ts := base + int64(page.time[i])
 		bucket := &next[(ts-earliest)>>(shift&63)&(1<<bucketBits-1)]
@@ -130,7 +130,7 @@ func sortByInsertion(events []event) {
 }
 
 // sortHeld is for the rare slice with events that sort later than their own time.
-func sortHeld(events []event, parts []run) []event {
+func sortHeld(events []event, parts []part) []event {
 	type held struct {
 		key      int64
 		part, at int32

@@ -84,8 +84,8 @@ type Gap struct {
 // A TaskNote is what a file says of a thread outside its events.
 // The model also learns from scheduler and task events by itself.
 type TaskNote struct {
-	Kind   NoteKind
 	Time   int64
+	Kind   NoteKind
 	PID    int32
 	TGID   int32  // 0 when unknown
 	Parent int32  // for Forked: the thread whose name the new one takes

@@ -14,7 +14,6 @@ import (
 	"fmt"
 
 	"tracetui/internal/linux"
-	"tracetui/internal/memory"
 	"tracetui/internal/store"
 	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracefmt"
@@ -71,21 +70,11 @@ func Read(b *store.Builder, in *source.Input) error {
 	f.describe()
 	f.useSymbols(in.Kallsyms)
 	f.assignBoots()
-	f.noteTasks()
+	b.NoteTask(f.kernel.CachedNames()...)
 	if top := f.buffers[0]; top.text != nil {
 		return f.readText(top)
 	}
 	return f.readEvents()
-}
-
-func (f *file) noteTasks() {
-	notes := memory.MakeHuge[store.TaskNote](len(f.kernel.Tasks))
-	for i, task := range f.kernel.Tasks {
-		notes[i] = store.TaskNote{Kind: store.Cached, PID: task.PID, Name: task.Name}
-	}
-	f.b.NoteTask(notes...)
-	// The kernel lives as long as the trace, and the collector would go through these again and again.
-	f.kernel.Tasks = nil
 }
 
 func (f *file) readStructure() (err error) {

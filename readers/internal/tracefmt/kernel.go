@@ -4,14 +4,14 @@
 package tracefmt
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
+	"tracetui/internal/memory"
+	"tracetui/internal/store"
 	"tracetui/readers/internal/kallsyms"
 )
 
@@ -37,9 +37,8 @@ type Kernel struct {
 	Formats []*Format
 	// Unreadable counts the format descriptions that were passed over.
 	Unreadable int
-	// Tasks is the kernel's cache of thread names at the end of the recording.
-	Tasks []Task
 
+	cmdlines    string
 	byID        map[int]*Format
 	formatText  int
 	prehistoric bool
@@ -50,12 +49,6 @@ type Kernel struct {
 	table       func() *kallsyms.Table
 	quirks      *quirks
 	userObject  func(pid int32, addr uint64) (object string, offset uint64, ok bool)
-}
-
-// A Task is a line of saved_cmdlines.
-type Task struct {
-	PID  int32
-	Name string
 }
 
 // A Block is one part of the metadata. Its value is its section id in a version 7 trace.dat.
@@ -152,7 +145,7 @@ func (k *Kernel) ReadBlock(block Block, c *Cursor) error {
 	case PrintkFormats:
 		k.setPrintkFormats(c.Blob32())
 	case Cmdlines:
-		k.readTasks(c.Blob64())
+		k.cmdlines = string(c.Blob64())
 	}
 	if c.Err() != nil {
 		return fmt.Errorf("%s: %w", block, c.Err())
@@ -190,12 +183,16 @@ func (k *Kernel) readFormats(system string, c *Cursor) {
 	}
 }
 
-func (k *Kernel) readTasks(text []byte) {
-	k.Tasks = slices.Grow(k.Tasks, min(bytes.Count(text, []byte("\n")), maxEntries))
-	for line := range strings.Lines(string(text)) {
-		number, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if pid, err := strconv.ParseInt(number, 10, 32); err == nil && pid > 0 && name != "" && name != "<...>" && len(k.Tasks) < maxEntries {
-			k.Tasks = append(k.Tasks, Task{int32(pid), name})
+// CachedNames parses saved_cmdlines, the kernel's cache of thread names at the end of the recording.
+func (k *Kernel) CachedNames() []store.TaskNote {
+	most := min(strings.Count(k.cmdlines, "\n")+1, maxEntries)
+	notes := memory.MakeHuge[store.TaskNote](most)[:0]
+	for line := range strings.SplitSeq(k.cmdlines, "\n") {
+		number, name, _ := strings.Cut(line, " ")
+		pid, err := strconv.ParseInt(number, 10, 32)
+		if err == nil && pid > 0 && name != "" && name != "<...>" && len(notes) < most {
+			notes = append(notes, store.TaskNote{Kind: store.Cached, PID: int32(pid), Name: name})
 		}
 	}
+	return notes
 }

@@ -167,7 +167,8 @@ func TestBprint(t *testing.T) {
 }
 
 func TestCutTracingDataKeepsWhatCameBefore(t *testing.T) {
-	if k, err := ParseTracingData(bprintData); err != nil || k.LongSize != 4 || !slices.Equal(k.Tasks, []Task{{7, "a b"}}) {
+	names := []store.TaskNote{{Kind: store.Cached, PID: 7, Name: "a b"}}
+	if k, err := ParseTracingData(bprintData); err != nil || k.LongSize != 4 || !slices.Equal(k.CachedNames(), names) {
 		t.Fatalf("got %+v, %v", k, err)
 	}
 	formatsEnd := strings.Index(string(bprintData), "00001000") - 4

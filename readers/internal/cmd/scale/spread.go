@@ -90,7 +90,7 @@ func spread(raw *tracedat.Raw, cpus, threads int) error {
 		shapes[format.ID] = shapeOf(format)
 	}
 	r := renamer{names: map[uint32]string{}}
-	for _, task := range raw.Kernel.Tasks {
+	for _, task := range raw.Kernel.CachedNames() {
 		r.names[uint32(task.PID)] = task.Name
 	}
 	slices.SortStableFunc(raw.Records, byTime)

@@ -101,9 +101,10 @@ func (r *request) pickEpisodes(ctx context.Context, picker episodePicker) ([]*ep
 
 func (l *episodeList) collect(threads int, picker episodePicker) {
 	l.byThread = make(query.Sections, 0, threads)
-	visit := func(e *schedule.Episode) { picker.pick(l, e) }
+	episode := new(schedule.Episode)
+	visit := func() { picker.pick(l, episode) }
 	for l.thread, l.history = range l.Schedule.Histories(l.firstThread, l.firstThread+model.Thread(threads)) {
-		l.history.Episodes(picker.kind, visit)
+		l.history.Episodes(picker.kind, episode, visit)
 		l.byThread.EndAt(l.firsts.Len())
 	}
 	l.peak = nil
