@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 	"sync/atomic"
+
+	"tracetui/internal/prefetch"
 )
 
 // An event is one row, while it is being sorted.
@@ -48,14 +50,16 @@ func (s *sorter) sort(cut slice) []event {
 	buckets, events := s.buckets, s.events
 	clear(buckets[:])
 	shift := uint(max(bits.Len64(uint64(cut.latest-cut.earliest))-bucketBits, 0)) & 63
-	for _, part := range cut.parts {
+	for n, part := range cut.parts {
+		cut.ahead(n).fetchTimes()
 		base := part.base - cut.earliest
 		for _, offset := range part.page.time[part.from:part.to] {
 			buckets[(base+int64(offset))>>shift&(1<<bucketBits-1)]++
 		}
 	}
 	crowds := countsToStarts(buckets[:])
-	for _, part := range cut.parts {
+	for n, part := range cut.parts {
+		cut.ahead(n).fetchOtherColumns()
 		part.deal(events, buckets, cut.earliest, shift)
 	}
 	for _, crowd := range crowds {
@@ -63,6 +67,23 @@ func (s *sorter) sort(cut slice) []event {
 	}
 	sortByInsertion(events)
 	return events
+}
+
+// With many CPUs a part ends before the processor has begun to read ahead in it. So the
+// sorter asks for the first fetchedBytes of each column, partsAhead parts before it needs them.
+const (
+	partsAhead   = 3
+	fetchedBytes = 512
+)
+
+func (cut *slice) ahead(n int) part { return cut.parts[min(n+partsAhead, len(cut.parts)-1)] }
+
+func (p part) fetchTimes() { prefetch.Slice(p.page.time[p.from:p.to], fetchedBytes) }
+
+func (p part) fetchOtherColumns() {
+	prefetch.Slice(p.page.Record[p.from:p.to], fetchedBytes)
+	prefetch.Slice(p.page.Type[p.from:p.to], fetchedBytes)
+	prefetch.Slice(p.page.Stream[p.from:p.to], fetchedBytes)
 }
 
 // deal puts each event of a part at the next place of its bucket.
