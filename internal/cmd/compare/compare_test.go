@@ -1,19 +1,23 @@
 package main
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
 func TestReportGivesMediansRatiosAndSkips(t *testing.T) {
 	const mib = 1 << 20
-	absent := contest{job: "events", peer: []string{"no-such-peer", "a.dat"}}.hold(2)
+	absent := contest{job: "events", peer: []string{"no-such-peer", "a.dat"}}.begin()
+	absent.peer.runOnce()
 	var out strings.Builder
-	err := report(&out, "a.dat", mib, []outcome{absent, {
+	err := trial{"a.dat", mib, []outcome{absent, {
 		job:  "wakeup",
 		ours: side{command: []string{"/bin/tracetui", "a.dat"}, seconds: []float64{9, 1, 2}, peaks: []float64{50 * mib, 40 * mib, 60 * mib}},
 		peer: side{command: []string{"perf", "a.dat"}, seconds: []float64{12, 8}, peaks: []float64{200 * mib, 200 * mib}},
-	}})
+	}}}.report(&out)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,5 +30,20 @@ func TestReportGivesMediansRatiosAndSkips(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, &out)
 		}
+	}
+}
+
+func TestFilesTakeTurns(t *testing.T) {
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip(err)
+	}
+	log := filepath.Join(t.TempDir(), "log")
+	say := func(word string) []string { return []string{"sh", "-c", `printf %s "$1" >>"$2"`, "sh", word, log} }
+	hold([]trial{
+		{outcomes: []outcome{contest{ours: say("a"), peer: say("A")}.begin()}},
+		{outcomes: []outcome{contest{ours: say("b")}.begin()}},
+	}, 2)
+	if order, err := os.ReadFile(log); string(order) != "aAbaAb" {
+		t.Errorf("they ran as %q, %v", order, err)
 	}
 }

@@ -2,7 +2,7 @@
 //
 //	go run ./internal/cmd/compare [-runs N] [-job JOB] [-tracetui PROGRAM] [-kernelshark PROGRAM] [-profile SYMFS] FILE...
 //
-// Each figure is the median of whole processes, run in turn so that a busy machine slows both sides alike.
+// Each figure is the median of whole processes, run in turn so that a busy machine slows all programs and files alike.
 package main
 
 import (
@@ -64,8 +64,17 @@ func (c comparison) run(w io.Writer, files []string) error {
 		c.tracetui = filepath.Join(dir, "tracetui")
 	}
 	fmt.Fprintf(w, "Medians of %d runs on %d CPUs, %s/%s\n", c.runs, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
+	var trials []trial
 	for _, file := range files {
-		if err := c.compareOn(w, file); err != nil {
+		t, err := c.trialOn(file)
+		if err != nil {
+			return err
+		}
+		trials = append(trials, t)
+	}
+	hold(trials, c.runs)
+	for _, t := range trials {
+		if err := t.report(w); err != nil {
 			return err
 		}
 	}
@@ -103,23 +112,23 @@ func (c comparison) contests(file, format string) ([]contest, error) {
 	return []contest{overview, wakeup, events}, nil
 }
 
-func (c comparison) compareOn(w io.Writer, file string) error {
+func (c comparison) trialOn(file string) (trial, error) {
 	// This also brings the file into the page cache, for both sides.
 	info, err := c.describe(file)
 	if err != nil {
-		return err
+		return trial{}, err
 	}
 	contests, err := c.contests(file, info.Format)
 	if err != nil {
-		return err
+		return trial{}, err
 	}
-	var outcomes []outcome
+	t := trial{file: file, events: info.Events}
 	for _, contest := range contests {
 		if c.job == "" || c.job == contest.job {
-			outcomes = append(outcomes, contest.hold(c.runs))
+			t.outcomes = append(t.outcomes, contest.begin())
 		}
 	}
-	return report(w, file, info.Events, outcomes)
+	return t, nil
 }
 
 type fileInfo struct {

@@ -17,19 +17,31 @@ type side struct {
 	err     error
 }
 
-// An outcome is a contest, held.
+// An outcome is what a contest has cost so far.
 type outcome struct {
 	job        string
 	ours, peer side
 }
 
-func (c contest) hold(runs int) outcome {
-	o := outcome{c.job, side{command: c.ours}, side{command: c.peer}}
-	for range runs {
-		o.ours.runOnce()
-		o.peer.runOnce()
+func (c contest) begin() outcome { return outcome{c.job, side{command: c.ours}, side{command: c.peer}} }
+
+// A trial is the contests on one file.
+type trial struct {
+	file     string
+	events   int
+	outcomes []outcome
+}
+
+// hold runs every command once in each round, so that the times of two files can be compared too.
+func hold(trials []trial, rounds int) {
+	for range rounds {
+		for _, t := range trials {
+			for i := range t.outcomes {
+				t.outcomes[i].ours.runOnce()
+				t.outcomes[i].peer.runOnce()
+			}
+		}
 	}
-	return o
 }
 
 func (s *side) measured() bool { return s.command != nil && s.err == nil }

@@ -11,12 +11,12 @@ import (
 	"tracetui/internal/units"
 )
 
-func report(w io.Writer, file string, events int, outcomes []outcome) error {
-	fmt.Fprintf(w, "\n%s: %s\n", file, units.Plural(events, "event"))
+func (t trial) report(w io.Writer) error {
+	fmt.Fprintf(w, "\n%s: %s\n", t.file, units.Plural(t.events, "event"))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "job\tcommand\ttime\tns/event\tpeak memory\tbytes/event\ttracetui against it")
 	var skipped []string
-	for _, o := range outcomes {
+	for _, o := range t.outcomes {
 		for i, s := range []side{o.ours, o.peer} {
 			if s.err != nil {
 				skipped = append(skipped, fmt.Sprintf("skipped for %s: %v\n", o.job, s.err))
@@ -28,7 +28,7 @@ func report(w io.Writer, file string, events int, outcomes []outcome) error {
 			if i > 0 && o.ours.measured() {
 				verdict = o.ratios()
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", o.job, s.label(file), s.figures(max(events, 1)), verdict)
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", o.job, s.label(t.file), s.figures(max(t.events, 1)), verdict)
 		}
 	}
 	fmt.Fprint(table, strings.Join(skipped, ""))
