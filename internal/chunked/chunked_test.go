@@ -52,3 +52,17 @@ func TestListsOfAnArenaStayApart(t *testing.T) {
 		t.Errorf("%d lists came in turn", next)
 	}
 }
+
+func TestAnArenaGoesOnIntoSlabsThatItMadeAhead(t *testing.T) {
+	const count = 3 * mostPerSlab
+	var arena Arena[int32]
+	var lists [3]List[int32]
+	for i := range int32(count) {
+		arena.Append(&lists[i%3], i)
+	}
+	for i := range count {
+		if got := *lists[i%3].At(i / 3); int(got) != i {
+			t.Fatalf("element %d is %d", i, got)
+		}
+	}
+}

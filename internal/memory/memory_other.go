@@ -10,5 +10,5 @@ func available(int64) int64 { return math.MaxInt64 }
 // PreferHugePages does nothing on this system.
 func PreferHugePages[T any]([]T) {}
 
-// FaultInAhead does nothing on this system.
-func FaultInAhead[T any]([]T) {}
+// FaultIn does nothing on this system.
+func FaultIn[T any]([]T) {}

@@ -45,6 +45,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		hasWakeupToo: scan.Types(s.trace, "sched_wakeup") != nil,
 		exits:        s.exits(),
 	}
+	memory.FaultIn(t.threads)
 	for i := range t.bases {
 		t.bases[i] = s.trace.Event(i << baseBits).Time()
 	}
