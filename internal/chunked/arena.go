@@ -52,7 +52,7 @@ func (s *slab[T]) makeNext() {
 
 // faultInAhead spares the scan a page fault, during which all its cores would wait at the end of their stride.
 func (s *slab[T]) faultInAhead() {
-	const reach = 3 * lookAhead
+	const reach = 2 * lookAhead
 	memory.FaultIn(s.room[:min(reach, len(s.room))])
 	if len(s.room) < reach {
 		s.makeNext()
