@@ -10,10 +10,10 @@ import (
 
 func TestReportGivesMediansRatiosAndSkips(t *testing.T) {
 	const mib = 1 << 20
-	absent := contest{job: "events", peer: []string{"no-such-peer", "a.dat"}}.begin()
+	absent := contest{job: "events", peer: side{command: []string{"no-such-peer", "a.dat"}}}
 	absent.peer.runOnce()
 	var out strings.Builder
-	err := trial{"a.dat", mib, []outcome{absent, {
+	err := trial{"a.dat", mib, []contest{absent, {
 		job:  "wakeup",
 		ours: side{command: []string{"/bin/tracetui", "a.dat"}, seconds: []float64{9, 1, 2}, peaks: []float64{50 * mib, 40 * mib, 60 * mib}},
 		peer: side{command: []string{"perf", "a.dat"}, seconds: []float64{12, 8}, peaks: []float64{200 * mib, 200 * mib}},
@@ -38,10 +38,12 @@ func TestFilesTakeTurns(t *testing.T) {
 		t.Skip(err)
 	}
 	log := filepath.Join(t.TempDir(), "log")
-	say := func(word string) []string { return []string{"sh", "-c", `printf %s "$1" >>"$2"`, "sh", word, log} }
+	say := func(word string) side {
+		return side{command: []string{"sh", "-c", `printf %s "$1" >>"$2"`, "sh", word, log}}
+	}
 	hold([]trial{
-		{outcomes: []outcome{contest{ours: say("a"), peer: say("A")}.begin()}},
-		{outcomes: []outcome{contest{ours: say("b")}.begin()}},
+		{contests: []contest{{ours: say("a"), peer: say("A")}}},
+		{contests: []contest{{ours: say("b")}}},
 	}, 2)
 	if order, err := os.ReadFile(log); string(order) != "aAbaAb" {
 		t.Errorf("they ran as %q, %v", order, err)

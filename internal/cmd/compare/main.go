@@ -81,31 +81,26 @@ func (c comparison) run(w io.Writer, files []string) error {
 	return nil
 }
 
-// A contest is one job, and the two commands that do it. A peer may be nil.
-type contest struct {
-	job        string
-	ours, peer []string
-}
-
 func (c comparison) contests(file, format string) ([]contest, error) {
-	wakeup := contest{job: "wakeup", ours: []string{c.tracetui, "table", file, "wakeup"}}
-	events := contest{job: "events", ours: []string{c.tracetui, "events", file}}
-	overview := contest{job: "overview", ours: []string{c.tracetui, "--format", "text", "--", file}}
+	wakeup := contest{job: "wakeup", ours: side{command: []string{c.tracetui, "table", file, "wakeup"}}}
+	events := contest{job: "events", ours: side{command: []string{c.tracetui, "events", file}}}
+	overview := contest{job: "overview", ours: side{command: []string{c.tracetui, "--format", "text", "--", file}}}
 	switch format {
 	case "trace.dat":
-		wakeup.peer, events.peer = []string{"trace-cmd", "report", "--profile", "-i", file}, []string{"trace-cmd", "report", "-N", "-i", file}
+		wakeup.peer.command, events.peer.command = []string{"trace-cmd", "report", "--profile", "-i", file}, []string{"trace-cmd", "report", "-N", "-i", file}
 		if c.kernelShark != "" {
-			overview.peer = []string{c.kernelShark, file}
+			overview.peer.command = []string{c.kernelShark, file}
 		}
 	case "perf.data":
 		if c.symFS != "" {
 			ours := []string{c.tracetui, "table", file, "profile", "--symfs", c.symFS}
-			return []contest{{"profile", ours, []string{"perf", "report", "-f", "--stdio", "--symfs", c.symFS, "-i", file}}}, nil
+			peer := []string{"perf", "report", "-f", "--stdio", "--symfs", c.symFS, "-i", file}
+			return []contest{{"profile", side{command: ours}, side{command: peer}}}, nil
 		}
 		// Without -f, perf refuses a file that belongs to someone else.
-		wakeup.peer = []string{"perf", "sched", "-f", "latency", "-i", file}
-		events.peer = []string{"perf", "script", "-f", "-i", file}
-		overview.peer = wakeup.peer
+		wakeup.peer.command = []string{"perf", "sched", "-f", "latency", "-i", file}
+		events.peer.command = []string{"perf", "script", "-f", "-i", file}
+		overview.peer.command = wakeup.peer.command
 	default:
 		return nil, fmt.Errorf("%s is %s, which neither trace-cmd nor perf reads", file, format)
 	}
@@ -125,7 +120,7 @@ func (c comparison) trialOn(file string) (trial, error) {
 	t := trial{file: file, events: info.Events}
 	for _, contest := range contests {
 		if c.job == "" || c.job == contest.job {
-			t.outcomes = append(t.outcomes, contest.begin())
+			t.contests = append(t.contests, contest)
 		}
 	}
 	return t, nil

@@ -17,28 +17,26 @@ type side struct {
 	err     error
 }
 
-// An outcome is what a contest has cost so far.
-type outcome struct {
+// A contest is one job, and the two commands that do it. A peer may have no command.
+type contest struct {
 	job        string
 	ours, peer side
 }
-
-func (c contest) begin() outcome { return outcome{c.job, side{command: c.ours}, side{command: c.peer}} }
 
 // A trial is the contests on one file.
 type trial struct {
 	file     string
 	events   int
-	outcomes []outcome
+	contests []contest
 }
 
 // hold runs every command once in each round, so that the times of two files can be compared too.
 func hold(trials []trial, rounds int) {
 	for range rounds {
 		for _, t := range trials {
-			for i := range t.outcomes {
-				t.outcomes[i].ours.runOnce()
-				t.outcomes[i].peer.runOnce()
+			for i := range t.contests {
+				t.contests[i].ours.runOnce()
+				t.contests[i].peer.runOnce()
 			}
 		}
 	}

@@ -16,19 +16,19 @@ func (t trial) report(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "job\tcommand\ttime\tns/event\tpeak memory\tbytes/event\ttracetui against it")
 	var skipped []string
-	for _, o := range t.outcomes {
-		for i, s := range []side{o.ours, o.peer} {
+	for _, c := range t.contests {
+		for i, s := range []side{c.ours, c.peer} {
 			if s.err != nil {
-				skipped = append(skipped, fmt.Sprintf("skipped for %s: %v\n", o.job, s.err))
+				skipped = append(skipped, fmt.Sprintf("skipped for %s: %v\n", c.job, s.err))
 			}
 			if !s.measured() {
 				continue
 			}
 			verdict := ""
-			if i > 0 && o.ours.measured() {
-				verdict = o.ratios()
+			if i > 0 && c.ours.measured() {
+				verdict = c.ratios()
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", o.job, s.label(t.file), s.figures(max(t.events, 1)), verdict)
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.job, s.label(t.file), s.figures(max(t.events, 1)), verdict)
 		}
 	}
 	fmt.Fprint(table, strings.Join(skipped, ""))
@@ -50,10 +50,10 @@ func (s side) figures(events int) string {
 	return fmt.Sprintf("%.3f s\t%.0f\t%s", seconds, seconds*1e9/float64(events), memory)
 }
 
-func (o outcome) ratios() string {
-	ratios := fmt.Sprintf("%.2f× the speed", median(o.peer.seconds)/median(o.ours.seconds))
-	if peak := median(o.peer.peaks); peak > 0 {
-		ratios += fmt.Sprintf(", %.2f× the memory", median(o.ours.peaks)/peak)
+func (c contest) ratios() string {
+	ratios := fmt.Sprintf("%.2f× the speed", median(c.peer.seconds)/median(c.ours.seconds))
+	if peak := median(c.peer.peaks); peak > 0 {
+		ratios += fmt.Sprintf(", %.2f× the memory", median(c.ours.peaks)/peak)
 	}
 	return ratios
 }
