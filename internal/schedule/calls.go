@@ -75,12 +75,12 @@ func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
 		threads: memory.MakeHuge[callsOfThread](s.trace.Threads()),
 		longest: Longest{duration: -1, Durations: greatest.Hundredth(scan.Count(s.Exits))},
 	}
-	memory.FaultIn(index.threads)
 	p := &callPairer{Syscalls: s, syscallIndex: index}
 	stages := scan.Stages[crossing]{Decode: s.decodeAll, Apply: p.steps}
 	consumer := stages.For(scan.Consumer{Gap: p.lose, Finish: p.finish})
 	if s.Recorded() {
 		consumer.Types = slices.Concat(s.Enters, s.Exits)
+		memory.FaultIn(index.threads)
 	}
 	return index, consumer
 }

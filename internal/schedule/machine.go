@@ -45,7 +45,6 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		hasWakeupToo: scan.Types(s.trace, "sched_wakeup") != nil,
 		exits:        s.exits(),
 	}
-	memory.FaultIn(t.threads)
 	for i := range t.bases {
 		t.bases[i] = s.trace.Event(i << baseBits).Time()
 	}
@@ -60,6 +59,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	consumer := stages.For(scan.Consumer{Gap: m.lose, Finish: m.finish})
 	if s.Switches != nil {
 		consumer.Types = s.types
+		memory.FaultIn(t.threads)
 	}
 	return t, consumer
 }

@@ -3,7 +3,6 @@ package tables
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"tracetui/internal/scan"
 	"tracetui/internal/schedule"
@@ -36,7 +35,7 @@ type cpuTime struct {
 	firsts   []int32 // by thread: its first span in the window
 	byThread query.Sections
 	// stays has, by thread, how each of its spans divides. Each is made when first asked for, which the overview never does.
-	stays   func() []lazyStays
+	stays   []lazyStays
 	columns cpuTimeColumns
 }
 
@@ -47,7 +46,7 @@ func (c *cpuTime) finish(context.Context) (*query.Set, error) {
 		c.firsts[thread] = int32(first)
 		c.byThread.Add(count)
 	}
-	c.stays = sync.OnceValue(func() []lazyStays { return make([]lazyStays, c.Trace.Threads()) })
+	c.stays = make([]lazyStays, c.Trace.Threads())
 	keys := c.keys()
 	return &query.Set{
 		Whole: c.byThread.List(c.read), Clipped: true, Notes: c.notes(),

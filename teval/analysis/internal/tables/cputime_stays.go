@@ -21,7 +21,7 @@ type lazyStays struct {
 }
 
 func (c *cpuTime) stay(in *query.Instance) *stay {
-	lazy := &c.stays()[in.Thread]
+	lazy := &c.stays[in.Thread]
 	lazy.once.Do(func() { lazy.stays = c.splitStays(in.Thread) })
 	return &lazy.stays[in.Item-c.firsts[in.Thread]]
 }
