@@ -18,46 +18,19 @@ type Arena[T any] struct {
 	outgrown [blockBits][][]T // by the logarithm of their size
 }
 
-// lookAhead is how many elements a slab gives out between two requests to map its next pages.
-const lookAhead = mostPerSlab / 16
-
 type slab[T any] struct {
-	room       []T
-	next       []T // made shortly before the room runs out
-	sinceFault int // elements taken since it last looked ahead
-	size       int // of the latest; they double, so that a small trace takes little
+	room []T
+	size int // of the latest; they double, so that a small trace takes little
 }
 
 func (s *slab[T]) take(count int) []T {
 	if len(s.room) < count {
-		s.makeNext()
-		s.room, s.next = s.next, nil
-	}
-	s.sinceFault += count
-	if s.sinceFault >= lookAhead {
-		s.sinceFault = 0
-		s.faultInAhead()
+		s.size = min(max(2*s.size, blockSize), mostPerSlab)
+		s.room = memory.MakeHuge[T](s.size)
 	}
 	block := s.room[:0:count]
 	s.room = s.room[count:]
 	return block
-}
-
-func (s *slab[T]) makeNext() {
-	if s.next == nil {
-		s.size = min(max(2*s.size, blockSize), mostPerSlab)
-		s.next = memory.MakeHuge[T](s.size)
-	}
-}
-
-// faultInAhead spares the scan a page fault, during which all its cores would wait at the end of their stride.
-func (s *slab[T]) faultInAhead() {
-	const reach = 2 * lookAhead
-	memory.FaultIn(s.room[:min(reach, len(s.room))])
-	if len(s.room) < reach {
-		s.makeNext()
-		memory.FaultIn(s.next[:min(reach-len(s.room), len(s.next))])
-	}
 }
 
 // Append is List.Append for a list that only this Arena appends to.

@@ -84,17 +84,6 @@ func numberAfter(file, label string) (int64, bool) {
 	return 0, false
 }
 
-// FaultIn has another core map the pages of a slice that is about to be filled.
-// In a virtual machine, mapping a page can take longer than filling it does.
-func FaultIn[T any](s []T) {
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*int(unsafe.Sizeof(s[0])))
-	firstPage := int(-uintptr(unsafe.Pointer(unsafe.SliceData(s))) % uintptr(os.Getpagesize()))
-	if firstPage < len(bytes) {
-		// Kernels before 5.14 decline, and a page is then mapped when it is first written.
-		go unix.Madvise(bytes[firstPage:], unix.MADV_POPULATE_WRITE)
-	}
-}
-
 // PreferHugePages asks that a large slice, which is about to be filled, be
 // backed by huge pages: faulting it in 4 KiB at a time costs more than filling it.
 func PreferHugePages[T any](s []T) {

@@ -9,6 +9,3 @@ func available(int64) int64 { return math.MaxInt64 }
 
 // PreferHugePages does nothing on this system.
 func PreferHugePages[T any]([]T) {}
-
-// FaultIn does nothing on this system.
-func FaultIn[T any]([]T) {}

@@ -1,37 +1,28 @@
 package scan
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"slices"
-	"time"
 
 	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
-	"tracetui/internal/progress"
 	"tracetui/model"
 )
 
 const (
 	// strideRows is long enough to be worth sharing out, and short enough that its records stay in the cache that cores share.
-	strideRows = 1 << 15
+	strideRows = 1 << 14
 	// decodeRows is the most that Stages.Decode is given, so that it reads records soon after they were asked for.
 	decodeRows = 32
 )
 
 // A stride is some rows of a trace, and the gaps among them.
 type stride struct {
+	number   int
 	trace    *model.Trace
 	from, to int
 	gaps     []model.Gap
-}
-
-// A task is the work of one consumer, or of one of its stages, on each stride.
-type task struct {
-	run func(stride)
-	// took is how long its last stride did. The longest start first, so that all cores end together.
-	took time.Duration
 }
 
 func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
@@ -39,26 +30,12 @@ func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
 		// Those in stages keep all that they allocate, so collecting would find nothing.
 		defer memory.Relax()()
 	}
-	tasks, split := tasksOf(consumers)
-	for s := range strides(trace) {
-		progress.Report(ctx, s.from, trace.Len())
-		memory.Pace(ctx)
-		err := parallel.For(ctx, len(tasks), func(_, i int) error {
-			began := time.Now()
-			tasks[i].run(s)
-			tasks[i].took = time.Since(began)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		for _, stages := range split {
-			stages.handOver()
-		}
-		slices.SortStableFunc(tasks, func(x, y task) int { return cmp.Compare(y.took, x.took) })
+	var tasks []*task
+	for _, c := range consumers {
+		tasks = append(tasks, c.tasks()...)
 	}
-	for _, stages := range split {
-		stages.apply()
+	if err := runTasks(ctx, tasks, slices.Collect(strides(trace))); err != nil {
+		return err
 	}
 	return parallel.For(ctx, len(consumers), func(_, i int) error {
 		if consumers[i].Finish == nil {
@@ -68,19 +45,16 @@ func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
 	})
 }
 
-// tasksOf also lists the consumers in stages, whose second runs a stride behind their first.
-func tasksOf(consumers []Consumer) (tasks []task, split []stager) {
-	for _, c := range consumers {
-		if c.stages == nil {
-			tasks = append(tasks, task{run: c.step})
-			continue
-		}
-		c.stages.reserve(min(Count(c.Types), strideRows))
-		apply := func(stride) { c.stages.apply() }
-		tasks = append(tasks, task{run: c.decode}, task{run: apply})
-		split = append(split, c.stages)
+// tasks gives a consumer in stages two, of which the first may be as far ahead as it has batches to fill.
+func (c Consumer) tasks() []*task {
+	if c.stages == nil {
+		return []*task{{run: c.step}}
 	}
-	return tasks, split
+	c.stages.reserve(min(Count(c.Types), strideRows))
+	apply := &task{run: c.stages.apply}
+	decode := &task{run: c.decode, partner: apply, lead: batches}
+	apply.partner = decode
+	return []*task{apply, decode}
 }
 
 func strides(trace *model.Trace) iter.Seq[stride] {
@@ -92,7 +66,7 @@ func strides(trace *model.Trace) iter.Seq[stride] {
 			for inStride < len(gaps) && gaps[inStride].Row <= to {
 				inStride++
 			}
-			if !yield(stride{trace, from, to, gaps[:inStride]}) {
+			if !yield(stride{from / strideRows, trace, from, to, gaps[:inStride]}) {
 				return
 			}
 			from, gaps = to, gaps[inStride:]
@@ -109,6 +83,7 @@ func (c Consumer) step(s stride) {
 }
 
 func (c Consumer) decode(s stride) {
+	c.stages.begin(s)
 	room := make([]int32, 0, decodeRows)
 	c.betweenGaps(s, c.stages.noteGap, func(from, to int) {
 		rows := room

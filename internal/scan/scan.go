@@ -2,7 +2,7 @@
 //
 // The pass goes through the trace a stride at a time, and gives each consumer
 // its own events of that stride while they are in the processor's cache.
-// Consumers share no state, so the cores share them out anew for each stride.
+// Consumers share no state, so any core can take any of them through its next stride.
 package scan
 
 import (

@@ -24,17 +24,21 @@ func (s Stages[T]) For(c Consumer) Consumer {
 type stager interface {
 	// reserve makes room for batches of up to so many events.
 	reserve(events int)
+	// begin empties the batch of a stride, which decode and noteGap then fill.
+	begin(stride)
 	decode(rows []int32)
 	noteGap(model.Gap)
-	// handOver makes all that was decoded the next for apply, which must be done with the last.
-	handOver()
-	apply()
+	apply(stride)
 }
+
+// batches is how many strides can be decoded and not yet applied.
+const batches = 4
 
 type staging[T any] struct {
 	Stages[T]
-	gap           func(model.Gap)
-	filling, full batch[T]
+	gap     func(model.Gap)
+	ring    [batches]batch[T]
+	filling *batch[T]
 }
 
 type batch[T any] struct {
@@ -49,8 +53,10 @@ type placedGap struct {
 }
 
 func (s *staging[T]) reserve(events int) {
-	room := memory.MakeHuge[T](2 * events)
-	s.filling.elements, s.full.elements = room[:0:events], room[events:events]
+	room := memory.MakeHuge[T](batches * events)
+	for i := range s.ring {
+		s.ring[i].elements = room[i*events:][:0:events]
+	}
 }
 
 func (s *staging[T]) decode(rows []int32) {
@@ -61,16 +67,17 @@ func (s *staging[T]) noteGap(gap model.Gap) {
 	s.filling.gaps = append(s.filling.gaps, placedGap{gap, len(s.filling.elements)})
 }
 
-func (s *staging[T]) handOver() {
-	s.filling, s.full = batch[T]{s.full.elements[:0], s.full.gaps[:0]}, s.filling
+func (s *staging[T]) begin(at stride) {
+	s.filling = &s.ring[at.number%batches]
+	s.filling.elements, s.filling.gaps = s.filling.elements[:0], s.filling.gaps[:0]
 }
 
-func (s *staging[T]) apply() {
-	from := 0
-	for _, gap := range s.full.gaps {
-		s.Apply(s.full.elements[from:gap.before])
+func (s *staging[T]) apply(at stride) {
+	full, from := &s.ring[at.number%batches], 0
+	for _, gap := range full.gaps {
+		s.Apply(full.elements[from:gap.before])
 		s.gap(gap.Gap)
 		from = gap.before
 	}
-	s.Apply(s.full.elements[from:])
+	s.Apply(full.elements[from:])
 }

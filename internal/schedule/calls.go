@@ -80,7 +80,6 @@ func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
 	consumer := stages.For(scan.Consumer{Gap: p.lose, Finish: p.finish})
 	if s.Recorded() {
 		consumer.Types = slices.Concat(s.Enters, s.Exits)
-		memory.FaultIn(index.threads)
 	}
 	return index, consumer
 }

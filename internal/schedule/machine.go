@@ -59,7 +59,6 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	consumer := stages.For(scan.Consumer{Gap: m.lose, Finish: m.finish})
 	if s.Switches != nil {
 		consumer.Types = s.types
-		memory.FaultIn(t.threads)
 	}
 	return t, consumer
 }
