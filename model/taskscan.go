@@ -2,60 +2,14 @@ package model
 
 import (
 	"context"
-	"path"
+	"math/bits"
 	"slices"
 
 	"tracetui/internal/chunked"
 	"tracetui/internal/parallel"
+	"tracetui/internal/prefetch"
 	"tracetui/internal/store"
 )
-
-// pidFields names the fields of scheduler and task events that hold a thread, and that thread's name.
-var pidFields = map[string][]struct{ pid, name string }{
-	"sched_switch":       {{"prev_pid", "prev_comm"}, {"next_pid", "next_comm"}},
-	"sched_waking":       {{"pid", "comm"}},
-	"sched_wakeup":       {{"pid", "comm"}},
-	"sched_wakeup_new":   {{"pid", "comm"}},
-	"sched_migrate_task": {{"pid", "comm"}},
-	"sched_process_exit": {{"pid", "comm"}},
-	"sched_process_fork": {{"parent_pid", "parent_comm"}, {"child_pid", "child_comm"}},
-	"task_newtask":       {{"pid", "comm"}},
-	"task_rename":        {{"pid", "oldcomm"}, {"pid", "newcomm"}},
-	"sched_process_exec": {{"pid", ""}, {"old_pid", ""}},
-	"context_switch":     {{"other_pid", ""}, {"prev_pid", ""}, {"next_pid", "next_comm"}},
-	"wakeup":             {{"prev_pid", ""}, {"next_pid", "next_comm"}},
-}
-
-// commLength is the most that the kernel keeps of a name.
-const commLength = 15
-
-// A taskSource is the fields that give a thread and its name. Either may be nil.
-type taskSource struct {
-	pid, name *Field
-	isPath    bool
-}
-
-// taskSources returns the types that tell of threads, and their sources by type id.
-func (t *Trace) taskSources() (types []*Type, sources [][]taskSource) {
-	sources = make([][]taskSource, len(t.types))
-	hasRenames := slices.ContainsFunc(t.Lookup("task_rename"), func(typ *Type) bool { return typ.count > 0 })
-	for _, typ := range t.Types() {
-		for _, names := range pidFields[typ.Name()] {
-			source := taskSource{pid: typ.Field(names.pid), name: typ.Field(names.name)}
-			// task_rename gives the true new name; without it, the program's name is what exec sets.
-			if typ.Name() == "sched_process_exec" && names.pid == "pid" && !hasRenames {
-				source.name, source.isPath = typ.Field("filename"), true
-			}
-			if source.pid != nil || source.name != nil {
-				sources[typ.id] = append(sources[typ.id], source)
-			}
-		}
-		if sources[typ.id] != nil {
-			types = append(types, typ)
-		}
-	}
-	return types, sources
-}
 
 // scanTaskFields reads the pids and the names in the fields of events, in consecutive pieces.
 func (t *Trace) scanTaskFields(ctx context.Context, births []birth) ([]*taskScan, error) {
@@ -78,11 +32,12 @@ func (t *Trace) scanTaskFields(ctx context.Context, births []birth) ([]*taskScan
 // Reading a record again tells nothing new unless a thread was renamed in
 // between. That is rare, so most events are passed over by their record's id alone.
 type taskScan struct {
-	trace   *Trace
-	sources [][]taskSource
-	births  []birth // those still to come
-	names   nameTable
-	current namesByPID
+	trace     *Trace
+	sources   [][]taskSource
+	births    []birth // those still to come
+	names     nameTable
+	current   namesByPID
+	spellings spellings
 
 	pids store.PIDSet
 	// found lists the names in row order, less most repeats.
@@ -90,6 +45,7 @@ type taskScan struct {
 
 	changes uint32 // counts the renames so far, from 1 so that no empty entry of read matches
 	read    [1 << readBits]readRecord
+	ahead   prefetch.Batch
 }
 
 // A pidNaming is a naming from before threads are numbered.
@@ -100,49 +56,97 @@ type pidNaming struct {
 
 const readBits = 13
 
-// A readRecord says how many changes there had been when a record was last read.
-type readRecord struct {
-	id      store.RecordID
-	changes uint32
-}
+// A readRecord is a record's id, above the number of changes that there had been when it was last read.
+type readRecord uint64
+
+// siftedRows is how many events are sifted at once for those whose records must be fetched.
+const siftedRows = 64
 
 func (s *taskScan) walk(ctx context.Context, types []*Type, from, to int) {
-	for e := range s.trace.eventsWhileWanted(ctx, types, from, to) {
-		for ; len(s.births) > 0 && s.births[0].row <= e.row; s.births = s.births[1:] {
-			s.rename(s.births[0].pid, unseen)
-		}
-		entry, now := &s.read[e.record()>>2%(1<<readBits)], readRecord{e.record(), s.changes}
-		if *entry != now {
-			s.readFields(e)
-			*entry = now
+	var matches [store.PageRows + 1]uint16
+	choice := s.trace.choose(types)
+	for row := from; row < to && ctx.Err() == nil; row = (row | inPage) + 1 {
+		first := row &^ inPage
+		for places := s.trace.match(&matches, choice, row, to); len(places) > 0; {
+			some := s.untilBirth(first, places[:min(len(places), siftedRows)])
+			places = places[s.readUntilChange(first, some):]
 		}
 	}
 }
 
-func (s *taskScan) readFields(e Event) {
-	for _, source := range s.sources[e.Type().id] {
-		number, _ := source.pid.Int(e)
-		pid := int32(number)
-		// In some kernels task_rename has no pid, and is then about the current thread.
-		if source.pid == nil {
-			pid = int32(e.PID())
+// untilBirth follows the births up to the first of some places in a page, and returns the places before the next birth.
+func (s *taskScan) untilBirth(firstRow int, places []uint16) []uint16 {
+	for ; len(s.births) > 0 && s.births[0].row <= firstRow+int(places[0]); s.births = s.births[1:] {
+		s.rename(s.births[0].pid, unseen)
+	}
+	if len(s.births) == 0 || s.births[0].row > firstRow+int(places[len(places)-1]) {
+		return places
+	}
+	before, _ := slices.BinarySearch(places, uint16(s.births[0].row-firstRow))
+	return places[:before]
+}
+
+// readUntilChange returns how many of the places it is done with. After a rename, the rest must be sifted again.
+func (s *taskScan) readUntilChange(firstRow int, places []uint16) (done int) {
+	var room [siftedRows]uint16
+	page, changes := s.trace.store.Pages[firstRow>>store.PageBits], s.changes
+	unread := s.sift(room[:0], page, places)
+	s.trace.store.Prefetch(&s.ahead, page, unread)
+	for _, place := range unread {
+		s.readFields(Event{s.trace, page, firstRow + int(place)})
+		if s.changes != changes {
+			return slices.Index(places, place) + 1
 		}
+	}
+	return len(places)
+}
+
+// sift lists the places whose records were not read since the last change, and marks those as read.
+func (s *taskScan) sift(room []uint16, page *store.Page, places []uint16) []uint16 {
+	// A bit for each place leaves no branch to mispredict.
+	var unread uint64
+	for n, place := range places {
+		id := page.Record[place&inPage]
+		entry, now := &s.read[id>>2%(1<<readBits)], readRecord(id)<<32|readRecord(s.changes)
+		var bit uint64
+		if *entry != now {
+			bit = 1
+		}
+		unread |= bit << (n & 63)
+		*entry = now
+	}
+	for ; unread != 0; unread &= unread - 1 {
+		room = append(room, places[bits.TrailingZeros64(unread)])
+	}
+	return room
+}
+
+func (s *taskScan) readFields(e Event) {
+	payload, sources := e.payload(), s.sources[e.page.Type[e.row&inPage]]
+	for i := range sources {
+		source := &sources[i]
+		pid := source.pidIn(e, payload)
 		if pid <= 0 || source.name == nil {
 			s.pids.Add(pid)
 			continue
 		}
-		name, _ := source.name.Text(e)
-		if source.isPath && name != "" {
-			name = path.Base(name)
-			name = name[:min(len(name), commLength)]
-		}
-		if current := s.current.get(pid); current == unseen || name != s.names.texts[current] {
-			id := s.names.id(name)
-			s.pids.Add(pid)
-			s.rename(pid, id)
-			s.found.Append(pidNaming{int32(e.row), pid, id})
+		spelled := source.spellingIn(payload)
+		if !s.spellings.match(s.current.get(pid), spelled) {
+			s.spellings.learn(s.readName(e, source, pid), spelled)
 		}
 	}
+}
+
+func (s *taskScan) readName(e Event, source *taskSource, pid int32) nameID {
+	name, current := source.nameIn(e), s.current.get(pid)
+	if current != unseen && name == s.names.texts[current] {
+		return current
+	}
+	id := s.names.id(name)
+	s.pids.Add(pid)
+	s.rename(pid, id)
+	s.found.Append(pidNaming{int32(e.row), pid, id})
+	return id
 }
 
 func (s *taskScan) rename(pid int32, name nameID) {

@@ -1,0 +1,121 @@
+package model
+
+import (
+	"path"
+	"slices"
+
+	"tracetui/internal/store"
+)
+
+// pidFields names the fields of scheduler and task events that hold a thread, and that thread's name.
+var pidFields = map[string][]struct{ pid, name string }{
+	"sched_switch":       {{"prev_pid", "prev_comm"}, {"next_pid", "next_comm"}},
+	"sched_waking":       {{"pid", "comm"}},
+	"sched_wakeup":       {{"pid", "comm"}},
+	"sched_wakeup_new":   {{"pid", "comm"}},
+	"sched_migrate_task": {{"pid", "comm"}},
+	"sched_process_exit": {{"pid", "comm"}},
+	"sched_process_fork": {{"parent_pid", "parent_comm"}, {"child_pid", "child_comm"}},
+	"task_newtask":       {{"pid", "comm"}},
+	"task_rename":        {{"pid", "oldcomm"}, {"pid", "newcomm"}},
+	"sched_process_exec": {{"pid", ""}, {"old_pid", ""}},
+	"context_switch":     {{"other_pid", ""}, {"prev_pid", ""}, {"next_pid", "next_comm"}},
+	"wakeup":             {{"prev_pid", ""}, {"next_pid", "next_comm"}},
+}
+
+// commLength is the most that the kernel keeps of a name.
+const commLength = 15
+
+// A taskSource is the fields that give a thread and its name. Either may be nil.
+type taskSource struct {
+	pid, name *Field
+	isPath    bool
+	spelledAt int // in the payload, or negative
+}
+
+// taskSources returns the types that tell of threads, and their sources by type id.
+func (t *Trace) taskSources() (types []*Type, sources [][]taskSource) {
+	sources = make([][]taskSource, len(t.types))
+	hasRenames := slices.ContainsFunc(t.Lookup("task_rename"), func(typ *Type) bool { return typ.count > 0 })
+	for _, typ := range t.Types() {
+		for _, names := range pidFields[typ.Name()] {
+			source := taskSource{pid: typ.Field(names.pid), name: typ.Field(names.name)}
+			// task_rename gives the true new name; without it, the program's name is what exec sets.
+			if typ.Name() == "sched_process_exec" && names.pid == "pid" && !hasRenames {
+				source.name, source.isPath = typ.Field("filename"), true
+			}
+			source.spelledAt = source.findSpelling()
+			if source.pid != nil || source.name != nil {
+				sources[typ.id] = append(sources[typ.id], source)
+			}
+		}
+		if sources[typ.id] != nil {
+			types = append(types, typ)
+		}
+	}
+	return types, sources
+}
+
+// pidIn takes an event with its payload.
+func (source *taskSource) pidIn(e Event, payload []byte) int32 {
+	switch {
+	case source.pid == nil:
+		// In some kernels task_rename has no pid, and is then about the current thread.
+		return int32(e.PID())
+	case source.pid.end <= len(payload):
+		return int32(source.pid.wordIn(payload))
+	}
+	pid, _ := source.pid.Int(e)
+	return int32(pid)
+}
+
+func (source *taskSource) nameIn(e Event) string {
+	name, _ := source.name.Text(e)
+	if !source.isPath || name == "" {
+		return name
+	}
+	name = path.Base(name)
+	return name[:min(len(name), commLength)]
+}
+
+// A spelling is the array in which the kernel keeps a name. Two that are equal hold the same name, and are quick to compare.
+type spelling [commLength + 1]byte
+
+// spellingIn returns nil unless the name is in such an array.
+func (source *taskSource) spellingIn(payload []byte) *spelling {
+	if source.spelledAt < 0 || source.spelledAt > len(payload)-len(spelling{}) {
+		return nil
+	}
+	return (*spelling)(payload[source.spelledAt:])
+}
+
+func (source *taskSource) findSpelling() int {
+	if source.name == nil || source.isPath {
+		return -1
+	}
+	f := &source.name.described
+	if f.Kind != store.Text || f.Place != store.Fixed || f.Size != len(spelling{}) {
+		return -1
+	}
+	return f.Base + f.Offset
+}
+
+// spellings has, by nameID, the one in which each name was last read.
+type spellings []knownSpelling
+
+type knownSpelling struct {
+	bytes spelling
+	known bool
+}
+
+// match reports whether a spelling, which may be nil, is known to be of a name, which may be unseen.
+func (all spellings) match(name nameID, spelled *spelling) bool {
+	return uint(name) < uint(len(all)) && spelled != nil && all[name].known && all[name].bytes == *spelled
+}
+
+func (all *spellings) learn(name nameID, spelled *spelling) {
+	if spelled != nil {
+		*all = append(*all, make(spellings, max(int(name)+1-len(*all), 0))...)
+		(*all)[name] = knownSpelling{*spelled, true}
+	}
+}
