@@ -36,6 +36,7 @@ type surveyor struct {
 	symptoms []symptom
 	kinships map[string]kinship
 	current  victim
+	waits    habit // of the current thread, once learnt
 }
 
 func (s *search) newSurveyor() *surveyor { return &surveyor{search: s, kinships: map[string]kinship{}} }
@@ -62,7 +63,7 @@ func (s *surveyor) read(history schedule.History, from, count int) int {
 	return i
 }
 
-// profile learns a thread's habits. If it has no more than batchSpans, stays then holds them all.
+// profile learns a thread's habits, but for that of its waits. If it has no more than batchSpans, stays then holds them all.
 func (s *surveyor) profile(thread model.Thread) victim {
 	v := victim{thread: thread, name: s.Trace.Name(thread, s.Trace.Len()), priority: defaultPriority}
 	v.kinship = s.kinshipOf(v.name)
@@ -86,12 +87,24 @@ func (s *surveyor) profile(thread model.Thread) victim {
 		s.findBeat(&v)
 	}
 	if v.hasDeadlines() {
-		v.waits, v.runs, v.blocks = habitOf(s.waitTimes), habitOf(s.runTimes), habitOf(s.blockTimes)
+		v.runs, v.blocks = habitOf(s.runTimes), habitOf(s.blockTimes)
 	} else {
 		// How long it runs is no harm to a thread without deadlines.
-		v.waits, v.runs, v.blocks = roughHabitOf(s.waitTimes), habit{count: len(s.runTimes)}, roughHabitOf(s.blockTimes)
+		v.runs, v.blocks = habit{count: len(s.runTimes)}, roughHabitOf(s.blockTimes)
 	}
 	return v
+}
+
+// usualWaits is the habit of the current thread's waits for a CPU. Most threads never wait so long that it matters.
+func (s *surveyor) usualWaits() habit {
+	switch {
+	case s.waits.count > 0:
+	case s.current.hasDeadlines():
+		s.waits = habitOf(s.waitTimes)
+	default:
+		s.waits = roughHabitOf(s.waitTimes)
+	}
+	return s.waits
 }
 
 // usualPriority is that of the middle of a thread's life: it takes it soon after it starts, and may give it up before it ends.

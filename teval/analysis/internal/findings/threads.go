@@ -55,7 +55,7 @@ type watch struct {
 	*surveyor
 	*victim
 	history                                     schedule.History
-	waitLimit, runLimit, sleepLimit, blockLimit int64
+	leastWait, runLimit, sleepLimit, blockLimit int64
 	// The cycle is the time since the thread last woke.
 	inCycle               bool
 	woke, firstRan, onCPU int64
@@ -70,7 +70,7 @@ func (s *surveyor) survey(thread model.Thread, history schedule.History, list *s
 	if history.Len() == 0 || !s.Schedule.IsTask(thread) || !s.Schedule.Told(thread) {
 		return
 	}
-	s.current = s.profile(thread)
+	s.current, s.waits = s.profile(thread), habit{}
 	w := watch{surveyor: s, victim: &s.current, history: history}
 	if w.role == recorder {
 		return
@@ -88,13 +88,22 @@ func (s *surveyor) survey(thread model.Thread, history schedule.History, list *s
 	w.trim()
 	harm := harmOf(w.victim, s.symptoms)
 	if len(s.symptoms) > 0 && list.admits(w.victim, harm) {
-		v := s.current
-		list.add(complaint{victim: &v, symptoms: slices.Clone(s.symptoms), harm: harm, dropped: w.dropped})
+		list.add(w.complain(harm))
 	}
 }
 
+func (w *watch) complain(h harm) complaint {
+	symptoms := slices.Clone(w.symptoms)
+	for i := range symptoms {
+		if symptoms[i].form.isWait() {
+			symptoms[i].usual = w.usualWaits().usual()
+		}
+	}
+	return complaint{victim: new(w.current), symptoms: symptoms, harm: h, dropped: w.dropped}
+}
+
 func (w *watch) setLimits() {
-	w.waitLimit = w.limit(w.waits)
+	w.leastWait = min(w.tolerance(), leastSuspectWait)
 	w.runLimit = max(w.runs.median+min(w.tolerance(), max(w.runs.median/2, w.tolerance()/4, leastLateness)), w.runs.high+w.runs.high/2)
 	w.sleepLimit = min(w.tolerance(), leastLockWait)
 	w.blockLimit = max(w.blocks.limit(), w.tolerance())
@@ -125,7 +134,7 @@ func (w *watch) follow() {
 		case at.state == schedule.Running:
 			w.ran(at)
 		case at.state.WaitsForCPU():
-			if at.duration() >= min(w.waitLimit, leastSuspectWait) {
+			if at.duration() >= w.leastWait {
 				w.waited(at)
 			}
 		case at.state.Asleep():
@@ -167,11 +176,14 @@ func (w *watch) endCycle(now int64) {
 }
 
 func (w *watch) waited(at stay) {
-	wait := symptom{form: awaitedCPU, start: at.start, stop: at.stop, usual: w.waits.usual(), loss: at.duration()}
+	wait := symptom{form: awaitedCPU, start: at.start, stop: at.stop, loss: at.duration()}
 	if at.state == schedule.Preempted {
 		wait.form = preempted
 	}
-	wait.suspect = at.duration() < w.waitLimit
+	wait.suspect = at.duration() < w.tolerance() || at.duration() < w.limit(w.usualWaits())
+	if wait.suspect && at.duration() < leastSuspectWait {
+		return
+	}
 	if w.period > 0 && !w.hasStarted() {
 		beforeItsBeat := victim{kinship: w.kinship, priority: w.priority}
 		wait.suspect = wait.suspect || at.duration() < beforeItsBeat.tolerance()

@@ -64,8 +64,8 @@ type victim struct {
 	usualCall string
 	// isProbe marks the thread of a latency tracer.
 	isProbe bool
-	// waits are for a CPU, runs its time on one between two sleeps, and blocks its stays in D.
-	waits, runs, blocks habit
+	// runs are its time on a CPU between two sleeps, and blocks its stays in D.
+	runs, blocks habit
 }
 
 func (v *victim) isRealTime() bool { return v.role == application && v.priority < firstNormalPriority }
