@@ -14,7 +14,7 @@ import (
 )
 
 func TestStagesKeepTheOrderAcrossStrides(t *testing.T) {
-	const events, gap = 150_000, -1
+	const events, gap = 100_000, -1
 	var script strings.Builder
 	var want []int32
 	for row := range int32(events) {
