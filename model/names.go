@@ -130,34 +130,63 @@ func (t *Trace) Names(thread Thread) (names []string) {
 func (t *Trace) followNames(scans []*taskScan) {
 	names := newNameTable()
 	inNotes := t.namesInNotes(&names)
-	var inEvents []naming
-	for _, scan := range scans {
-		inEvents = scan.appendNamings(inEvents, &names)
+	inEvents := namesInEvents(scans, &names)
+	if len(inNotes) > 0 || slices.ContainsFunc(inEvents, func(n naming) bool { return n.name == noName }) {
+		t.namesInFields = new(newNameHistory(names, t.Threads(), slices.Clone(inEvents)))
 	}
-	named := make([]bool, t.Threads())
-	all := make([]naming, 0, len(inNotes)+len(inEvents))
-	add := func(namings []naming) {
-		first := len(all)
-		for _, n := range namings {
-			if n.name != noName && !named[n.thread] {
-				all = append(all, n)
+	named := make(namedThreads, t.Threads())
+	inNotes = named.keepNew(inNotes)
+	inEvents = named.keepNew(inEvents)
+	all := append(inEvents, inNotes...)
+	all = append(all, t.namesInCache(&names, named)...)
+	t.names = newNameHistory(names, t.Threads(), all)
+}
+
+// namedThreads marks those for which a source of names has been chosen.
+type namedThreads []bool
+
+// keepNew keeps the namings of the threads that had no source, and makes these theirs.
+func (named namedThreads) keepNew(namings []naming) []naming {
+	namings = slices.DeleteFunc(namings, func(n naming) bool { return n.name == noName || named[n.thread] })
+	for _, n := range namings {
+		named[n.thread] = true
+	}
+	return namings
+}
+
+// namesInCache names the last life of each pid that has no name yet.
+func (t *Trace) namesInCache(names *nameTable, named namedThreads) (found []naming) {
+	unnamed := 0
+	for thread := idleOf(t.info.CPUs); int(thread) < t.Threads(); thread++ {
+		if !named[thread] && t.threads.latest(t.threads.threads[thread].pid).thread == thread {
+			unnamed++
+		}
+	}
+	for pid, name := range t.cachedNames {
+		if len(found) == unnamed {
+			break
+		}
+		if thread := t.threads.latest(pid).thread; thread != NoThread && name != "" && !named[thread] {
+			named[thread] = true
+			found = append(found, naming{0, thread, names.id(name)})
+		}
+	}
+	return found
+}
+
+// cachedNames yields the names that have no time.
+func (t *Trace) cachedNames(yield func(pid int32, name string) bool) {
+	if cache := t.store.Info.CachedNames; cache != nil {
+		for pid, name := range cache {
+			if !yield(pid, name) {
+				return
 			}
 		}
-		for _, n := range all[first:] {
-			named[n.thread] = true
-		}
 	}
-	add(inNotes)
-	add(inEvents)
-	fieldsAgree := len(inNotes) == 0 && len(all) == len(inEvents)
 	for _, note := range t.store.Notes {
-		if thread, _ := t.noted(note); note.Kind == store.Cached && !named[thread] {
-			add([]naming{{0, thread, names.id(note.Name)}})
+		if note.Kind == store.Cached && !yield(note.PID, note.Name) {
+			return
 		}
-	}
-	t.names = newNameHistory(names, t.Threads(), all)
-	if !fieldsAgree {
-		t.namesInFields = new(newNameHistory(names, t.Threads(), inEvents))
 	}
 }
 

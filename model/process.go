@@ -1,5 +1,7 @@
 package model
 
+import "maps"
+
 // ProcessName returns the last name of the first thread of a thread's process, or "" if the file does not tell.
 func (t *Trace) ProcessName(thread Thread) string {
 	tgid, known := t.TGID(thread)
@@ -32,6 +34,9 @@ func (t *Trace) firstRow(thread Thread) int {
 // findNotedNames gives the last name that the file notes for each pid, which need not have had any event.
 func (t *Trace) findNotedNames() map[int32]string {
 	names := map[int32]string{}
+	if cache := t.store.Info.CachedNames; cache != nil {
+		maps.Insert(names, cache)
+	}
 	for _, note := range t.store.Notes {
 		if note.Name != "" {
 			names[note.PID] = note.Name

@@ -159,13 +159,24 @@ func (s *taskScan) rename(pid int32, name nameID) {
 	}
 }
 
+func namesInEvents(scans []*taskScan, names *nameTable) []naming {
+	count := 0
+	for _, scan := range scans {
+		count += scan.found.Len()
+	}
+	namings := make([]naming, 0, count)
+	for _, scan := range scans {
+		namings = scan.appendNamings(namings, names)
+	}
+	return namings
+}
+
 // appendNamings gives what was found its threads, and its ids in another table of names.
 func (s *taskScan) appendNamings(namings []naming, names *nameTable) []naming {
 	ids := make([]nameID, len(s.names.texts))
 	for own, text := range s.names.texts {
 		ids[own] = names.id(text)
 	}
-	namings = slices.Grow(namings, s.found.Len())
 	for _, block := range s.found.Blocks() {
 		for _, n := range block {
 			namings = append(namings, naming{n.row, s.trace.threads.at(n.pid, int(n.row)), ids[n.name]})

@@ -9,6 +9,8 @@
 // would inflate them all again, and a file can change while it is open.
 package store
 
+import "iter"
+
 // Limits of the store. Each is refused or reported where it is reached.
 const (
 	MaxEvents  = 1<<31 - 1
@@ -58,6 +60,8 @@ type Info struct {
 	Lost int64
 	// SymbolWarnings says which names cannot be given, and why. It may open files, so it is called late.
 	SymbolWarnings func() []string
+	// CachedNames, if set, stands for Cached notes that come before all others. Events name most threads, so it is read only for the rest.
+	CachedNames iter.Seq2[int32, string]
 	// SomeThreads is set when the file says that only chosen processes or control groups were recorded.
 	SomeThreads bool
 	// Exits lists, by time, the ends of threads that the file tells of outside its events.

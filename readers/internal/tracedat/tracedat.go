@@ -70,7 +70,7 @@ func Read(b *store.Builder, in *source.Input) error {
 	f.describe()
 	f.useSymbols(in.Kallsyms)
 	f.assignBoots()
-	b.NoteTask(f.kernel.CachedNames()...)
+	b.Info.CachedNames = f.kernel.CachedNames()
 	if top := f.buffers[0]; top.text != nil {
 		return f.readText(top)
 	}

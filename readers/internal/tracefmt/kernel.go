@@ -7,11 +7,10 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
-	"tracetui/internal/memory"
-	"tracetui/internal/store"
 	"tracetui/readers/internal/kallsyms"
 )
 
@@ -183,16 +182,21 @@ func (k *Kernel) readFormats(system string, c *Cursor) {
 	}
 }
 
-// CachedNames parses saved_cmdlines, the kernel's cache of thread names at the end of the recording.
-func (k *Kernel) CachedNames() []store.TaskNote {
-	most := min(strings.Count(k.cmdlines, "\n")+1, maxEntries)
-	notes := memory.MakeHuge[store.TaskNote](most)[:0]
-	for line := range strings.SplitSeq(k.cmdlines, "\n") {
-		number, name, _ := strings.Cut(line, " ")
-		pid, err := strconv.ParseInt(number, 10, 32)
-		if err == nil && pid > 0 && name != "" && name != "<...>" && len(notes) < most {
-			notes = append(notes, store.TaskNote{Kind: store.Cached, PID: int32(pid), Name: name})
+// CachedNames yields the pids and names in saved_cmdlines, the kernel's cache of them at the end of the recording.
+func (k *Kernel) CachedNames() iter.Seq2[int32, string] {
+	text := k.cmdlines
+	return func(yield func(int32, string) bool) {
+		entries := 0
+		for line := range strings.SplitSeq(text, "\n") {
+			number, name, _ := strings.Cut(line, " ")
+			pid, err := strconv.ParseInt(number, 10, 32)
+			if err != nil || pid <= 0 || name == "" || name == "<...>" {
+				continue
+			}
+			entries++
+			if entries > maxEntries || !yield(int32(pid), name) {
+				return
+			}
 		}
 	}
-	return notes
 }

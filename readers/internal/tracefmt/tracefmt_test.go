@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -167,8 +168,8 @@ func TestBprint(t *testing.T) {
 }
 
 func TestCutTracingDataKeepsWhatCameBefore(t *testing.T) {
-	names := []store.TaskNote{{Kind: store.Cached, PID: 7, Name: "a b"}}
-	if k, err := ParseTracingData(bprintData); err != nil || k.LongSize != 4 || !slices.Equal(k.CachedNames(), names) {
+	names := map[int32]string{7: "a b"}
+	if k, err := ParseTracingData(bprintData); err != nil || k.LongSize != 4 || !maps.Equal(maps.Collect(k.CachedNames()), names) {
 		t.Fatalf("got %+v, %v", k, err)
 	}
 	formatsEnd := strings.Index(string(bprintData), "00001000") - 4

@@ -90,8 +90,8 @@ func spread(raw *tracedat.Raw, cpus, threads int) error {
 		shapes[format.ID] = shapeOf(format)
 	}
 	r := renamer{names: map[uint32]string{}}
-	for _, task := range raw.Kernel.CachedNames() {
-		r.names[uint32(task.PID)] = task.Name
+	for pid, name := range raw.Kernel.CachedNames() {
+		r.names[uint32(pid)] = name
 	}
 	slices.SortStableFunc(raw.Records, byTime)
 	start, length := span(raw.Records)
