@@ -20,10 +20,6 @@ type task struct {
 	running bool
 }
 
-func (t *task) isReady() bool {
-	return !t.running && (t.partner == nil || t.done < t.partner.done+t.lead)
-}
-
 // A board hands tasks to cores, a stride at a time. No core waits for
 // the others at the end of a stride: while one task is held up, the rest go on.
 type board struct {
@@ -43,7 +39,7 @@ func runTasks(ctx context.Context, tasks []*task, strides []stride) error {
 	return parallel.For(ctx, min(len(tasks), parallel.Workers()), func(_, _ int) error {
 		// A worker leaves when all is done, or when its task will never be.
 		defer b.close()
-		for t := b.take(); t != nil && ctx.Err() == nil; t = b.take() {
+		for t := b.take(nil); t != nil && ctx.Err() == nil; t = b.take(t) {
 			memory.Pace(ctx)
 			t.run(strides[t.done])
 			b.giveBack(ctx, t)
@@ -52,36 +48,49 @@ func runTasks(ctx context.Context, tasks []*task, strides []stride) error {
 	})
 }
 
-// take waits for a task that can go on. It returns nil when there will be none.
-func (b *board) take() *task {
+// take waits for a task that can go on, given the one that the worker last had. It returns nil when there will be none.
+func (b *board) take(last *task) *task {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for !b.closed {
-		next, unfinished := b.choose()
-		if next != nil {
+	for !b.closed && b.done < b.total() {
+		if next := b.choose(last); next != nil {
 			next.running = true
 			return next
-		}
-		if !unfinished {
-			break
 		}
 		b.changed.Wait()
 	}
 	return nil
 }
 
-// choose prefers the task that is furthest behind, so that all read a stride while it is in the processor's cache.
-func (b *board) choose() (next *task, unfinished bool) {
+func (b *board) total() int { return len(b.tasks) * len(b.strides) }
+
+// mostAhead is how many strides a core stays with a consumer beyond the slowest. Moving
+// its state is slow between cores that share no cache, but all should read the same pages.
+const mostAhead = 16
+
+func (b *board) choose(last *task) *task {
+	var slowest *task
 	for _, t := range b.tasks {
-		if t.done == len(b.strides) {
-			continue
-		}
-		unfinished = true
-		if t.isReady() && (next == nil || t.done < next.done) {
-			next = t
+		if b.isReady(t) && (slowest == nil || t.done < slowest.done) {
+			slowest = t
 		}
 	}
-	return next, unfinished
+	if slowest == nil || last == nil {
+		return slowest
+	}
+	for _, own := range [...]*task{last.partner, last} {
+		if own != nil && b.isReady(own) && own.done <= slowest.done+mostAhead {
+			return own
+		}
+	}
+	return slowest
+}
+
+func (b *board) isReady(t *task) bool {
+	if t.running || t.done == len(b.strides) {
+		return false
+	}
+	return t.partner == nil || t.done < t.partner.done+t.lead
 }
 
 func (b *board) giveBack(ctx context.Context, t *task) {
@@ -90,7 +99,7 @@ func (b *board) giveBack(ctx context.Context, t *task) {
 	t.running = false
 	t.done++
 	b.done++
-	progress.Report(ctx, b.done, len(b.tasks)*len(b.strides))
+	progress.Report(ctx, b.done, b.total())
 	b.changed.Broadcast()
 }
 

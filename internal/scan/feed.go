@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// strideRows is long enough to be worth sharing out, and short enough that its records stay in the cache that cores share.
+	// strideRows is long enough to be worth handing out, and short enough that a batch stays in a core's cache.
 	strideRows = 1 << 14
 	// decodeRows is the most that Stages.Decode is given, so that it reads records soon after they were asked for.
 	decodeRows = 32

@@ -1,8 +1,8 @@
 // Package scan feeds a trace's events to many consumers in one cancellable pass.
 //
 // The pass goes through the trace a stride at a time, and gives each consumer
-// its own events of that stride while they are in the processor's cache.
-// Consumers share no state, so any core can take any of them through its next stride.
+// its own events of that stride. Consumers share no state, so any core can take
+// any of them through its next stride.
 package scan
 
 import (
