@@ -2,6 +2,7 @@ package store
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -11,15 +12,22 @@ import (
 
 // An event is one row, while it is being sorted.
 type event struct {
-	time   int64
-	record RecordID
-	typ    TypeID
-	stream StreamID
+	time int64
+	// columns holds the other three in one word, which can be exchanged without a branch.
+	columns uint64
 }
+
+func (page *Page) event(i int32, ts int64) event {
+	return event{ts, uint64(page.Record[i]) | uint64(page.Type[i])<<32 | uint64(page.Stream[i])<<48}
+}
+
+func (e event) record() RecordID { return RecordID(e.columns) }
+func (e event) typ() TypeID      { return TypeID(e.columns >> 32) }
+func (e event) stream() StreamID { return StreamID(e.columns >> 48) }
 
 func (r *run) event(i int32) event {
 	page, i := r.page.Page, i&(PageRows-1)
-	return event{r.base + int64(page.time[i]), page.Record[i], page.Type[i], page.Stream[i]}
+	return page.event(i, r.base+int64(page.time[i]))
 }
 
 const (
@@ -93,7 +101,7 @@ func (p part) deal(events []event, next *[1 << bucketBits]uint32, earliest int64
 		i := i & (PageRows - 1)
 		ts := base + int64(page.time[i])
 		bucket := &next[(ts-earliest)>>(shift&63)&(1<<bucketBits-1)]
-		events[*bucket] = event{ts, page.Record[i], page.Type[i], page.Stream[i]}
+		events[*bucket] = page.event(i, ts)
 		*bucket++
 	}
 }
@@ -137,17 +145,29 @@ func (s *sorter) sortCrowd(events []event) {
 	}
 }
 
+// inOrder has no branch. It keeps the order of two events of the same time.
+func inOrder(x, y event) (first, second event) {
+	exchanges := (y.time - x.time) >> 63 // all bits set, or none
+	times, columns := (x.time^y.time)&exchanges, (x.columns^y.columns)&uint64(exchanges)
+	return event{x.time ^ times, x.columns ^ columns}, event{y.time ^ times, y.columns ^ columns}
+}
+
+// sortByInsertion takes at least one event. With many CPUs, neighbours are so often
+// out of order that guessing fails, so it puts each pair right before it tests anything.
 func sortByInsertion(events []event) {
-	for i := 1; i < len(events); i++ {
-		if events[i].time >= events[i-1].time {
+	carried, lastPlaced := events[0], int64(math.MinInt64)
+	for at, next := range events[1:] {
+		next, carried = inOrder(carried, next)
+		if next.time >= lastPlaced {
+			events[at], lastPlaced = next, next.time
 			continue
 		}
-		moved, at := events[i], i
-		for ; at > 0 && moved.time < events[at-1].time; at-- {
+		for ; at > 0 && next.time < events[at-1].time; at-- {
 			events[at] = events[at-1]
 		}
-		events[at] = moved
+		events[at] = next
 	}
+	events[len(events)-1] = carried
 }
 
 // sortHeld is for the rare slice with events that sort later than their own time.
@@ -180,8 +200,8 @@ func (s *Store) write(events []event, row int) {
 		var holds uint64
 		for n, e := range events[:count] {
 			i := (first + n) & (PageRows - 1)
-			page.time[i], page.Record[i], page.Type[i], page.Stream[i] = uint32(e.time-base), e.record, e.typ, e.stream
-			holds |= typeBits[e.typ]
+			page.time[i], page.Record[i], page.Type[i], page.Stream[i] = uint32(e.time-base), e.record(), e.typ(), e.stream()
+			holds |= typeBits[e.typ()]
 		}
 		if page.long {
 			for n, e := range events[:count] {
