@@ -53,7 +53,7 @@ func TestListsOfAnArenaStayApart(t *testing.T) {
 	}
 }
 
-func TestAnArenaGoesOnIntoSlabsThatItMadeAhead(t *testing.T) {
+func TestAnArenaGoesOnIntoNewSlabs(t *testing.T) {
 	const count = 3 * mostPerSlab
 	var arena Arena[int32]
 	var lists [3]List[int32]

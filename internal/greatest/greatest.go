@@ -19,9 +19,12 @@ type Values struct {
 // Hundredth returns room for the greatest hundredth of at most so many values.
 func Hundredth(most int) *Values { return &Values{wanted: most/100 + 1} }
 
-// Offer keeps a value if it may be among the greatest.
+// Wants reports whether a value may be among the greatest.
+func (g *Values) Wants(value int64) bool { return !g.hasFloor || value > g.floor }
+
+// Offer keeps a value if it is wanted.
 func (g *Values) Offer(value int64) {
-	if !g.hasFloor || value > g.floor {
+	if g.Wants(value) {
 		g.keep(value)
 	}
 }
