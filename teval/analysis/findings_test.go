@@ -80,6 +80,13 @@ func TestRepeatsMakeOneFinding(t *testing.T) {
 	equal(t, "the period, in ms", (f.Period+ms/2)/ms, 100)
 }
 
+// While audio waits for CPU 1, CPU 2 runs a thread for half a millisecond, and CPU 3 for far less.
+func TestAFindingNamesTheIdlestCPU(t *testing.T) {
+	f := diagnosis(t, open(t, corpus.Shipped("shop.dat")), nil, nil)[0]
+	equal(t, "the sentence names CPU 3", strings.Contains(f.Sentence, "while CPU 3 was idle"), true)
+	equal(t, "the CPUs", fmt.Sprint(f.CPUs), "[1 3]")
+}
+
 func TestAWindowKeepsTheOccurrencesInIt(t *testing.T) {
 	a := planted(t, "periodic.dat")
 	worst := diagnosis(t, a, nil, nil)[0].Instance

@@ -207,12 +207,10 @@ func (d *Diagnoser) idleElsewhere(x *Explanation) []string {
 	}
 	idlest, most := 0, int64(0)
 	for cpu := range d.Trace.Info().CPUs {
-		var idle int64
-		for s := range d.Schedule.OfCPU(cpu, wait.Start, wait.Stop) {
-			if s.State == schedule.Idle && cpu != wait.CPU {
-				idle += s.Within(wait.Start, wait.Stop).Duration()
-			}
+		if cpu == wait.CPU {
+			continue
 		}
+		idle := d.IdleTime(cpu, wait.Start, wait.Stop)
 		if idle > most {
 			idlest, most = cpu, idle
 		}
@@ -221,4 +219,14 @@ func (d *Diagnoser) idleElsewhere(x *Explanation) []string {
 		return nil
 	}
 	return []string{fmt.Sprintf("CPU %d was idle for %s of the %s wait for %s", idlest, shareText(most, wait.Duration()), d.Clock.Duration(wait.Duration()), cpuName(wait.CPU))}
+}
+
+// IdleTime is how long a CPU had nothing to do between two times, not even an interrupt.
+func (d *Diagnoser) IdleTime(cpu int, from, to int64) (idle int64) {
+	for s := range d.Schedule.OfCPU(cpu, from, to) {
+		if s.State == schedule.Idle {
+			idle += s.Within(from, to).Duration()
+		}
+	}
+	return idle
 }

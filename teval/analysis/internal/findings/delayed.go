@@ -2,6 +2,7 @@ package findings
 
 import (
 	"fmt"
+	"slices"
 
 	"tracetui/internal/schedule"
 	"tracetui/model"
@@ -24,7 +25,7 @@ func judgeDelayed(q *inquiry) *verdict {
 	if !q.Schedule.IsTask(top.By) {
 		return q.delayedByNobody(top)
 	}
-	idle, besideIdle := q.idleElsewhere(top.CPU)
+	besideIdle := q.isBesideIdle(top.CPU)
 	// An idle CPU makes a wait needless, unless someone chose the victim's low real-time priority.
 	needless := besideIdle && !q.victim.isRealTime()
 	if !needless && (q.suspect || q.isOutrankedAsUsual(top)) {
@@ -42,9 +43,8 @@ func judgeDelayed(q *inquiry) *verdict {
 		v.cause += " for " + q.percent(crowd.time) + " of that"
 	}
 	if besideIdle {
-		v.cause += fmt.Sprintf(", while CPU %d was idle", idle)
+		v.besideIdle = true
 		v.advice = "Its affinity or its cpuset may keep it from moving."
-		v.cpus = append(v.cpus, idle)
 	}
 	return v
 }
@@ -97,28 +97,44 @@ func (q *inquiry) delayedByNobody(top *share) *verdict {
 	return v
 }
 
-// idleElsewhere looks for another CPU that had nothing to do for nearly all of a symptom, and prefers one that had nothing at all.
-func (q *inquiry) idleElsewhere(own int) (idlest int, found bool) {
-	const looks, mayMiss = 8, 1
+func (q *inquiry) isBesideIdle(own int) bool {
 	for cpu := range q.Trace.Info().CPUs {
-		if cpu == own || q.Schedule.Switches == nil {
-			continue
-		}
-		misses := 0
-		for look := int64(0); look < looks && misses <= mayMiss; look++ {
-			q.steps++
-			if !q.isIdleAt(cpu, q.start+q.duration()/(2*looks)*(2*look+1)) {
-				misses++
-			}
-		}
-		if misses == 0 {
-			return cpu, true
-		}
-		if misses <= mayMiss && !found {
-			idlest, found = cpu, true
+		if cpu != own && q.seemsIdle(cpu, q.symptom) {
+			return true
 		}
 	}
-	return idlest, found
+	return false
+}
+
+// seemsIdle takes a few looks to tell whether a CPU had nothing to do for nearly all of a symptom.
+func (s *search) seemsIdle(cpu int, at symptom) bool {
+	const looks, mayMiss = 8, 1
+	if s.Schedule.Switches == nil {
+		return false
+	}
+	misses := 0
+	for look := int64(0); look < looks && misses <= mayMiss; look++ {
+		s.steps++
+		if !s.isIdleAt(cpu, at.start+at.duration()/(2*looks)*(2*look+1)) {
+			misses++
+		}
+	}
+	return misses <= mayMiss
+}
+
+// nameIdlest completes a verdict that is reported. It measures as an explanation does, so that both name one CPU.
+func (s *search) nameIdlest(v *verdict) {
+	idlest, most := 0, int64(-1)
+	for cpu := range s.Trace.Info().CPUs {
+		if slices.Contains(v.cpus, cpu) || !s.seemsIdle(cpu, v.symptom) {
+			continue
+		}
+		if idle := s.IdleTime(cpu, v.start, v.stop); idle > most {
+			idlest, most = cpu, idle
+		}
+	}
+	v.cause += fmt.Sprintf(", while CPU %d was idle", idlest)
+	v.cpus = append(v.cpus, idlest)
 }
 
 func (s *search) isIdleAt(cpu int, ts int64) bool {

@@ -25,6 +25,8 @@ type verdict struct {
 	// through lists the threads between the victim and the culprit.
 	through []model.Thread
 	cpus    []int
+	// besideIdle is set if another CPU was idle meanwhile. Which was the idlest is asked only for a report.
+	besideIdle bool
 	// unexplained is set where the trace shows the loss, but nothing that the kernel or a program did to cause it.
 	unexplained bool
 	// partial is set if some of the victim's symptoms were not examined.

@@ -11,6 +11,9 @@ import (
 
 func (s *search) report(in *incident) Finding {
 	worst := in.worst
+	if worst.besideIdle {
+		s.nameIdlest(worst)
+	}
 	return Finding{
 		Kind:     worst.kind,
 		Victim:   Party{worst.victim.name, worst.victim.thread},
