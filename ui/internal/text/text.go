@@ -112,6 +112,9 @@ func Bar(share float64, width int) string {
 	return strings.Repeat("█", eighths/8) + []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}[eighths%8]
 }
 
+// IsBlock reports whether a character is one that Bar or Level draws.
+func IsBlock(glyph string) bool { return glyph >= "▁" && glyph <= "▏" }
+
 var levels = [...]string{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
 
 // Level draws a share as the height of one column. Anything above nothing shows.

@@ -178,6 +178,11 @@ func (r Region) Restyle(y int, s Style) {
 func (r Region) Highlight(y int) {
 	r.Set(1, y, "▸", Plain)
 	r.Restyle(y, Selected)
+	for x := range r.W {
+		if c := r.At(x, y); c != nil && text.IsBlock(c.Glyph) {
+			c.Style = selectedBar
+		}
+	}
 }
 
 // Rule draws a line across a row, with a title on it.

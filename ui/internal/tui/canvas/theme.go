@@ -20,6 +20,8 @@ const (
 	Accent
 	Key
 	Selected
+	// selectedBar is not white like the text beside it, which on a light terminal would look like a hole in the row.
+	selectedBar
 	Cursor
 	Good
 	Warn
@@ -74,9 +76,11 @@ func ThemeFor(profile termenv.Profile, coloured bool) *Theme {
 		Good: ink("35", "2"), Warn: ink("172", "5"), Waiting: ink("172", "3"), Bad: ink("167", "1"), Interrupt: ink("170", "5"),
 		Match: ink("205", "5").Reverse(true).Bold(true),
 	}
+	styles[selectedBar] = styles[Selected]
 	if coloured && profile < termenv.ANSI {
 		styles[Dim] = ink("244", "")
 		styles[Selected] = ink("231", "").Background(colour("25", ""))
+		styles[selectedBar] = styles[Selected].Foreground(colour("75", ""))
 	}
 	// Of the 16 colours, blue, red and magenta are the bright ones: a label cannot be read on the dark ones.
 	for i, hue := range [hues][2]string{{"71", "2"}, {"74", "6"}, {"179", "3"}, {"104", "12"}, {"37", "6"}, {"173", "9"}, {"107", "2"}, {"139", "13"}} {
