@@ -71,10 +71,11 @@ func Names() (names []string) {
 	return names
 }
 
-// Endings lists the usual ending of each format that can hold a view.
-func Endings(v view.View) (endings []string) {
+// Endings lists the usual ending of each format that can hold a view, whose table may be known to have no stacks.
+func Endings(v view.View, lacksStacks bool) (endings []string) {
 	for _, d := range formats {
-		if d.shows == nil || view.NamesTable(v.Query) {
+		fits := d.shows == nil || view.NamesTable(v.Query)
+		if fits && !(lacksStacks && slices.Equal(d.shows, stackShows)) {
 			endings = append(endings, d.endings[0])
 		}
 	}

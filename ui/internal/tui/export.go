@@ -35,7 +35,9 @@ func exportName(source view.Source, v view.View) string {
 
 func (a *app) askExport() {
 	v, inputs := a.top().view(), a.session.Source.Inputs()
-	p := &widget.Prompt{Label: "export to", Help: "end it in " + strings.Join(export.Endings(v), " ")}
+	table, isTable := a.top().(interface{ lacksStacks() bool })
+	endings := export.Endings(v, isTable && table.lacksStacks())
+	p := &widget.Prompt{Label: "export to", Help: "end it in " + strings.Join(endings, " ")}
 	p.Accept = func(path string) error {
 		path = strings.TrimSpace(path)
 		if path == "" {

@@ -27,6 +27,10 @@ func TestExportOffersEveryFormat(t *testing.T) {
 	}
 }
 
+func TestExportOffersNoStacksOfATableThatHasNone(t *testing.T) {
+	start(t, shipped("shop.dat"), view.View{}, 80, 24).table("wakeup").keys("E").sees(".svg").lacks(".folded").lacks(".pprof")
+}
+
 func TestTheTimelineGoesToPerfettoWithEveryLane(t *testing.T) {
 	d := start(t, shipped("shop.dat"), view.View{Subject: view.Timeline, Tasks: []string{"audio"}}, 80, 24)
 	t.Chdir(t.TempDir())

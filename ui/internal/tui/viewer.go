@@ -30,6 +30,10 @@ type viewer struct {
 
 func (v *viewer) view() view.View { return v.current }
 
+func (v *viewer) lacksStacks() bool {
+	return v.report != nil && v.report.Result != nil && !v.report.Result.HasStacks()
+}
+
 // isStale reports whether the screen has nothing that is true to show.
 func (v *viewer) isStale() bool { return v.report == nil || v.current.Query.Window != v.app.window }
 
