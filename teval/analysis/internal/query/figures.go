@@ -14,9 +14,11 @@ import (
 // A gathering is one part's pass over its instances, by its own numbers for their groups.
 type gathering struct {
 	// next is where each group's next value goes.
-	next     []int32
-	extremes []extremes
-	totals   []Total
+	next []int32
+	// extremesOf leads from a group to its extremes. The rows of one instance need none, and share the first.
+	extremesOf []int32
+	extremes   []extremes
+	totals     []Total
 	// latest has, in a set of repeats, one more than the row of the event that each group last had an instance of.
 	latest []int32
 	// firstRow is the event of the part's first instance, whose repeats may begin in the part before.
@@ -65,7 +67,7 @@ func (r *Result) takeFigures(ctx context.Context) error {
 		if number == 0 {
 			groups = len(r.rows)
 		}
-		g.extremes = memory.Filled(groups, noExtremes)
+		r.makeExtremes(g, p, groups)
 		g.totals = memory.Filled(groups*len(r.measures), NoTotal)
 		if r.Set.Repeated {
 			g.latest, g.firstRow = make([]int32, groups), r.list.At(p.from).StartRow
@@ -80,6 +82,23 @@ func (r *Result) takeFigures(ctx context.Context) error {
 		return nil
 	}
 	return r.takeStatistics(ctx)
+}
+
+// makeExtremes takes a number of groups that is beyond the part's own if they are the rows.
+func (r *Result) makeExtremes(g *gathering, p *part, groups int) {
+	g.extremesOf = memory.Make[int32](groups)
+	var places int32
+	for own := range groups {
+		row := own
+		if own < len(p.rows) {
+			row = int(p.rows[own])
+		}
+		if r.count(row) > 1 {
+			places++
+			g.extremesOf[own] = places
+		}
+	}
+	g.extremes = memory.Filled(int(places)+1, noExtremes)
 }
 
 // takeCounts needs no pass: grouping has counted the rows, and found their first instances.
@@ -112,10 +131,10 @@ func (r *Result) gather(g *gathering, values []int64, first int, batch []Instanc
 			continue
 		}
 		in, index := &batch[i], first+i
-		value := r.valueOf(in)
-		g.extremes[own].offerWorst(value, in.Stop, int32(index))
+		value, x := r.valueOf(in), &g.extremes[g.extremesOf[own]]
+		x.offerWorst(value, in.Stop, int32(index))
 		if g.next != nil {
-			g.extremes[own].offerBest(value, in.Stop, int32(index))
+			x.offerBest(value, in.Stop, int32(index))
 			values[g.next[own]] = value
 			g.next[own]++
 		}
@@ -146,16 +165,18 @@ func (r *Result) mergeGatherings(gatherings []gathering) {
 	for number := 1; number < len(gatherings); number++ {
 		g := &gatherings[number]
 		for own, row := range r.parts[number].rows {
-			x := &g.extremes[own]
-			all.extremes[row].offerWorst(x.greatest, x.greatestStop, x.worst)
-			all.extremes[row].offerBest(x.least, x.leastStop, x.best)
+			x, merged := &g.extremes[g.extremesOf[own]], &all.extremes[all.extremesOf[row]]
+			merged.offerWorst(x.greatest, x.greatestStop, x.worst)
+			merged.offerBest(x.least, x.leastStop, x.best)
 			for column := range width {
 				r.measures[column].combine(&all.totals[int(row)*width+column], g.totals[own*width+column].Cell())
 			}
 		}
 	}
-	for i := range r.rows {
-		r.rows[i].worst, r.rows[i].best = all.extremes[i].worst, all.extremes[i].best
+	for row, place := range all.extremesOf {
+		if place > 0 {
+			r.rows[row].worst, r.rows[row].best = all.extremes[place].worst, all.extremes[place].best
+		}
 	}
 	r.totals = all.totals
 }

@@ -106,7 +106,8 @@ func (r *Result) mergeParts(ctx context.Context, groupers []*grouper) error {
 	var end int32
 	for i := range r.rows {
 		end += all.counts[i]
-		r.rows[i] = row{end: end, worst: all.groups.At(i).first}
+		first := all.groups.At(i).first
+		r.rows[i] = row{end: end, worst: first, best: first}
 	}
 	return nil
 }

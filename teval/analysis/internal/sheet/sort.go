@@ -211,6 +211,10 @@ func (s Sheet) rankTexts(ctx context.Context, entries []sortEntry, column int) {
 		cell := s.Cell(int(e.id), column)
 		known := &recent[maphash.String(seed, cell.Text)&uint64(len(recent)-1)]
 		if *known == 0 || texts[*known-1] != cell.Text {
+			if len(texts) == rowsPerJob {
+				// They are not few. Growing by steps would hold two copies at once.
+				texts = append(memory.Make[string](len(texts) + len(entries) - i)[:0], texts...)
+			}
 			texts = append(texts, cell.Text)
 			*known = uint32(len(texts))
 		}
