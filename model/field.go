@@ -204,7 +204,8 @@ func (f *Field) format(n int64) string {
 }
 
 func arrayText(values []int64, signed bool) string {
-	text := []byte{'{'}
+	// This is room for the six arguments of a system call.
+	text := append(make([]byte, 0, 128), '{')
 	for i, v := range values {
 		if i > 0 {
 			text = append(text, ',')

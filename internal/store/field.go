@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"slices"
 	"strconv"
 	"unsafe"
 )
@@ -150,6 +151,7 @@ func (f *Field) Elements(dst []int64, payload []byte) ([]int64, bool) {
 	if size < 1 || size > 8 {
 		size = 1
 	}
+	dst = slices.Grow(dst, len(b)/size)
 	for ; len(b) >= size; b = b[size:] {
 		dst = append(dst, f.number(b[:size], f.Signed))
 	}

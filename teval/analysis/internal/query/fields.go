@@ -1,7 +1,10 @@
 package query
 
 import (
+	"slices"
+
 	"tracetui/internal/expr"
+	"tracetui/internal/scan"
 	"tracetui/internal/store"
 	"tracetui/model"
 	"tracetui/teval/analysis/internal/sheet"
@@ -35,28 +38,36 @@ func (s Scope) fieldKey(name, field string, end End) (Key, error) {
 		return Key{}, err
 	}
 	k := AttributeKey(s.Trace, name, attribute, end)
+	lacking := slices.DeleteFunc(slices.Clone(types), func(typ *model.Type) bool { return typ.Field(field) != nil })
 	switch {
 	case field == "ts":
 		k.Unit = sheet.Timestamp
-	case k.Unit == sheet.Text && (field == "info" || field != "buffer" && allHave(types, field)):
-		// The text is then the record's own, and records repeat.
-		k.IDs = EachID(func(in *Instance) int64 {
-			if end.Row(in) == NoRow {
-				return NoRow
-			}
-			return int64(s.Trace.Event(end.Row(in)).Fingerprint())
-		})
+	case k.Unit != sheet.Text || field == "buffer" || field == "common_comm":
+	case field == "info" || len(lacking) == 0:
+		k.IDs = s.recordIDs(end, nil)
+	case !s.knows(field, lacking[0]):
+		k.IDs = s.recordIDs(end, scan.SetOf(lacking))
 	}
 	return k, nil
 }
 
-func allHave(types []*model.Type, field string) bool {
-	for _, typ := range types {
-		if typ.Field(field) == nil {
-			return false
+// knows reports whether a name means something for a type, as comm does even where it is no field.
+func (s Scope) knows(name string, typ *model.Type) bool {
+	_, err := s.Trace.Attribute(name, typ)
+	return err == nil
+}
+
+// recordIDs are those of a text that is the record's own, as records repeat. It is empty for some types.
+func (s Scope) recordIDs(end End, empty scan.TypeSet) func([]Instance, []int64) {
+	const noText = -1
+	return func(batch []Instance, ids []int64) {
+		for i := range batch {
+			ids[i] = noText
+			if row := end.Row(&batch[i]); row != NoRow && !empty.Has(s.Trace.Event(row)) {
+				ids[i] = int64(s.Trace.Event(row).Fingerprint())
+			}
 		}
 	}
-	return true
 }
 
 // AttributeColumn says how an attribute of events is shown: as text if it is decoded or no whole number.

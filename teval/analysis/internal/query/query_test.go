@@ -56,6 +56,9 @@ func TestRowsAgreeWithSortingEachKeysValues(t *testing.T) {
 					t.Fatalf("%s of %s is %v, want %d", name, r.RowName(row), stats.Cell(row, column), figure)
 				}
 			}
+			if best := instances[r.rows[row].best].Value; best != values[0] {
+				t.Fatalf("the best of %s is %d, want %d", r.RowName(row), best, values[0])
+			}
 			if worst := r.Worst(row).Value; worst != values[n-1] {
 				t.Fatalf("the worst of %s is %d, want %d", r.RowName(row), worst, values[n-1])
 			}

@@ -24,6 +24,13 @@ func (s *Source) contextKeys(set *query.Set) []query.Key {
 
 func (s *Source) policyKey() query.Key {
 	k := query.TextKey("policy", func(in *query.Instance) string { return s.Schedule.PolicyAt(in.Thread, in.Start) })
+	k.IDs = query.EachID(func(in *query.Instance) int64 {
+		if priority, known := s.Schedule.Priority(in.Thread, in.Start); known {
+			// All below 0 have one policy, which leaves the others free to stand for none.
+			return max(priority, -1)
+		}
+		return -2
+	})
 	k.Needs, k.Unlisted = []scan.Need{s.Schedule.Timelines}, s.Schedule.Switches == nil
 	return k
 }
