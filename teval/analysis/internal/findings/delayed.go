@@ -122,7 +122,7 @@ func (s *search) seemsIdle(cpu int, at symptom) bool {
 	return misses <= mayMiss
 }
 
-// nameIdlest completes a verdict that is reported. It measures as an explanation does, so that both name one CPU.
+// nameIdlest completes a verdict that is reported. It measures idle time as an explanation does.
 func (s *search) nameIdlest(v *verdict) {
 	idlest, most := 0, int64(-1)
 	for cpu := range s.Trace.Info().CPUs {
