@@ -147,4 +147,3 @@ func (p *callPairer) finish(context.Context) error {
 	}
 	return nil
 }
-
