@@ -70,6 +70,7 @@ func TestContextKeys(t *testing.T) {
 		{"moves and forks", moved, Query{Table: "runtime", By: by("cgroup", "pid")}, "pid total cgroup", "5 10 -; 5 30 /web; 6 10 -; 7 5 /web"},
 		{"a field keeps its name", "1 0 5 set policy=2", Query{Table: "counts", By: by("policy")}, "policy count", "2 1"},
 		{"a field of some events", "1 0 5 a tag=x; 2 0 5 b; 3 0 6 b; 4 0 6 a tag=x; 5 0 5 a tag=y", Query{Table: "counts", By: by("tag")}, "tag count", "x 2; y 1; - 2"},
+		{"a field named in full", "1 0 5 b; 2 0 5 a tag=x; 3 0 6 a tag=x; 4 0 5 a tag=y", Query{Table: "counts", By: by("field.tag")}, "field.tag count", "x 2; y 1; - 1"},
 		{"a field that stands in for a common name", "1 0 5 a system=x; 2 0 5 net:b; 3 0 5 disk:c", Query{Table: "counts", By: by("system")}, "system count", "disk 1; net 1; x 1"},
 	})
 	shop := open(t, corpus.Shipped("shop.dat"))

@@ -2,6 +2,7 @@ package query
 
 import (
 	"slices"
+	"strings"
 
 	"tracetui/internal/expr"
 	"tracetui/internal/scan"
@@ -38,7 +39,8 @@ func (s Scope) fieldKey(name, field string, end End) (Key, error) {
 		return Key{}, err
 	}
 	k := AttributeKey(s.Trace, name, attribute, end)
-	lacking := slices.DeleteFunc(slices.Clone(types), func(typ *model.Type) bool { return typ.Field(field) != nil })
+	bare := strings.TrimPrefix(field, "field.")
+	lacking := slices.DeleteFunc(slices.Clone(types), func(typ *model.Type) bool { return typ.Field(bare) != nil })
 	switch {
 	case field == "ts":
 		k.Unit = sheet.Timestamp
