@@ -30,35 +30,35 @@ func (in interval) symptom(f form, usual int64) symptom {
 // readIntervals takes spans and requests from their tables.
 func (s *search) readIntervals() (err error) {
 	if s.Calls.HasSpans() {
-		s.spans, err = s.intervalsOf("spans", "name", "name")
+		s.spans, err = s.intervalsOf("spans", []string{"name"}, s.spanOf)
 	}
 	if err == nil && scan.Types(s.Trace, "block_rq_issue") != nil && scan.Types(s.Trace, "block_rq_complete") != nil {
-		s.requests, err = s.intervalsOf("block", "dev", "op")
+		s.requests, err = s.intervalsOf("block", []string{"dev", "op"}, requestOf)
 	}
 	return err
 }
 
+func (s *search) spanOf(in *query.Instance, keys []query.Key) interval {
+	nests := s.Calls.Spans.Get().Call(in.Item).Nests()
+	return interval{Instance: *in, intervalKey: intervalKey{name: keys[0].Cell(in).Text}, async: !nests}
+}
+
+func requestOf(in *query.Instance, keys []query.Key) interval {
+	return interval{Instance: *in, intervalKey: intervalKey{name: keys[0].Cell(in).Text, op: keys[1].Cell(in).Text}}
+}
+
 // intervalsOf yields a table's instances, and then those that started and never stopped.
-func (s *search) intervalsOf(table, nameKey, opKey string) (iter.Seq[interval], error) {
+func (s *search) intervalsOf(table string, keyNames []string, describe func(*query.Instance, []query.Key) interval) (iter.Seq[interval], error) {
 	scope, err := s.Scope(s.ctx, query.Query{Table: table, Unpaired: true})
 	if err != nil {
 		return nil, err
 	}
-	keys, err := scope.Keys([]string{nameKey, opKey})
-	describe := func(in *query.Instance) interval {
-		out := interval{Instance: *in, intervalKey: intervalKey{name: keys[0].Cell(in).Text}}
-		if table == "spans" {
-			out.async = !s.Calls.Spans.Get().Call(in.Item).Nests()
-		} else {
-			out.op = keys[1].Cell(in).Text
-		}
-		return out
-	}
+	keys, err := scope.Keys(keyNames)
 	return func(yield func(interval) bool) {
 		wanted := true
 		for _, list := range []query.List{scope.Set.Whole, scope.Set.Unpaired} {
 			list.Each(s.ctx, 0, list.Count, func(_ int, in *query.Instance) {
-				wanted = wanted && (in.StartRow == query.NoRow || yield(describe(in)))
+				wanted = wanted && (in.StartRow == query.NoRow || yield(describe(in, keys)))
 			})
 		}
 	}, err
