@@ -136,14 +136,9 @@ func (f *Field) Int(e Event) (int64, bool) {
 	}
 	payload := e.payload()
 	if f.end <= len(payload) {
-		return f.wordIn(payload), true
+		return int64(binary.LittleEndian.Uint64(payload[f.end-8:f.end])) >> (f.shift & 63) & f.mask, true
 	}
 	return f.described.Int(payload)
-}
-
-// wordIn reads a payload that reaches the field's end.
-func (f *Field) wordIn(payload []byte) int64 {
-	return int64(binary.LittleEndian.Uint64(payload[f.end-8:f.end])) >> (f.shift & 63) & f.mask
 }
 
 // Float returns the value of a Float.

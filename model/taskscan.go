@@ -125,7 +125,7 @@ func (s *taskScan) readFields(e Event) {
 	payload, sources := e.payload(), s.sources[e.page.Type[e.row&inPage]]
 	for i := range sources {
 		source := &sources[i]
-		pid := source.pidIn(e, payload)
+		pid := source.pidIn(e)
 		if pid <= 0 || source.name == nil {
 			s.pids.Add(pid)
 			continue

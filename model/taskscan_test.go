@@ -88,7 +88,8 @@ func TestEveryEventNamesItsThreadThoughRecordsRepeat(t *testing.T) {
 func TestTheCacheNamesOnlyTheLastLivesThatNoEventDoes(t *testing.T) {
 	k := newKernelLike(t)
 	k.Info.CachedNames = maps.All(map[int32]string{1: "cached", 2: "cached", 3: "cached", 9: "absent"})
-	k.NoteTask(store.TaskNote{Kind: store.Cached, PID: 1, Name: "noted"}, store.TaskNote{Kind: store.Cached, PID: 4, Name: "noted"})
+	k.NoteTask(store.TaskNote{Kind: store.Cached, PID: 1, Name: "noted"})
+	k.NoteTask(store.TaskNote{Kind: store.Cached, PID: 4, Name: "noted"})
 	k.add(k.waking, 1, 2, "woken")
 	k.add(k.waking, 2, 0, "")
 	k.add(k.fork, 3, 0, "")

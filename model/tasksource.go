@@ -56,14 +56,10 @@ func (t *Trace) taskSources() (types []*Type, sources [][]taskSource) {
 	return types, sources
 }
 
-// pidIn takes an event with its payload.
-func (source *taskSource) pidIn(e Event, payload []byte) int32 {
-	switch {
-	case source.pid == nil:
-		// In some kernels task_rename has no pid, and is then about the current thread.
+func (source *taskSource) pidIn(e Event) int32 {
+	// In some kernels task_rename has no pid, and is then about the current thread.
+	if source.pid == nil {
 		return int32(e.PID())
-	case source.pid.end <= len(payload):
-		return int32(source.pid.wordIn(payload))
 	}
 	pid, _ := source.pid.Int(e)
 	return int32(pid)

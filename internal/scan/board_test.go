@@ -12,7 +12,7 @@ import (
 func numberedStrides(count int) []stride {
 	all := make([]stride, count)
 	for i := range all {
-		all[i].number = i
+		all[i].from = i * strideRows
 	}
 	return all
 }
@@ -28,7 +28,7 @@ func TestATaskThatIsHeldUpStopsNoOther(t *testing.T) {
 	otherEnded := make(chan struct{})
 	held := &task{run: func(stride) { <-otherEnded }}
 	other := &task{run: func(s stride) {
-		if s.number == count-1 {
+		if s.number() == count-1 {
 			close(otherEnded)
 		}
 	}}
@@ -41,7 +41,7 @@ func TestATaskThatIsHeldUpStopsNoOther(t *testing.T) {
 // stagesThat returns two stages. The first soon has to wait for the second, which does something in its third stride.
 func stagesThat(act func()) []*task {
 	second := &task{run: func(s stride) {
-		if s.number == 2 {
+		if s.number() == 2 {
 			act()
 		}
 	}}

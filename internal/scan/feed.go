@@ -2,7 +2,6 @@ package scan
 
 import (
 	"context"
-	"iter"
 	"slices"
 
 	"tracetui/internal/memory"
@@ -19,11 +18,12 @@ const (
 
 // A stride is some rows of a trace, and the gaps among them.
 type stride struct {
-	number   int
 	trace    *model.Trace
 	from, to int
 	gaps     []model.Gap
 }
+
+func (s stride) number() int { return s.from / strideRows }
 
 func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
 	if !slices.ContainsFunc(consumers, func(c Consumer) bool { return c.stages == nil && Count(c.Types) > 0 }) {
@@ -34,7 +34,7 @@ func feed(ctx context.Context, trace *model.Trace, consumers []Consumer) error {
 	for _, c := range consumers {
 		tasks = append(tasks, c.tasks()...)
 	}
-	if err := runTasks(ctx, tasks, slices.Collect(strides(trace))); err != nil {
+	if err := runTasks(ctx, tasks, strides(trace)); err != nil {
 		return err
 	}
 	return parallel.For(ctx, len(consumers), func(_, i int) error {
@@ -57,21 +57,18 @@ func (c Consumer) tasks() []*task {
 	return []*task{apply, decode}
 }
 
-func strides(trace *model.Trace) iter.Seq[stride] {
-	return func(yield func(stride) bool) {
-		gaps := trace.Gaps()
-		for from := 0; from < trace.Len() || len(gaps) > 0; {
-			to := from + min(strideRows, trace.Len()-from)
-			inStride := 0
-			for inStride < len(gaps) && gaps[inStride].Row <= to {
-				inStride++
-			}
-			if !yield(stride{from / strideRows, trace, from, to, gaps[:inStride]}) {
-				return
-			}
-			from, gaps = to, gaps[inStride:]
+func strides(trace *model.Trace) (all []stride) {
+	gaps := trace.Gaps()
+	for from := 0; from < trace.Len() || len(gaps) > 0; {
+		to := from + min(strideRows, trace.Len()-from)
+		inStride := 0
+		for inStride < len(gaps) && gaps[inStride].Row <= to {
+			inStride++
 		}
+		all = append(all, stride{trace, from, to, gaps[:inStride]})
+		from, gaps = to, gaps[inStride:]
 	}
+	return all
 }
 
 func (c Consumer) step(s stride) {

@@ -68,12 +68,12 @@ func (s *staging[T]) noteGap(gap model.Gap) {
 }
 
 func (s *staging[T]) begin(at stride) {
-	s.filling = &s.ring[at.number%batches]
+	s.filling = &s.ring[at.number()%batches]
 	s.filling.elements, s.filling.gaps = s.filling.elements[:0], s.filling.gaps[:0]
 }
 
 func (s *staging[T]) apply(at stride) {
-	full, from := &s.ring[at.number%batches], 0
+	full, from := &s.ring[at.number()%batches], 0
 	for _, gap := range full.gaps {
 		s.Apply(full.elements[from:gap.before])
 		s.gap(gap.Gap)

@@ -156,15 +156,11 @@ func (b *Builder) AddGap(gap Gap) {
 	}
 }
 
-// NoteTask records something about a thread. Notes of equal time keep their order. The Builder may keep the slice.
-func (b *Builder) NoteTask(notes ...TaskNote) {
+// NoteTask records something about a thread. Notes of equal time keep their order.
+func (b *Builder) NoteTask(note TaskNote) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.notes == nil {
-		b.notes = slices.Clip(notes)
-		return
-	}
-	b.notes = append(b.notes, notes...)
+	b.notes = append(b.notes, note)
 }
 
 // Warn records one line for the user about something skipped or doubtful: what, how much and where.
