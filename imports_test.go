@@ -18,49 +18,43 @@ var layers = []struct {
 	imports []string
 }{
 	{"ui", []string{"ui", "readers", "teval", "model", "internal"}},
+	{"readers/internal/readtest", []string{"readers", "teval", "model", "internal"}}, // only tests use it
 	{"readers/internal/cmd", []string{"readers", "internal"}},
 	{"readers", []string{"readers", "model", "internal"}},
-	{engine + "sheet", []string{"internal"}},
-	{engine + "query", engineAnd("sheet")},
-	{engine + "calls", engineAnd("query", "sheet")},
-	{engine + "delays", engineAnd()},
-	{engine + "tables", engineAnd("calls", "delays", "query", "sheet")},
-	{engine + "diagnose", engineAnd("tables", "calls", "delays", "query", "sheet")},
-	{engine + "findings", engineAnd("diagnose", "tables", "calls", "delays", "query", "sheet")},
-	{"teval/analysis", []string{"teval", "model", "internal"}},
+	{"teval/tracetest", []string{"teval", "model", "internal"}}, // only tests use it
+	{"teval/analysis", below("analysis")},
+	{"teval/findings", below("findings")},
+	{"teval/account", below("account")},
+	{"teval/tables", below("tables")},
+	{"teval/calls", below("calls")},
+	{"teval/query", below("query")},
+	{"teval/sheet", below("sheet")},
+	{"teval/kernel", below("kernel")},
+	{"teval/scan", below("scan")},
+	{"teval/internal", []string{library}},
 	{"teval", nil},
 	{"model", []string{"internal"}},
-	{"internal/tracetest", []string{"teval", "model", "internal"}}, // only tests use it
-	{"internal/schedule", []string{"internal", "model"}},
-	{"internal/scan", []string{"internal", "model"}},
-	{"internal/greatest", []string{"teval"}},
 	{"internal", []string{"internal"}},
 	{".", []string{"ui"}},
 }
 
-const engine = "teval/analysis/internal/"
+// engine lists the packages under teval. Each may import only those after it.
+var engine = []string{"analysis", "findings", "account", "tables", "calls", "query", "sheet", "kernel", "scan", "internal"}
 
-// engineAnd lists what every part of the engine may import, and some of its other parts.
-func engineAnd(parts ...string) []string {
-	folders := []string{"teval", "model", "internal"}
-	for _, part := range parts {
-		folders = append(folders, engine+part)
+// library stands for package teval without the packages under it.
+const library = "teval."
+
+// below lists what a package of the engine may import.
+func below(part string) []string {
+	folders := []string{library, "model", "internal"}
+	for _, lower := range engine[slices.Index(engine, part)+1:] {
+		folders = append(folders, "teval/"+lower)
 	}
 	return folders
 }
 
-// aboveModel lists the packages of the root internal folder that read a trace. All its others lie below model.
-var aboveModel = []string{"internal/scan", "internal/schedule", "internal/tracetest"}
-
-// holds reports whether a layer that may import a folder may import a package of it.
-func holds(folder, pkg, importer string) bool {
-	switch {
-	case folder == "teval" && within(importer, strings.TrimSuffix(engine, "/")):
-		return pkg == "teval"
-	case slices.Contains(aboveModel, pkg) && !slices.Contains(aboveModel, importer):
-		return within(pkg, folder) && !within(importer, "model") && !within(importer, "internal")
-	}
-	return within(pkg, folder)
+func holds(folder, pkg string) bool {
+	return within(pkg, folder) || folder == library && pkg == "teval"
 }
 
 func within(pkg, folder string) bool { return strings.HasPrefix(pkg+"/", folder+"/") }
@@ -78,7 +72,7 @@ func mayImport(pkg, imported string) bool {
 	}
 	for _, layer := range layers {
 		if within(pkg, layer.folder) {
-			return slices.ContainsFunc(layer.imports, func(folder string) bool { return holds(folder, ours, pkg) })
+			return slices.ContainsFunc(layer.imports, func(folder string) bool { return holds(folder, ours) })
 		}
 	}
 	return false
@@ -115,7 +109,7 @@ func TestWrongImportsAreRefused(t *testing.T) {
 	for _, wrong := range [][2]string{
 		{"teval", "tracetui/internal/units"}, {"teval/analysis", "tracetui/readers"}, {"readers/perf", "tracetui/teval"},
 		{"model", "tracetui/readers"}, {"internal/store", "tracetui/teval/analysis"}, {"internal/units", "tracetui/ui"},
-		{engine + "query", "tracetui/" + engine + "tables"}, {"model", "tracetui/internal/scan"}, {"internal/units", "tracetui/model"},
+		{"teval/query", "tracetui/teval/tables"}, {"model", "tracetui/teval/scan"}, {"internal/units", "tracetui/model"},
 		{"model", "github.com/charmbracelet/lipgloss"}, {"ui", "net"}, {"readers", "net/http"}, {"unlisted", "tracetui/model"},
 	} {
 		if mayImport(wrong[0], wrong[1]) {

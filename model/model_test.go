@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"tracetui/internal/store"
-	"tracetui/internal/tracetest"
 	"tracetui/model"
+	"tracetui/teval/tracetest"
 )
 
 func equal[V comparable](t *testing.T, what string, got, want V) {

@@ -3,8 +3,8 @@ package model_test
 import (
 	"testing"
 
-	"tracetui/internal/tracetest"
 	"tracetui/model"
+	"tracetui/teval/tracetest"
 )
 
 func TestNameIDsTellTheSameNamesApartAsEventsDo(t *testing.T) {

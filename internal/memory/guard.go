@@ -75,8 +75,8 @@ func Guard(ctx context.Context, shed func(), work func(context.Context) error) (
 	return work(context.WithValue(ctx, guardKey{}, g))
 }
 
-// Lift ends the watch of the Guard that made a context. It is for work that mostly waits, and guards its own jobs.
-func Lift(ctx context.Context) {
+// StopGuard ends the watch of the Guard that made a context. It is for work that mostly waits, and guards its own jobs.
+func StopGuard(ctx context.Context) {
 	if g, guarded := ctx.Value(guardKey{}).(*guard); guarded {
 		g.lift()
 	}

@@ -76,7 +76,7 @@ func TestALoopThatCannotBeCancelledStopsInTheMargin(t *testing.T) {
 	err := Guard(t.Context(), nil, func(context.Context) error {
 		used.Store(240 * mebibyte)
 		for ; steps < 100_000; steps++ {
-			Mind(steps)
+			CheckEvery(steps)
 		}
 		return nil
 	})

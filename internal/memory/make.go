@@ -34,9 +34,9 @@ func Append[T any](s []T, element T) []T {
 	return append(s, element)
 }
 
-// Mind is called at each step of a long loop that allocates a little at a time, and cannot be cancelled.
+// CheckEvery is called at each step of a long loop that allocates a little at a time, and cannot be cancelled.
 // Every so often it does what Make does.
-func Mind(step int) {
+func CheckEvery(step int) {
 	const stepsBetweenLooks = 1 << 13
 	if step%stepsBetweenLooks != stepsBetweenLooks-1 || !isGuarding() {
 		return

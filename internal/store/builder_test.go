@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	. "tracetui/internal/store"
-	"tracetui/internal/tracetest"
+	"tracetui/teval/tracetest"
 )
 
 // start returns a Builder that has types a and b, and CPUs 0 to 3, numbered in that order.

@@ -3,7 +3,7 @@ package analysis
 import (
 	"iter"
 
-	"tracetui/teval/analysis/internal/calls"
+	"tracetui/teval/calls"
 )
 
 // A CallStretch is a span or a function call. If its end was not seen, its StopRow is -1.

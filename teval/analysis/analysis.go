@@ -10,22 +10,22 @@ import (
 	"context"
 	"slices"
 
-	"tracetui/internal/scan"
 	"tracetui/model"
-	"tracetui/teval/analysis/internal/diagnose"
-	"tracetui/teval/analysis/internal/tables"
+	"tracetui/teval/account"
+	"tracetui/teval/scan"
+	"tracetui/teval/tables"
 )
 
 // An Analyzer answers queries on one trace. It keeps recent work, and is safe for concurrent use.
 type Analyzer struct {
 	source    *tables.Source
-	diagnoser *diagnose.Diagnoser
+	diagnoser *account.Diagnoser
 }
 
 // New returns an Analyzer. It does little until it is asked something.
 func New(trace *model.Trace) *Analyzer {
 	source := tables.New(trace)
-	return &Analyzer{source, &diagnose.Diagnoser{Source: source}}
+	return &Analyzer{source, &account.Diagnoser{Source: source}}
 }
 
 // Trace returns the trace that is analysed.
@@ -33,7 +33,7 @@ func (a *Analyzer) Trace() *model.Trace { return a.source.Trace }
 
 // Prepare builds all that lanes, wakers, causes and counters read. They build it themselves otherwise, but that cannot be cancelled.
 func (a *Analyzer) Prepare(ctx context.Context) error {
-	return scan.Run(ctx, a.Trace(), slices.Concat(a.source.Schedule.CauseNeeds(), a.source.Calls.LaneNeeds())...)
+	return scan.Run(ctx, a.Trace(), slices.Concat(a.source.Schedule.OriginNeeds(), a.source.Calls.LaneNeeds())...)
 }
 
 // Forget drops the tables that are kept, to free their memory. They are built again when they are asked for.

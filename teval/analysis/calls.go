@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"tracetui/internal/scan"
-	"tracetui/teval/analysis/internal/calls"
-	"tracetui/teval/analysis/internal/sheet"
+	"tracetui/teval/calls"
+	"tracetui/teval/scan"
+	"tracetui/teval/sheet"
 )
 
 // A Call is a line of a CallList.

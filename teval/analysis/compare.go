@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/query"
 )
 
 // A Comparison is one query answered on two traces, with rows joined by their keys.

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"tracetui/model"
-	"tracetui/teval/analysis/internal/diagnose"
-	"tracetui/teval/analysis/internal/tables"
+	"tracetui/teval/account"
+	"tracetui/teval/tables"
 )
 
 // A Piece is a stretch of a thread's or a CPU's time, with what caused it.
@@ -22,7 +22,7 @@ type Piece struct {
 	Behind Cause
 }
 
-func pieceOf(p diagnose.Piece) Piece {
+func pieceOf(p account.Piece) Piece {
 	return Piece{Stretch: p.Stretch, Cause: p.Cause, By: p.By, Timer: p.Timer, Behind: causeOf(p.Behind)}
 }
 
@@ -39,7 +39,7 @@ type Part struct {
 	Behind Cause
 }
 
-func partOf(p diagnose.Part) Part {
+func partOf(p account.Part) Part {
 	return Part{Longest: pieceOf(p.Longest), Duration: p.Duration, Syscall: p.Syscall, Stack: p.Stack, Typical: p.Typical, Behind: causeOf(p.Behind)}
 }
 
@@ -71,7 +71,7 @@ func (a *Analyzer) ExplainTail(ctx context.Context, tail []Instance, typical Ins
 	return a.explanationOf(a.diagnoser.ExplainTail(ctx, convertAll(tail, Instance.inner), typical.inner()))
 }
 
-func (a *Analyzer) explanationOf(x *diagnose.Explanation, err error) (*Explanation, error) {
+func (a *Analyzer) explanationOf(x *account.Explanation, err error) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"tracetui/internal/expr"
-	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/query"
 )
 
 // scope builds a query's table. Only a table of events is built for its value: any other has it computed afterwards.

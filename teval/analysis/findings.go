@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"tracetui/model"
-	"tracetui/teval/analysis/internal/findings"
+	"tracetui/teval/findings"
 )
 
 // A Finding is an incident: one fault, with all its symptoms and its repeats.

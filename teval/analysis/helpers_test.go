@@ -9,9 +9,9 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 
-	"tracetui/internal/tracetest"
 	"tracetui/readers"
 	. "tracetui/teval/analysis"
+	"tracetui/teval/tracetest"
 )
 
 var ctx = context.Background()

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"tracetui/internal/corpus"
-	"tracetui/internal/tracetest"
 	. "tracetui/teval/analysis"
+	"tracetui/teval/tracetest"
 )
 
 var audioWakeups = Query{Table: "wakeup", Filter: `comm == "audio"`}

@@ -3,9 +3,9 @@ package analysis
 import (
 	"iter"
 
-	"tracetui/internal/schedule"
 	"tracetui/model"
-	"tracetui/teval/analysis/internal/calls"
+	"tracetui/teval/calls"
+	"tracetui/teval/kernel"
 )
 
 // A Stretch is a time in which a thread or a CPU stayed in one State. It has these fields and methods:
@@ -19,23 +19,23 @@ import (
 //
 //	Duration() int64                // Stop - Start
 //	Within(from, to int64) Stretch  // the part that lies between two times
-type Stretch = schedule.Stretch
+type Stretch = kernel.Stretch
 
 // State is what a thread or a CPU is doing. Its String is the name that tables use.
-type State = schedule.State
+type State = kernel.State
 
 // The states.
 const (
-	Unknown     = schedule.Unknown
-	Running     = schedule.Running
-	Interrupted = schedule.Interrupted
-	Runnable    = schedule.Runnable
-	Preempted   = schedule.Preempted
-	Sleeping    = schedule.Sleeping
-	Blocked     = schedule.Blocked
-	Away        = schedule.Away
-	Idle        = schedule.Idle
-	Dead        = schedule.Dead
+	Unknown     = kernel.Unknown
+	Running     = kernel.Running
+	Interrupted = kernel.Interrupted
+	Runnable    = kernel.Runnable
+	Preempted   = kernel.Preempted
+	Sleeping    = kernel.Sleeping
+	Blocked     = kernel.Blocked
+	Away        = kernel.Away
+	Idle        = kernel.Idle
+	Dead        = kernel.Dead
 )
 
 // A Lane yields, in order and whole, its stretches that overlap [from, to). They do not overlap each other.
@@ -75,7 +75,7 @@ func (a *Analyzer) Policy(thread model.Thread, ts int64) string {
 //	Timer    string // the function of the timer that was expiring, if any
 //	Row      int    // the wakeup event
 //	TimerRow int    // the timer's entry, if there is a Timer
-type Waker = schedule.Waker
+type Waker = kernel.Waker
 
 // Waker says who ended a sleep, or began a wait for a CPU.
 func (a *Analyzer) Waker(s Stretch) (Waker, bool) {

@@ -7,8 +7,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tracetui/internal/tracetest"
 	. "tracetui/teval/analysis"
+	"tracetui/teval/tracetest"
 )
 
 // families lists the events that tables read. Each # stands for a number.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/query"
 )
 
 // A Summary is one table in a line.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"tracetui/model"
-	"tracetui/teval/analysis/internal/diagnose"
+	"tracetui/teval/account"
 )
 
 // A Path is an instance with each sleep replaced by what its waker did meanwhile.
@@ -39,7 +39,7 @@ func (a *Analyzer) Path(ctx context.Context, in Instance) (*Path, error) {
 	}, nil
 }
 
-func pathThreadOf(t diagnose.PathThread) PathThread {
+func pathThreadOf(t account.PathThread) PathThread {
 	return PathThread{Thread: t.Thread, Name: t.Name, Duration: t.Duration}
 }
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/query"
 )
 
 // A Pool answers one query on many traces, as if their instances were of one. Its percentiles are exact.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/query"
 )
 
 // SampledEvents lists the events that the profile table can be of, its default first.

@@ -11,9 +11,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tracetui/internal/tracetest"
 	"tracetui/model"
 	. "tracetui/teval/analysis"
+	"tracetui/teval/tracetest"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"tracetui/teval"
-	"tracetui/teval/analysis/internal/query"
-	"tracetui/teval/analysis/internal/tables"
+	"tracetui/teval/query"
+	"tracetui/teval/tables"
 )
 
 // A Window is a range of time that includes both its ends.

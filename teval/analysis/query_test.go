@@ -12,8 +12,8 @@ import (
 	"pgregory.net/rapid"
 
 	"tracetui/internal/corpus"
-	"tracetui/internal/tracetest"
 	. "tracetui/teval/analysis"
+	"tracetui/teval/tracetest"
 )
 
 func TestCounts(t *testing.T) {

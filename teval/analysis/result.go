@@ -6,7 +6,7 @@ import (
 
 	"tracetui/model"
 	"tracetui/teval"
-	"tracetui/teval/analysis/internal/query"
+	"tracetui/teval/query"
 )
 
 // A Result is the answer to a Query. Its rows are numbered from 0, as the ids of Stats.

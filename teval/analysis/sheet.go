@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"tracetui/model"
-	"tracetui/teval/analysis/internal/query"
-	"tracetui/teval/analysis/internal/sheet"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // Unit says what the cells of a column hold.

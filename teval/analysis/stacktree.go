@@ -37,7 +37,7 @@ func (r *Result) StackTree(ctx context.Context, by []string) ([]StackNode, error
 	}
 	tree := stackTree{trace: r.inner.Trace, ofStack: map[placedStack]int{}, ofName: map[placedName]int{}}
 	for i, w := range weights {
-		memory.Mind(i)
+		memory.CheckEvery(i)
 		heading := tree.find(placedStack{-1, w.Heading, true})
 		index := tree.find(placedStack{heading, w.Stack, false})
 		if w.Stack == model.NoStack {

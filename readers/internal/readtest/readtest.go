@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"tracetui/internal/store"
-	"tracetui/internal/tracetest"
 	"tracetui/model"
 	"tracetui/readers/internal/source"
+	"tracetui/teval/tracetest"
 )
 
 // A Reader is the Read function of a format's package.

@@ -3,7 +3,7 @@ package cli
 import (
 	"testing"
 
-	"tracetui/internal/scan"
+	"tracetui/teval/scan"
 )
 
 func TestMain(m *testing.M) {

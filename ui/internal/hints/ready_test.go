@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"tracetui/internal/corpus"
-	"tracetui/internal/tracetest"
 	"tracetui/model"
 	"tracetui/readers"
+	"tracetui/teval/tracetest"
 )
 
 func offered(t *testing.T, trace *model.Trace) string {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strconv"
 
-	"tracetui/internal/frames"
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -149,7 +149,7 @@ func (s *eventsScreen) drawDetail(r canvas.Region, e model.Event) {
 		s.app.start(&s.background, func(*job) func() {
 			stack := trace.Frames(e.Stack())
 			// Where a sample fell is its whole point. Any other event's stack begins in the tracer.
-			for e.Type().System() != "perf" && len(stack) > 1 && frames.IsMachinery(stack[0].Symbol) {
+			for e.Type().System() != "perf" && len(stack) > 1 && kernel.IsMachinery(stack[0].Symbol) {
 				stack = stack[1:]
 			}
 			return func() { s.stack = stack }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"tracetui/internal/frames"
 	"tracetui/internal/units"
 	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -150,7 +150,7 @@ func (s *explainScreen) draw(r canvas.Region) {
 	s.grid.Draw(table)
 	part, found := s.part()
 	if found && part.Stack != "" {
-		stack := frames.Line(frames.Trim(frames.Split(part.Stack)))
+		stack := kernel.StackLine(kernel.TrimStack(kernel.SplitStack(part.Stack)))
 		pane.Rule(0, "where it slept")
 		pane = pane.Rows(pane.Inset(widget.Margin).Paragraph(1, stack, canvas.Plain), pane.H)
 	}

@@ -36,7 +36,7 @@ func Run(ctx context.Context, config Config) (err error) {
 		return fmt.Errorf("%w: %w", ErrTerminal, err)
 	}
 	// Each job is guarded by itself, so that the explorer outlives one that does not fit.
-	memory.Lift(ctx)
+	memory.StopGuard(ctx)
 	ctx, cancel := context.WithCancel(ctx)
 	a := newApp(ctx, config, canvas.NewTheme(os.Stdout), tty)
 	defer interrupt.Defer(tty.Close)()

@@ -64,7 +64,7 @@ func (n *CallNode) addCallees(ctx context.Context, stacks *Stacks, focus string)
 	known := map[edge]*CallNode{}
 	placed := make([]*CallNode, len(stacks.Nodes))
 	for i := 0; i < len(stacks.Nodes) && ctx.Err() == nil; i++ {
-		memory.Mind(i)
+		memory.CheckEvery(i)
 		node := &stacks.Nodes[i]
 		e := edge{n, node.Name}
 		if node.Caller >= 0 && placed[node.Caller] != nil {

@@ -3,9 +3,9 @@ package view
 import (
 	"slices"
 
-	"tracetui/internal/frames"
 	"tracetui/internal/memory"
 	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 )
 
 // KeepsWholeStacks reports whether a result's stacks are of samples or calls, in which the scheduler's frames are
@@ -22,7 +22,7 @@ func (r *Report) ReadableStacks() *Stacks {
 	trimmed := &Stacks{Nodes: memory.Concat(r.Stacks.Nodes), Compared: r.Stacks.Compared}
 	for i := len(trimmed.Nodes) - 1; i >= 0; i-- {
 		node := &trimmed.Nodes[i]
-		if node.Caller < 0 || trimmed.Nodes[node.Caller].IsHeading || !frames.IsMachinery(node.Name) {
+		if node.Caller < 0 || trimmed.Nodes[node.Caller].IsHeading || !kernel.IsMachinery(node.Name) {
 			continue
 		}
 		caller := &trimmed.Nodes[node.Caller]

@@ -85,7 +85,7 @@ func (s *Stacks) addBaseline(base []analysis.StackNode) {
 	}
 	indexOf := map[place]int{}
 	for i, node := range s.Nodes {
-		memory.Mind(i)
+		memory.CheckEvery(i)
 		indexOf[place{node.Name, node.Caller}] = i
 	}
 	merged := make([]int, len(base))

@@ -3,15 +3,15 @@ package lanes
 import (
 	"sort"
 
-	"tracetui/internal/schedule"
 	"tracetui/model"
 	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 )
 
 // Looks gives each state a glyph as well as a colour. solid stands in for a glyph that is too faint for a bar.
-var Looks = [schedule.States]struct {
+var Looks = [kernel.States]struct {
 	Glyph, Solid string
 	Style        canvas.Style
 }{

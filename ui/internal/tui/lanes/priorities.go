@@ -4,9 +4,9 @@ import (
 	"context"
 	"sort"
 
-	"tracetui/internal/schedule"
 	"tracetui/model"
 	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/view"
 )
 
@@ -52,7 +52,7 @@ func readPriorities(ctx context.Context, session *view.Session) *Priorities {
 func (p *Priorities) boostsOf(thread model.Thread) (boosts []analysis.Stretch) {
 	trace, changes := p.session.Trace(), p.changes[thread]
 	add := func(priority int64, by model.Thread, row int, start, stop int64) {
-		name := schedule.Policy(priority)
+		name := kernel.Policy(priority)
 		if by != thread && by != model.NoThread {
 			name += " from " + trace.Name(by, row)
 		}
@@ -86,7 +86,7 @@ func (p *Priorities) Policy(thread model.Thread, ts int64) string {
 	if i := sort.Search(len(changes), func(i int) bool { return changes[i].ts > ts }) - 1; i >= 0 {
 		state, _ := (&Lane{Stretches: p.session.ThreadLane(thread)}).At(ts)
 		if changes[i].ts >= state.Start || p.IsBoosted(thread, ts) {
-			return schedule.Policy(changes[i].to)
+			return kernel.Policy(changes[i].to)
 		}
 	}
 	return p.session.Policy(thread, ts)

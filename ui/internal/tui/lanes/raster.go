@@ -10,9 +10,9 @@ import (
 	"context"
 	"math"
 
-	"tracetui/internal/schedule"
 	"tracetui/model"
 	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 
 // A Mix is what happened in a column, or in a node.
 type Mix struct {
-	time [schedule.States]int64
+	time [kernel.States]int64
 	// leader is the running stretch that has most of it.
 	leader struct {
 		time, start int64

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/internal/frames"
 	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -56,11 +56,11 @@ func (g *Grid) Show(host Host, sheet analysis.Sheet) {
 func (g *Grid) CellText(row, column int) string {
 	cell := g.Sheet.At(row, column)
 	if g.Sheet.Columns[column].Name == "stack" && cell.Text != "" {
-		symbols := frames.Split(cell.Text)
+		symbols := kernel.SplitStack(cell.Text)
 		if !g.WholeStacks {
-			symbols = frames.Trim(symbols)
+			symbols = kernel.TrimStack(symbols)
 		}
-		cell.Text = frames.Line(symbols)
+		cell.Text = kernel.StackLine(symbols)
 	}
 	if name := g.Sheet.Columns[column].Name; name == "symbol" || name == "caller" {
 		cell.Text = text.ShortSymbol(cell.Text)

@@ -1,0 +1,68 @@
+package calls
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"tracetui/internal/store"
+	"tracetui/model"
+	"tracetui/teval/scan"
+	"tracetui/teval/sheet"
+)
+
+// A Counter is analysis.Counter, which documents its fields.
+type Counter struct {
+	Name   string
+	Rows   []int32
+	Values []int64
+	Exact  []float64
+}
+
+// Numbers returns the values as cells hold them: with decimals if there are any, and they fit.
+func (c Counter) Numbers() (sheet.Unit, []int64) {
+	if c.Exact == nil || slices.ContainsFunc(c.Exact, func(v float64) bool { return math.Abs(v*sheet.Million) >= math.MaxInt64 }) {
+		return sheet.Count, c.Values
+	}
+	numbers := make([]int64, len(c.Exact))
+	for i, v := range c.Exact {
+		numbers[i] = int64(math.Round(v * sheet.Million))
+	}
+	return sheet.Decimal, numbers
+}
+
+// A counterReader collects the values that programs gave their counters.
+type counterReader struct {
+	*annotations
+	counters []Counter
+	byName   map[string]int
+}
+
+func (c *Calls) startCounters() (*[]Counter, scan.Consumer) {
+	r := &counterReader{annotations: c.annotations(store.Counter), byName: map[string]int{}}
+	return &r.counters, scan.Consumer{Types: r.types, Step: r.step, Finish: r.finish}
+}
+
+func (r *counterReader) step(e model.Event) {
+	a := r.of(e)
+	if a.role != store.Counter {
+		return
+	}
+	if _, seen := r.byName[a.name]; !seen {
+		r.byName[a.name] = len(r.counters)
+		r.counters = append(r.counters, Counter{Name: a.name})
+	}
+	c := &r.counters[r.byName[a.name]]
+	c.Rows = append(c.Rows, int32(e.Row()))
+	c.Values = append(c.Values, a.value.whole)
+	c.Exact = append(c.Exact, a.value.exact)
+}
+
+func (r *counterReader) finish(context.Context) error {
+	for i := range r.counters {
+		if c := &r.counters[i]; !slices.ContainsFunc(c.Exact, func(v float64) bool { return v != math.Trunc(v) }) {
+			c.Exact = nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package calls
+
+import (
+	"context"
+	"slices"
+
+	"tracetui/internal/store"
+	"tracetui/model"
+	"tracetui/teval/scan"
+)
+
+// FunctionEvents returns the types that tell of function calls.
+func (c *Calls) FunctionEvents() (entries, returns []*model.Type) {
+	entries = slices.Concat(scan.Types(c.trace, "funcgraph_entry", "fgraph_retaddr_entry"), c.withRoles(store.CallBegin))
+	returns = slices.Concat(scan.Types(c.trace, "funcgraph_exit"), c.withRoles(store.CallEnd))
+	return entries, returns
+}
+
+// A functionReader grows a forest from function_graph records, or from the events that have the roles of calls.
+type functionReader struct {
+	*grower
+	entries                       scan.TypeSet
+	name, depth, called, returned scan.Field
+	ticks                         bool
+}
+
+func (c *Calls) startFunctions() (*Forest, scan.Consumer) {
+	entries, returns := c.FunctionEvents()
+	both := slices.Concat(entries, returns)
+	r := &functionReader{
+		grower:   newGrower(c.trace, both),
+		entries:  scan.SetOf(entries),
+		name:     scan.FieldOf(both, "func", "name"),
+		depth:    scan.FieldOf(both, "depth"),
+		called:   scan.FieldOf(returns, "calltime"),
+		returned: scan.FieldOf(returns, "rettime"),
+		ticks:    c.trace.Info().Ticks,
+	}
+	r.closedAtReturn = true
+	return r.Forest, scan.Consumer{Types: both, Step: r.step, Gap: r.lose, Finish: r.finish}
+}
+
+func (r *functionReader) step(e model.Event) {
+	level, known := r.depth.Int(e)
+	if !known {
+		level = anyLevel
+	}
+	if r.entries.Has(e) {
+		r.enter(e, r.name.Text(e), int(level))
+		return
+	}
+	name, duration := r.name.Text(e), r.measured(e)
+	switch {
+	case r.entries == nil && duration >= 0:
+		// With tracing_thresh set, only returns are recorded.
+		r.addClosed(e, name, e.Time()-duration, e.Time())
+	case r.leave(e, name, int(level), duration):
+	case duration >= 0 && name != "" && level >= 0:
+		r.addReturned(e, name, int(level), duration)
+	default:
+		r.neverStarted(e, name)
+	}
+}
+
+// measured returns the duration that a return gives, if any. The kernel takes it in nanoseconds, whatever the trace's clock.
+func (r *functionReader) measured(e model.Event) int64 {
+	from, hasFrom := r.called.Int(e)
+	to, hasTo := r.returned.Int(e)
+	if !hasFrom || !hasTo || r.ticks || to-from > e.Time()+store.MaxTime {
+		return noDuration
+	}
+	return to - from
+}
+
+func (r *functionReader) finish(context.Context) error {
+	r.endOfTrace()
+	return nil
+}

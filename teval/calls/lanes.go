@@ -1,0 +1,94 @@
+package calls
+
+import (
+	"iter"
+	"slices"
+	"sort"
+
+	"tracetui/model"
+	"tracetui/teval/kernel"
+)
+
+// maxApartLanes bounds the lanes for spans that overlap without nesting. The rest are only in the table.
+const maxApartLanes = 8
+
+// A Lane is calls of one thread that do not overlap, in order.
+type Lane struct {
+	forest *Forest
+	ids    []int32
+}
+
+// Lanes gives a thread's spans and then its function calls, a lane for each depth. Spans that do not nest follow those that do, and instants come last.
+func (c *Calls) Lanes(thread model.Thread) (lanes []Lane) {
+	var instants []Lane
+	for _, forest := range []*Forest{c.Spans.Get(), c.Functions.Get()} {
+		for _, ids := range forest.lanes()[thread] {
+			if len(ids) > 0 && forest.Call(ids[0]).kind == instant {
+				instants = append(instants, Lane{forest, ids})
+			} else {
+				lanes = append(lanes, Lane{forest, ids})
+			}
+		}
+	}
+	return append(lanes, instants...)
+}
+
+// Between yields the calls that overlap [from, to), whole.
+func (l Lane) Between(from, to int64) iter.Seq[kernel.Stretch] {
+	return func(yield func(kernel.Stretch) bool) {
+		first := sort.Search(len(l.ids), func(i int) bool { return l.forest.Call(l.ids[i]).Stop > from })
+		for _, id := range l.ids[first:] {
+			c := l.forest.Call(id)
+			stretch := kernel.Stretch{
+				Start: c.Start, Stop: c.Stop, State: kernel.Running, Thread: c.Thread, CPU: -1,
+				Name: c.Name, StartRow: int(c.StartRow), StopRow: int(c.StopRow),
+			}
+			if c.Start >= to || !yield(stretch) {
+				return
+			}
+		}
+	}
+}
+
+// arrange sorts calls into lanes, by thread.
+func (f *Forest) arrange() map[model.Thread][][]int32 {
+	lanes, async, instants := map[model.Thread][][]int32{}, map[model.Thread][][]int32{}, map[model.Thread][]int32{}
+	for id := range int32(f.Len()) {
+		switch c := f.Call(id); {
+		case c.StartRow == None || c.Stop < c.Start:
+		case c.kind == apart:
+			async[c.owner] = f.fitApart(async[c.owner], id)
+		case c.kind == instant:
+			instants[c.owner] = append(instants[c.owner], id)
+		default:
+			lanes[c.owner] = addToLane(lanes[c.owner], int(c.depth), id)
+		}
+	}
+	for thread, more := range async {
+		lanes[thread] = append(lanes[thread], more...)
+	}
+	for thread, ids := range instants {
+		lanes[thread] = append(lanes[thread], ids)
+	}
+	return lanes
+}
+
+// fitApart puts a span in the first lane that is free at its start.
+func (f *Forest) fitApart(lanes [][]int32, id int32) [][]int32 {
+	free := slices.IndexFunc(lanes, func(ids []int32) bool { return f.Call(ids[len(ids)-1]).Stop <= f.Call(id).Start })
+	if free < 0 {
+		free = len(lanes)
+	}
+	if free == maxApartLanes {
+		return lanes
+	}
+	return addToLane(lanes, free, id)
+}
+
+func addToLane(lanes [][]int32, lane int, id int32) [][]int32 {
+	for len(lanes) <= lane {
+		lanes = append(lanes, nil)
+	}
+	lanes[lane] = append(lanes[lane], id)
+	return lanes
+}

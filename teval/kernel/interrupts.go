@@ -1,0 +1,174 @@
+package kernel
+
+import (
+	"sort"
+
+	"tracetui/internal/memory"
+	"tracetui/model"
+	"tracetui/teval/scan"
+)
+
+// A slice is a time in which one handler was the innermost on its CPU.
+type slice struct {
+	start, stop int64
+	entry       int32 // a row
+	kind        HandlerKind
+}
+
+// Interrupts knows which handler had a CPU at any time.
+type Interrupts struct {
+	Handlers [handlerKinds]*Handler
+	source   *Source
+	// Nested has interrupts and softirqs, and Timers the callbacks that run inside them.
+	Nested, Timers *scan.Index[slicesByCPU]
+	Requests       *scan.Index[Requests]
+}
+
+// slicesByCPU holds slices in order and not overlapping, so that nested handlers are counted once.
+type slicesByCPU [][]slice
+
+func newInterrupts(source *Source) *Interrupts {
+	trace := source.trace
+	in := &Interrupts{source: source, Handlers: [...]*Handler{
+		Device: newHandler(scan.Types(trace, "irq_handler_entry"), scan.Types(trace, "irq_handler_exit"), []string{"irq"}, []string{"name"}),
+		Vector: newVectors(trace),
+		Soft:   newHandler(scan.Types(trace, "softirq_entry"), scan.Types(trace, "softirq_exit"), []string{"vec"}, []string{"vec"}),
+		Timer: newHandler(scan.Types(trace, "hrtimer_expire_entry", "timer_expire_entry"), scan.Types(trace, "hrtimer_expire_exit", "timer_expire_exit"),
+			[]string{"hrtimer", "timer"}, []string{"function"}),
+	}}
+	in.Nested = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Device, Vector, Soft) })
+	in.Timers = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Timer) })
+	in.Requests = scan.NewIndex(trace, in.startRequests)
+	return in
+}
+
+// Recorded reports whether the trace has both the entries and the exits of a kind.
+func (in *Interrupts) Recorded(kind HandlerKind) bool {
+	return in.Handlers[kind].Entries != nil && in.Handlers[kind].Exits != nil
+}
+
+// after returns a CPU's slices, and the index of the first that ends after a time.
+func after(byCPU slicesByCPU, cpu int, ts int64) ([]slice, int) {
+	if cpu < 0 || len(byCPU[cpu]) == 0 {
+		return nil, 0
+	}
+	all := byCPU[cpu]
+	return all, sort.Search(len(all), func(i int) bool { return all[i].stop > ts })
+}
+
+func (in *Interrupts) name(s slice) string {
+	return in.Handlers[s.kind].Name(in.source.trace.Event(int(s.entry)))
+}
+
+// cut yields the parts of a stretch on a CPU that overlap [from, to): its own, and the interrupts in it.
+func (in *Interrupts) cut(whole Stretch, from, to int64, yield func(Stretch) bool) bool {
+	offer := func(part Stretch) bool {
+		return part.Start >= part.Stop || part.Stop <= from || part.Start >= to || yield(part)
+	}
+	all, i := after(*in.Nested.Get(), whole.CPU, max(from, whole.Start))
+	own := whole
+	if i > 0 {
+		own.Start = max(own.Start, all[i-1].stop)
+	}
+	for ; i < len(all) && all[i].start < whole.Stop && own.Start < to; i++ {
+		handler := whole
+		handler.State, handler.Name, handler.StartRow, handler.StopRow = Interrupted, in.name(all[i]), int(all[i].entry), noRow
+		handler.Start, handler.Stop = max(all[i].start, whole.Start), min(all[i].stop, whole.Stop)
+		own.Stop = handler.Start
+		if !offer(own) || !offer(handler) {
+			return false
+		}
+		own.Start = handler.Stop
+	}
+	own.Stop = whole.Stop
+	return offer(own)
+}
+
+// Time returns how much of a time on a CPU went to hard and to soft interrupts.
+func (in *Interrupts) Time(cpu int, from, to int64) (hard, soft int64) {
+	cursor := in.CursorAt(cpu, from)
+	return cursor.Time(from, to)
+}
+
+// A Cursor is Interrupts.Time for times on one CPU that follow each other, without a search for each.
+type Cursor struct{ ahead []slice }
+
+// CursorAt returns a Cursor for the times from ts on.
+func (in *Interrupts) CursorAt(cpu int, ts int64) Cursor {
+	all, i := after(*in.Nested.Get(), cpu, ts)
+	return Cursor{all[i:]}
+}
+
+// Time is Interrupts.Time.
+func (c *Cursor) Time(from, to int64) (hard, soft int64) {
+	for len(c.ahead) > 0 && c.ahead[0].stop <= from {
+		c.ahead = c.ahead[1:]
+	}
+	for i := 0; i < len(c.ahead) && c.ahead[i].start < to; i++ {
+		s := &c.ahead[i]
+		overlap := min(s.stop, to) - max(s.start, from)
+		if s.kind == Soft {
+			soft += overlap
+		} else {
+			hard += overlap
+		}
+	}
+	return hard, soft
+}
+
+// A Run is one handler's whole run: its first entry to its exit, and its time net of what nested in it.
+type Run struct {
+	Start, Stop, Net int64
+	Entry, CPU       int
+	Kind             HandlerKind
+}
+
+// Runs lists the handlers that ran on a CPU, clipped to a time.
+func (in *Interrupts) Runs(cpu int, from, to int64) []Run { return in.appendRuns(nil, cpu, from, to) }
+
+// AllRuns is Runs for one CPU after another.
+func (in *Interrupts) AllRuns(from, to int64) []Run {
+	most := 0
+	for cpu := range in.source.cpus {
+		all, first := after(*in.Nested.Get(), cpu, from)
+		_, last := after(*in.Nested.Get(), cpu, to)
+		most += max(min(last+1, len(all))-first, 0)
+	}
+	runs := memory.Make[Run](most)[:0]
+	for cpu := range in.source.cpus {
+		runs = in.appendRuns(runs, cpu, from, to)
+	}
+	return runs
+}
+
+func (in *Interrupts) appendRuns(runs []Run, cpu int, from, to int64) []Run {
+	recent := map[int32]int{}
+	all, i := after(*in.Nested.Get(), cpu, from)
+	for ; i < len(all) && all[i].start < to; i++ {
+		s := all[i]
+		if i > 0 && all[i-1].stop < s.start {
+			clear(recent)
+		}
+		at, resumed := recent[s.entry]
+		if !resumed {
+			at, recent[s.entry] = len(runs), len(runs)
+			runs = append(runs, Run{Start: max(s.start, from), Entry: int(s.entry), CPU: cpu, Kind: s.kind})
+		}
+		runs[at].Stop = min(s.stop, to)
+		runs[at].Net += runs[at].Stop - max(s.start, from)
+	}
+	return runs
+}
+
+// around returns the slice that an event happened in. Where times are too coarse
+// to tell, one that ends as the event happens counts only if the event is known to be in some interrupt.
+func around(byCPU slicesByCPU, e model.Event, interrupted bool) (slice, bool) {
+	all, i := after(byCPU, e.CPU(), e.Time())
+	if i < len(all) && all[i].start <= e.Time() && int(all[i].entry) < e.Row() {
+		return all[i], true
+	}
+	if interrupted && i > 0 && all[i-1].stop == e.Time() {
+		return all[i-1], true
+	}
+	return slice{}, false
+}

@@ -1,0 +1,125 @@
+package query
+
+import (
+	"slices"
+	"strings"
+
+	"tracetui/internal/units"
+	"tracetui/teval/sheet"
+)
+
+// MostBuckets is the most rows that a table may reach by adding its empty time buckets.
+const MostBuckets = 1_000_000
+
+// A gap is a row for a time bucket in which there is no instance. Gaps are numbered after the other rows.
+type gap struct {
+	start int64
+	// like is an instance that has the row's other keys, if there are any.
+	like int32
+}
+
+// timeKey returns the index of the first key that is a bucket of time, or -1.
+func timeKey(keys []Key) int {
+	return slices.IndexFunc(keys, func(k Key) bool { return k.Step > 0 && k.Unit == sheet.Timestamp })
+}
+
+// TimeBuckets returns the column of Stats that holds buckets of time, and their width, which is 0 if there is none.
+func (r *Result) TimeBuckets() (column int, width int64) { return timeBuckets(r.keys) }
+
+func timeBuckets(keys []Key) (column int, width int64) {
+	if column = timeKey(keys); column < 0 {
+		return 0, 0
+	}
+	return column, keys[column].Step
+}
+
+// A series is the rows that differ only in their time.
+type series struct {
+	like   int32
+	starts []int64
+}
+
+// addGaps gives each series a row for every bucket of the trace, or of the window: a time in which nothing happened is an answer too.
+func (r *Result) addGaps() {
+	column, width := r.TimeBuckets()
+	info, window := r.Trace.Info(), r.Query.Span()
+	first, last := max(info.Start, window.From), min(info.End, window.To)
+	if width == 0 || first > last {
+		return
+	}
+	if r.Set.Clipped && !r.Set.Instant {
+		r.note("a stretch counts wholly in the bucket in which it starts, so a row's times may add up to more than the bucket's width")
+	}
+	first -= (first%width + width) % width
+	buckets := uint64(last-first)/uint64(width) + 1
+	all := r.series(column)
+	if buckets > MostBuckets/uint64(max(len(all), 1)) {
+		r.note("empty buckets are left out, as they would make more than " + units.Count(MostBuckets) + " rows: use wider ones, fewer keys or a window")
+		return
+	}
+	for _, s := range all {
+		slices.Sort(s.starts)
+		for i := range int64(buckets) {
+			start := first + i*width
+			if _, taken := slices.BinarySearch(s.starts, start); !taken {
+				r.gaps = append(r.gaps, gap{start, s.like})
+			}
+		}
+	}
+}
+
+func (r *Result) series(column int) (all []*series) {
+	if len(r.rows) == 0 && len(r.keys) == 1 {
+		return []*series{{}}
+	}
+	byKeys := map[string]*series{}
+	for row := range r.rows {
+		cells := cellsOf(r.groupKeys, r.example(row))
+		start := cells[column]
+		cells[column] = sheet.Cell{}
+		name := identity(r.groupKeys, cells)
+		s := byKeys[name]
+		if s == nil {
+			s = &series{like: r.rows[row].worst}
+			byKeys[name] = s
+			all = append(all, s)
+		}
+		if start.Valid {
+			s.starts = append(s.starts, start.Number)
+		}
+	}
+	return all
+}
+
+// identity writes keys as text, by which rows of different traces can be joined: two formats may give one field different types.
+func identity(keys []Key, cells []sheet.Cell) string {
+	words := make([]string, len(cells))
+	for i, cell := range cells {
+		words[i] = plainText(keys[i].Unit, cell)
+	}
+	return strings.Join(words, "\x00")
+}
+
+func plainText(unit sheet.Unit, cell sheet.Cell) string {
+	if cell.Valid && unit != sheet.Text {
+		return sheet.PlainNumber(unit, cell.Number)
+	}
+	return cell.Text
+}
+
+// IsEmpty reports whether a row has no instance.
+func (r *Result) IsEmpty(row int) bool { return r.isGap(row) }
+
+func (r *Result) isGap(row int) bool { return row >= len(r.rows) }
+
+// keyCell returns a row's cell for one of groupKeys.
+func (r *Result) keyCell(row, key int) sheet.Cell {
+	if !r.isGap(row) {
+		return r.cellOf(int(r.rows[row].worst), &r.groupKeys[key])
+	}
+	g := r.gaps[row-len(r.rows)]
+	if key == timeKey(r.keys) {
+		return sheet.NumberCell(g.start)
+	}
+	return r.cellOf(int(g.like), &r.groupKeys[key])
+}

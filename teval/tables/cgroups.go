@@ -1,0 +1,121 @@
+package tables
+
+import (
+	"slices"
+	"sort"
+
+	"tracetui/model"
+	"tracetui/teval/scan"
+)
+
+// cgroups holds, for each thread, the control groups that it was in.
+type cgroups struct {
+	of map[model.Thread][]membership
+}
+
+// A membership holds from a row on. A sampled one is also taken to hold before, if it is the first.
+type membership struct {
+	row     int
+	path    string
+	sampled bool
+}
+
+// at returns "" if the trace does not tell.
+func (c *cgroups) at(thread model.Thread, row int) string {
+	known := c.of[thread]
+	later := sort.Search(len(known), func(i int) bool { return known[i].row > row })
+	switch {
+	case later > 0:
+		return known[later-1].path
+	case len(known) > 0 && known[0].sampled:
+		return known[0].path
+	}
+	return ""
+}
+
+// A cgroupReader learns from perf's samples, which name the current thread's group, and from the kernel's events of moves and forks.
+type cgroupReader struct {
+	*cgroups
+	trace           *model.Trace
+	moves           scan.TypeSet
+	processes       map[int][]model.Thread
+	path, pid, root scan.Field
+	// hierarchy is the one that is followed: the unified one, which is 0, or else the first that is seen.
+	hierarchy int64
+	chosen    bool
+}
+
+// cgroupSamples lists the types whose events name a control group, as those of perf record --all-cgroups do.
+func (s *Source) cgroupSamples() []*model.Type {
+	return slices.DeleteFunc(slices.Clone(s.Trace.Types()), func(t *model.Type) bool { return t.Period() == nil || t.Field("cgroup") == nil })
+}
+
+func (s *Source) cgroupMoves() []*model.Type {
+	return s.types("cgroup_attach_task", "cgroup_transfer_tasks")
+}
+
+func (s *Source) startCgroups() (*cgroups, scan.Consumer) {
+	r := &cgroupReader{cgroups: &cgroups{map[model.Thread][]membership{}}, trace: s.Trace}
+	if samples := s.cgroupSamples(); len(samples) > 0 {
+		r.path = scan.FieldOf(samples, "cgroup")
+		return r.cgroups, scan.Consumer{Types: samples, Step: r.sample}
+	}
+	moves := s.cgroupMoves()
+	if moves == nil {
+		return r.cgroups, scan.Consumer{}
+	}
+	forks := s.types("sched_process_fork", "task_newtask")
+	types := slices.Concat(moves, forks)
+	r.moves, r.path, r.root = scan.SetOf(moves), scan.FieldOf(moves, "dst_path"), scan.FieldOf(moves, "dst_root")
+	r.pid = scan.FieldOf(types, "child_pid", "pid")
+	return r.cgroups, scan.Consumer{Types: types, Step: r.moveOrFork}
+}
+
+func (r *cgroupReader) join(thread model.Thread, m membership) {
+	if known := r.of[thread]; m.path != "" && (len(known) == 0 || known[len(known)-1].path != m.path) {
+		r.of[thread] = append(known, m)
+	}
+}
+
+func (r *cgroupReader) sample(e model.Event) {
+	r.join(e.Thread(), membership{e.Row(), r.path.Text(e), true})
+}
+
+func (r *cgroupReader) moveOrFork(e model.Event) {
+	pid, known := r.pid.Int(e)
+	if !known || pid <= 0 {
+		return
+	}
+	thread := r.trace.ThreadAt(int(pid), e)
+	if !r.moves.Has(e) {
+		r.join(thread, membership{row: e.Row(), path: r.at(e.Thread(), e.Row())})
+		return
+	}
+	root, _ := r.root.Int(e)
+	if !r.chosen || root == 0 {
+		r.hierarchy, r.chosen = root, true
+	}
+	if root != r.hierarchy {
+		return
+	}
+	moved := membership{row: e.Row(), path: r.path.Text(e)}
+	if thread != model.NoThread {
+		r.join(thread, moved)
+	}
+	// The event does not say if the whole process moved, which is what naming its first thread nearly always means.
+	for _, other := range r.threadsOf(int(pid)) {
+		r.join(other, moved)
+	}
+}
+
+func (r *cgroupReader) threadsOf(process int) []model.Thread {
+	if r.processes == nil {
+		r.processes = map[int][]model.Thread{}
+		for thread := range model.Thread(r.trace.Threads()) {
+			if tgid, known := r.trace.TGID(thread); known {
+				r.processes[tgid] = append(r.processes[tgid], thread)
+			}
+		}
+	}
+	return r.processes[process]
+}

@@ -1,0 +1,75 @@
+package tables
+
+import (
+	"slices"
+
+	"tracetui/model"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/scan"
+)
+
+// contextKeys tell of an instance's surroundings. Each gives way to a field of the same name in the set's events.
+func (s *Source) contextKeys(set *query.Set) []query.Key {
+	keys := []query.Key{s.policyKey(), s.processKey(), s.cgroupKey(), s.bufferKey()}
+	if scope := (query.Scope{Trace: s.Trace, Set: set}); scope.HasStacks() {
+		keys = append(keys, wchanKey(scope))
+	}
+	return slices.DeleteFunc(keys, func(k query.Key) bool {
+		// perf's own cgroup is that of whichever thread is current, which for an interval need not be its own.
+		ofSample := k.Name == "cgroup" && !set.Instant && len(s.cgroupSamples()) > 0
+		return query.HasField(set.Both(), k.Name) && !ofSample
+	})
+}
+
+func (s *Source) policyKey() query.Key {
+	k := query.TextKey("policy", func(in *query.Instance) string { return s.Schedule.PolicyAt(in.Thread, in.Start) })
+	k.IDs = query.EachID(func(in *query.Instance) int64 {
+		if priority, known := s.Schedule.Priority(in.Thread, in.Start); known {
+			// All below 0 have one policy, which leaves the others free to stand for none.
+			return max(priority, -1)
+		}
+		return -2
+	})
+	k.Needs, k.Unlisted = []scan.Need{s.Schedule.Timelines}, s.Schedule.Switches == nil
+	return k
+}
+
+func (s *Source) processKey() query.Key {
+	k := query.TextKey("process", func(in *query.Instance) string { return s.Trace.ProcessName(in.Thread) })
+	k.IDs = threadIDs
+	k.IfEmpty = "the trace does not tell the process of every thread: those are under an empty process"
+	return k
+}
+
+func (s *Source) cgroupKey() query.Key {
+	k := query.TextKey("cgroup", func(in *query.Instance) string { return s.cgroups.Get().at(in.Thread, in.LastRow()) })
+	k.Needs, k.Unlisted = []scan.Need{s.cgroups}, len(s.cgroupSamples()) == 0 && s.cgroupMoves() == nil
+	k.IfEmpty = "the trace does not tell the cgroup of every thread: record with perf record -a --all-cgroups"
+	return k
+}
+
+func (s *Source) bufferKey() query.Key {
+	k := query.TextKey("buffer", func(in *query.Instance) string {
+		if in.LastRow() == query.NoRow {
+			return ""
+		}
+		return s.Trace.Event(in.LastRow()).Buffer()
+	})
+	k.Unlisted = len(s.Trace.Buffers()) < 2
+	return k
+}
+
+func wchanKey(scope query.Scope) query.Key {
+	k := query.TextKey("wchan", func(in *query.Instance) string {
+		for stack := scope.StackOf(in); stack != model.NoStack; {
+			var frame model.Frame
+			if frame, stack = scope.Trace.Innermost(stack); !kernel.IsMachinery(frame.Symbol) {
+				return frame.Symbol
+			}
+		}
+		return ""
+	})
+	k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(scope.StackOf(in)) })
+	return k
+}

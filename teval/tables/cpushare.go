@@ -1,0 +1,122 @@
+package tables
+
+import (
+	"context"
+	"slices"
+	"sort"
+
+	"tracetui/model"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/scan"
+)
+
+var cpuShareTable = definition{
+	name: "cpu-share", measures: "who had each CPU",
+	instance: "a stretch in which one thread, interrupt or idle had a CPU, less what nested in it",
+	lacks:    "sched_switch on all CPUs", events: slices.Concat(switchEvents, []string{"'irq:*'", "'irq_vectors:[!i]*'"}),
+	awaits:    []string{"sched_switch"},
+	supported: hasEverySwitch,
+	windowed:  true,
+	plan:      planCPUShare,
+}
+
+func planCPUShare(r *builder) (plan, error) {
+	c := &cpuShare{Source: r.Source, window: r.query.Span()}
+	return plan{[]scan.Need{r.Schedule.Timelines, r.Schedule.Interrupts.Nested}, c.finish}, nil
+}
+
+// cpuShare lists each CPU's turns, and then all the interrupts.
+// The Item of a turn is its CPU, and that of an interrupt the complement of its index in runs.
+type cpuShare struct {
+	*Source
+	window query.Window
+	firsts []int // by CPU: its first turn in the window
+	runs   []kernel.Run
+}
+
+func (c *cpuShare) finish(ctx context.Context) (*query.Set, error) {
+	sched := c.Schedule
+	var sections query.Sections
+	for cpu := 0; cpu < c.Trace.Info().CPUs && ctx.Err() == nil; cpu++ {
+		turns := sched.CPUStretchCount(cpu)
+		first := sort.Search(turns, func(i int) bool { return sched.CPUStretch(cpu, i).Stop > c.window.From })
+		end := sort.Search(turns, func(i int) bool { return sched.CPUStretch(cpu, i).Start >= c.window.To })
+		c.firsts = append(c.firsts, first)
+		sections.Add(max(end-first, 0))
+	}
+	c.runs = sched.Interrupts.AllRuns(c.window.From, c.window.To)
+	sections.Add(len(c.runs))
+	return &query.Set{
+		Whole: sections.List(c.read), Clipped: true, Notes: sched.Warnings(),
+		Keying: query.Keying{
+			By:   []string{"cpu", "kind", "name"},
+			Keys: []query.Key{query.TextKey("kind", c.kind), query.TextKey("name", c.name)},
+		},
+		Ownership: query.Ownership{OfCPU: everyInstance, CPU: c.cpu},
+	}, nil
+}
+
+func (c *cpuShare) read(section, from int, buffer []query.Instance) {
+	if section < len(c.firsts) {
+		c.readTurns(section, c.firsts[section]+from, buffer)
+		return
+	}
+	for i := range buffer {
+		run := &c.runs[from+i]
+		buffer[i] = query.Instance{Start: run.Start, Stop: run.Stop, Value: run.Net, StartRow: int32(run.Entry), StopRow: query.NoRow, Item: ^int32(from + i)}
+	}
+}
+
+func (c *cpuShare) readTurns(cpu, first int, buffer []query.Instance) {
+	history := c.Schedule.CPUHistory(cpu)
+	start, startRow := history.Start(first)
+	interrupts := c.Schedule.Interrupts.CursorAt(cpu, start)
+	for i := range buffer {
+		stop, stopRow := history.Start(first + i + 1)
+		from, to := c.window.Clip(start, stop)
+		hard, soft := interrupts.Time(from, to)
+		buffer[i].Fill(from, to, startRow, stopRow, history.Holder(first+i), int32(cpu))
+		buffer[i].Value -= hard + soft
+		start, startRow = stop, stopRow
+	}
+}
+
+// run returns the interrupt that an instance is, or nil.
+func (c *cpuShare) run(in *query.Instance) *kernel.Run {
+	if in.Item >= 0 {
+		return nil
+	}
+	return &c.runs[^in.Item]
+}
+
+func (c *cpuShare) cpu(in *query.Instance) int {
+	if run := c.run(in); run != nil {
+		return run.CPU
+	}
+	return int(in.Item)
+}
+
+func (c *cpuShare) kind(in *query.Instance) string {
+	switch run := c.run(in); {
+	case c.Trace.IsIdle(in.Thread):
+		return "idle"
+	case in.Thread != model.NoThread:
+		return "thread"
+	case run == nil:
+		return "unknown"
+	case run.Kind == kernel.Soft:
+		return "softirq"
+	}
+	return "irq"
+}
+
+func (c *cpuShare) name(in *query.Instance) string {
+	if c.Schedule.IsTask(in.Thread) {
+		return c.Trace.Name(in.Thread, int(in.StartRow))
+	}
+	if run := c.run(in); run != nil {
+		return c.Schedule.Interrupts.Handlers[run.Kind].Name(c.Trace.Event(run.Entry))
+	}
+	return c.kind(in)
+}

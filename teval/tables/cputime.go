@@ -1,0 +1,164 @@
+package tables
+
+import (
+	"context"
+	"slices"
+
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/scan"
+	"tracetui/teval/sheet"
+)
+
+var cpuTimeTable = definition{
+	name: "cputime", measures: "thread time by state",
+	instance: "a stretch that a thread spent in one state; the row adds them up",
+	lacks:    "sched_switch", events: slices.Concat(wakeEvents, []string{"'irq:*'", "'irq_vectors:[!i]*'", "'raw_syscalls:*'"}),
+	awaits:    []string{"sched_switch"},
+	supported: hasSwitches,
+	windowed:  true,
+	plan:      planCPUTime,
+}
+
+func planCPUTime(r *builder) (plan, error) {
+	c := &cpuTime{Source: r.Source, window: r.query.Span()}
+	sched := r.Schedule
+	return plan{[]scan.Need{sched.Timelines, sched.Interrupts.Nested, sched.Syscalls.Calls}, c.finish}, nil
+}
+
+// cpuTime lists each thread's spans. An instance's Item is the index of its span.
+type cpuTime struct {
+	*Source
+	window   query.Window
+	firsts   []int32 // by thread: its first span in the window
+	byThread query.Sections
+	// stays has, by thread, how each of its spans divides. Each is made when first asked for, which the overview never does.
+	stays   []lazyStays
+	columns cpuTimeColumns
+}
+
+func (c *cpuTime) finish(context.Context) (*query.Set, error) {
+	c.firsts, c.byThread = make([]int32, c.Trace.Threads()), make(query.Sections, 0, c.Trace.Threads())
+	for thread, history := range c.Schedule.AllHistories() {
+		first, count := c.spansInWindow(thread, history)
+		c.firsts[thread] = int32(first)
+		c.byThread.Add(count)
+	}
+	c.stays = make([]lazyStays, c.Trace.Threads())
+	keys := c.keys()
+	return &query.Set{
+		Whole: c.byThread.List(c.read), Clipped: true, Notes: c.notes(),
+		Keying:    query.Keying{By: []string{"comm", "pid"}, Keys: keys, Details: []string{"state"}, Life: &keys[len(keys)-1]},
+		Ownership: query.Ownership{CPU: c.cpu},
+		Figures:   query.Figures{Measures: c.measures(), Main: "on_cpu", AddUp: c.addUp, Tally: c.tally},
+	}, nil
+}
+
+func (c *cpuTime) notes() []string {
+	untold, short := 0, 0
+	for thread := range model.Thread(c.Trace.Threads()) {
+		switch {
+		case c.byThread.Len(int(thread)) == 0:
+		case !c.Schedule.Told(thread):
+			untold++
+		case c.Schedule.Unseen(thread) > 0:
+			short++
+		}
+	}
+	notes := c.Schedule.Warnings()
+	if untold > 0 {
+		notes = append(notes, "the times of "+units.Plural(untold, "thread")+" are empty, and in no sum: too many switches are missing")
+	}
+	if short > 0 {
+		notes = append(notes, "a switch is missing in "+units.Plural(short, "thread")+"; the time around it has the state unknown, and is in no column")
+	}
+	return notes
+}
+
+func (c *cpuTime) spansInWindow(thread model.Thread, history kernel.History) (first, count int) {
+	sched := c.Schedule
+	if history.Len() == 0 {
+		return 0, 0
+	}
+	last := history.Len() - 1
+	if c.window != query.Always {
+		// Spans of no length may begin with the window, and still count as switches.
+		first = sched.StretchIndex(thread, max(c.window.From, c.Trace.Info().Start)-1)
+		last = sched.StretchIndex(thread, c.window.To)
+	}
+	if state, _ := history.State(last); state == kernel.Dead {
+		last--
+	}
+	if first > last {
+		return 0, 0
+	}
+	if c.window != query.Always && (sched.Stretch(thread, first).Start > c.window.To || sched.Stretch(thread, last).Stop < c.window.From) {
+		return 0, 0
+	}
+	return first, last - first + 1
+}
+
+func (c *cpuTime) read(thread, from int, buffer []query.Instance) {
+	history, first := c.Schedule.History(model.Thread(thread)), int(c.firsts[thread])+from
+	start, startRow := history.Start(first)
+	for i := range buffer {
+		stop, stopRow := history.Start(first + i + 1)
+		from, to := c.window.Clip(start, stop)
+		buffer[i].Fill(from, to, startRow, stopRow, model.Thread(thread), int32(first+i))
+		start, startRow = stop, stopRow
+	}
+}
+
+// keys ends with the one that tells the lives of a pid apart.
+func (c *cpuTime) keys() []query.Key {
+	comm := query.TextKey("comm", func(in *query.Instance) string { return c.lastName(in.Thread) })
+	comm.IDs = threadIDs
+	state := query.TextKey("state", func(in *query.Instance) string { return c.state(in).String() })
+	state.IDs = query.EachID(func(in *query.Instance) int64 { return int64(c.state(in)) })
+	life := query.Key{Name: "first_ts", Unit: sheet.Timestamp, IDs: threadIDs, Cell: func(in *query.Instance) sheet.Cell {
+		start, _ := c.Schedule.History(in.Thread).Start(0)
+		return sheet.NumberCell(start)
+	}}
+	return []query.Key{comm, state, life}
+}
+
+func (c *cpuTime) lastName(thread model.Thread) string { return c.Trace.Name(thread, c.Trace.Len()) }
+
+func (c *cpuTime) state(in *query.Instance) kernel.State {
+	state, _ := c.Schedule.History(in.Thread).State(int(in.Item))
+	return state
+}
+
+func (c *cpuTime) cpu(in *query.Instance) int {
+	_, cpu := c.Schedule.History(in.Thread).State(int(in.Item))
+	return cpu
+}
+
+// tally finds the thread that ran longest. A row is one thread, so that takes no grouping.
+func (c *cpuTime) tally(ctx context.Context) (count int, leader string) {
+	most := int64(-1)
+	for thread, history := range c.Schedule.AllHistories() {
+		spans := c.byThread.Len(int(thread))
+		if spans == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
+			continue
+		}
+		if onCPU := c.onCPU(history, int(c.firsts[thread]), spans); onCPU > most {
+			most, leader = onCPU, c.lastName(thread)
+		}
+	}
+	return c.byThread.Start(len(c.byThread)), leader
+}
+
+func (c *cpuTime) onCPU(history kernel.History, first, spans int) (total int64) {
+	for i := first; i < first+spans; i++ {
+		if state, _ := history.State(i); state == kernel.Running {
+			start, _ := history.Start(i)
+			stop, _ := history.Start(i + 1)
+			from, to := c.window.Clip(start, stop)
+			total += to - from
+		}
+	}
+	return total
+}

@@ -1,0 +1,265 @@
+package tables
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+
+	"tracetui/internal/memory"
+	"tracetui/model"
+	"tracetui/teval/query"
+	"tracetui/teval/scan"
+	"tracetui/teval/sheet"
+)
+
+var profileTable = definition{
+	name: "profile", measures: "where samples fell",
+	instance: "a perf sample, weighted by its period",
+	lacks:    "perf samples", record: []string{"perf record -g -- COMMAND"},
+	supported:  func(s *Source) bool { return s.sampledEvents() != nil },
+	windowed:   true,
+	takesEvent: true,
+	plan:       func(r *builder) (plan, error) { return planProfile(r, nil) },
+}
+
+// planProfile takes only the samples that pass a test, if there is one.
+func planProfile(r *builder, wanted func(model.Event) bool) (plan, error) {
+	event, notes, err := r.profiledEvent()
+	if err != nil {
+		return plan{}, err
+	}
+	p := &profile{
+		trace: r.Trace, event: event, window: r.query.Span(), wanted: wanted, inline: r.query.Inline, notes: notes,
+		tree: stackTree{trace: r.Trace, numbers: map[model.Frame]int32{}},
+	}
+	return plan{[]scan.Need{scan.Consumer{Types: event.types, Step: p.add}}, p.finish}, nil
+}
+
+// ProfileInside is Scope for the profile of the samples that fall inside some instances.
+func (s *Source) ProfileInside(ctx context.Context, instances *query.Covering, q query.Query) (query.Scope, error) {
+	own, err := planProfile(&builder{Source: s, query: q}, instances.Holds)
+	if err != nil {
+		return query.Scope{}, err
+	}
+	if err := scan.Run(ctx, s.Trace, own.needs...); err != nil {
+		return query.Scope{}, err
+	}
+	set, err := own.finish(ctx)
+	if err != nil {
+		return query.Scope{}, err
+	}
+	set.Keys = append(set.Keys, s.threadKeys(set)...)
+	return query.Scope{Trace: s.Trace, Set: set}, nil
+}
+
+// A profile has an instance for each frame of each sample, the innermost first. Frames are not stored
+// for each sample: an instance's Item is its node in the tree of stacks, negated unless it is the innermost.
+type profile struct {
+	trace  *model.Trace
+	event  *sampledEvent
+	window query.Window
+	wanted func(model.Event) bool
+	// inline asks for inlined frames, and inlined is set once there is one.
+	inline, inlined bool
+	notes           []string
+
+	tree    stackTree
+	total   int64 // of the periods
+	samples []sample
+	frames  query.Sections // by sample
+	// innermost has a bit for each instance.
+	innermost []uint64
+	tooMany   bool
+}
+
+type sample struct {
+	period int64
+	row    int32
+	stack  model.Stack
+}
+
+func (p *profile) add(e model.Event) {
+	if !p.window.Holds(e.Time()) || p.wanted != nil && !p.wanted(e) || p.tooMany {
+		return
+	}
+	period, counts := p.event.weigh(e)
+	if !counts {
+		return
+	}
+	stack := p.stackOf(e)
+	first, depth := p.frames.Start(len(p.frames)), int(p.tree.learn(stack).depth)
+	if first > math.MaxInt32-depth {
+		p.tooMany = true
+		return
+	}
+	for len(p.innermost) <= (first+depth)/64 {
+		p.innermost = append(p.innermost, 0)
+	}
+	p.innermost[first/64] |= 1 << (first % 64)
+	p.frames.Add(depth)
+	p.samples = memory.Append(p.samples, sample{period, int32(e.Row()), stack})
+	p.total += period
+}
+
+func (p *profile) stackOf(e model.Event) (stack model.Stack) {
+	if p.inline {
+		stack = e.InlinedStack()
+		p.inlined = p.inlined || stack != e.Stack()
+	} else {
+		stack = e.Stack()
+	}
+	if stack == model.NoStack {
+		return p.trace.Callee(model.NoStack, model.Frame{Symbol: "[unknown]", Object: "[unknown]"})
+	}
+	return stack
+}
+
+func (p *profile) finish(context.Context) (*query.Set, error) {
+	if p.tooMany {
+		return nil, fmt.Errorf("the samples have more than %d frames in all: choose a shorter window", math.MaxInt32)
+	}
+	if p.inline && !p.inlined && len(p.samples) > 0 {
+		p.notes = append(p.notes, "no sample is in an inlined function that debug information tells of: compile with -g, or install the debug files")
+	}
+	return &query.Set{
+		Whole: p.frames.List(p.fill), Clipped: true,
+		Notes:   slices.Concat(p.notes, p.trace.SymbolWarnings()),
+		Keying:  query.Keying{By: []string{"symbol"}, Keys: slices.Concat(p.frameKeys(), p.sourceKeys()), Details: []string{"dso"}},
+		Ends:    query.Ends{Starts: p.event.types, Stops: p.event.types, Instant: true},
+		Figures: p.figures(),
+		Nesting: query.Nesting{Parent: p.parent, Repeated: true, Stack: p.sampleStack},
+	}, nil
+}
+
+func (p *profile) fill(number, from int, buffer []query.Instance) {
+	s := &p.samples[number]
+	e, node := p.trace.Event(int(s.row)), s.stack
+	in := query.Instance{Start: e.Time(), Stop: e.Time(), Value: s.period, StartRow: s.row, StopRow: s.row, Thread: e.Thread(), Item: int32(node)}
+	for depth := range from + len(buffer) {
+		if depth >= from {
+			buffer[depth-from] = in
+		}
+		node = p.tree.nodes[node].caller
+		in.Item = -int32(node)
+	}
+}
+
+func isInnermost(in *query.Instance) bool { return in.Item > 0 }
+
+func (p *profile) node(in *query.Instance) *stackNode { return &p.tree.nodes[max(in.Item, -in.Item)] }
+
+// parent lets the frame further in stand for the sample, so that a row's innermost frame is the one that counts.
+func (p *profile) parent(index int) int {
+	if p.innermost[index/64]>>(index%64)&1 != 0 {
+		return -1
+	}
+	return index - 1
+}
+
+func (p *profile) sampleStack(in *query.Instance) model.Stack {
+	if isInnermost(in) {
+		return model.Stack(in.Item)
+	}
+	return p.samples[sort.Search(len(p.samples), func(i int) bool { return p.samples[i].row >= in.StartRow })].stack
+}
+
+func (p *profile) frameKeys() []query.Key {
+	own := func(in *query.Instance) int32 { return p.node(in).frame }
+	caller := func(in *query.Instance) int32 { return p.tree.nodes[p.node(in).caller].frame }
+	symbol := func(f model.Frame) string { return f.Symbol }
+	return []query.Key{
+		p.frameKey("symbol", own, symbol),
+		p.frameKey("dso", own, func(f model.Frame) string { return f.Object }),
+		p.frameKey("caller", caller, symbol),
+	}
+}
+
+func (p *profile) frameKey(name string, number func(*query.Instance) int32, part func(model.Frame) string) query.Key {
+	k := query.TextKey(name, func(in *query.Instance) string { return part(p.tree.frames[number(in)]) })
+	k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(number(in)) })
+	return k
+}
+
+func (p *profile) figures() query.Figures {
+	unit, total := p.event.unit(), max(p.total, 1)
+	samples := func(in *query.Instance) sheet.Cell { return sheet.CountIf(isInnermost(in)) }
+	self := func(in *query.Instance) sheet.Cell { return sheet.NumberCell(in.Value * samples(in).Number) }
+	inclusive := func(in *query.Instance) sheet.Cell { return sheet.NumberCell(in.Value) }
+	return query.Figures{
+		Value: sheet.Column{Name: "period", Unit: unit},
+		Main:  "self",
+		Measures: append([]query.Measure{
+			{Name: "samples", Unit: sheet.Count, Of: samples},
+			{Name: "self", Unit: unit, Of: self},
+			{Name: "inclusive", Unit: unit, Of: inclusive, Once: true},
+			{Name: "self_percent", Unit: sheet.Percent, Of: self, ShareOf: total},
+			{Name: "inclusive_percent", Unit: sheet.Percent, Of: inclusive, Once: true, ShareOf: total},
+		}, p.counterMeasures()...),
+	}
+}
+
+// counterMeasures gives what each counter of a group gained in a row's own samples.
+func (p *profile) counterMeasures() (measures []query.Measure) {
+	counters := p.event.group
+	if len(counters) < 2 {
+		return nil
+	}
+	for _, counter := range counters {
+		measures = append(measures, query.Measure{Name: counter.name, Unit: counter.unit(), Of: func(in *query.Instance) sheet.Cell {
+			if !isInnermost(in) {
+				return sheet.NumberCell(0)
+			}
+			gain, _ := counter.weigh(p.trace.Event(int(in.StartRow)))
+			return sheet.NumberCell(gain)
+		}})
+	}
+	named := func(names ...string) int {
+		return slices.IndexFunc(measures, func(m query.Measure) bool {
+			base, _, _ := strings.Cut(m.Name, ":")
+			return slices.Contains(names, base)
+		})
+	}
+	instructions, cycles := named("instructions"), named("cycles", "cpu-cycles")
+	if instructions >= 0 && cycles >= 0 {
+		measures = append(measures, query.Quotient("ipc", measures[instructions], measures[cycles]))
+	}
+	return measures
+}
+
+// A stackTree is a copy of the parts of the trace's tree of stacks that a profile uses, which is read without a lock.
+type stackTree struct {
+	trace   *model.Trace
+	nodes   []stackNode // by model.Stack
+	frames  []model.Frame
+	numbers map[model.Frame]int32
+}
+
+// A stackNode's zero value is that of NoStack, and of a stack that is not in use.
+type stackNode struct {
+	caller       model.Stack
+	frame, depth int32
+}
+
+// learn copies a stack and those of its callers.
+func (t *stackTree) learn(stack model.Stack) stackNode {
+	if t.frames == nil {
+		t.frames = []model.Frame{{}}
+	}
+	if missing := int(stack) + 1 - len(t.nodes); missing > 0 {
+		t.nodes = append(t.nodes, make([]stackNode, missing)...)
+	}
+	if stack == model.NoStack || t.nodes[stack].depth > 0 {
+		return t.nodes[stack]
+	}
+	frame, caller := t.trace.Innermost(stack)
+	number, known := t.numbers[frame]
+	if !known {
+		number = int32(len(t.frames))
+		t.frames, t.numbers[frame] = append(t.frames, frame), number
+	}
+	t.nodes[stack] = stackNode{caller, number, t.learn(caller).depth + 1}
+	return t.nodes[stack]
+}

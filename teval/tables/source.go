@@ -1,0 +1,154 @@
+package tables
+
+import (
+	"context"
+	"slices"
+
+	"tracetui/internal/parallel"
+	"tracetui/internal/suggest"
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/teval/calls"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/scan"
+)
+
+// A Source is a trace and its indexes, from which tables are built. It is safe for concurrent use.
+type Source struct {
+	Trace    *model.Trace
+	Clock    units.Clock
+	Schedule *kernel.Schedule
+	Calls    *calls.Calls
+	Delays   *kernel.Delays
+
+	// Running tells in which functions a thread ran.
+	Running *scan.Index[RunningSamples]
+
+	cgroups *scan.Index[cgroups]
+	built   cache
+}
+
+// New returns the Source of a trace. It does little until it is asked something.
+func New(trace *model.Trace) *Source {
+	s := &Source{Trace: trace, Clock: units.Clock{Ticks: trace.Info().Ticks}, Schedule: kernel.New(trace), Calls: calls.New(trace)}
+	s.Delays = kernel.NewDelays(trace, s.Schedule)
+	s.Running = scan.NewIndex(trace, s.startRunningSamples)
+	s.cgroups = scan.NewIndex(trace, s.startCgroups)
+	return s
+}
+
+func (s *Source) types(names ...string) []*model.Type { return scan.Types(s.Trace, names...) }
+
+// lookup returns the types that a user's name selects.
+func (s *Source) lookup(name string) ([]*model.Type, error) {
+	if types := s.Trace.Lookup(name); types != nil {
+		return types, nil
+	}
+	var names []string
+	for _, typ := range s.Trace.Types() {
+		names = append(names, typ.Name())
+	}
+	return nil, suggest.Unknown("event", name, names)
+}
+
+// Run answers a query.
+func (s *Source) Run(ctx context.Context, q query.Query) (*query.Result, error) {
+	scope, err := s.Scope(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return query.Run(ctx, scope, q)
+}
+
+// Scope returns the instances of a query's table, before they are filtered or grouped.
+func (s *Source) Scope(ctx context.Context, q query.Query) (scope query.Scope, err error) {
+	var needs []scan.Need
+	if q.Unpaired {
+		needs = append(needs, s.Schedule.Timelines)
+	}
+	err = s.build(ctx, []builder{{Source: s, query: q}}, needs, func(_ int, built query.Scope) error {
+		scope = built
+		return nil
+	})
+	return scope, err
+}
+
+// BuildForSummaries makes the tables of some queries, and any other needs, in one scan. It finishes
+// the tables side by side, and calls ready for each from the goroutine that did.
+func (s *Source) BuildForSummaries(ctx context.Context, queries []query.Query, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
+	var builders []builder
+	for _, q := range queries {
+		builders = append(builders, builder{Source: s, query: q, forSummary: true})
+	}
+	return s.build(ctx, builders, needs, ready)
+}
+
+func (s *Source) build(ctx context.Context, builders []builder, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
+	needs = slices.Clone(needs)
+	plans := make([]plan, len(builders))
+	for i := range builders {
+		var err error
+		if plans[i], err = s.plan(&builders[i]); err != nil {
+			return err
+		}
+		needs = append(needs, plans[i].needs...)
+	}
+	if err := scan.Run(ctx, s.Trace, needs...); err != nil {
+		return err
+	}
+	return parallel.For(ctx, len(plans), func(_, i int) error {
+		set, err := plans[i].finish(ctx)
+		if err != nil {
+			return err
+		}
+		return ready(i, query.Scope{Trace: s.Trace, Set: set})
+	})
+}
+
+// plan is a table's own plan, unless it was built lately, with what all tables share added at the end.
+func (s *Source) plan(r *builder) (plan, error) {
+	q := r.query
+	d, err := s.definition(q)
+	if err != nil {
+		return plan{}, err
+	}
+	key := cacheKeyOf(d, q)
+	if set := s.built.recall(key); set != nil {
+		return plan{finish: func(context.Context) (*query.Set, error) { return set, nil }}, nil
+	}
+	own, err := d.plan(r)
+	return plan{own.needs, func(ctx context.Context) (*query.Set, error) {
+		set, err := own.finish(ctx)
+		if err == nil {
+			err = context.Cause(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		set.Keys = append(set.Keys, s.threadKeys(set)...)
+		set.Unpaired = s.withinLives(set)
+		s.built.keep(key, set)
+		return set, nil
+	}}, err
+}
+
+// withinLives lists a set's unpaired instances, cut where their thread was
+// forked or exited: a call to exit did not hang until the end of the trace.
+func (s *Source) withinLives(set *query.Set) query.List {
+	if set.OfCPU != nil {
+		return set.Unpaired
+	}
+	uncut := set.Unpaired
+	return query.Generated(uncut.Count, func(i int) query.Instance {
+		in := *uncut.At(i)
+		born, died := s.Schedule.Life(in.Thread)
+		if in.StartRow == query.NoRow {
+			in.Start = min(born, in.Stop)
+		} else {
+			in.Stop = max(min(died, in.Stop), in.Start)
+		}
+		in.Value = in.Stop - in.Start
+		return in
+	})
+}

@@ -1,0 +1,23 @@
+package tables
+
+import (
+	"tracetui/teval/query"
+)
+
+var spansTable = definition{
+	name: "spans", measures: "marked regions",
+	instance:  "a region that a program marked, from its begin to its end",
+	lacks:     "trace_marker spans",
+	record:    []string{`trace-cmd record -e sched COMMAND    # which writes "B|PID|name" and "E" to trace_marker`},
+	supported: func(s *Source) bool { return s.Calls.HasSpans() },
+	plan:      planSpans,
+}
+
+func planSpans(r *builder) (plan, error) {
+	starts, stops, alike := r.Calls.SpanEvents()
+	var keys []query.Key
+	if r.types("print") != nil {
+		keys = append(keys, query.TextKey("track", func(in *query.Instance) string { return r.Calls.Track(r.firstEvent(in)) }))
+	}
+	return r.viewCalls(r.Calls.Spans, query.Ends{Starts: starts, Stops: stops, Instant: alike}, keys...), nil
+}
