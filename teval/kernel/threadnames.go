@@ -1,0 +1,41 @@
+package kernel
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Role says whose work a thread does.
+type Role uint8
+
+// The roles.
+const (
+	// Program is any thread that somebody may be waiting for.
+	Program Role = iota
+	// Background is the kernel's own work, which is made to wait.
+	Background
+	// Recorder is the tool that made the trace.
+	Recorder
+)
+
+// A trace does not mark kernel threads, so they are known by how their names begin.
+// Interrupt threads and those of the latency tracers are left out: their delays matter.
+var backgroundPrefixes = []string{
+	"kworker/", "ksoftirqd/", "ktimers/", "ktimersoftd/", "migration/", "cpuhp/", "idle_inject/", "irq_work/", "watchdog/", "watchdogd",
+	"rcu_", "rcuc/", "rcub/", "rcuo", "kthreadd", "kswapd", "kcompactd", "khugepaged", "ksmd", "khungtaskd", "oom_reaper", "kauditd",
+	"jbd2/", "ext4lazyinit", "xfsaild/", "f2fs_", "kdevtmpfs", "scsi_eh_", "hwrng", "psimon", "sugov:", "cfinteractive", "kschedfreq",
+	"pool_workqueue_", "swapper", "<idle>",
+}
+
+var recorders = []string{"trace-cmd", "tracetui", "perf", "simpleperf", "atrace", "traced", "traced_probes", "perfetto", "rtla"}
+
+// RoleOf goes by a thread's name, which any program can take. So a role may rank threads, but must not hide one.
+func RoleOf(name string) Role {
+	switch {
+	case slices.Contains(recorders, name):
+		return Recorder
+	case slices.ContainsFunc(backgroundPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }):
+		return Background
+	}
+	return Program
+}
