@@ -1,11 +1,15 @@
 // Package calls rebuilds what programs say of themselves: function calls, marked spans and counters.
+// It is not promised to other programs.
 package calls
 
 import (
+	"context"
+	"slices"
 	"sync"
 
 	"tracetui/internal/store"
 	"tracetui/model"
+	"tracetui/teval/query"
 	"tracetui/teval/scan"
 )
 
@@ -35,4 +39,24 @@ func (c *Calls) LaneNeeds() []scan.Need { return []scan.Need{c.Functions, c.Span
 // FromUserSpace reports whether the trace is of a format that never has scheduler events.
 func (c *Calls) FromUserSpace() bool {
 	return c.withRoles(store.Slice, store.SliceBegin, store.AsyncBegin, store.CallBegin) != nil
+}
+
+// Any reports whether the trace has function calls or spans.
+func (c *Calls) Any() bool {
+	entries, returns := c.FunctionEvents()
+	return entries != nil || returns != nil || c.HasSpans()
+}
+
+// IsCall reports whether an instance ends at the return of a function.
+func (c *Calls) IsCall(in query.Subject) bool {
+	_, returns := c.FunctionEvents()
+	return in.StopRow >= 0 && in.Stop > in.Start && slices.Contains(returns, c.trace.Event(in.StopRow).Type())
+}
+
+// MarkerWarnings tells of the markers that look like a span's, a counter's or an instant's, and were not understood.
+func (c *Calls) MarkerWarnings(ctx context.Context) ([]string, error) {
+	if err := scan.Run(ctx, c.trace, c.Spans); err != nil {
+		return nil, err
+	}
+	return slices.Clone(c.Spans.Get().Warnings), nil
 }

@@ -11,12 +11,13 @@ import (
 	"tracetui/teval/sheet"
 )
 
-// A Counter is analysis.Counter, which documents its fields.
+// A Counter is the values that a program gave one name.
 type Counter struct {
 	Name   string
-	Rows   []int32
-	Values []int64
-	Exact  []float64
+	Rows   []int32 // of the markers, in order
+	Values []int64 // rounded to whole numbers
+	// Exact is nil unless some value has decimals.
+	Exact []float64
 }
 
 // Numbers returns the values as cells hold them: with decimals if there are any, and they fit.

@@ -19,7 +19,14 @@ type Lane struct {
 }
 
 // Lanes gives a thread's spans and then its function calls, a lane for each depth. Spans that do not nest follow those that do, and instants come last.
-func (c *Calls) Lanes(thread model.Thread) (lanes []Lane) {
+func (c *Calls) Lanes(thread model.Thread) (lanes []kernel.Lane) {
+	for _, lane := range c.lanes(thread) {
+		lanes = append(lanes, lane.Between)
+	}
+	return lanes
+}
+
+func (c *Calls) lanes(thread model.Thread) (lanes []Lane) {
 	var instants []Lane
 	for _, forest := range []*Forest{c.Spans.Get(), c.Functions.Get()} {
 		for _, ids := range forest.lanes()[thread] {
@@ -38,15 +45,17 @@ func (l Lane) Between(from, to int64) iter.Seq[kernel.Stretch] {
 	return func(yield func(kernel.Stretch) bool) {
 		first := sort.Search(len(l.ids), func(i int) bool { return l.forest.Call(l.ids[i]).Stop > from })
 		for _, id := range l.ids[first:] {
-			c := l.forest.Call(id)
-			stretch := kernel.Stretch{
-				Start: c.Start, Stop: c.Stop, State: kernel.Running, Thread: c.Thread, CPU: -1,
-				Name: c.Name, StartRow: int(c.StartRow), StopRow: int(c.StopRow),
-			}
-			if c.Start >= to || !yield(stretch) {
+			if c := l.forest.Call(id); c.Start >= to || !yield(c.stretch()) {
 				return
 			}
 		}
+	}
+}
+
+func (c *Call) stretch() kernel.Stretch {
+	return kernel.Stretch{
+		Start: c.Start, Stop: c.Stop, State: kernel.Running, Thread: c.Thread, CPU: -1,
+		Name: c.Name, StartRow: int(c.StartRow), StopRow: int(c.StopRow),
 	}
 }
 

@@ -1,29 +1,41 @@
 package calls
 
 import (
+	"context"
 	"slices"
 
 	"tracetui/model"
 	"tracetui/teval/query"
+	"tracetui/teval/scan"
+	"tracetui/teval/sheet"
 )
 
-// A Listed is analysis.Call, which documents its fields.
+// A Listed is a line of a Listing.
 type Listed struct {
 	query.Subject
+	// Depth is 0 for the instance itself, and Parent is the index of the call around this one, or -1.
 	Depth, Parent int
-	Exclusive     int64
-	Whole         bool
+	// Exclusive is the time that it spent outside its callees.
+	Exclusive int64
+	// Whole is false for a call that lacks an end, whose times are only what the trace saw of it.
+	Whole bool
 }
+
+// A Listing is an instance and the calls inside it, in the order that they began.
+type Listing []Listed
 
 // List returns an instance and then the calls inside it, in order. An instance that is no call
 // holds the function calls that its thread made meanwhile or, if there are none, its spans.
-func (c *Calls) List(in query.Subject) []Listed {
+func (c *Calls) List(ctx context.Context, in query.Subject) (Listing, error) {
+	if err := scan.Run(ctx, c.trace, c.Functions, c.Spans); err != nil {
+		return nil, err
+	}
 	forests := []*Forest{c.Functions.Get(), c.Spans.Get()}
 	for _, f := range forests {
 		if id, found := f.find(in); found {
 			listed := f.list(nil, -1, func(other int32) bool { return other == id }, f.Call(id).owner)
 			listed[0].Aside = in.Aside
-			return listed
+			return listed, nil
 		}
 	}
 	root := Listed{Subject: in, Parent: -1, Exclusive: in.Stop - in.Start, Whole: true}
@@ -38,7 +50,7 @@ func (c *Calls) List(in query.Subject) []Listed {
 			listed[0].Exclusive -= call.Stop - call.Start
 		}
 	}
-	return listed
+	return listed, nil
 }
 
 func (f *Forest) find(in query.Subject) (int32, bool) {
@@ -87,5 +99,23 @@ func (f *Forest) subject(c *Call) query.Subject {
 	return query.Subject{
 		Start: c.Start, Stop: c.Stop, Value: c.Duration(), Thread: c.Thread, Name: c.Name,
 		CPU: f.trace.Event(int(max(c.StartRow, c.StopRow))).CPU(), StartRow: int(c.StartRow), StopRow: int(c.StopRow),
+	}
+}
+
+// Sheet has a row for each call, whose id is its index.
+func (l Listing) Sheet() sheet.Sheet {
+	return sheet.Sheet{
+		Columns: []sheet.Column{
+			{Name: "depth", Unit: sheet.ID}, {Name: "name", Unit: sheet.Text}, {Name: "start_ts", Unit: sheet.Timestamp},
+			{Name: "duration", Unit: sheet.Duration}, {Name: "exclusive", Unit: sheet.Duration},
+		},
+		Rows: len(l),
+		Cell: func(id, column int) sheet.Cell {
+			c := &l[id]
+			return [...]sheet.Cell{
+				sheet.NumberCell(int64(c.Depth)), sheet.TextCell(c.Name), sheet.NumberCell(c.Start),
+				sheet.Maybe(c.Stop-c.Start, c.Whole), sheet.Maybe(c.Exclusive, c.Whole),
+			}[column]
+		},
 	}
 }

@@ -1,5 +1,6 @@
-// Package schedule rebuilds what the scheduler did: each thread's states, who
+// Package kernel rebuilds what the scheduler did: each thread's states, who
 // had each CPU, the interrupts, and the system calls in progress.
+// It is not promised to other programs.
 package kernel
 
 import (

@@ -108,13 +108,11 @@ func plainText(unit sheet.Unit, cell sheet.Cell) string {
 }
 
 // IsEmpty reports whether a row has no instance.
-func (r *Result) IsEmpty(row int) bool { return r.isGap(row) }
-
-func (r *Result) isGap(row int) bool { return row >= len(r.rows) }
+func (r *Result) IsEmpty(row int) bool { return row >= len(r.rows) }
 
 // keyCell returns a row's cell for one of groupKeys.
 func (r *Result) keyCell(row, key int) sheet.Cell {
-	if !r.isGap(row) {
+	if !r.IsEmpty(row) {
 		return r.cellOf(int(r.rows[row].worst), &r.groupKeys[key])
 	}
 	g := r.gaps[row-len(r.rows)]

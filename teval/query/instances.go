@@ -59,11 +59,12 @@ func (r *Result) inStopOrder() []int32 {
 		Cell: func(id, _ int) sheet.Cell { return sheet.NumberCell(int64(rows[id])) },
 	}
 	// The column exists, and nothing can cancel this.
-	order, _ := byRow.Sort(unstoppable, "row")
-	for i, id := range order {
-		order[i] = indexes[id]
+	byRow, _ = byRow.Sorted(unstoppable, "row")
+	ordered := memory.Make[int32](len(indexes))
+	for i := range ordered {
+		ordered[i] = indexes[byRow.ID(i)]
 	}
-	return order
+	return ordered
 }
 
 // All yields the instances that were selected, without their names.
@@ -81,7 +82,7 @@ func (r *Result) All() iter.Seq[Subject] {
 
 // Worst returns a row's instance of the greatest value, the earliest of several. An empty bucket has none.
 func (r *Result) Worst(row int) Subject {
-	if r.isGap(row) {
+	if r.IsEmpty(row) {
 		return Subject{Thread: model.NoThread, CPU: -1, StartRow: NoRow, StopRow: NoRow}
 	}
 	return r.namedSubject(int(r.rows[row].worst))

@@ -25,21 +25,22 @@ type limit struct {
 
 // Breaches names the rows in which a statistic grew by more than its limit. It takes a list such as
 // "p99=20%,max=2ms,min-count=30". A row that has no keys is called by the name of its table.
-func (c *Comparison) Breaches(list, table string) (breaches []string, err error) {
+func (c *Comparison) Breaches(list string) (breaches []string, err error) {
 	limits, fewest, err := c.parseLimits(list)
 	if err != nil {
 		return nil, err
 	}
 	out := c.Sheet()
 	for _, l := range limits {
-		order, err := out.Sort(unstoppable, "-"+l.statistic.Name+changeSuffix)
+		grown, err := out.Sorted(unstoppable, "-"+l.statistic.Name+changeSuffix)
 		if err != nil {
 			return nil, err
 		}
 		column, _ := out.Index(l.statistic.Name)
-		for _, id := range order {
+		for row := range grown.Rows {
+			id := grown.ID(row)
 			rows := c.Rows[id]
-			now, base := out.Cell(int(id), column), out.Cell(int(id), column+1)
+			now, base := out.Cell(id, column), out.Cell(id, column+1)
 			if rows[1] < 0 && l.hasAmount && c.addsUp(l.statistic) {
 				// A new row had none of it before. Against that no percentage means anything, but an amount does.
 				base = sheet.NumberCell(0)
@@ -47,7 +48,7 @@ func (c *Comparison) Breaches(list, table string) (breaches []string, err error)
 				continue
 			}
 			if rows[0] >= 0 && l.isPassed(now, base) && max(c.New.support(rows[0], l), c.Base.support(rows[1], l)) >= fewest {
-				breaches = append(breaches, cmp.Or(c.New.RowName(rows[0]), table)+": "+c.word(l, now, base))
+				breaches = append(breaches, cmp.Or(c.New.RowName(rows[0]), c.New.Table.Name)+": "+c.word(l, now, base))
 			}
 		}
 	}

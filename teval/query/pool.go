@@ -13,7 +13,11 @@ import (
 
 // A Pool joins the rows of one query on many traces. It keeps eight bytes
 // for each instance, so that percentiles are exact, and nothing that refers to a trace.
+// The zero value is empty and ready to use.
 type Pool struct {
+	// Having is a test of the pooled rows' columns.
+	Having string
+
 	layout
 	clock units.Clock
 	start int64 // of the first trace
@@ -52,7 +56,7 @@ func (p *Pool) Add(r *Result) error {
 	places := p.addMeasures(own.measures)
 	for row := range r.Rows() {
 		pooled := p.rowFor(own.keys, r.KeyCells(row))
-		if !r.isGap(row) {
+		if !r.IsEmpty(row) {
 			p.addRow(pooled, r, row, places)
 		}
 	}
@@ -139,27 +143,39 @@ func (p *Pool) addRow(pooled *pooledRow, r *Result, row int, places []int) {
 	}
 }
 
-// Stats returns the rows that pass a test of their columns, not yet sorted, and the values of each.
-func (p *Pool) Stats(having string) (sheet.Sheet, [][]int64, error) {
+// Stats returns a row for each tuple of keys, not yet sorted. An error is the fault of Having.
+func (p *Pool) Stats() (sheet.Sheet, error) {
+	kept, err := p.kept()
+	return p.sheet(kept), err
+}
+
+// AllValues returns the values of the instances of those rows, in a new slice.
+func (p *Pool) AllValues() ([]int64, error) {
+	if p.main != "" {
+		return nil, errors.New("this table has no statistics of its own, so a pool keeps no values: name one, such as --value duration")
+	}
+	kept, err := p.kept()
+	values := make([][]int64, len(kept.rows))
+	for i, row := range kept.rows {
+		values[i] = row.values
+	}
+	return slices.Concat(values...), err
+}
+
+// kept returns the rows that pass Having.
+func (p *Pool) kept() (pooledRows, error) {
 	all := pooledRows{p, p.rows}
 	for _, row := range p.rows {
 		if row.percentiles == nil && row.values != nil {
 			row.percentiles = percentilesOf(row.values)
 		}
 	}
-	test, err := RowTest(p.sheet(all), having, p.clock, p.start)
+	test, err := RowTest(p.sheet(all), p.Having, p.clock, p.start)
 	if test != nil && err == nil {
 		all.rows = passing(p.rows, 0, test)
 	}
-	values := make([][]int64, len(all.rows))
-	for i, row := range all.rows {
-		values[i] = row.values
-	}
-	return p.sheet(all), values, err
+	return all, err
 }
-
-// HasStatistics is that of a Result.
-func (p *Pool) HasStatistics() bool { return p.main == "" }
 
 // Value is what the statistics are of.
 func (p *Pool) Value() sheet.Column { return p.value }

@@ -1,5 +1,5 @@
 // Package query is what all tables share: instances, their keys, grouping them into rows, and comparing the results.
-// It does not know how any table's instances are made.
+// It does not know how any table's instances are made, and is not promised to other programs.
 package query
 
 import (
@@ -9,25 +9,60 @@ import (
 	"tracetui/teval"
 )
 
-// A Query is analysis.Query, which documents its fields.
+// A Query asks for instances, grouped by keys.
 type Query struct {
-	Table            string
-	Pair             *Pair
+	// Table names a built-in table. It is ignored when there is a Pair.
+	Table string
+	Pair  *Pair
+	// Event picks the events of profile or counts. For counts, If is a filter on events.
+	// Value is an expression to take statistics of, in place of the duration; for counts it may name a marker counter.
 	Event, If, Value string
-	By               []string
-	Filter, Having   string
+
+	// By lists the keys, which may be expressions: nil for the table's own, "none" for a single row.
+	By []string
+	// Filter picks instances after pairing, so it never breaks a pair.
+	Filter string
+	// Window, if set, keeps the instances that start in it. Totals of states are clipped to it.
+	Window *Window
+	// Unpaired asks for the intervals that lack a start or a stop, instead of the whole ones.
+	Unpaired bool
+	// Inline gives stacks a frame for each function that the compiler inlined.
+	Inline bool
+	// Having keeps the rows whose columns pass a test, such as "count > 100", and only their instances.
+	Having string
+	// Within names a built-in table, and keeps the instances that start inside one of that table's in the same thread.
+	// WithinIf is a filter on those.
 	Within, WithinIf string
-	Window           *Window
-	Unpaired, Inline bool
+	// TraceName is the value of the key trace.
+	TraceName string
 }
 
-// A Pair is analysis.Pair, which documents its fields.
+// A Pair defines a table by two events. The same event at both ends measures its period.
 type Pair struct {
-	Start, Stop     string
-	Keys            []string
+	Start, Stop string
+	// Keys are what the two must agree in: "pid", "pid=next_pid", or a regexp's
+	// first group in a text field, "buf/begin (\d+)/=buf/end (\d+)/". An event
+	// that a regexp does not match is passed over.
+	Keys []string
+	// StartIf and StopIf are filters on the events.
 	StartIf, StopIf string
 	Policy          teval.Policy
-	Thread          string
+	// Thread names the field that holds the thread an instance belongs to. By
+	// default that is a key that holds a pid, or else the stop's current thread.
+	Thread string
+}
+
+// A Table describes a table.
+type Table struct {
+	Name       string
+	Measures   string // in a few words
+	Definition string // what one instance is
+	// Lacks names the events that the trace would need for it; it is empty if the table can be built.
+	Lacks string
+	// Record holds the command lines that record those events.
+	Record []string
+	// TakesEvent is set if Query.Event picks its events. OfEvents is set if each instance is one event, so that Query.If and Query.Value apply.
+	TakesEvent, OfEvents bool
 }
 
 // A Window is a range of time that includes both its ends.
@@ -53,15 +88,20 @@ func (q Query) Span() Window {
 	return *q.Window
 }
 
-// A Subject is an instance with all that it takes to show or explain it apart from its table.
-// It is analysis.Instance, which documents its fields.
+// A Subject is an instance with all that it takes to show or explain it apart from its table,
+// or else any interval of a thread's or a CPU's time.
 type Subject struct {
-	Start, Stop       int64
-	Value             int64
-	Thread            model.Thread
-	CPU               int
-	OfCPU             bool
+	Start, Stop int64
+	// Value is what its table takes statistics of: mostly Stop - Start.
+	Value  int64
+	Thread model.Thread
+	CPU    int // -1 if unknown
+	// OfCPU is set when it belongs to the CPU, and not to the thread.
+	OfCPU bool
+	// StartRow and StopRow are the events at its ends, or -1.
 	StartRow, StopRow int
-	Name              string
-	Aside             string
+	// Name says what it is, for sentences. It may be empty.
+	Name string
+	// Aside is what its table has to say of any explanation of it. It may be empty.
+	Aside string
 }

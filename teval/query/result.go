@@ -9,7 +9,7 @@ import (
 	"tracetui/teval/sheet"
 )
 
-// unstoppable is the context of the methods that were released without one. Each is one quick pass over a result.
+// unstoppable is the context of the methods that take none, as each is one quick pass over a result.
 var unstoppable = context.TODO()
 
 // A Result is the answer to a Query. Its rows are numbered from 0, as the ids of Stats.
@@ -185,7 +185,7 @@ func (r *Result) Count() int { return r.start(len(r.rows)) }
 
 // Values returns the values of a row's instances, in no order. The caller must not change them.
 func (r *Result) Values(row int) []int64 {
-	if r.isGap(row) {
+	if r.IsEmpty(row) {
 		return nil
 	}
 	end := r.rows[row].end

@@ -16,8 +16,9 @@ import (
 // A Scope gives names their meaning for one set.
 type Scope struct {
 	Trace *model.Trace
+	Table Table
 	Set   *Set
-	// TraceName is the value of the key trace.
+	// TraceName is Query.TraceName.
 	TraceName string
 	// Inside, if set, picks the instances that Query.Within keeps.
 	Inside func(*Instance) bool

@@ -18,7 +18,7 @@ func (c *Comparison) measureOn(side int, name string) pairColumn {
 	r := [2]*Result{c.New, c.Base}[side]
 	i := slices.IndexFunc(r.measures, func(m Measure) bool { return m.Name == name })
 	return pairColumn{sheet.Column{Name: name, Unit: r.measures[i].Unit}, func(rows [2]int) sheet.Cell {
-		if rows[side] < 0 || r.isGap(rows[side]) {
+		if rows[side] < 0 || r.IsEmpty(rows[side]) {
 			return sheet.NumberCell(0)
 		}
 		return sheet.NumberCell(r.measureCell(rows[side], i).Number)

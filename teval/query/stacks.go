@@ -66,8 +66,8 @@ func (s Scope) stackKey() Key {
 	return k
 }
 
-// A StackWeight is a node of the trace's tree of stacks, and the instances that end there.
-type StackWeight struct {
+// A stackWeight is a node of the trace's tree of stacks, and the instances that end there.
+type stackWeight struct {
 	Stack model.Stack
 	// Heading has a frame for each of the keys that were asked for.
 	Heading model.Stack
@@ -76,8 +76,8 @@ type StackWeight struct {
 	Count   int
 }
 
-// HeadingKeys picks, of the keys that the user asked for, those that say who ran or where. A table's default keys are not asked for.
-func (r *Result) HeadingKeys(by []string) (keys []Key) {
+// headingKeys picks, of the keys that the user asked for, those that say who ran or where. A table's default keys are not asked for.
+func (r *Result) headingKeys(by []string) (keys []Key) {
 	if slices.Equal(by, r.Set.By) {
 		return nil
 	}
@@ -97,12 +97,12 @@ func (s Scope) headingOf(keys []Key, in *Instance) (heading model.Stack) {
 	return heading
 }
 
-// StackWeights sums the instances by call stack, thread and some keys. Its cost does not depend on how deep the stacks are.
-func (r *Result) StackWeights(ctx context.Context, headings []Key) ([]StackWeight, error) {
-	var weights []StackWeight
-	at := map[StackWeight]int{} // by one with no weight
+// stackWeights sums the instances by call stack, thread and some keys. Its cost does not depend on how deep the stacks are.
+func (r *Result) stackWeights(ctx context.Context, headings []Key) ([]stackWeight, error) {
+	var weights []stackWeight
+	at := map[stackWeight]int{} // by one with no weight
 	r.eachWithCallees(ctx, func(_ int, in *Instance) {
-		place := StackWeight{Stack: r.StackOf(in), Heading: r.headingOf(headings, in), Thread: in.Thread}
+		place := stackWeight{Stack: r.StackOf(in), Heading: r.headingOf(headings, in), Thread: in.Thread}
 		i, known := at[place]
 		if !known {
 			i = len(weights)
@@ -117,37 +117,4 @@ func (r *Result) StackWeights(ctx context.Context, headings []Key) ([]StackWeigh
 		weights[i].Count++
 	})
 	return weights, context.Cause(ctx)
-}
-
-// A Stack is analysis.Stack, which documents its fields.
-type Stack struct {
-	Frames []string
-	Weight int64
-	Count  int
-}
-
-// Stacks is StackWeights with each stack written out, in order. Those with no stack are under "[no stack]".
-func (r *Result) Stacks() []Stack {
-	// Nothing can cancel this.
-	weights, _ := r.StackWeights(unstoppable, nil)
-	var stacks []Stack
-	for _, w := range weights {
-		frames := Symbols(r.Trace, w.Stack)
-		if frames == nil {
-			frames = []string{"[no stack]"}
-		}
-		stacks = append(stacks, Stack{frames, w.Weight, w.Count})
-	}
-	slices.SortFunc(stacks, func(x, y Stack) int { return slices.Compare(x.Frames, y.Frames) })
-	// Stacks that differ only in their threads or objects have the same symbols.
-	merged := stacks[:0]
-	for _, s := range stacks {
-		if n := len(merged); n > 0 && slices.Equal(merged[n-1].Frames, s.Frames) {
-			merged[n-1].Weight += s.Weight
-			merged[n-1].Count += s.Count
-		} else {
-			merged = append(merged, s)
-		}
-	}
-	return merged
 }

@@ -144,7 +144,7 @@ func (l layout) measureCell(rows rowSource, row, measure int) sheet.Cell {
 }
 
 func (r *Result) count(row int) int {
-	if r.isGap(row) {
+	if r.IsEmpty(row) {
 		return 0
 	}
 	return int(r.rows[row].end) - r.start(row)

@@ -11,6 +11,7 @@ import (
 
 // A Summary is a table in a line.
 type Summary struct {
+	Table Table
 	Count int
 	// P99 and Max are over all instances, and empty for a table without statistics.
 	P99, Max sheet.Cell
@@ -19,16 +20,18 @@ type Summary struct {
 }
 
 // Summarize sums up the instances in a window, which may be nil. Where it can, it does so without grouping them.
-func Summarize(ctx context.Context, scope Scope, window *Window) (Summary, error) {
-	set := scope.Set
-	switch {
+func Summarize(ctx context.Context, scope Scope, window *Window) (s Summary, err error) {
+	switch set := scope.Set; {
 	case set.Main == "":
-		return summarizeValues(ctx, scope, scope.window(window))
+		s, err = summarizeValues(ctx, scope, scope.window(window))
 	case set.Tally != nil && scope.window(window) == Always:
-		count, leader := set.Tally(ctx)
-		return Summary{Count: count, Worst: leader}, context.Cause(ctx)
+		s.Count, s.Worst = set.Tally(ctx)
+		err = context.Cause(ctx)
+	default:
+		s, err = summarizeRows(ctx, scope, window)
 	}
-	return summarizeRows(ctx, scope, window)
+	s.Table = scope.Table
+	return s, err
 }
 
 // A Peak is what a summary needs of some instances.
@@ -109,11 +112,11 @@ func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, e
 	if err != nil || r.Count() == 0 {
 		return Summary{}, err
 	}
-	order, err := r.Stats().Sort(ctx)
+	leader, err := r.Stats().First(ctx, 1)
 	if err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Count: r.Count(), Worst: r.RowName(int(order[0]))}
+	s := Summary{Count: r.Count(), Worst: r.RowName(leader.ID(0))}
 	if brief.Repeated {
 		s.Count = 0
 		for index := range r.list.Count {

@@ -3,6 +3,8 @@
 // The pass goes through the trace a stride at a time, and gives each consumer
 // its own events of that stride. Consumers share no state, so any core can take
 // any of them through its next stride.
+//
+// It is not promised to other programs.
 package scan
 
 import (

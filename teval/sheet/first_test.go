@@ -21,7 +21,7 @@ func TestFirstIsTheStartOfAStableSort(t *testing.T) {
 		return cmp.Or(value(int(y), 0)-value(int(x), 0), value(int(x), 1)-value(int(y), 1), int(x-y))
 	})
 	for _, n := range []int{1, 7, 1000, s.Rows + 1} {
-		if got, err := s.First(t.Context(), n, "-a", "b"); err != nil || !slices.Equal(got, want[:min(n, s.Rows)]) {
+		if got, err := s.firstIDs(t.Context(), n, "-a", "b"); err != nil || !slices.Equal(got, want[:min(n, s.Rows)]) {
 			t.Errorf("the first %d differ: %v", n, err)
 		}
 	}

@@ -1,7 +1,9 @@
 // Package sheet is rows of typed cells, and their order. It knows nothing of traces.
+// It is not promised to other programs.
 package sheet
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,15 +87,44 @@ func PlainNumber(unit Unit, n int64) string {
 }
 
 // A Sheet is rows and columns whose cells are made when they are asked for, so that it can have millions of rows.
+// Each row has an id that sorting does not change.
 type Sheet struct {
 	Columns []Column
 	Rows    int
 	// Cell returns a cell of the row with an id, which is below Rows. It is safe for concurrent use.
 	Cell func(id, column int) Cell
-	// Order is how Sort sorts when it is given no levels.
+	// Order is how Sorted sorts when it is given no levels.
 	Order []string
 	// LastTie, if set, names the column that orders rows whose keys are equal too.
 	LastTie string
+
+	ids []int32 // by position; nil until it is sorted
+}
+
+// ID returns the id of the row at a position.
+func (s Sheet) ID(row int) int {
+	if s.ids == nil {
+		return row
+	}
+	return int(s.ids[row])
+}
+
+// At returns a cell of the row at a position.
+func (s Sheet) At(row, column int) Cell { return s.Cell(s.ID(row), column) }
+
+// Sorted returns the sheet in the order of some columns, "-max" being descending, and then of its keys. Empty cells go last.
+func (s Sheet) Sorted(ctx context.Context, levels ...string) (Sheet, error) {
+	return s.First(ctx, s.Rows, levels...)
+}
+
+// First is Sorted cut to at most n rows. It takes memory for those, and not for all.
+func (s Sheet) First(ctx context.Context, n int, levels ...string) (Sheet, error) {
+	ids, err := s.firstIDs(ctx, n, levels...)
+	if err == nil && ids != nil {
+		s.ids = ids
+	}
+	s.Rows = min(s.Rows, n)
+	return s, err
 }
 
 // Index finds a column by its name, which may have the suffix that CSV gives it.

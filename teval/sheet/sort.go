@@ -14,17 +14,11 @@ import (
 // rowsPerJob keeps short sheets on one core.
 const rowsPerJob = 1 << 14
 
-// Sort returns the ids of the rows in the order of some columns, "-max" being descending,
-// and then of the keys. Empty cells go last. With nothing to sort by, it returns nil.
-func (s Sheet) Sort(ctx context.Context, levels ...string) ([]int32, error) {
-	return s.First(ctx, s.Rows, levels...)
-}
-
 // rowsPerRound is the least that First sorts at once, beside the rows that lead so far.
 const rowsPerRound = 1 << 17
 
-// First is Sort cut to at most n rows. Where they are few of many, it sorts a part at a time and keeps the leaders.
-func (s Sheet) First(ctx context.Context, n int, levels ...string) ([]int32, error) {
+// firstIDs returns the ids of the first n rows, or nil with nothing to sort by. Where they are few of many, it sorts a part at a time and keeps the leaders.
+func (s Sheet) firstIDs(ctx context.Context, n int, levels ...string) ([]int32, error) {
 	order, err := s.parseLevels(levels)
 	if err != nil || order == nil {
 		return nil, err
@@ -169,7 +163,7 @@ func evenBounds(count int) []int {
 	return bounds
 }
 
-// inPieces runs a job between each two bounds. If it is cancelled, Sort finds that from ctx.
+// inPieces runs a job between each two bounds. If it is cancelled, firstIDs finds that from ctx.
 func inPieces(ctx context.Context, bounds []int, job func(from, to int)) {
 	if len(bounds) == 2 {
 		job(bounds[0], bounds[1])

@@ -12,7 +12,7 @@ func TestManyTiesAreBrokenByTheNextNumber(t *testing.T) {
 	const rows = 2 * rowsPerJob
 	s := Sheet{Columns: []Column{{Name: "odd", Unit: Count}, {Name: "id", Unit: Count}}, Rows: rows}
 	s.Cell = func(id, column int) Cell { return NumberCell([...]int{id % 2, id}[column]) }
-	order, err := s.Sort(t.Context(), "odd", "-id")
+	order, err := s.firstIDs(t.Context(), s.Rows, "odd", "-id")
 	if err != nil || order[0] != rows-2 || order[rows/2-1] != 0 || order[rows/2] != rows-1 || order[rows-1] != 1 {
 		t.Errorf("the order begins with %v: %v", order[:3], err)
 	}
@@ -28,7 +28,7 @@ func TestSortAgreesWithAStableSortOfTheCells(t *testing.T) {
 		Columns: []Column{{Name: "n", Unit: Count}, {Name: "name", Key: true}}, Rows: len(rows),
 		Cell: func(id, column int) Cell { return rows[id][column] },
 	}
-	got, err := s.Sort(t.Context(), "-n")
+	got, err := s.firstIDs(t.Context(), s.Rows, "-n")
 	want := slices.Sorted(slices.Values(got))
 	slices.SortStableFunc(want, func(x, y int32) int {
 		a, b := rows[x], rows[y]

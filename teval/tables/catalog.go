@@ -1,4 +1,5 @@
 // Package tables defines the built-in tables and the user's pairs, each in a file of its own, and builds them.
+// It is not promised to other programs.
 package tables
 
 import (
@@ -84,19 +85,8 @@ type plan struct {
 	finish func(context.Context) (*query.Set, error)
 }
 
-// A Table is analysis.Table, which documents its fields.
-type Table struct {
-	Name       string
-	Measures   string
-	Definition string
-	Lacks      string
-	Record     []string
-
-	TakesEvent, OfEvents bool
-}
-
-func (d *definition) describe() Table {
-	t := Table{Name: d.name, Measures: d.measures, Definition: d.instance, Record: d.record, TakesEvent: d.takesEvent, OfEvents: d.ofEvents}
+func (d *definition) describe() query.Table {
+	t := query.Table{Name: d.name, Measures: d.measures, Definition: d.instance, Record: d.record, TakesEvent: d.takesEvent, OfEvents: d.ofEvents}
 	if d.record == nil && d.events != nil {
 		events := "-e " + strings.Join(d.events, " -e ")
 		t.Record = []string{"trace-cmd record " + events + " COMMAND", "perf record -a " + events + " -- COMMAND"}
@@ -104,7 +94,7 @@ func (d *definition) describe() Table {
 	return t
 }
 
-func (s *Source) describe(d *definition) Table {
+func (s *Source) describe(d *definition) query.Table {
 	t := d.describe()
 	switch {
 	case s.lacksClockFor(d):
@@ -138,7 +128,7 @@ func (s *Source) lacksClockFor(d *definition) bool {
 }
 
 // Catalog lists the built-in tables, with no regard to a trace.
-func Catalog() (tables []Table) {
+func Catalog() (tables []query.Table) {
 	for _, d := range definitions {
 		tables = append(tables, d.describe())
 	}
@@ -146,7 +136,7 @@ func Catalog() (tables []Table) {
 }
 
 // Tables lists the built-in tables, those that the trace cannot support included.
-func (s *Source) Tables() (tables []Table) {
+func (s *Source) Tables() (tables []query.Table) {
 	for _, d := range definitions {
 		tables = append(tables, s.describe(d))
 	}
@@ -156,7 +146,7 @@ func (s *Source) Tables() (tables []Table) {
 // ErrUnsupported is wrapped by the error for a table whose events the trace lacks.
 var ErrUnsupported = errors.New("the trace lacks its events")
 
-type unsupported Table
+type unsupported query.Table
 
 func (t unsupported) Unwrap() error { return ErrUnsupported }
 
@@ -195,25 +185,21 @@ func (s *Source) definition(q query.Query) (*definition, error) {
 		return d, err
 	case !d.supported(s):
 		return nil, unsupported(s.describe(d))
-	case q.Event != "" && !d.takesEvent, q.Value+q.If != "" && !d.ofEvents:
+	case q.Event != "" && !d.takesEvent, q.If != "" && !d.ofEvents:
 		return nil, fmt.Errorf("%s takes no event or condition: those are for counts, and an event for profile", d.name)
 	}
 	return d, nil
 }
 
-// Describe returns the table that a query is of.
-func (s *Source) Describe(q query.Query) (Table, error) {
-	d, err := s.definition(q)
-	if err != nil {
-		return Table{}, err
-	}
-	return d.describe(), nil
-}
-
-// Needs returns the only events that the statistics of a query depend on, or nil if they may depend on any.
+// Needs returns the only events that the statistics of a query depend on, for
+// readers.Options.Needed. It returns nil if they may depend on any.
 func Needs(q query.Query) []string {
 	d, err := definitionOf(q)
-	if err != nil || d.reads == nil || q.Unpaired {
+	if err != nil || d.reads == nil || q.Unpaired || q.Value != "" || q.Within != "" {
+		return nil
+	}
+	if strings.Contains(q.Having, "+") {
+		// A time such as +300ms counts from the first event of any kind.
 		return nil
 	}
 	tested, err := expr.Names(q.Filter)

@@ -38,23 +38,6 @@ func planProfile(r *builder, wanted func(model.Event) bool) (plan, error) {
 	return plan{[]scan.Need{scan.Consumer{Types: event.types, Step: p.add}}, p.finish}, nil
 }
 
-// ProfileInside is Scope for the profile of the samples that fall inside some instances.
-func (s *Source) ProfileInside(ctx context.Context, instances *query.Covering, q query.Query) (query.Scope, error) {
-	own, err := planProfile(&builder{Source: s, query: q}, instances.Holds)
-	if err != nil {
-		return query.Scope{}, err
-	}
-	if err := scan.Run(ctx, s.Trace, own.needs...); err != nil {
-		return query.Scope{}, err
-	}
-	set, err := own.finish(ctx)
-	if err != nil {
-		return query.Scope{}, err
-	}
-	set.Keys = append(set.Keys, s.threadKeys(set)...)
-	return query.Scope{Trace: s.Trace, Set: set}, nil
-}
-
 // A profile has an instance for each frame of each sample, the innermost first. Frames are not stored
 // for each sample: an instance's Item is its node in the tree of stacks, negated unless it is the innermost.
 type profile struct {

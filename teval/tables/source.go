@@ -2,6 +2,7 @@ package tables
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"tracetui/internal/parallel"
@@ -38,6 +39,14 @@ func New(trace *model.Trace) *Source {
 	return s
 }
 
+// Prepare builds all that lanes, wakers, causes and counters read. They build it themselves otherwise, but that cannot be cancelled.
+func (s *Source) Prepare(ctx context.Context) error {
+	return scan.Run(ctx, s.Trace, slices.Concat(s.Schedule.OriginNeeds(), s.Calls.LaneNeeds())...)
+}
+
+// HasSchedule reports whether the trace tells when threads ran. Without that, thread and CPU lanes say little.
+func (s *Source) HasSchedule() bool { return s.Schedule.Switches != nil }
+
 func (s *Source) types(names ...string) []*model.Type { return scan.Types(s.Trace, names...) }
 
 // lookup returns the types that a user's name selects.
@@ -52,11 +61,21 @@ func (s *Source) lookup(name string) ([]*model.Type, error) {
 	return nil, suggest.Unknown("event", name, names)
 }
 
-// Run answers a query.
+// Run answers a query. An error is the query's fault, unless it wraps ErrUnsupported or ctx's error.
 func (s *Source) Run(ctx context.Context, q query.Query) (*query.Result, error) {
 	scope, err := s.Scope(ctx, q)
 	if err != nil {
 		return nil, err
+	}
+	if q.Within != "" {
+		outer, err := s.Scope(ctx, query.Query{Table: q.Within, TraceName: q.TraceName})
+		if err != nil {
+			return nil, err
+		}
+		scope.Inside, err = outer.Containing(ctx, q.WithinIf)
+		if err != nil {
+			return nil, fmt.Errorf("within %s: %w", q.Within, err)
+		}
 	}
 	return query.Run(ctx, scope, q)
 }
@@ -74,46 +93,41 @@ func (s *Source) Scope(ctx context.Context, q query.Query) (scope query.Scope, e
 	return scope, err
 }
 
-// BuildForSummaries makes the tables of some queries, and any other needs, in one scan. It finishes
+// build makes some tables, and any other needs, in one scan. It finishes
 // the tables side by side, and calls ready for each from the goroutine that did.
-func (s *Source) BuildForSummaries(ctx context.Context, queries []query.Query, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
-	var builders []builder
-	for _, q := range queries {
-		builders = append(builders, builder{Source: s, query: q, forSummary: true})
-	}
-	return s.build(ctx, builders, needs, ready)
-}
-
 func (s *Source) build(ctx context.Context, builders []builder, needs []scan.Need, ready func(i int, scope query.Scope) error) error {
 	needs = slices.Clone(needs)
 	plans := make([]plan, len(builders))
+	scopes := make([]query.Scope, len(builders))
 	for i := range builders {
-		var err error
-		if plans[i], err = s.plan(&builders[i]); err != nil {
+		d, err := s.definition(builders[i].query)
+		if err != nil {
 			return err
 		}
+		if plans[i], err = s.plan(d, &builders[i]); err != nil {
+			return err
+		}
+		scopes[i] = query.Scope{Trace: s.Trace, Table: d.describe(), TraceName: builders[i].query.TraceName}
 		needs = append(needs, plans[i].needs...)
 	}
 	if err := scan.Run(ctx, s.Trace, needs...); err != nil {
 		return err
 	}
-	return parallel.For(ctx, len(plans), func(_, i int) error {
-		set, err := plans[i].finish(ctx)
-		if err != nil {
+	return parallel.For(ctx, len(plans), func(_, i int) (err error) {
+		if scopes[i].Set, err = plans[i].finish(ctx); err != nil {
 			return err
 		}
-		return ready(i, query.Scope{Trace: s.Trace, Set: set})
+		return ready(i, scopes[i])
 	})
 }
 
 // plan is a table's own plan, unless it was built lately, with what all tables share added at the end.
-func (s *Source) plan(r *builder) (plan, error) {
-	q := r.query
-	d, err := s.definition(q)
-	if err != nil {
-		return plan{}, err
+func (s *Source) plan(d *definition, r *builder) (plan, error) {
+	if !d.ofEvents {
+		// Only a table of events is built for its value: any other has it computed afterwards.
+		r.query.Value = ""
 	}
-	key := cacheKeyOf(d, q)
+	key := cacheKeyOf(d, r.query)
 	if set := s.built.recall(key); set != nil {
 		return plan{finish: func(context.Context) (*query.Set, error) { return set, nil }}, nil
 	}

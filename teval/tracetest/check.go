@@ -7,7 +7,12 @@ import (
 
 	"tracetui/internal/store"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/account"
+	"tracetui/teval/findings"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
+	"tracetui/teval/tables"
 )
 
 // shownRows bounds the rows of a sheet whose cells are made, so that large traces stay cheap.
@@ -17,25 +22,23 @@ const shownRows = 50
 // and all lanes, and checks what must hold however odd the trace is.
 func Analyse(t T, trace *model.Trace) {
 	t.Helper()
-	c := checker{t, analysis.New(trace), context.Background()}
-	var summaries []analysis.Summary
+	c := checker{t, tables.New(trace), context.Background()}
 	for _, table := range c.a.Tables() {
 		if table.Lacks != "" {
 			continue
 		}
-		c.query(analysis.Query{Table: table.Name})
-		c.query(analysis.Query{Table: table.Name, Unpaired: true})
-		summary, err := c.a.Summarize(c.ctx, table.Name, nil)
+		c.query(query.Query{Table: table.Name})
+		c.query(query.Query{Table: table.Name, Unpaired: true})
+		_, err := c.a.Summarize(c.ctx, table.Name, nil)
 		c.must(table.Name, err)
-		summaries = append(summaries, summary)
 	}
-	_, err := c.a.Findings(c.ctx, summaries)
+	_, err := findings.Find(c.ctx, Diagnoser(c.a), findings.Options{Window: query.Always})
 	c.must("findings", err)
 	if n := trace.Len(); n > 0 {
-		pair := analysis.Pair{Start: trace.Event(0).Type().Name(), Stop: trace.Event(n - 1).Type().Name(), Keys: []string{"common_pid"}}
+		pair := query.Pair{Start: trace.Event(0).Type().Name(), Stop: trace.Event(n - 1).Type().Name(), Keys: []string{"common_pid"}}
 		// Nothing can be paired in a trace with no clock.
 		if pair.Start != "" && pair.Stop != "" && trace.Info().Clock != store.NoClock {
-			c.query(analysis.Query{Pair: &pair})
+			c.query(query.Query{Pair: &pair})
 		}
 	}
 	c.lanes()
@@ -43,7 +46,7 @@ func Analyse(t T, trace *model.Trace) {
 
 type checker struct {
 	T
-	a   *analysis.Analyzer
+	a   *tables.Source
 	ctx context.Context
 }
 
@@ -53,13 +56,14 @@ func (c checker) must(what string, err error) {
 	}
 }
 
-func (c checker) query(q analysis.Query) {
+func (c checker) query(q query.Query) {
 	r, err := c.a.Run(c.ctx, q)
 	c.must(q.Table, err)
 	instances, _ := r.Instances()
 	c.show(r.Stats())
 	c.show(instances)
-	r.Stacks()
+	_, err = r.StackTree(c.ctx, nil)
+	c.must("stacks", err)
 	for in := range r.All() {
 		if in.Stop < in.Start || in.Stop-in.Start < 0 {
 			c.Fatalf("%s has the instance %+v", r.Table.Name, in)
@@ -70,22 +74,25 @@ func (c checker) query(q analysis.Query) {
 	}
 }
 
-func (c checker) show(sheet analysis.Sheet) {
-	sheet.Rows = min(sheet.Rows, shownRows)
-	sheet, err := sheet.Sorted()
+func (c checker) show(rows sheet.Sheet) {
+	rows.Rows = min(rows.Rows, shownRows)
+	rows, err := rows.Sorted(c.ctx)
 	c.must("sorting", err)
-	for row := range sheet.Rows {
-		for column := range sheet.Columns {
-			sheet.At(row, column)
+	for row := range rows.Rows {
+		for column := range rows.Columns {
+			rows.At(row, column)
 		}
 	}
 }
 
+// Diagnoser explains the instances of a source.
+func Diagnoser(a *tables.Source) *account.Diagnoser { return &account.Diagnoser{Source: a} }
+
 // Explain checks that an instance's parts add up to it, and that its path tiles it.
-func Explain(t T, a *analysis.Analyzer, in analysis.Instance) (*analysis.Explanation, *analysis.Path) {
+func Explain(t T, a *tables.Source, in query.Subject) (*account.Explanation, *account.Path) {
 	t.Helper()
 	c := checker{t, a, context.Background()}
-	x, err := a.Explain(c.ctx, in)
+	x, err := Diagnoser(a).Explain(c.ctx, in)
 	c.must("explain", err)
 	left := in.Stop - in.Start
 	for _, part := range x.Parts {
@@ -96,7 +103,7 @@ func Explain(t T, a *analysis.Analyzer, in analysis.Instance) (*analysis.Explana
 	if left != 0 {
 		t.Fatalf("the parts of %+v leave out %d: %+v", in, left, x.Parts)
 	}
-	path, err := a.Path(c.ctx, in)
+	path, err := Diagnoser(a).Path(c.ctx, in)
 	c.must("path", err)
 	at := in.Start
 	for _, piece := range path.Pieces {
@@ -108,22 +115,22 @@ func Explain(t T, a *analysis.Analyzer, in analysis.Instance) (*analysis.Explana
 	if at != in.Stop {
 		t.Fatalf("the path of %+v ends at %d", in, at)
 	}
-	c.show(x.Sheet())
-	c.show(path.Sheet())
+	c.show(x.Sheet(a))
+	c.show(path.Sheet(a))
 	return x, path
 }
 
 func (c checker) lanes() {
-	trace := c.a.Trace()
+	trace := c.a.Trace
 	info := trace.Info()
 	for cpu := range info.CPUs {
-		if covered := c.tiled(c.a.CPULane(cpu)(math.MinInt64, math.MaxInt64)); covered != info.End-info.Start {
+		if covered := c.tiled(c.a.Schedule.CPULane(cpu)(math.MinInt64, math.MaxInt64)); covered != info.End-info.Start {
 			c.Fatalf("the lane of CPU %d covers %d of %d", cpu, covered, info.End-info.Start)
 		}
 	}
 	for thread := range model.Thread(trace.Threads()) {
-		c.tiled(c.a.ThreadLane(thread)(math.MinInt64, math.MaxInt64))
-		for _, lane := range c.a.CallLanes(thread) {
+		c.tiled(c.a.Schedule.ThreadLane(thread)(math.MinInt64, math.MaxInt64))
+		for _, lane := range c.a.Calls.Lanes(thread) {
 			for call := range lane(math.MinInt64, math.MaxInt64) {
 				if call.Duration() < 0 {
 					c.Fatalf("a lane has the call %+v", call)
@@ -134,13 +141,13 @@ func (c checker) lanes() {
 }
 
 // tiled checks that each stretch starts where the last one stopped, and returns their length.
-func (c checker) tiled(stretches iter.Seq[analysis.Stretch]) (total int64) {
-	var last analysis.Stretch
+func (c checker) tiled(stretches iter.Seq[kernel.Stretch]) (total int64) {
+	var last kernel.Stretch
 	for s := range stretches {
 		if s.Duration() <= 0 || total > 0 && s.Start != last.Stop {
 			c.Fatalf("in a lane, %+v follows %+v", s, last)
 		}
-		c.a.Waker(s)
+		c.a.Schedule.WakerOf(s)
 		last, total = s, total+s.Duration()
 	}
 	return total

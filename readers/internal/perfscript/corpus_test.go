@@ -14,7 +14,8 @@ import (
 	"tracetui/readers/internal/perfdata"
 	"tracetui/readers/internal/readtest"
 	"tracetui/readers/internal/source"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/tables"
 )
 
 func loadRecording(t *testing.T, path string) *model.Trace {
@@ -34,7 +35,7 @@ func loadRecording(t *testing.T, path string) *model.Trace {
 }
 
 // rowsOf lists a table's rows.
-func rowsOf(t *testing.T, a *analysis.Analyzer, q analysis.Query) (rows []string) {
+func rowsOf(t *testing.T, a *tables.Source, q query.Query) (rows []string) {
 	result, err := a.Run(t.Context(), q)
 	if err != nil {
 		t.Fatalf("%s: %v", q.Table, err)
@@ -65,9 +66,9 @@ var (
 )
 
 func compareTables(t *testing.T, text, recording *model.Trace, name string) {
-	ofText, ofRecording := analysis.New(text), analysis.New(recording)
+	ofText, ofRecording := tables.New(text), tables.New(recording)
 	for _, table := range ofRecording.Tables() {
-		q := analysis.Query{Table: table.Name}
+		q := query.Query{Table: table.Name}
 		switch {
 		case table.Lacks != "", slices.Contains(samplesOnly, name) && !slices.Contains(sampleTables, table.Name):
 			continue

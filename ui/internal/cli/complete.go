@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -136,7 +136,7 @@ func supportedTables(_ context.Context, s *view.Session) (names []string) {
 }
 
 func eventNames(_ context.Context, s *view.Session) (names []string) {
-	for _, typ := range s.Trace().Types() {
+	for _, typ := range s.Trace.Types() {
 		names = append(names, typ.Name(), typ.System()+":"+typ.Name())
 	}
 	return names
@@ -145,14 +145,14 @@ func eventNames(_ context.Context, s *view.Session) (names []string) {
 func laneNames(_ context.Context, s *view.Session) []string { return s.NumericFields() }
 
 func taskNames(_ context.Context, s *view.Session) (names []string) {
-	for thread := range model.Thread(s.Trace().Threads()) {
-		names = append(names, s.Trace().Names(thread)...)
+	for thread := range model.Thread(s.Trace.Threads()) {
+		names = append(names, s.Trace.Names(thread)...)
 	}
 	return names
 }
 
 func (in *invocation) fieldNames(_ context.Context, s *view.Session) []string {
-	trace := s.Trace()
+	trace := s.Trace
 	return trace.AttributeNames(slices.Concat(trace.Lookup(in.Pair.Start), trace.Lookup(in.Pair.Stop), trace.Lookup(in.View.Query.Event))...)
 }
 
@@ -177,8 +177,8 @@ func (in *invocation) keyNames(ctx context.Context, s *view.Session) []string {
 }
 
 func (in *invocation) outerKeyNames(ctx context.Context, s *view.Session) []string {
-	in.View.Query = analysis.Query{Table: in.View.Query.Within}
-	in.Pair = analysis.Pair{}
+	in.View.Query = query.Query{Table: in.View.Query.Within}
+	in.Pair = query.Pair{}
 	return in.keyNames(ctx, s)
 }
 

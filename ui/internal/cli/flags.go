@@ -15,7 +15,7 @@ import (
 
 	"tracetui/internal/linux"
 	"tracetui/internal/suggest"
-	"tracetui/teval/analysis"
+	"tracetui/teval/tables"
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/view"
 )
@@ -105,7 +105,7 @@ func setsOwnFlags(cmd *cobra.Command) (set bool) {
 }
 
 func tableNames() (names []string) {
-	for _, t := range analysis.Catalog() {
+	for _, t := range tables.Catalog() {
 		names = append(names, t.Name)
 	}
 	return names

@@ -13,7 +13,7 @@ import (
 	"tracetui/internal/corpus"
 	"tracetui/readers"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/view"
 )
@@ -75,33 +75,33 @@ func TestAViewsCommandLineGivesThatView(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it loads a trace for every view")
 	}
-	window := &analysis.Window{From: 59_800_000_001, To: 59_950_000_000}
-	pair := &analysis.Pair{Start: "sched_waking", Stop: "sched_switch", Keys: []string{"pid=next_pid"}, StartIf: "prio < 120", StopIf: "cpu != 0", Policy: teval.First, Thread: "pid"}
-	table := func(show view.Show, q analysis.Query) view.View {
+	window := &query.Window{From: 59_800_000_001, To: 59_950_000_000}
+	pair := &query.Pair{Start: "sched_waking", Stop: "sched_switch", Keys: []string{"pid=next_pid"}, StartIf: "prio < 120", StopIf: "cpu != 0", Policy: teval.First, Thread: "pid"}
+	table := func(show view.Show, q query.Query) view.View {
 		return view.View{Subject: view.Table, Show: show, Query: q}
 	}
-	wakeup := analysis.Query{Table: "wakeup"}
+	wakeup := query.Query{Table: "wakeup"}
 	for source, views := range map[*view.Source][]view.View{
 		{Path: shop}: {
-			{Query: analysis.Query{Window: window}},
+			{Query: query.Query{Window: window}},
 			{Subject: view.Info},
-			{Subject: view.Events, Query: analysis.Query{Filter: `comm ~ "a*" && cpu == 1`, Window: window}, Fields: []string{"prio", "pid"}, Limit: 40},
-			{Subject: view.Table, Query: analysis.Query{Table: "wakeup", By: []string{"waker", "cpu"}}, Sort: []string{"-max", "waker"}, Limit: 3},
+			{Subject: view.Events, Query: query.Query{Filter: `comm ~ "a*" && cpu == 1`, Window: window}, Fields: []string{"prio", "pid"}, Limit: 40},
+			{Subject: view.Table, Query: query.Query{Table: "wakeup", By: []string{"waker", "cpu"}}, Sort: []string{"-max", "waker"}, Limit: 3},
 			{Subject: view.Table, Query: wakeup, Show: view.Explain, Rank: 2},
 			{Subject: view.Table, Query: wakeup, Show: view.Explain, Tail: true},
 			{Subject: view.Table, Query: wakeup, Show: view.Histogram, Linear: true, Resolution: 7},
-			table(view.Instances, analysis.Query{Table: "syscalls", Unpaired: true}),
-			table(view.Flame, analysis.Query{Table: "spans"}),
-			table(view.Path, analysis.Query{Table: "spans", Filter: `name == "order"`}),
-			table(view.Stats, analysis.Query{Table: "counts", Event: "sys_exit", If: "id == 0", Value: "ret"}),
-			table(view.Stats, analysis.Query{Pair: pair, By: []string{"none"}}),
-			{Subject: view.Timeline, Tasks: []string{"audio", "195"}, CPUs: []int{0, 1}, Query: analysis.Query{Window: window}, At: &window.To},
-			{Subject: view.Timeline, Tasks: []string{"audio"}, Show: view.Explain, Query: analysis.Query{Window: window}},
+			table(view.Instances, query.Query{Table: "syscalls", Unpaired: true}),
+			table(view.Flame, query.Query{Table: "spans"}),
+			table(view.Path, query.Query{Table: "spans", Filter: `name == "order"`}),
+			table(view.Stats, query.Query{Table: "counts", Event: "sys_exit", If: "id == 0", Value: "ret"}),
+			table(view.Stats, query.Query{Pair: pair, By: []string{"none"}}),
+			{Subject: view.Timeline, Tasks: []string{"audio", "195"}, CPUs: []int{0, 1}, Query: query.Query{Window: window}, At: &window.To},
+			{Subject: view.Timeline, Tasks: []string{"audio"}, Show: view.Explain, Query: query.Query{Window: window}},
 		},
-		{Path: tsc}:                      {table(view.Stats, analysis.Query{Table: "runtime", Window: &analysis.Window{From: 84_241_481_989, To: 84_387_169_037}})},
+		{Path: tsc}:                      {table(view.Stats, query.Query{Table: "runtime", Window: &query.Window{From: 84_241_481_989, To: 84_387_169_037}})},
 		{Path: perfData, Baseline: lost}: {{}, table(view.Stats, wakeup)},
 		{Path: lost, Options: readers.Options{From: "+10ms", To: "83.2", Events: []string{"sys_enter", "sys_exit"}, Arch: "arm64"}}: {
-			table(view.Stats, analysis.Query{Table: "syscalls"}),
+			table(view.Stats, query.Query{Table: "syscalls"}),
 		},
 	} {
 		session, err := view.Open(t.Context(), *source)

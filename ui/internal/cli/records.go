@@ -14,7 +14,7 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/readers/perf"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/view"
 )
@@ -137,32 +137,32 @@ func countRecords(records iter.Seq[perf.Record]) *view.Report {
 		counts[record.Type]++
 	}
 	types := slices.Sorted(maps.Keys(counts))
-	return &view.Report{Sheet: analysis.Sheet{
-		Columns: []analysis.Column{{Name: "type"}, {Name: "count", Unit: analysis.Count}}, Rows: len(types),
-		Cell: func(id, column int) analysis.Cell {
-			return [...]analysis.Cell{analysis.TextCell(types[id].String()), analysis.NumberCell(counts[types[id]])}[column]
+	return &view.Report{Sheet: sheet.Sheet{
+		Columns: []sheet.Column{{Name: "type"}, {Name: "count", Unit: sheet.Count}}, Rows: len(types),
+		Cell: func(id, column int) sheet.Cell {
+			return [...]sheet.Cell{sheet.TextCell(types[id].String()), sheet.NumberCell(counts[types[id]])}[column]
 		},
 	}}
 }
 
 func listRecords(records []perf.Record, heading []string) *view.Report {
-	return &view.Report{Heading: heading, Sheet: analysis.Sheet{
-		Columns: []analysis.Column{
-			{Name: "offset", Unit: analysis.ID}, {Name: "type"}, {Name: "size", Unit: analysis.ID}, {Name: "ts", Unit: analysis.Timestamp},
-			{Name: "cpu", Unit: analysis.ID}, {Name: "pid", Unit: analysis.ID}, {Name: "tid", Unit: analysis.ID}, {Name: "event"}, {Name: "info"},
+	return &view.Report{Heading: heading, Sheet: sheet.Sheet{
+		Columns: []sheet.Column{
+			{Name: "offset", Unit: sheet.ID}, {Name: "type"}, {Name: "size", Unit: sheet.ID}, {Name: "ts", Unit: sheet.Timestamp},
+			{Name: "cpu", Unit: sheet.ID}, {Name: "pid", Unit: sheet.ID}, {Name: "tid", Unit: sheet.ID}, {Name: "event"}, {Name: "info"},
 		},
 		Rows: len(records),
-		Cell: func(id, column int) analysis.Cell {
+		Cell: func(id, column int) sheet.Cell {
 			switch r := &records[id]; column {
 			case 1:
-				return analysis.TextCell(r.Type.String())
+				return sheet.TextCell(r.Type.String())
 			case 7:
-				return analysis.TextCell(r.Event)
+				return sheet.TextCell(r.Event)
 			case 8:
-				return analysis.TextCell(joinFields(r.Fields()))
+				return sheet.TextCell(joinFields(r.Fields()))
 			default:
 				n := [...]int64{r.Offset, 0, int64(r.Size), r.Time, int64(r.CPU), int64(r.PID), int64(r.TID)}[column]
-				return analysis.Cell{Number: n, Valid: n >= 0}
+				return sheet.Cell{Number: n, Valid: n >= 0}
 			}
 		},
 	}}

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tracetui/readers"
-	"tracetui/teval/analysis"
+	"tracetui/teval/tables"
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui"
@@ -79,7 +79,7 @@ func (in *invocation) loadOnlyWhatIsNeeded(format export.Format) {
 // classify tells a question that this trace cannot answer from one that is badly put.
 func classify(err error) error {
 	switch {
-	case errors.Is(err, analysis.ErrUnsupported):
+	case errors.Is(err, tables.ErrUnsupported):
 		return failed(advice{err})
 	case errors.Is(err, view.ErrNothing):
 		return failed(err)

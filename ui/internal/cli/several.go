@@ -12,7 +12,7 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/readers"
-	"tracetui/teval/analysis"
+	"tracetui/teval/tables"
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
@@ -84,7 +84,7 @@ func (in *invocation) addAll(ctx context.Context, several *view.Several, paths [
 		left++
 		in.reportLeftOut(path, err)
 		_, unread := errors.AsType[view.LoadError](err)
-		if errors.Is(err, readers.ErrOption) || !unread && !errors.Is(err, analysis.ErrUnsupported) {
+		if errors.Is(err, readers.ErrOption) || !unread && !errors.Is(err, tables.ErrUnsupported) {
 			ifNone = none
 		}
 	}
@@ -96,7 +96,7 @@ func (in *invocation) addAll(ctx context.Context, several *view.Several, paths [
 
 func (in *invocation) reportLeftOut(path string, err error) {
 	why := strings.TrimPrefix(err.Error(), path+": ")
-	if errors.Is(err, analysis.ErrUnsupported) {
+	if errors.Is(err, tables.ErrUnsupported) {
 		why, _, _ = strings.Cut(why, "; record with:")
 	}
 	fmt.Fprintf(in.stderr, "tracetui: left out %s: %s\n", text.Safe(path), text.Safe(why))

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"tracetui/internal/corpus"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/view"
 )
 
@@ -15,7 +15,7 @@ func BenchmarkRows(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for _, v := range []view.View{{Subject: view.Events}, {Subject: view.Table, Query: analysis.Query{Table: "syscalls"}, Show: view.Instances}} {
+	for _, v := range []view.View{{Subject: view.Events}, {Subject: view.Table, Query: query.Query{Table: "syscalls"}, Show: view.Instances}} {
 		report, err := session.Render(b.Context(), v)
 		if err != nil {
 			b.Fatal(err)

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/view"
 )
 
@@ -46,7 +46,7 @@ func (e csvEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []byt
 	var digits []byte
 	return appendRecords(dst, to-from, len(r.Sheet.Columns), func(row, column int) string {
 		cell, unit := r.Sheet.At(from+row, column), r.Sheet.Columns[column].Unit
-		if unit == analysis.Text || !cell.Valid {
+		if unit == sheet.Text || !cell.Valid {
 			return e.inert(cell.Text)
 		}
 		digits = view.Exact(digits[:0], unit, cell.Number)

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -73,7 +73,7 @@ func (o Options) cellText(s string) string {
 }
 
 // ofValue reports whether a column is a figure of --value. Those have the same names whatever is measured.
-func ofValue(r *view.Report, c analysis.Column) bool {
+func ofValue(r *view.Report, c sheet.Column) bool {
 	if r.View.Query.Value == "" || c.Key {
 		return false
 	}
@@ -87,9 +87,9 @@ func ofValue(r *view.Report, c analysis.Column) bool {
 }
 
 // columnName adds the unit that a duration is in. An expression, as a key, is named as it was written.
-func columnName(r *view.Report, c analysis.Column) string {
+func columnName(r *view.Report, c sheet.Column) string {
 	switch {
-	case c.Unit != analysis.Duration, ofValue(r, c), c.Key && strings.ContainsAny(c.Name, "()+-*/%"):
+	case c.Unit != sheet.Duration, ofValue(r, c), c.Key && strings.ContainsAny(c.Name, "()+-*/%"):
 		return c.Name
 	case r.Clock.Ticks:
 		return c.Name + "_ticks"

@@ -10,16 +10,16 @@ import (
 	"strings"
 	"testing"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/view"
 )
 
 // counting has rows whose durations count up from a number.
 func counting(from, rows int, name string) *view.Report {
-	return &view.Report{Sheet: analysis.Sheet{
-		Columns: []analysis.Column{{Name: "name", Key: true}, {Name: "total", Unit: analysis.Duration}, {Name: "pid", Unit: analysis.ID}}, Rows: rows,
-		Cell: func(id, column int) analysis.Cell {
-			return [...]analysis.Cell{analysis.TextCell(name), analysis.NumberCell(from + id), {}}[column]
+	return &view.Report{Sheet: sheet.Sheet{
+		Columns: []sheet.Column{{Name: "name", Key: true}, {Name: "total", Unit: sheet.Duration}, {Name: "pid", Unit: sheet.ID}}, Rows: rows,
+		Cell: func(id, column int) sheet.Cell {
+			return [...]sheet.Cell{sheet.TextCell(name), sheet.NumberCell(from + id), {}}[column]
 		},
 	}}
 }
@@ -62,7 +62,7 @@ func TestWritingCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	r := counting(0, 1<<30, "a")
-	r.Sheet.Cell = func(int, int) analysis.Cell { cancel(); return analysis.Cell{} }
+	r.Sheet.Cell = func(int, int) sheet.Cell { cancel(); return sheet.Cell{} }
 	if err := Write(ctx, io.Discard, r, Options{Format: CSV}); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}

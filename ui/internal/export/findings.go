@@ -8,7 +8,8 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/findings"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/export/page"
 	"tracetui/ui/internal/view"
 )
@@ -41,30 +42,30 @@ func findingBlocks(ctx context.Context, r *view.Report) (blocks []page.Block, er
 }
 
 // findingBlock draws the timeline that the finding's command opens, and lists where the time went.
-func findingBlock(ctx context.Context, s *view.Session, f analysis.Finding) (block page.Block, err error) {
+func findingBlock(ctx context.Context, s *view.Session, f findings.Finding) (block page.Block, err error) {
 	evidence := s.Evidence(f)
-	block = page.Block{Title: f.Kind + ": " + f.Victim + ", at " + s.Clock.Time(f.Instance.Start), Lead: f.Sentence, Command: commandOf(s, evidence)}
+	block = page.Block{Title: string(f.Kind) + ": " + f.Victim.Name + ", at " + s.Clock.Time(f.Worst.Start), Lead: f.Sentence, Command: commandOf(s, evidence)}
 	if evidence.Subject != view.Timeline {
 		return block, nil
 	}
 	explained := &view.Report{Session: s, View: view.View{Subject: view.Timeline, Show: view.Explain}, Clock: s.Clock}
-	if err := s.Investigate(ctx, explained, f.Instance); err != nil {
+	if err := s.Investigate(ctx, explained, f.Worst); err != nil {
 		return block, err
 	}
 	block.Table = pageTable(ctx, explained, min(explained.Sheet.Rows, overviewRows))
 	block.Closing = explained.Explanation.Notes
-	block.Picture, err = timelinePicture(s, evidence, &analysis.Window{From: f.Instance.Start, To: f.Instance.Stop})
+	block.Picture, err = timelinePicture(s, evidence, &query.Window{From: f.Worst.Start, To: f.Worst.Stop})
 	return block, err
 }
 
 // timelineAround is the view of an instance's thread, and of the threads and CPUs that took most of its time.
-func timelineAround(r *view.Report, instance analysis.Instance) view.View {
+func timelineAround(r *view.Report, instance query.Subject) view.View {
 	const mostThreads, mostCPUs = 5, 4
 	s := r.Session
 	from, to := surroundings(s, instance)
-	v := view.View{Subject: view.Timeline, Query: analysis.Query{Window: &analysis.Window{From: from, To: to}}}
+	v := view.View{Subject: view.Timeline, Query: query.Query{Window: &query.Window{From: from, To: to}}}
 	addThread := func(thread model.Thread) {
-		pid := s.Trace().PID(thread)
+		pid := s.Trace.PID(thread)
 		if pid > 0 && s.HasHistory(thread) && len(v.Tasks) < mostThreads && !slices.Contains(v.Tasks, strconv.Itoa(pid)) {
 			v.Tasks = append(v.Tasks, strconv.Itoa(pid))
 		}

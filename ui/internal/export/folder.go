@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/view"
 )
 
@@ -30,7 +30,7 @@ const (
 // Each trace has a file name of its own, which is the same in all subfolders, so no two processes need to agree on anything.
 type folderExport struct {
 	session  *view.Session
-	window   *analysis.Window
+	window   *query.Window
 	root     string
 	fileName string
 	written  map[string]bool // by path, in lower case, as some file systems do not tell cases apart
@@ -38,7 +38,7 @@ type folderExport struct {
 
 // ToFolder writes the instances of each table, and the events of each type, as Parquet files under a folder.
 // They replace those that the same trace left there before.
-func ToFolder(ctx context.Context, folder string, session *view.Session, window *analysis.Window) error {
+func ToFolder(ctx context.Context, folder string, session *view.Session, window *query.Window) error {
 	fileName, err := fileNameOf(session)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func ToFolder(ctx context.Context, folder string, session *view.Session, window 
 	if session.Clock.Ticks {
 		e.root = filepath.Join(folder, TicksFolder)
 	}
-	for _, typ := range session.Trace().Types() {
+	for _, typ := range session.Trace.Types() {
 		if err := e.writeEvents(ctx, typ); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func fileNameOf(s *view.Session) (string, error) {
 	}
 	info, err := os.Stat(s.Source.Path)
 	if s.Source.Path == "-" || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		identity = fmt.Sprint(s.Info.Host, " ", s.Info.Start, s.Info.End, s.Trace().Len())
+		identity = fmt.Sprint(s.Info.Host, " ", s.Info.Start, s.Info.End, s.Trace.Len())
 	}
 	hash := sha256.Sum256([]byte(identity))
 	return fmt.Sprintf("%s-%x.parquet", plainName(s.Source.Name()), hash[:8]), nil
@@ -90,7 +90,7 @@ func plainName(name string) string {
 }
 
 func (e *folderExport) writeTable(ctx context.Context, name string) error {
-	result, err := e.session.Run(ctx, analysis.Query{Table: name, Window: e.window})
+	result, err := e.session.Run(ctx, query.Query{Table: name, Window: e.window})
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (e *folderExport) writeTable(ctx context.Context, name string) error {
 }
 
 func (e *folderExport) writeEvents(ctx context.Context, typ *model.Type) error {
-	trace := e.session.Trace()
+	trace := e.session.Trace
 	from, to := 0, trace.Len()
 	if w := e.window; w != nil {
 		from = trace.Search(w.From)

@@ -9,7 +9,8 @@ import (
 
 	"tracetui/internal/progress"
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/export/page"
 	"tracetui/ui/internal/view"
 )
@@ -56,10 +57,10 @@ func overviewSections(ctx context.Context, r *view.Report) ([]page.Section, erro
 	}
 	summary := page.Block{Table: pageTable(ctx, r, r.Sheet.Rows), Command: commandOf(s, r.View)}
 	sections := []page.Section{{ID: "findings", Title: "Findings", Blocks: findings}, {ID: "tables", Title: "Tables", Blocks: []page.Block{summary}}}
-	tables := slices.DeleteFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks != "" })
+	tables := slices.DeleteFunc(s.Tables(), func(t query.Table) bool { return t.Lacks != "" })
 	for i, table := range tables {
 		progress.Report(ctx, i, len(tables))
-		report, err := renderBeside(ctx, s, view.View{Subject: view.Table, Query: analysis.Query{Table: table.Name, Window: r.View.Query.Window}})
+		report, err := renderBeside(ctx, s, view.View{Subject: view.Table, Query: query.Query{Table: table.Name, Window: r.View.Query.Window}})
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +124,7 @@ func blockOf(ctx context.Context, r *view.Report, mostRows int) (block page.Bloc
 	case r.Health != nil:
 		return block, nil
 	case isOne:
-		block.Picture, err = timelinePicture(s, timelineAround(r, instance), &analysis.Window{From: instance.Start, To: instance.Stop})
+		block.Picture, err = timelinePicture(s, timelineAround(r, instance), &query.Window{From: instance.Start, To: instance.Stop})
 	case r.Trend != nil:
 		block.Chart, block.Closing = r.Closing, nil
 	case r.View.Subject == view.Timeline:
@@ -149,7 +150,7 @@ func pageTable(ctx context.Context, r *view.Report, rows int) *page.Table {
 	t := &page.Table{}
 	for _, column := range columns {
 		c := r.Sheet.Columns[column]
-		t.Head = append(t.Head, page.Cell{Text: view.Title(c), IsNumber: c.Unit != analysis.Text})
+		t.Head = append(t.Head, page.Cell{Text: view.Title(c), IsNumber: c.Unit != sheet.Text})
 	}
 	t.Rows = func(yield func([]page.Cell) bool) {
 		for row := 0; row < rows && ctx.Err() == nil; row++ {

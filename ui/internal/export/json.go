@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -86,13 +86,13 @@ func (e *jsonEncoder) rows(dst []byte, r *view.Report, from, to int, first bool)
 // closeList ends an object or array each of whose members was followed by a comma.
 func closeList(dst []byte, end byte) []byte { return append(bytes.TrimSuffix(dst, []byte(",")), end) }
 
-func (e *jsonEncoder) appendCell(dst []byte, unit analysis.Unit, cell analysis.Cell) []byte {
+func (e *jsonEncoder) appendCell(dst []byte, unit sheet.Unit, cell sheet.Cell) []byte {
 	switch {
-	case unit == analysis.Text:
+	case unit == sheet.Text:
 		return e.appendString(dst, cell.Text)
 	case !cell.Valid:
 		return append(dst, "null"...)
-	case unit == analysis.Address:
+	case unit == sheet.Address:
 		return append(view.Exact(append(dst, '"'), unit, cell.Number), '"')
 	}
 	return view.Exact(dst, unit, cell.Number)

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tracetui/internal/parallel"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/export/parquet"
 	"tracetui/ui/internal/view"
 )
@@ -66,21 +66,21 @@ func sheetColumns(r *view.Report) (columns []typedColumn) {
 }
 
 func sheetColumn(r *view.Report, column int) typedColumn {
-	sheet := &r.Sheet
-	name, kind := columnName(r, sheet.Columns[column]), parquet.Int64
-	switch sheet.Columns[column].Unit {
-	case analysis.Text:
-		return textColumn(name, func(row int) string { return sheet.At(row, column).Text })
-	case analysis.Decimal, analysis.Percent:
+	rows := &r.Sheet
+	name, kind := columnName(r, rows.Columns[column]), parquet.Int64
+	switch rows.Columns[column].Unit {
+	case sheet.Text:
+		return textColumn(name, func(row int) string { return rows.At(row, column).Text })
+	case sheet.Decimal, sheet.Percent:
 		return doubleColumn(name, func(row int) (float64, bool) {
-			cell := sheet.At(row, column)
+			cell := rows.At(row, column)
 			return float64(cell.Number) / 1e6, cell.Valid
 		})
-	case analysis.Unsigned, analysis.Address:
+	case sheet.Unsigned, sheet.Address:
 		kind = parquet.Uint64
 	}
 	return intColumn(name, kind, func(row int) (int64, bool) {
-		cell := sheet.At(row, column)
+		cell := rows.At(row, column)
 		return cell.Number, cell.Valid
 	})
 }

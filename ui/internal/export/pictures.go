@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/export/svg"
 	"tracetui/ui/internal/view"
 )
@@ -47,14 +49,14 @@ func commandOf(s *view.Session, v view.View) string {
 
 // tablePicture draws a report's histogram or flame graph, and returns nil if it has neither.
 func tablePicture(ctx context.Context, r *view.Report) *svg.Picture {
-	inUnitOf := func(column analysis.Column) func(int64) string {
-		return func(value int64) string { return view.CellText(r.Clock, column, analysis.NumberCell(value)) }
+	inUnitOf := func(column sheet.Column) func(int64) string {
+		return func(value int64) string { return view.CellText(r.Clock, column, sheet.NumberCell(value)) }
 	}
 	switch r.View.Show {
 	case view.Histogram:
 		return svg.Histogram(r.Buckets, inUnitOf(r.Sheet.Columns[0]))
 	case view.Flame:
-		return svg.Flame(ctx, r.ReadableStacks(), inUnitOf(r.Result.Value))
+		return svg.Flame(ctx, r.ReadableStacks(), inUnitOf(r.Result.ValueColumn()))
 	}
 	return nil
 }
@@ -63,7 +65,7 @@ func tablePicture(ctx context.Context, r *view.Report) *svg.Picture {
 const mostCallLanes = 4
 
 // timelinePicture draws the threads and CPUs that a timeline view names, over its window. marked may be nil.
-func timelinePicture(s *view.Session, v view.View, marked *analysis.Window) (*svg.Picture, error) {
+func timelinePicture(s *view.Session, v view.View, marked *query.Window) (*svg.Picture, error) {
 	subjects, err := s.Subjects(v)
 	if err != nil {
 		return nil, err
@@ -88,27 +90,27 @@ func timelinePicture(s *view.Session, v view.View, marked *analysis.Window) (*sv
 }
 
 func cpuLane(s *view.Session, cpu int, from, to int64) svg.Lane {
-	name := func(stretch analysis.Stretch) string {
-		return cmp.Or(stretch.Name, s.Trace().Name(stretch.Thread, stretch.StartRow))
+	name := func(stretch kernel.Stretch) string {
+		return cmp.Or(stretch.Name, s.Trace.Name(stretch.Thread, stretch.StartRow))
 	}
-	return svg.Lane{Title: fmt.Sprint("CPU ", cpu), Stretches: s.CPULane(cpu)(from, to), Name: name, ByName: true}
+	return svg.Lane{Title: fmt.Sprint("CPU ", cpu), Stretches: s.Schedule.CPULane(cpu)(from, to), Name: name, ByName: true}
 }
 
 // threadLanes has a thread's states, and under them its outermost calls.
 func threadLanes(s *view.Session, thread model.Thread, from, to int64) (lanes []svg.Lane) {
-	trace := s.Trace()
+	trace := s.Trace
 	title := fmt.Sprint(trace.Name(thread, trace.Search(to)), " ", trace.PID(thread))
-	state := func(stretch analysis.Stretch) string {
-		if waker, woken := s.Waker(stretch); woken && stretch.State.Asleep() {
+	state := func(stretch kernel.Stretch) string {
+		if waker, woken := s.Schedule.WakerOf(stretch); woken && stretch.State.Asleep() {
 			return stretch.State.String() + " until " + waker.Name
 		}
 		return cmp.Or(stretch.Name, stretch.State.String())
 	}
-	if s.HasSchedule() && !isEmpty(s.ThreadLane(thread), from, to) {
-		lanes = append(lanes, svg.Lane{Stretches: s.ThreadLane(thread)(from, to), Name: state})
+	if s.HasSchedule() && !isEmpty(s.Schedule.ThreadLane(thread), from, to) {
+		lanes = append(lanes, svg.Lane{Stretches: s.Schedule.ThreadLane(thread)(from, to), Name: state})
 	}
-	call := func(stretch analysis.Stretch) string { return stretch.Name }
-	for _, lane := range s.CallLanes(thread) {
+	call := func(stretch kernel.Stretch) string { return stretch.Name }
+	for _, lane := range s.Calls.Lanes(thread) {
 		if len(lanes) <= mostCallLanes && !isEmpty(lane, from, to) {
 			lanes = append(lanes, svg.Lane{Stretches: lane(from, to), Name: call, ByName: true})
 		}
@@ -119,7 +121,7 @@ func threadLanes(s *view.Session, thread model.Thread, from, to int64) (lanes []
 	return lanes
 }
 
-func isEmpty(lane analysis.Lane, from, to int64) bool {
+func isEmpty(lane kernel.Lane, from, to int64) bool {
 	for range lane(from, to) {
 		return false
 	}

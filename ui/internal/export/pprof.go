@@ -9,7 +9,7 @@ import (
 	"io"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -90,10 +90,10 @@ func (p *pprofWriter) addFunctions(nodes []view.StackNode) (ids []uint64) {
 func writePprof(ctx context.Context, w io.Writer, r *view.Report, _ Options) error {
 	zipped := gzip.NewWriter(w)
 	stacks := r.Stacks
-	p := &pprofWriter{out: bufio.NewWriter(zipped), trace: r.Session.Trace(), compared: stacks.Compared, strings: map[string]uint64{}, labels: map[model.Thread]message{}}
+	p := &pprofWriter{out: bufio.NewWriter(zipped), trace: r.Session.Trace, compared: stacks.Compared, strings: map[string]uint64{}, labels: map[model.Thread]message{}}
 	p.stringIndex("")
-	weight, unit := r.Result.Value.Name, "count"
-	if r.Result.Value.Unit == analysis.Period || r.Result.Value.Unit == analysis.Duration && !r.Clock.Ticks {
+	weight, unit := r.Result.ValueColumn().Name, "count"
+	if r.Result.ValueColumn().Unit == sheet.Period || r.Result.ValueColumn().Unit == sheet.Duration && !r.Clock.Ticks {
 		unit = "nanoseconds"
 	}
 	p.addSampleType("samples", "count")

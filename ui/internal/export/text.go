@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -72,19 +72,19 @@ func (e *textEncoder) opening(dst []byte, r *view.Report) []byte {
 
 // chooseColumns leaves out minor and empty columns, and measures the rest.
 func chooseColumns(r *view.Report) (columns, widths []int) {
-	sheet := r.ForPeople()
-	columns = slices.DeleteFunc(view.Arrangement(sheet), func(column int) bool {
-		name := sheet.Columns[column].Name
+	rows := r.ForPeople()
+	columns = slices.DeleteFunc(view.Arrangement(rows), func(column int) bool {
+		name := rows.Columns[column].Name
 		sorted := slices.ContainsFunc(r.View.Sort, func(level string) bool { return strings.Contains(level, name) })
-		return view.Importance(sheet, column) < view.Minor && !sorted || name == "info" && r.View.Fields != nil && !slices.Contains(r.View.Fields, "info")
+		return view.Importance(rows, column) < view.Minor && !sorted || name == "info" && r.View.Fields != nil && !slices.Contains(r.View.Fields, "info")
 	})
-	widths = make([]int, len(sheet.Columns))
+	widths = make([]int, len(rows.Columns))
 	columns = slices.DeleteFunc(columns, func(column int) bool {
-		c := sheet.Columns[column]
-		for row := range view.Sample(sheet, measuredRows) {
-			widths[column] = max(widths[column], text.Width(view.CellText(r.Clock, c, sheet.At(row, column))))
+		c := rows.Columns[column]
+		for row := range view.Sample(rows, measuredRows) {
+			widths[column] = max(widths[column], text.Width(view.CellText(r.Clock, c, rows.At(row, column))))
 		}
-		empty := widths[column] == 0 && sheet.Rows > 0 && sheet.Rows <= measuredRows && !c.Key && r.View.Fields == nil
+		empty := widths[column] == 0 && rows.Rows > 0 && rows.Rows <= measuredRows && !c.Key && r.View.Fields == nil
 		widths[column] = max(min(widths[column], widestColumn), text.Width(view.Title(c)))
 		return empty
 	})
@@ -97,7 +97,7 @@ var spaces = bytes.Repeat([]byte(" "), 256)
 func (e *textEncoder) line(dst []byte, r *view.Report, cell func(dst []byte, column int) ([]byte, int)) []byte {
 	columns, widths, last := r.Sheet.Columns, e.widths, len(e.columns)-1
 	for i, column := range e.columns {
-		start, isText, width := len(dst), columns[column].Unit == analysis.Text, 0
+		start, isText, width := len(dst), columns[column].Unit == sheet.Text, 0
 		if dst, width = cell(dst, column); isText && i == last && r.Bar == nil {
 			break
 		}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/export/chrome"
 	"tracetui/ui/internal/view"
 )
@@ -37,7 +37,7 @@ func writeChrome(ctx context.Context, w io.Writer, r *view.Report, options Optio
 	if err != nil {
 		return err
 	}
-	return chrome.Write(ctx, w, r.Session.Analyzer, selection, options.appendString)
+	return chrome.Write(ctx, w, r.Session.Diagnoser.Source, selection, options.appendString)
 }
 
 // selectTimeline takes the threads and CPUs that a view names, or the threads of a table's instances, or else all.
@@ -48,7 +48,7 @@ func selectTimeline(r *view.Report) (selection chrome.Selection, err error) {
 	if err != nil {
 		return selection, err
 	}
-	wanted := make([]bool, s.Trace().Threads())
+	wanted := make([]bool, s.Trace.Threads())
 	for _, subject := range subjects {
 		if !subject.OfCPU {
 			wanted[subject.Thread] = true
@@ -77,18 +77,18 @@ func selectTimeline(r *view.Report) (selection chrome.Selection, err error) {
 }
 
 // subjectOf returns the instance that a report explains, or follows the path of.
-func subjectOf(r *view.Report) (analysis.Instance, bool) {
+func subjectOf(r *view.Report) (query.Subject, bool) {
 	switch {
 	case r.Explanation != nil:
 		return r.Explanation.Subject, true
 	case r.Path != nil:
 		return r.Path.Subject, true
 	}
-	return analysis.Instance{}, false
+	return query.Subject{}, false
 }
 
 // surroundings widens an instance's time, to show what led to it and what followed.
-func surroundings(s *view.Session, instance analysis.Instance) (from, to int64) {
+func surroundings(s *view.Session, instance query.Subject) (from, to int64) {
 	margin := max((instance.Stop-instance.Start)/4, 1)
-	return s.Span(&analysis.Window{From: instance.Start - margin, To: instance.Stop + margin})
+	return s.Span(&query.Window{From: instance.Start - margin, To: instance.Stop + margin})
 }

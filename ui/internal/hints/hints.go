@@ -40,7 +40,7 @@ func Events(trace *model.Trace) (events []Event) {
 
 // A Key is a way to pair two events.
 type Key struct {
-	Spec   string  // as analysis.Pair takes it
+	Spec   string  // as query.Pair takes it
 	Rate   float64 // the share of the sampled starts that found their stop
 	Values int     // the distinct ones among those
 	score  float64

@@ -8,12 +8,12 @@ import (
 
 	"tracetui/model"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 )
 
 // A Delta is a pair of events that is ready to be opened as a table.
 type Delta struct {
-	Pair  analysis.Pair
+	Pair  query.Pair
 	Count int // of its starts
 }
 
@@ -105,13 +105,13 @@ func mayStart(typ *model.Type) bool {
 }
 
 // readyPair reports false if no key pairs the two. Calls may nest, but each object has one start at a time.
-func readyPair(trace *model.Trace, start, stop string) (analysis.Pair, bool) {
+func readyPair(trace *model.Trace, start, stop string) (query.Pair, bool) {
 	starts := newSample(trace, start, 0, trace.Len(), sampleSize)
 	keys := starts.keysTo(stop)
 	if len(keys) == 0 {
-		return analysis.Pair{}, false
+		return query.Pair{}, false
 	}
-	pair := analysis.Pair{Start: start, Stop: stop, Keys: []string{keys[0].Spec}}
+	pair := query.Pair{Start: start, Stop: stop, Keys: []string{keys[0].Spec}}
 	isProbe := starts.events[0].Type().Field("__probe_ip") != nil
 	if isProbe || keys[0].Spec == "common_pid" {
 		pair.Keys, pair.Policy = []string{"common_pid"}, teval.Nested

@@ -14,7 +14,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
@@ -40,7 +40,7 @@ type screenState struct {
 	// job is the work that the screen waits for, and background the work that it does not.
 	job, background *job
 	loaded          bool
-	window          *analysis.Window // that it was loaded for
+	window          *query.Window // that it was loaded for
 	// status is shown at the top right.
 	status string
 }
@@ -74,7 +74,7 @@ type app struct {
 	screens []screen
 	overlay widget.Overlay
 	message message
-	window  *analysis.Window
+	window  *query.Window
 	tracks  sharedTracks
 
 	inbox    chan func()

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
@@ -16,8 +16,8 @@ import (
 type callsScreen struct {
 	viewer
 	// subject is the instance, unless the view picks it. family is the query that it came from.
-	subject *analysis.Instance
-	family  analysis.Query
+	subject *query.Subject
+	family  query.Query
 
 	outline   *view.Outline
 	unfolded  []bool // by line
@@ -109,12 +109,12 @@ func (s *callsScreen) selectedCall() int {
 }
 
 // selectedInstance is the time that the cursor's line stands for. For an event, it is that of the call around it.
-func (s *callsScreen) selectedInstance() analysis.Instance {
+func (s *callsScreen) selectedInstance() query.Subject {
 	if line := s.outline.Lines[s.selected()]; line.Kind == view.StateLine {
 		state := s.outline.States[line.Item]
 		return stretchOf(state.Thread, state.CPU, state.Start, state.Stop)
 	}
-	return s.outline.Calls[s.outline.Lines[s.selectedCall()].Item].Instance
+	return s.outline.Calls[s.outline.Lines[s.selectedCall()].Item].Subject
 }
 
 func (s *callsScreen) moment() (from, to int64, ok bool) {
@@ -176,7 +176,7 @@ func (s *callsScreen) commands() []keys.Command {
 	line := s.outline.Lines[at]
 	s.found.At = at
 	// Only the instance itself is one of the query that the screen came from.
-	var family analysis.Query
+	var family query.Query
 	if at == 0 {
 		family = s.family
 	}
@@ -212,11 +212,11 @@ func (s *callsScreen) words(index int) string {
 	session := s.app.session
 	switch line := s.outline.Lines[index]; line.Kind {
 	case view.EventLine:
-		e := session.Trace().Event(line.Item)
+		e := session.Trace.Event(line.Item)
 		return e.Type().Name() + " " + string(e.AppendText(nil))
 	case view.StateLine:
 		state := s.outline.States[line.Item]
-		if waker, known := session.Waker(state); known && state.State.Asleep() {
+		if waker, known := session.Schedule.WakerOf(state); known && state.State.Asleep() {
 			return fmt.Sprintf("%s, until %s woke it", state.State, waker.Name)
 		}
 		return state.State.String()
@@ -226,6 +226,6 @@ func (s *callsScreen) words(index int) string {
 }
 
 // showCalls opens the calls inside an instance of a query.
-func (a *app) showCalls(q analysis.Query, in analysis.Instance) {
+func (a *app) showCalls(q query.Query, in query.Subject) {
 	a.push(&callsScreen{viewer: viewer{current: a.viewOf(q, in, view.Calls)}, subject: &in, family: q})
 }

@@ -3,7 +3,7 @@ package tui
 import (
 	"testing"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/view"
 )
 
@@ -24,7 +24,7 @@ func oneCall(t *testing.T) view.Source {
 }
 
 func callsOfRead(t *testing.T) *driver {
-	instances := view.View{Subject: view.Table, Query: analysis.Query{Table: "functions"}, Show: view.Instances}
+	instances := view.View{Subject: view.Table, Query: query.Query{Table: "functions"}, Show: view.Instances}
 	return start(t, oneCall(t), instances, 80, 24).keys("enter")
 }
 

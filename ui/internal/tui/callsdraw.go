@@ -48,8 +48,8 @@ func (s *callsScreen) draw(r canvas.Region) {
 		s.choose(s.found.At)
 	}
 	caption := s.report.Heading[0]
-	if root := &s.outline.Calls[0]; s.app.session.Trace().Name(root.Thread, root.StopRow) != "" {
-		caption += ", in " + s.app.session.Trace().Name(root.Thread, max(root.StartRow, root.StopRow))
+	if root := &s.outline.Calls[0]; s.app.session.Trace.Name(root.Thread, root.StopRow) != "" {
+		caption += ", in " + s.app.session.Trace.Name(root.Thread, max(root.StartRow, root.StopRow))
 	}
 	head, body := s.drawCaption(r, "", caption).Split(1)
 	titles, columns := layOutCalls(head), layOutCalls(body)
@@ -80,7 +80,7 @@ func (s *callsScreen) drawFigures(c callColumns, y, index int) {
 	var start int64
 	switch line.Kind {
 	case view.EventLine:
-		start, look = s.app.session.Trace().Event(line.Item).Time(), canvas.Dim
+		start, look = s.app.session.Trace.Event(line.Item).Time(), canvas.Dim
 	case view.StateLine:
 		start, look = o.States[line.Item].Start, canvas.Warn
 		c.duration.PutRight(y, clock.Duration(duration), canvas.Warn)

@@ -4,24 +4,26 @@ import (
 	"cmp"
 	"slices"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/account"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/view"
 )
 
 // causeAtCursor says who asked for the screen's instance, if the cursor is on it, and else for what runs there.
-func (s *timelineScreen) causeAtCursor(under analysis.Stretch) (analysis.Cause, bool) {
+func (s *timelineScreen) causeAtCursor(under kernel.Stretch) (kernel.Origin, bool) {
 	session := s.app.session
 	if in := s.subject; in != nil && s.cursor >= in.Start && s.cursor <= in.Stop && s.lane().Track == s.ownerTrack(*in) {
-		if cause, found := session.CauseOf(*in); found {
+		if cause, found := session.Schedule.OriginBetween(in.StartRow, in.StopRow); found {
 			return cause, true
 		}
 	}
-	return session.CauseAt(under, s.cursor)
+	return session.Schedule.OriginAt(under, s.cursor)
 }
 
-func (s *timelineScreen) causeText(under analysis.Stretch) []string {
+func (s *timelineScreen) causeText(under kernel.Stretch) []string {
 	if cause, found := s.causeAtCursor(under); found {
 		return []string{cause.String()}
 	}
@@ -34,14 +36,14 @@ func (s *timelineScreen) goToCause() {
 	switch cause, found := s.causeAtCursor(under); {
 	case found:
 		s.app.goToActor(cause.Waker, under, s)
-	case under.State == analysis.Interrupted:
+	case under.State == kernel.Interrupted:
 		s.app.warn("the trace does not say who caused this " + under.Name)
 	default:
 		s.goToWaker(under)
 	}
 }
 
-func (s *timelineScreen) ownerTrack(in analysis.Instance) *lanes.Track {
+func (s *timelineScreen) ownerTrack(in query.Subject) *lanes.Track {
 	if in.OfCPU {
 		return s.tracks.ByCPU[in.CPU]
 	}
@@ -49,13 +51,13 @@ func (s *timelineScreen) ownerTrack(in analysis.Instance) *lanes.Track {
 }
 
 // goToWaker goes to the wakeup that ends the sleep under the cursor, or else to the thread's last one.
-func (s *timelineScreen) goToWaker(under analysis.Stretch) {
+func (s *timelineScreen) goToWaker(under kernel.Stretch) {
 	const mostSteps = 10_000
 	session := s.app.session
-	states := &lanes.Lane{Stretches: session.ThreadLane(cmp.Or(s.lane().Track.Thread, under.Thread))}
+	states := &lanes.Lane{Stretches: session.Schedule.ThreadLane(cmp.Or(s.lane().Track.Thread, under.Thread))}
 	stretch, found := states.At(s.cursor)
 	for steps := 0; found && steps < mostSteps; steps++ {
-		if _, woken := session.Waker(stretch); woken {
+		if _, woken := session.Schedule.WakerOf(stretch); woken {
 			s.app.goToWaker(stretch, s)
 			return
 		}
@@ -64,8 +66,8 @@ func (s *timelineScreen) goToWaker(under analysis.Stretch) {
 	s.app.warn("no wakeup of this thread was recorded before here")
 }
 
-func (a *app) goToWaker(stretch analysis.Stretch, from *timelineScreen) {
-	if waker, woken := a.session.Waker(stretch); woken {
+func (a *app) goToWaker(stretch kernel.Stretch, from *timelineScreen) {
+	if waker, woken := a.session.Schedule.WakerOf(stretch); woken {
 		a.goToActor(waker, stretch, from)
 	} else {
 		a.warn("no wakeup of this thread was recorded")
@@ -74,8 +76,8 @@ func (a *app) goToWaker(stretch analysis.Stretch, from *timelineScreen) {
 
 // goToActor opens a timeline on whoever brought a stretch about, at the event by which they did.
 // From another timeline, it keeps that one's pins and zoom.
-func (a *app) goToActor(actor analysis.Waker, stretch analysis.Stretch, from *timelineScreen) {
-	deed := a.session.Trace().Event(actor.Row)
+func (a *app) goToActor(actor kernel.Waker, stretch kernel.Stretch, from *timelineScreen) {
+	deed := a.session.Trace.Event(actor.Row)
 	// The moment before the event is surely still the actor's.
 	at := stretchOf(actor.Thread, deed.CPU(), deed.Time()-1, deed.Time()-1)
 	s := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}, name: actor.Name}}
@@ -105,7 +107,7 @@ func (a *app) goToActor(actor analysis.Waker, stretch analysis.Stretch, from *ti
 }
 
 // whoCommand leads from a part to its waker, or else to the thread behind it, or to whoever asked for the instance.
-func (s *explainScreen) whoCommand(part analysis.Part) []keys.Command {
+func (s *explainScreen) whoCommand(part account.Part) []keys.Command {
 	a := s.app
 	switch {
 	case part.Longest.State.Asleep():
@@ -117,8 +119,8 @@ func (s *explainScreen) whoCommand(part analysis.Part) []keys.Command {
 }
 
 // requesterCommand goes to whoever asked for an instance, or woke its thread. Finding out may take a pass over the trace.
-func (a *app) requesterCommand(in analysis.Instance) keys.Command {
-	stretch := analysis.Stretch{Start: in.Start, Stop: in.Stop, State: analysis.Runnable, CPU: in.CPU, StartRow: in.StartRow, StopRow: in.StopRow}
+func (a *app) requesterCommand(in query.Subject) keys.Command {
+	stretch := kernel.Stretch{Start: in.Start, Stop: in.Stop, State: kernel.Runnable, CPU: in.CPU, StartRow: in.StartRow, StopRow: in.StopRow}
 	if !in.OfCPU {
 		stretch.Thread = in.Thread
 	}
@@ -137,13 +139,13 @@ func (a *app) requesterCommand(in analysis.Instance) keys.Command {
 }
 
 // actorOf tries a request, and then a wakeup at either end.
-func (a *app) actorOf(in analysis.Instance, stretch analysis.Stretch) (analysis.Waker, bool) {
-	if cause, found := a.session.CauseOf(in); found {
+func (a *app) actorOf(in query.Subject, stretch kernel.Stretch) (kernel.Waker, bool) {
+	if cause, found := a.session.Schedule.OriginBetween(in.StartRow, in.StopRow); found {
 		return cause.Waker, true
 	}
-	if waker, woken := a.session.Waker(stretch); woken {
+	if waker, woken := a.session.Schedule.WakerOf(stretch); woken {
 		return waker, true
 	}
-	stretch.State = analysis.Sleeping
-	return a.session.Waker(stretch)
+	stretch.State = kernel.Sleeping
+	return a.session.Schedule.WakerOf(stretch)
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"tracetui/internal/corpus"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/view"
 )
 
@@ -38,7 +38,7 @@ swapper 0 [000] 1.000600: sched:sched_switch: swapper/0:0 [120] R ==> app:7 [120
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	byStack := view.View{Subject: view.Table, Query: analysis.Query{Table: "off-cpu", By: []string{"wchan", "stack"}}}
+	byStack := view.View{Subject: view.Table, Query: query.Query{Table: "off-cpu", By: []string{"wchan", "stack"}}}
 	d := start(t, view.Source{Path: path}, byStack, 120, 36).sees("do_nanosleep do_nanosleep ← main").lacks("schedule")
 	d.keys("F").sees("do_nanosleep").lacks("__schedule")
 }

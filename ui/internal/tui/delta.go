@@ -7,7 +7,7 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/hints"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -18,7 +18,7 @@ import (
 // deltaScreen builds a table from two events, and shows how well they pair while the user chooses.
 type deltaScreen struct {
 	screenState
-	pair      analysis.Pair
+	pair      query.Pair
 	suggested []hints.Key
 	cursor    widget.List
 	preview   *view.Report
@@ -34,7 +34,7 @@ type setting struct {
 // mostSuggestions keeps the form on a small screen.
 const mostSuggestions = 5
 
-func newDeltaScreen(pair analysis.Pair) *deltaScreen { return &deltaScreen{pair: pair} }
+func newDeltaScreen(pair query.Pair) *deltaScreen { return &deltaScreen{pair: pair} }
 
 // buildDelta asks for the start event, unless it is given, and then for the stop.
 func (a *app) buildDelta(start string) {
@@ -43,13 +43,13 @@ func (a *app) buildDelta(start string) {
 		return
 	}
 	a.pickStop(start, func(stop string, specs []string) {
-		a.push(newDeltaScreen(analysis.Pair{Start: start, Stop: stop, Keys: specs}))
+		a.push(newDeltaScreen(query.Pair{Start: start, Stop: stop, Keys: specs}))
 	})
 }
 
 func (a *app) pickStart(picked func(string)) {
 	var choices []widget.Choice
-	for _, e := range hints.Events(a.session.Trace()) {
+	for _, e := range hints.Events(a.session.Trace) {
 		choices = append(choices, widget.Choice{Name: e.Name, Remark: fmt.Sprintf("%11s", units.Count(e.Count))})
 	}
 	a.pick(&widget.Picker{Title: "the event that starts it", Choices: choices, One: picked})
@@ -57,7 +57,7 @@ func (a *app) pickStart(picked func(string)) {
 
 // pickStop offers the likeliest stops first, and gives the picked one with its likeliest key.
 func (a *app) pickStop(start string, picked func(stop string, specs []string)) {
-	trace := a.session.Trace()
+	trace := a.session.Trace
 	a.start(&a.top().state().job, func(j *job) func() {
 		stops := hints.Stops(j.ctx, trace, start)
 		return func() {
@@ -84,7 +84,7 @@ func (s *deltaScreen) click(_, y int) { s.cursor.ClickAt(y) }
 
 func (s *deltaScreen) view() view.View {
 	pair := s.pair
-	return view.View{Subject: view.Table, Query: analysis.Query{Pair: &pair, Window: s.app.window}}
+	return view.View{Subject: view.Table, Query: query.Query{Pair: &pair, Window: s.app.window}}
 }
 
 // isStale is true while the form has not been tried as it now stands.
@@ -95,7 +95,7 @@ func (s *deltaScreen) isStale() bool {
 func (s *deltaScreen) load() {
 	s.background.cancel()
 	s.preview, s.fault = nil, nil
-	trace, pair := s.app.session.Trace(), s.pair
+	trace, pair := s.app.session.Trace, s.pair
 	s.app.start(&s.job, func(*job) func() {
 		likely := hints.Keys(trace, pair.Start, pair.Stop)
 		return func() {
@@ -125,7 +125,7 @@ func (s *deltaScreen) try() {
 // edit asks for one of the pair's texts.
 func (s *deltaScreen) edit(label, help string, value *string, check func(string) error, events ...string) func() {
 	return func() {
-		trace := s.app.session.Trace()
+		trace := s.app.session.Trace
 		p := &widget.Prompt{Label: label, Help: help, Check: check, Words: trace.AttributeNames(slices.Concat(trace.Lookup(events[0]), trace.Lookup(events[len(events)-1]))...)}
 		p.Accept = func(text string) error {
 			*value = text
@@ -138,7 +138,7 @@ func (s *deltaScreen) edit(label, help string, value *string, check func(string)
 }
 
 func (s *deltaScreen) condition(label string, value *string, event string) setting {
-	trace := s.app.session.Trace()
+	trace := s.app.session.Trace
 	return setting{label, cmp.Or(*value, "always"), "", s.edit(label, "a filter on "+event+"; empty for none", value, func(expression string) error {
 		_, err := trace.Filter(expression, trace.Lookup(event)...)
 		return err
@@ -146,7 +146,7 @@ func (s *deltaScreen) condition(label string, value *string, event string) setti
 }
 
 func (s *deltaScreen) addKey() {
-	trace := s.app.session.Trace()
+	trace := s.app.session.Trace
 	s.app.ask(&widget.Prompt{
 		Label: "key", Help: `FIELD, FIELD=STOPFIELD, or a capture: buf/^begin (\d+)/=buf/^end (\d+)/`,
 		Words: trace.AttributeNames(slices.Concat(trace.Lookup(s.pair.Start), trace.Lookup(s.pair.Stop))...),
@@ -169,7 +169,7 @@ func (s *deltaScreen) settings() []setting {
 	a, p := s.app, &s.pair
 	restart := func(start string) {
 		a.pickStop(start, func(stop string, specs []string) {
-			*p = analysis.Pair{Start: start, Stop: stop, Keys: specs, Policy: p.Policy}
+			*p = query.Pair{Start: start, Stop: stop, Keys: specs, Policy: p.Policy}
 			s.load()
 		})
 	}
@@ -221,7 +221,7 @@ func (s *deltaScreen) draw(r canvas.Region) {
 }
 
 func (s *deltaScreen) drawPreview(pane, body canvas.Region) {
-	session, c := s.app.session, *s.preview.Result.Pairing
+	session, c := s.app.session, *s.preview.Result.Set.Pairing
 	starts := c.Matched + c.Replaced + c.Ignored + c.NeverStopped + c.Dropped + c.Backwards
 	title := fmt.Sprintf("%.1f%% of starts matched", 100*float64(c.Matched)/float64(max(starts, 1)))
 	if s.background.running() {
@@ -235,7 +235,7 @@ func (s *deltaScreen) drawPreview(pane, body canvas.Region) {
 		body.Columns(0, width).PutRight(y, session.Clock.Duration(in.Value), canvas.Bold)
 		x := body.Put(width+widget.Gutter, y, session.Clock.Time(in.Start), canvas.Dim) + widget.Gutter
 		body.Columns(x, nameWidth).Put(0, y, in.Name, canvas.Accent)
-		body.Put(x+nameWidth+widget.Gutter, y, string(session.Trace().Event(in.StartRow).AppendText(nil)), canvas.Dim)
+		body.Put(x+nameWidth+widget.Gutter, y, string(session.Trace.Event(in.StartRow).AppendText(nil)), canvas.Dim)
 	}
 }
 

@@ -8,8 +8,8 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/model"
-	"tracetui/teval/analysis"
 	"tracetui/teval/kernel"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -33,7 +33,7 @@ func (s *eventsScreen) click(_, y int) { s.grid.ClickAt(y) }
 
 func (s *eventsScreen) load() {
 	if at := s.current.At; at != nil && s.report == nil {
-		s.wanted = s.app.session.Trace().Search(*at)
+		s.wanted = s.app.session.Trace.Search(*at)
 	}
 	s.show(s.current)
 }
@@ -76,7 +76,7 @@ func (s *eventsScreen) moment() (from, to int64, ok bool) {
 }
 
 func (s *eventsScreen) seek(ts int64) {
-	s.grid.CentreOn(s.report.Events.Nearest(s.app.session.Trace().Search(ts)))
+	s.grid.CentreOn(s.report.Events.Nearest(s.app.session.Trace.Search(ts)))
 }
 
 // drawEventLine draws an event in one row, outside a grid.
@@ -144,7 +144,7 @@ func (s *eventsScreen) drawDetail(r canvas.Region, e model.Event) {
 	if e.PID() >= 0 {
 		field("thread", e.Comm()+" "+strconv.Itoa(e.PID()))
 	}
-	if trace := s.app.session.Trace(); s.stackRow != e.Row() && trace.HasStacks() {
+	if trace := s.app.session.Trace; s.stackRow != e.Row() && trace.HasStacks() {
 		s.stack, s.stackRow = nil, e.Row()
 		s.app.start(&s.background, func(*job) func() {
 			stack := trace.Frames(e.Stack())
@@ -168,7 +168,7 @@ func (s *eventsScreen) drawDetail(r canvas.Region, e model.Event) {
 
 // fieldChoices lists an event's own fields first, and then all other names.
 func (s *eventsScreen) fieldChoices() (choices []widget.Choice) {
-	trace := s.app.session.Trace()
+	trace := s.app.session.Trace
 	names := trace.AttributeNames()
 	if e, found := s.selected(); found {
 		for _, f := range e.Type().Fields() {
@@ -190,11 +190,11 @@ func (s *eventsScreen) pickFields() {
 
 func (s *eventsScreen) pickFrequency() {
 	s.app.pick(&widget.Picker{Title: "count the values of", Choices: s.fieldChoices(), One: func(name string) {
-		q := analysis.Query{Table: "counts", If: s.current.Query.Filter, By: []string{name}}
+		q := query.Query{Table: "counts", If: s.current.Query.Filter, By: []string{name}}
 		if e, found := s.selected(); found && e.Type().Field(name) != nil {
 			q.Event = e.Type().Name()
 			// The filter may name fields of other events.
-			if _, err := s.app.session.Trace().Filter(q.If, e.Type()); err != nil {
+			if _, err := s.app.session.Trace.Filter(q.If, e.Type()); err != nil {
 				q.Event, q.By = "", []string{"start." + name}
 			}
 		}
@@ -227,12 +227,12 @@ func (s *eventsScreen) commands() []keys.Command {
 	if s.report == nil {
 		return nil
 	}
-	a, trace := s.app, s.app.session.Trace()
+	a, trace := s.app, s.app.session.Trace
 	e, found := s.selected()
 	onTimeline := func() {
 		in := stretchOf(e.Thread(), e.CPU(), e.Time(), e.Time())
 		in.OfCPU = in.OfCPU || trace.IsIdle(in.Thread)
-		a.showOnTimeline(analysis.Query{}, in, true)
+		a.showOnTimeline(query.Query{}, in, true)
 	}
 	return slices.Concat([]keys.Command{
 		keys.SetFilter.Do("filter", func() {

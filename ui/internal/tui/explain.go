@@ -6,8 +6,9 @@ import (
 	"slices"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/account"
 	"tracetui/teval/kernel"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -21,8 +22,8 @@ type explainScreen struct {
 	viewer
 	grid widget.Grid
 	// subject is the instance, unless the view picks it. family is the query that it came from.
-	subject *analysis.Instance
-	family  analysis.Query
+	subject *query.Subject
+	family  query.Query
 	// strip is the timeline of the instance, drawn where there is room.
 	strip *timelineScreen
 }
@@ -44,7 +45,7 @@ func (s *explainScreen) load() {
 }
 
 // investigate computes a view of one instance: the given one, or else the one that the view picks.
-func investigate(session *view.Session, v view.View, subject *analysis.Instance) func(context.Context) (*view.Report, error) {
+func investigate(session *view.Session, v view.View, subject *query.Subject) func(context.Context) (*view.Report, error) {
 	return func(ctx context.Context) (*view.Report, error) {
 		if subject == nil {
 			return session.Render(ctx, v)
@@ -54,7 +55,7 @@ func investigate(session *view.Session, v view.View, subject *analysis.Instance)
 	}
 }
 
-func (s *explainScreen) show(next view.View, subject *analysis.Instance) {
+func (s *explainScreen) show(next view.View, subject *query.Subject) {
 	s.compute(investigate(s.app.session, next, subject), func(_ context.Context, r *view.Report) func() {
 		return func() {
 			s.subject = subject
@@ -107,10 +108,10 @@ func (s *explainScreen) step(direction int) {
 	})
 }
 
-func (s *explainScreen) part() (analysis.Part, bool) {
+func (s *explainScreen) part() (account.Part, bool) {
 	id, found := s.grid.Selected()
 	if !found {
-		return analysis.Part{}, false
+		return account.Part{}, false
 	}
 	return s.report.Explanation.Parts[id], true
 }
@@ -137,13 +138,13 @@ func (s *explainScreen) draw(r canvas.Region) {
 	}
 	bars := prose.Rows(y+1, 2)
 	if x.Typical == nil {
-		drawParts(bars, 0, x.Parts, x.Total, func(p analysis.Part) int64 { return p.Duration })
+		drawParts(bars, 0, x.Parts, x.Total, func(p account.Part) int64 { return p.Duration })
 	} else {
 		const labelWidth = 9
 		bars.Put(0, 0, "tail", canvas.Dim)
 		bars.Put(0, 1, "typical", canvas.Dim)
-		drawParts(bars.Columns(labelWidth, bars.W), 0, x.Parts, x.Total, func(p analysis.Part) int64 { return p.Duration })
-		drawParts(bars.Columns(labelWidth, bars.W), 1, x.Parts, x.Typical.Stop-x.Typical.Start, func(p analysis.Part) int64 { return p.Typical })
+		drawParts(bars.Columns(labelWidth, bars.W), 0, x.Parts, x.Total, func(p account.Part) int64 { return p.Duration })
+		drawParts(bars.Columns(labelWidth, bars.W), 1, x.Parts, x.Typical.Stop-x.Typical.Start, func(p account.Part) int64 { return p.Typical })
 		y++
 	}
 	table, pane := body.Rows(y+3, body.H).Split(max(min(s.grid.Height(), body.H-y-3-4), 3))
@@ -163,7 +164,7 @@ func (s *explainScreen) draw(r canvas.Region) {
 }
 
 // loadStrip readies the timeline of an explanation, with the threads that it blames.
-func (s *explainScreen) loadStrip(x *analysis.Explanation) {
+func (s *explainScreen) loadStrip(x *account.Explanation) {
 	const mostBlamed = 4
 	a := s.app
 	s.strip = nil
@@ -189,7 +190,7 @@ func (s *explainScreen) loadStrip(x *analysis.Explanation) {
 }
 
 // drawParts draws one bar of all the parts, each named if it has the room.
-func drawParts(r canvas.Region, y int, parts []analysis.Part, total int64, size func(analysis.Part) int64) {
+func drawParts(r canvas.Region, y int, parts []account.Part, total int64, size func(account.Part) int64) {
 	var sum int64
 	for _, p := range parts {
 		from := int(float64(sum) / float64(max(total, 1)) * float64(r.W))
@@ -216,7 +217,7 @@ func (s *explainScreen) commands() []keys.Command {
 			// In a tail, the part's longest piece may lie in another instance.
 			if p.Start < subject.Start || p.Stop > subject.Stop || p.Thread != subject.Thread && !subject.OfCPU {
 				elsewhere := stretchOf(p.Thread, p.CPU, p.Start, p.Stop)
-				t.subject, t.family = &elsewhere, analysis.Query{}
+				t.subject, t.family = &elsewhere, query.Query{}
 			}
 			t.current.At = new(p.Start + p.Duration()/2)
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/widget"
 )
 
@@ -19,7 +19,7 @@ func (a *app) askCPU() {
 			return fmt.Errorf("the CPUs are 0 to %d", last)
 		}
 		from, to := a.session.Span(a.window)
-		a.explainInstance(analysis.Query{}, stretchOf(model.NoThread, cpu, from, to))
+		a.explainInstance(query.Query{}, stretchOf(model.NoThread, cpu, from, to))
 		return nil
 	}})
 }

@@ -3,7 +3,8 @@ package tui
 import (
 	"context"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/findings"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -63,14 +64,14 @@ func (s *findingsScreen) draw(r canvas.Region) {
 // nameWidth is that of the column for a finding's kind, or for the name of a table that is lacking.
 const nameWidth = 14
 
-func (l *itemList) addFinding(item int, f analysis.Finding, width int) {
+func (l *itemList) addFinding(item int, f findings.Finding, width int) {
 	// Longer lines are hard to read.
 	const widest = 110
 	for y, line := range text.Wrap(f.Sentence, min(width-widget.Margin-nameWidth-1, widest)) {
 		l.add(item, func(r canvas.Region) {
 			r.Put(widget.Margin+nameWidth, 0, line, canvas.Plain)
 			if y == 0 {
-				r.Put(widget.Margin, 0, f.Kind, canvas.Warn)
+				r.Put(widget.Margin, 0, string(f.Kind), canvas.Warn)
 			}
 		})
 	}
@@ -78,22 +79,22 @@ func (l *itemList) addFinding(item int, f analysis.Finding, width int) {
 
 // findingCommands is what can be done with a finding. Its worst occurrence
 // need not be an instance of any table, so it is explained as a stretch of time.
-func (a *app) findingCommands(f analysis.Finding) []keys.Command {
+func (a *app) findingCommands(f findings.Finding) []keys.Command {
 	return []keys.Command{
 		keys.Drill.Do("evidence", func() { a.showEvidence(f) }),
 		keys.ShowTimeline.Do("", func() { a.showEvidence(f) }),
-		keys.Explain.Do("explain", func() { a.explainInstance(analysis.Query{}, f.Instance) }),
-		keys.ShowPath.Do("path", func() { a.showPath(analysis.Query{}, f.Instance) }),
-		keys.ShowHistogram.Do("", func() { a.drillInto(f.Victim, narrowed(f.Query, view.Histogram)) }),
-		keys.ShowEvents.Do("events", func() { a.showEventsOf(f.Instance) }),
+		keys.Explain.Do("explain", func() { a.explainInstance(query.Query{}, f.Worst) }),
+		keys.ShowPath.Do("path", func() { a.showPath(query.Query{}, f.Worst) }),
+		keys.ShowHistogram.Do("", func() { a.drillInto(f.Victim.Name, narrowed(f.Query, view.Histogram)) }),
+		keys.ShowEvents.Do("events", func() { a.showEventsOf(f.Worst) }),
 	}
 }
 
-func (a *app) showEvidence(f analysis.Finding) {
+func (a *app) showEvidence(f findings.Finding) {
 	v := a.session.Evidence(f)
 	if v.Subject != view.Timeline {
-		a.showEventsOf(f.Instance)
+		a.showEventsOf(f.Worst)
 		return
 	}
-	a.push(&timelineScreen{viewer: viewer{current: v}, subject: &f.Instance, zoomed: true})
+	a.push(&timelineScreen{viewer: viewer{current: v}, subject: &f.Worst, zoomed: true})
 }

@@ -3,7 +3,7 @@ package tui
 import (
 	"fmt"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/widget"
@@ -11,7 +11,7 @@ import (
 )
 
 func (s *flameScreen) weight(w int64) string {
-	return view.CellText(s.app.session.Clock, s.report.Result.Value, analysis.NumberCell(w))
+	return view.CellText(s.app.session.Clock, s.report.Result.ValueColumn(), sheet.NumberCell(w))
 }
 
 func (s *flameScreen) share(w int64) string {
@@ -36,7 +36,7 @@ func (s *flameScreen) draw(r canvas.Region) {
 	if s.search.Pattern != "" {
 		s.status = fmt.Sprintf("%q is in %s", s.search.Pattern, s.share(s.matched))
 	}
-	body := s.drawNotes(s.drawCaption(r, lead, "by "+s.report.Result.Value.Name))
+	body := s.drawNotes(s.drawCaption(r, lead, "by "+s.report.Result.ValueColumn().Name))
 	if s.asTree {
 		s.drawTree(body)
 		return
@@ -128,7 +128,7 @@ func (s *flameScreen) drawTree(r canvas.Region) {
 		}
 		return x + widget.Gutter
 	}
-	head.Put(figures(head, 0, canvas.Dim, "total", "self", s.report.Result.Value.Name), 0, "function", canvas.Dim)
+	head.Put(figures(head, 0, canvas.Dim, "total", "self", s.report.Result.ValueColumn().Name), 0, "function", canvas.Dim)
 	// Deep stacks slide left, so that the selected name shows.
 	slide := max(s.selected.Depth-(r.W-50)/2, 0)
 	for y, row := range s.cursor.Visible(body) {

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"tracetui/internal/expr"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -28,13 +29,13 @@ func (s *functionScreen) load()          { s.show(s.current) }
 func (s *functionScreen) show(next view.View) {
 	s.request(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
-			sheet := r.Sheet
-			sheet.Columns = slices.Clone(sheet.Columns)
-			sheet.Columns[0].Key, sheet.Columns[1].Key = true, true
+			rows := r.Sheet
+			rows.Columns = slices.Clone(rows.Columns)
+			rows.Columns[0].Key, rows.Columns[1].Key = true, true
 			s.grid.Picture = &widget.Picture{Least: 8, Most: 40, Importance: 45, Draw: func(area canvas.Region, id int) {
 				widget.DrawBar(area, 0, r.Bar(id), canvas.Accent)
 			}}
-			s.grid.Show(&s.viewer, sheet)
+			s.grid.Show(&s.viewer, rows)
 			s.grid.CentreOn(slices.IndexFunc(r.Neighbours.Rows, func(n view.Neighbour) bool { return n.Relation == view.Itself }))
 		}
 	})
@@ -45,7 +46,7 @@ func (s *functionScreen) draw(r canvas.Region) {
 		return
 	}
 	n := s.report.Neighbours
-	weight := view.CellText(s.Clock(), s.report.Result.Value, analysis.NumberCell(n.Inclusive))
+	weight := view.CellText(s.Clock(), s.report.Result.ValueColumn(), sheet.NumberCell(n.Inclusive))
 	const nameRows = 3
 	y := min(r.Inset(1).Rows(0, nameRows).Paragraph(0, s.current.Focus, canvas.Bold), nameRows)
 	lead := fmt.Sprintf("%s with its callees, %.1f%% of all", weight, 100*float64(n.Inclusive)/float64(max(n.Total, 1)))
@@ -76,16 +77,16 @@ func (s *functionScreen) commands() []keys.Command {
 }
 
 // isProfile reports whether a result's instances are the frames of samples.
-func isProfile(result *analysis.Result) bool {
+func isProfile(result *query.Result) bool {
 	return result.Table.TakesEvent && !result.Table.OfEvents
 }
 
 // withFunction is the view of the instances whose stacks have a function.
-func withFunction(q analysis.Query, name string) view.View {
+func withFunction(q query.Query, name string) view.View {
 	return narrowed(q, view.Instances, "stack =~ "+expr.Quote("(^|;)"+regexp.QuoteMeta(name)+"(;|$)"))
 }
 
-func (a *app) showFlameOf(q analysis.Query, focus string, callers bool) {
+func (a *app) showFlameOf(q query.Query, focus string, callers bool) {
 	v := narrowed(q, view.Flame)
 	v.Focus, v.Callers = focus, callers
 	a.drillInto("", v)
@@ -130,7 +131,7 @@ func (s *statsScreen) profileCommands() []keys.Command {
 }
 
 // profileInside offers the profile of the samples that fall inside a query's instances, if the trace has samples.
-func (a *app) profileInside(name string, q analysis.Query) []keys.Command {
+func (a *app) profileInside(name string, q query.Query) []keys.Command {
 	// There, these are about the profile's own rows.
 	q.By, q.Having = nil, ""
 	return keys.When(a.session.SampledEvents() != nil, keys.ShowProfile.Do("profile", func() { a.drillInto(name, narrowed(q, view.Profile)) }))

@@ -77,7 +77,7 @@ func (s *heatScreen) draw(r canvas.Region) {
 		s.current.Resolution = s.columns()
 		s.show(s.current)
 	}
-	body := s.drawCaption(r, "", "instances by when they start and by their "+s.report.Result.Value.Name)
+	body := s.drawCaption(r, "", "instances by when they start and by their "+s.report.Result.ValueColumn().Name)
 	if s.cursor.Count == 0 {
 		body.Put(widget.Margin, 0, "nothing here", canvas.Dim)
 		return
@@ -88,7 +88,7 @@ func (s *heatScreen) draw(r canvas.Region) {
 	area, foot := body.Split(min(body.H-2, s.cursor.Count*tall))
 	lanes.DrawRuler(ruler.Columns(heatLabelWidth, len(h.Counts)), session.Clock, h.From, h.Step)
 	s.left = area.X + heatLabelWidth
-	painter := widget.NewBucketPainter(session, s.report.Result.Value, h.Buckets)
+	painter := widget.NewBucketPainter(session, s.report.Result.ValueColumn(), h.Buckets)
 	for y, row := range s.cursor.Visible(area.Rows(0, area.H/tall)) {
 		band, bucket, look := area.Rows(y*tall, tall), s.bucketAt(row), canvas.Dim
 		if row == s.cursor.At {
@@ -143,7 +143,7 @@ func (s *heatScreen) commands() []keys.Command {
 			from, to := h.Column(s.column)
 			bucket := h.Buckets.All[s.bucketAt(s.cursor.At)]
 			during := fmt.Sprintf("start_ts >= %s && start_ts < %s", clock.Time(from), clock.Time(to))
-			s.app.drillInto(clock.TimeAt(from, h.Step), narrowed(result.Query, view.Instances, inBucket(result.Value, bucket), during))
+			s.app.drillInto(clock.TimeAt(from, h.Step), narrowed(result.Query, view.Instances, inBucket(result.ValueColumn(), bucket), during))
 		}),
 		keys.PreviousChange.Do("next filled cell", func() { s.step(-1) }),
 		keys.NextChange.Do("next filled cell", func() { s.step(1) }),

@@ -8,7 +8,7 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
@@ -52,7 +52,7 @@ func (s *histogramScreen) show(next view.View) {
 		return session.Render(ctx, next)
 	}, func(_ context.Context, r *view.Report) func() {
 		return func() {
-			s.painter = widget.NewBucketPainter(session, r.Result.Value, r.Buckets)
+			s.painter = widget.NewBucketPainter(session, r.Result.ValueColumn(), r.Buckets)
 			s.cursor.SetCount(len(r.Buckets.All))
 			s.status = units.Plural(r.Buckets.Count, "instance")
 		}
@@ -101,7 +101,7 @@ func (s *histogramScreen) draw(r canvas.Region) {
 }
 
 // inBucket is the filter for the instances in a bucket.
-func inBucket(column analysis.Column, b teval.Bucket) string {
+func inBucket(column sheet.Column, b teval.Bucket) string {
 	return fmt.Sprintf("%[1]s >= %[2]s && %[1]s < %[3]s", column.Name, view.Exact(nil, column.Unit, b.Low), view.Exact(nil, column.Unit, b.High))
 }
 
@@ -120,7 +120,7 @@ func (s *histogramScreen) commands() []keys.Command {
 	resolution := max(s.current.Resolution, 1)
 	return slices.Concat(keys.When(s.report.Buckets.Count > 0, keys.Drill.Do("instances", func() {
 		bucket := s.report.Buckets.All[s.cursor.At]
-		s.app.drillInto(s.painter.Name(bucket), narrowed(result.Query, view.Instances, inBucket(result.Value, bucket)))
+		s.app.drillInto(s.painter.Name(bucket), narrowed(result.Query, view.Instances, inBucket(result.ValueColumn(), bucket)))
 	}), s.app.worstCommand(keys.ShowWorst, result), s.app.worstCommand(keys.ShowTimeline, result)), []keys.Command{
 		keys.ShowHistogram.Do("heat map", func() { s.app.drillInto("", narrowed(result.Query, view.HeatMap)) }),
 		keys.SwitchScale.Do("log/linear", rescale(!s.current.Linear, 0)),

@@ -9,7 +9,8 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/tables"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
@@ -37,7 +38,7 @@ func (s *instancesScreen) show(next view.View) {
 		greatest := worstOf(r.Result).Value
 		return func() {
 			s.grid.Sort, s.grid.Picture, s.grid.SameKeys = &s.current.Sort, nil, r.Result.Rows() == 1 && s.drilled
-			if value, _ := r.Sheet.Index(r.Result.Value.Name); greatest > 0 {
+			if value, _ := r.Sheet.Index(r.Result.ValueColumn().Name); greatest > 0 {
 				s.grid.Picture = &widget.Picture{Least: 10, Most: 30, Importance: 46, Draw: func(area canvas.Region, id int) {
 					widget.DrawBar(area, 0, float64(r.Sheet.Cell(id, value).Number)/float64(greatest), canvas.Accent)
 				}}
@@ -49,10 +50,10 @@ func (s *instancesScreen) show(next view.View) {
 	})
 }
 
-func (s *instancesScreen) selected() (analysis.Instance, bool) {
+func (s *instancesScreen) selected() (query.Subject, bool) {
 	id, found := s.grid.Selected()
 	if !found {
-		return analysis.Instance{}, false
+		return query.Subject{}, false
 	}
 	return s.report.Instance(id), true
 }
@@ -81,7 +82,7 @@ func (s *instancesScreen) draw(r canvas.Region) {
 	pane.Rule(0, fmt.Sprintf("%s of %s", units.Count(s.grid.At+1), units.Count(s.grid.Count)))
 	for y, row := range slices.Compact([]int{in.StartRow, in.StopRow}) {
 		if line := pane.Rows(y+1, 1).Columns(widget.Margin, pane.W-widget.Margin-1); row >= 0 {
-			drawEventLine(line, s.app.session, s.app.session.Trace().Event(row))
+			drawEventLine(line, s.app.session, s.app.session.Trace.Event(row))
 		} else {
 			line.Put(0, 0, []string{"it began before the trace did", "it had not ended when the trace did"}[y], canvas.Dim)
 		}
@@ -109,7 +110,7 @@ func (s *instancesScreen) commands() []keys.Command {
 }
 
 // worstOf returns a result's instance of the greatest value.
-func worstOf(result *analysis.Result) (worst analysis.Instance) {
+func worstOf(result *query.Result) (worst query.Subject) {
 	for row := range result.Rows() {
 		if in := result.Worst(row); row == 0 || in.Value > worst.Value {
 			worst = in
@@ -119,20 +120,20 @@ func worstOf(result *analysis.Result) (worst analysis.Instance) {
 }
 
 // worstCommand goes to that instance, of a result that has one.
-func (a *app) worstCommand(act keys.Action, result *analysis.Result) keys.Command {
+func (a *app) worstCommand(act keys.Action, result *query.Result) keys.Command {
 	return act.Do("", func() { a.showOnTimeline(result.Query, worstOf(result), act == keys.ShowWorst) })
 }
 
 // familyCommands leads from one instance back to the others of its query, if it has one.
-func (a *app) familyCommands(q analysis.Query) []keys.Command {
+func (a *app) familyCommands(q query.Query) []keys.Command {
 	return keys.When(view.NamesTable(q), keys.ShowHistogram.Do("", func() { a.drillInto("", narrowed(q, view.Histogram)) }))
 }
 
 // instanceCommands is what can be done with one instance of a query, wherever it is shown.
-func (a *app) instanceCommands(q analysis.Query, in analysis.Instance) []keys.Command {
+func (a *app) instanceCommands(q query.Query, in query.Subject) []keys.Command {
 	onTimeline, inCalls := func() { a.showOnTimeline(q, in, true) }, func() { a.showCalls(q, in) }
 	drill, timeline := keys.Drill.Do("timeline", onTimeline), keys.ShowTimeline.Do("", onTimeline)
-	if a.session.IsCall(in) {
+	if a.session.Calls.IsCall(in) {
 		drill, timeline.Label = keys.Drill.Do("calls", inCalls), "timeline"
 	}
 	return []keys.Command{
@@ -147,35 +148,35 @@ func (a *app) instanceCommands(q analysis.Query, in analysis.Instance) []keys.Co
 }
 
 // viewOfInstance is the view that a command line would need to single out an instance.
-func (a *app) viewOfInstance(q analysis.Query, in analysis.Instance, show view.Show) view.View {
+func (a *app) viewOfInstance(q query.Query, in query.Subject, show view.Show) view.View {
 	clock := a.session.Clock
 	q.Filter, q.By = "", nil
 	conditions := []string{"start_ts == " + clock.Time(in.Start), "stop_ts == " + clock.Time(in.Stop)}
 	if in.OfCPU {
 		conditions = append(conditions, "cpu == "+strconv.Itoa(in.CPU))
 	} else if in.Thread != model.NoThread && !hasEventKeys(q) {
-		conditions = append(conditions, "pid == "+strconv.Itoa(a.session.Trace().PID(in.Thread)))
+		conditions = append(conditions, "pid == "+strconv.Itoa(a.session.Trace.PID(in.Thread)))
 	}
 	return narrowed(q, show, conditions...)
 }
 
 // hasEventKeys reports whether a query's keys are fields of events, so that pid need not be the thread's.
-func hasEventKeys(q analysis.Query) bool {
-	return q.Pair != nil || slices.ContainsFunc(analysis.Catalog(), func(t analysis.Table) bool { return t.Name == q.Table && t.OfEvents })
+func hasEventKeys(q query.Query) bool {
+	return q.Pair != nil || slices.ContainsFunc(tables.Catalog(), func(t query.Table) bool { return t.Name == q.Table && t.OfEvents })
 }
 
 // viewOfStretch is the view of a thread's or a CPU's time.
-func (a *app) viewOfStretch(in analysis.Instance, show view.Show) view.View {
-	v := view.View{Subject: view.Timeline, Show: show, Query: analysis.Query{Window: &analysis.Window{From: in.Start, To: in.Stop}}}
+func (a *app) viewOfStretch(in query.Subject, show view.Show) view.View {
+	v := view.View{Subject: view.Timeline, Show: show, Query: query.Query{Window: &query.Window{From: in.Start, To: in.Stop}}}
 	if in.OfCPU {
 		v.CPUs = []int{in.CPU}
 	} else {
-		v.Tasks = []string{strconv.Itoa(a.session.Trace().PID(in.Thread))}
+		v.Tasks = []string{strconv.Itoa(a.session.Trace.PID(in.Thread))}
 	}
 	return v
 }
 
-func (a *app) viewOf(q analysis.Query, in analysis.Instance, show view.Show) view.View {
+func (a *app) viewOf(q query.Query, in query.Subject, show view.Show) view.View {
 	if !view.NamesTable(q) {
 		return a.viewOfStretch(in, show)
 	}
@@ -183,31 +184,31 @@ func (a *app) viewOf(q analysis.Query, in analysis.Instance, show view.Show) vie
 }
 
 // explainInstance explains an instance of a query or, given an empty query, any stretch of time.
-func (a *app) explainInstance(q analysis.Query, in analysis.Instance) {
+func (a *app) explainInstance(q query.Query, in query.Subject) {
 	a.push(&explainScreen{viewer: viewer{current: a.viewOf(q, in, view.Explain)}, subject: &in, family: q})
 }
 
 // explainStretch explains a thread's time in the time window.
 func (a *app) explainStretch(thread model.Thread) {
 	from, to := a.session.Span(a.window)
-	a.explainInstance(analysis.Query{}, stretchOf(thread, -1, from, to))
+	a.explainInstance(query.Query{}, stretchOf(thread, -1, from, to))
 }
 
-func stretchOf(thread model.Thread, cpu int, from, to int64) analysis.Instance {
-	return analysis.Instance{Start: from, Stop: to, Value: to - from, Thread: thread, CPU: cpu, OfCPU: thread == model.NoThread, StartRow: -1, StopRow: -1}
+func stretchOf(thread model.Thread, cpu int, from, to int64) query.Subject {
+	return query.Subject{Start: from, Stop: to, Value: to - from, Thread: thread, CPU: cpu, OfCPU: thread == model.NoThread, StartRow: -1, StopRow: -1}
 }
 
-func (a *app) showPath(q analysis.Query, in analysis.Instance) {
+func (a *app) showPath(q query.Query, in query.Subject) {
 	a.push(&timelineScreen{viewer: viewer{current: a.viewOf(q, in, view.Path)}, subject: &in, family: q, zoomed: true})
 }
 
 // showOnTimeline shows an instance close up, or within the whole trace.
-func (a *app) showOnTimeline(q analysis.Query, in analysis.Instance, zoomed bool) {
+func (a *app) showOnTimeline(q query.Query, in query.Subject, zoomed bool) {
 	a.push(&timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &in, family: q, zoomed: zoomed})
 }
 
-func (a *app) showEventsOf(in analysis.Instance) {
-	a.showEventsAt(cmp.Or(in.StartRow+1, in.StopRow+1, a.session.Trace().Search(in.Start)+1) - 1)
+func (a *app) showEventsOf(in query.Subject) {
+	a.showEventsAt(cmp.Or(in.StartRow+1, in.StopRow+1, a.session.Trace.Search(in.Start)+1) - 1)
 }
 
 func (a *app) showEventsAt(row int) {

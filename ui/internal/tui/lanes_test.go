@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/view"
 )
 
@@ -79,7 +79,7 @@ func TestIdleStatesAndFrequenciesDrawByThemselves(t *testing.T) {
 }
 
 func TestAHeatMapOfValuesSpreadsThem(t *testing.T) {
-	q := analysis.Query{Table: "counts", Value: "temp"}
+	q := query.Query{Table: "counts", Value: "temp"}
 	start(t, thermal(t), view.View{Subject: view.Table, Query: q, Show: view.HeatMap}, 80, 40).sees("59,000", "55,000", "40,000")
 }
 

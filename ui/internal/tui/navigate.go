@@ -7,7 +7,7 @@ import (
 
 	"tracetui/internal/expr"
 	"tracetui/internal/suggest"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
@@ -70,7 +70,7 @@ func screenFor(base viewer) screen {
 }
 
 // narrowed is a view of some of a query's instances.
-func narrowed(q analysis.Query, show view.Show, conditions ...string) view.View {
+func narrowed(q query.Query, show view.Show, conditions ...string) view.View {
 	q.Filter = expr.And(append([]string{q.Filter}, conditions...)...)
 	if len(conditions) > 0 && show != view.Stats {
 		// The row has passed already, and a part of its instances might not.
@@ -117,17 +117,17 @@ type seekable interface{ seek(ts int64) }
 // setWindow sets one end of the window, 0 or 1, from the cursor, or else asks for it.
 func (a *app) setWindow(end int) {
 	apply := func(ts int64) {
-		w := analysis.Window{From: math.MinInt64, To: math.MaxInt64}
+		w := query.Window{From: math.MinInt64, To: math.MaxInt64}
 		if a.window != nil {
 			w = *a.window
 		}
 		switch {
 		case end == 0 && ts > w.To:
-			w = analysis.Window{From: ts, To: math.MaxInt64}
+			w = query.Window{From: ts, To: math.MaxInt64}
 		case end == 0:
 			w.From = ts
 		case ts < w.From:
-			w = analysis.Window{From: ts, To: w.From}
+			w = query.Window{From: ts, To: w.From}
 		default:
 			w.To = ts
 		}
@@ -158,7 +158,7 @@ func (a *app) askGoTo() {
 	places := map[string]view.View{"events": {Subject: view.Events}, "timeline": {Subject: view.Timeline}, "health": {Subject: view.Info}, "findings": {Subject: view.Findings}}
 	var names []string
 	for _, t := range a.session.Tables() {
-		places[t.Name], names = view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}}, append(names, t.Name)
+		places[t.Name], names = view.View{Subject: view.Table, Query: query.Query{Table: t.Name}}, append(names, t.Name)
 	}
 	names = append(names, "events", "timeline", "health", "findings")
 	a.ask(&widget.Prompt{Label: "go to", Help: "a table's name, a time such as " + a.sampleTime() + ", or +300ms", Words: names,

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/findings"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/hints"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
@@ -19,9 +20,9 @@ import (
 type overviewScreen struct {
 	viewer
 	itemList
-	tables, lacking []analysis.Table
-	summaries, base []*analysis.Summary
-	findings        []analysis.Finding
+	tables, lacking []query.Table
+	summaries, base []*query.Summary
+	findings        []findings.Finding
 	deltas          []hints.Delta
 	// unlisted counts the findings after those. They share one item.
 	unlisted int
@@ -48,7 +49,7 @@ func (s *overviewScreen) load() {
 	s.current.Query.Window, s.tables, s.deltas, s.lacking = window, nil, nil, nil
 	s.findings, s.unlisted, s.surveyed = nil, 0, false
 	s.app.start(&s.job, func(j *job) func() {
-		tables, deltas := session.Tables(), hints.Deltas(j.ctx, session.Trace())
+		tables, deltas := session.Tables(), hints.Deltas(j.ctx, session.Trace)
 		return func() {
 			s.deltas = deltas
 			for _, t := range tables {
@@ -58,25 +59,25 @@ func (s *overviewScreen) load() {
 					s.lacking = append(s.lacking, t)
 				}
 			}
-			s.summaries, s.base = make([]*analysis.Summary, len(s.tables)), make([]*analysis.Summary, len(s.tables))
+			s.summaries, s.base = make([]*query.Summary, len(s.tables)), make([]*query.Summary, len(s.tables))
 			s.update()
 			s.survey(window)
 		}
 	})
 }
 
-func (s *overviewScreen) survey(window *analysis.Window) {
+func (s *overviewScreen) survey(window *query.Window) {
 	session := s.app.session
 	s.app.start(&s.background, func(j *job) func() {
-		_, err := session.Survey(j.ctx, window, func(summary analysis.Summary) {
+		_, err := session.Survey(j.ctx, window, func(summary query.Summary) {
 			base := session.BaselineSummary(j.ctx, summary.Table.Name, window)
 			j.post(func() {
-				i := slices.IndexFunc(s.tables, func(t analysis.Table) bool { return t.Name == summary.Table.Name })
+				i := slices.IndexFunc(s.tables, func(t query.Table) bool { return t.Name == summary.Table.Name })
 				s.summaries[i], s.base[i] = &summary, base
 				s.update()
 			})
 		})
-		var findings []analysis.Finding
+		var findings []findings.Finding
 		if err == nil {
 			findings, err = session.FindingsIn(j.ctx, window)
 		}
@@ -96,12 +97,12 @@ func (s *overviewScreen) survey(window *analysis.Window) {
 }
 
 func (s *overviewScreen) update() {
-	sheet := view.SummarySheet(s.tables, s.summaries)
+	rows := view.SummarySheet(s.tables, s.summaries)
 	if s.app.session.Baseline != nil {
-		sheet = view.WithBaseline(sheet, view.SummarySheet(s.tables, s.base))
+		rows = view.WithBaseline(rows, view.SummarySheet(s.tables, s.base))
 	}
-	sheet.Columns[0].Key = true
-	s.grid.Show(&s.viewer, sheet)
+	rows.Columns[0].Key = true
+	s.grid.Show(&s.viewer, rows)
 	// Room for the usual figures keeps the columns still as they arrive.
 	for column, width := range map[int]int{2: 6, 3: 7, 4: 7, 5: 11} {
 		s.grid.Reserve(column, width)
@@ -172,13 +173,13 @@ func (s *overviewScreen) itemCommands(at int) []keys.Command {
 	))
 }
 
-func (s *overviewScreen) open(t analysis.Table, show view.Show) {
-	s.app.open(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Show: show})
+func (s *overviewScreen) open(t query.Table, show view.Show) {
+	s.app.open(view.View{Subject: view.Table, Query: query.Query{Table: t.Name}, Show: show})
 }
 
 // openWorst opens a table with its worst row on top, and passes a key on to that row.
-func (s *overviewScreen) openWorst(t analysis.Table, act keys.Action) {
-	s.app.open(view.View{Subject: view.Table, Query: analysis.Query{Table: t.Name}, Sort: []string{"-max"}})
+func (s *overviewScreen) openWorst(t query.Table, act keys.Action) {
+	s.app.open(view.View{Subject: view.Table, Query: query.Query{Table: t.Name}, Sort: []string{"-max"}})
 	s.app.passOn(act)
 }
 
@@ -223,7 +224,7 @@ func (s *overviewScreen) draw(r canvas.Region) {
 // drawActivity shows how many events each part of the trace has.
 func (s *overviewScreen) drawActivity(r canvas.Region) {
 	session := s.app.session
-	trace, span := session.Trace(), float64(session.Info.End)-float64(session.Info.Start)
+	trace, span := session.Trace, float64(session.Info.End)-float64(session.Info.Start)
 	from, to := session.Span(s.app.window)
 	edge := func(x int) int64 { return session.Info.Start + int64(span*float64(x)/float64(r.W)) }
 	counts, most, before := make([]int, r.W), 1, 0

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/view"
 )
 
@@ -43,7 +43,7 @@ func TestAPhaseOfAProfileIsChosenOnTheTimeline(t *testing.T) {
 func TestTheProfileInsideARowsInstances(t *testing.T) {
 	source := shipped("chain/amd64-static.data.zst")
 	source.Options.SymFS = filepath.Dir(source.Path)
-	periods := analysis.Query{Pair: &analysis.Pair{Start: "cpu-clock", Stop: "cpu-clock"}}
+	periods := query.Query{Pair: &query.Pair{Start: "cpu-clock", Stop: "cpu-clock"}}
 	d := start(t, source, view.View{Subject: view.Table, Query: periods}, 100, 30).keys("P").sees("fall inside", "spin")
 	d.keys("P").sees("at or above p99").keys("P").row("spin").keys("enter").sees("caller sized")
 }

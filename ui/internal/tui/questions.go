@@ -6,7 +6,7 @@ import (
 
 	"tracetui/internal/expr"
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
 )
@@ -23,14 +23,14 @@ func (s *statsScreen) questionCommands() []keys.Command {
 }
 
 // instanceNames lists what an expression on a result's instances may read.
-func instanceNames(result *analysis.Result) []string {
+func instanceNames(result *query.Result) []string {
 	return append(result.KeyNames(), result.FigureNames()...)
 }
 
 // askQuery edits one part of the query. The prompt's check sees the query as it would become.
-func (s *statsScreen) askQuery(p *widget.Prompt, text string, change func(q *analysis.Query, text string)) {
+func (s *statsScreen) askQuery(p *widget.Prompt, text string, change func(q *query.Query, text string)) {
 	p.Accept = func(text string) error {
-		s.regroup(func(q *analysis.Query) { change(q, strings.TrimSpace(text)) })
+		s.regroup(func(q *query.Query) { change(q, strings.TrimSpace(text)) })
 		return nil
 	}
 	s.app.ask(p)
@@ -42,7 +42,7 @@ func (s *statsScreen) askKeys() {
 	s.askQuery(&widget.Prompt{
 		Label: "group by", Help: "such as comm, bucket(start_ts, 100ms); empty for the table's own keys",
 		Words: append(instanceNames(result), "bucket("), Check: result.CheckKeys,
-	}, strings.Join(result.Query.By, ", "), func(q *analysis.Query, text string) { q.By = expr.Split(text) })
+	}, strings.Join(result.Query.By, ", "), func(q *query.Query, text string) { q.By = expr.Split(text) })
 }
 
 func (s *statsScreen) askValue() {
@@ -50,19 +50,22 @@ func (s *statsScreen) askValue() {
 	s.askQuery(&widget.Prompt{
 		Label: "statistics of", Help: "a key or an expression, such as start.nr_sector * 512; empty for the table's own",
 		Words: instanceNames(result), Check: result.CheckValue,
-	}, result.Query.Value, func(q *analysis.Query, text string) { q.Value = text })
+	}, result.Query.Value, func(q *query.Query, text string) { q.Value = text })
 }
 
 func (s *statsScreen) askHaving() {
-	session, sheet := s.app.session, s.report.Sheet
+	session, rows := s.app.session, s.report.Sheet
 	var names []string
-	for _, column := range sheet.Columns {
+	for _, column := range rows.Columns {
 		names = append(names, column.Name)
 	}
 	s.askQuery(&widget.Prompt{
 		Label: "rows having", Help: "such as count > 100 && p99 > 1ms; empty for all",
-		Words: names, Check: func(text string) error { return session.CheckHaving(sheet, text) },
-	}, s.current.Query.Having, func(q *analysis.Query, text string) { q.Having = text })
+		Words: names, Check: func(text string) error {
+			_, err := session.RowTest(rows, text)
+			return err
+		},
+	}, s.current.Query.Having, func(q *query.Query, text string) { q.Having = text })
 }
 
 func (s *statsScreen) pickWithin() {
@@ -75,7 +78,7 @@ func (s *statsScreen) pickWithin() {
 	}
 	s.app.pick(&widget.Picker{Title: "only those that start inside", Choices: choices, One: func(table string) {
 		if table == anywhere {
-			s.regroup(func(q *analysis.Query) { q.Within, q.WithinIf = "", "" })
+			s.regroup(func(q *query.Query) { q.Within, q.WithinIf = "", "" })
 			return
 		}
 		s.askWithin(table)
@@ -86,15 +89,15 @@ func (s *statsScreen) pickWithin() {
 func (s *statsScreen) askWithin(table string) {
 	session := s.app.session
 	s.app.start(&s.job, func(j *job) func() {
-		outer, err := session.Run(j.ctx, analysis.Query{Table: table, By: []string{"none"}})
+		outer, err := session.Run(j.ctx, query.Query{Table: table, By: []string{"none"}})
 		if err != nil {
 			return func() { s.failed(err) }
 		}
 		return func() {
 			s.askQuery(&widget.Prompt{
 				Label: "inside " + table + " with", Help: "such as duration > 10ms; empty for any",
-				Words: instanceNames(outer), Check: outer.Check,
-			}, "", func(q *analysis.Query, text string) { q.Within, q.WithinIf = table, text })
+				Words: instanceNames(outer), Check: outer.CheckFilter,
+			}, "", func(q *query.Query, text string) { q.Within, q.WithinIf = table, text })
 		}
 	})
 }
@@ -102,12 +105,12 @@ func (s *statsScreen) askWithin(table string) {
 // toggleTime groups by up to a hundred buckets of time, or goes back to the table's own keys.
 func (s *statsScreen) toggleTime() {
 	if s.report.Trend != nil {
-		s.regroup(func(q *analysis.Query) { q.By = nil })
+		s.regroup(func(q *query.Query) { q.By = nil })
 		return
 	}
 	from, to := s.app.session.Span(s.app.window)
 	key := "bucket(start_ts, " + roundWidth(s.app.session.Clock, (to-from)/100) + ")"
-	s.regroup(func(q *analysis.Query) { q.By = []string{key} })
+	s.regroup(func(q *query.Query) { q.By = []string{key} })
 }
 
 // roundWidth writes the least of 1, 2, 5, 10, 20... that is above a duration.
@@ -122,7 +125,7 @@ func roundWidth(clock units.Clock, least int64) string {
 }
 
 // questionText says in the caption what narrows a table besides its filter.
-func questionText(q analysis.Query) string {
+func questionText(q query.Query) string {
 	var parts []string
 	if q.Within != "" {
 		parts = append(parts, strings.TrimSpace("within "+q.Within+" "+q.WithinIf))

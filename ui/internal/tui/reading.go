@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/lanes"
@@ -61,21 +61,21 @@ func (s *timelineScreen) reading() (head string, rest []string) {
 	case l.Kind == lanes.OfCPU:
 		return l.Track.Name + ": " + s.holderText(at) + " " + length, s.causeText(at)
 	}
-	if at.State == analysis.Preempted {
+	if at.State == kernel.Preempted {
 		rest = append(rest, "preempted")
 	}
 	switch cpu := s.tracks.ByCPU[at.CPU]; {
-	case at.State == analysis.Interrupted:
+	case at.State == kernel.Interrupted:
 		rest = append(rest, "by "+at.Name)
 	case cpu == nil:
-	case at.State == analysis.Running:
+	case at.State == kernel.Running:
 		rest = append(rest, "on "+cpu.Name)
 	case at.State.WaitsForCPU():
 		held, _ := cpu.Lanes[0].At(s.cursor)
 		rest = append(rest, cpu.Name+" held by "+s.holderText(held))
 	}
 	rest = append(rest, s.causeText(at)...)
-	if waker, woken := session.Waker(at); woken {
+	if waker, woken := session.Schedule.WakerOf(at); woken {
 		if waker.Timer != "" {
 			waker.Name += " (" + waker.Timer + ")"
 		}
@@ -117,13 +117,13 @@ func (s *timelineScreen) withPolicy(name string, thread model.Thread) string {
 // wideScreen is the width from which the cursor's line has room for details.
 const wideScreen = 100
 
-func (s *timelineScreen) holderText(held analysis.Stretch) string {
-	trace := s.app.session.Trace()
+func (s *timelineScreen) holderText(held kernel.Stretch) string {
+	trace := s.app.session.Trace
 	name := trace.Name(held.Thread, max(held.StartRow, held.StopRow))
 	switch {
-	case held.State == analysis.Running:
+	case held.State == kernel.Running:
 		return s.withPolicy(name, held.Thread)
-	case held.State != analysis.Interrupted:
+	case held.State != kernel.Interrupted:
 		return held.State.String()
 	case held.Thread == model.NoThread || trace.IsIdle(held.Thread):
 		return "interrupt " + held.Name
@@ -135,7 +135,7 @@ func (s *timelineScreen) holderText(held analysis.Stretch) string {
 func (s *timelineScreen) nearbyEvents(each int) (before, after []int) {
 	// A quiet lane in a busy trace is not searched for ever; the ends of its stretch are always found.
 	const reach = 5000
-	trace, l := s.app.session.Trace(), s.lane()
+	trace, l := s.app.session.Trace, s.lane()
 	if values := l.Values(); values != nil {
 		i := values.ReadingAt(trace, s.cursor)
 		for step := range each {
@@ -185,7 +185,7 @@ func (s *timelineScreen) rowAtCursor() int {
 	if before, _ := s.nearbyEvents(1); len(before) > 0 {
 		return before[0]
 	}
-	return s.app.session.Trace().Search(s.cursor)
+	return s.app.session.Trace.Search(s.cursor)
 }
 
 func (s *timelineScreen) drawEvents(r canvas.Region) {
@@ -194,7 +194,7 @@ func (s *timelineScreen) drawEvents(r canvas.Region) {
 	before = before[:min(len(before), max((r.H+1)/2, r.H-len(after)))]
 	slices.Reverse(before)
 	for y, row := range append(before, after...) {
-		drawEventLine(r.Rows(y, 1).Columns(widget.Margin, r.W-widget.Margin-1), session, session.Trace().Event(row))
+		drawEventLine(r.Rows(y, 1).Columns(widget.Margin, r.W-widget.Margin-1), session, session.Trace.Event(row))
 	}
 	r.Set(1, len(before)-1, "▸", canvas.Key)
 }

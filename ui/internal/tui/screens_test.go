@@ -15,7 +15,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"tracetui/internal/corpus"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/view"
@@ -266,7 +266,7 @@ func TestCopyCommand(t *testing.T) {
 }
 
 func TestABadViewFromTheCommandLineEndsTheProgram(t *testing.T) {
-	d := start(t, shipped("shop.dat"), view.View{Subject: view.Table, Query: analysis.Query{Table: "wakeup", By: []string{"nonsense"}}}, 80, 24)
+	d := start(t, shipped("shop.dat"), view.View{Subject: view.Table, Query: query.Query{Table: "wakeup", By: []string{"nonsense"}}}, 80, 24)
 	if d.failure == nil {
 		t.Error("there is no error")
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strconv"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
@@ -55,7 +55,7 @@ func (s *sourceScreen) draw(r canvas.Region) {
 	}
 	head, body := r.Split(1)
 	head.Put(drawLineFigures(head, 0, canvas.Dim, "self", "inclusive", "line"), 0, "source", canvas.Dim)
-	percent := analysis.Column{Unit: analysis.Percent}
+	percent := sheet.Column{Unit: sheet.Percent}
 	for y, i := range s.cursor.Visible(body) {
 		line, look := s.listing.Lines[i], canvas.Dim
 		if line.Inclusive.Valid {

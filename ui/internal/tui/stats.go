@@ -9,7 +9,8 @@ import (
 
 	"tracetui/internal/expr"
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -92,8 +93,8 @@ func (s *statsScreen) show(next view.View) {
 			s.grid.WholeStacks = view.KeepsWholeStacks(r.Result)
 			s.grid.Show(&s.viewer, r.Sheet)
 			s.status = units.Plural(r.Sheet.Rows, "row")
-			if r.Result.Pairing != nil {
-				s.status = view.Selection(r.Result) + view.PairingText(*r.Result.Pairing, false)
+			if r.Result.Set.Pairing != nil {
+				s.status = view.Selection(r.Result) + view.PairingText(*r.Result.Set.Pairing, false)
 			}
 		}
 	})
@@ -113,14 +114,14 @@ func (s *statsScreen) picture() *widget.Picture {
 	if s.report.Result.HasStatistics() {
 		return &widget.Picture{Title: "distribution", Least: 12, Most: 28, Importance: 66, Draw: s.drawDistribution}
 	}
-	sheet := s.report.Result.Stats()
-	column, _ := sheet.Index(strings.TrimPrefix(sheet.Order[0], "-"))
+	rows := s.report.Result.Stats()
+	column, _ := rows.Index(strings.TrimPrefix(rows.Order[0], "-"))
 	var most int64
-	for id := range sheet.Rows {
-		most = max(most, sheet.Cell(id, column).Number)
+	for id := range rows.Rows {
+		most = max(most, rows.Cell(id, column).Number)
 	}
 	return &widget.Picture{Least: 10, Most: 40, Importance: 45, Draw: func(r canvas.Region, id int) {
-		widget.DrawBar(r, 0, float64(sheet.Cell(id, column).Number)/float64(most), canvas.Accent)
+		widget.DrawBar(r, 0, float64(rows.Cell(id, column).Number)/float64(most), canvas.Accent)
 	}}
 }
 
@@ -169,7 +170,7 @@ func (s *statsScreen) draw(r canvas.Region) {
 	table, pane := body.Split(min(s.grid.Height(), body.H-min(max(body.H/3, 8), 16)))
 	s.grid.Draw(table)
 	pane.Rule(0, cmp.Or(s.rowName(id), "all"))
-	widget.DrawSmallHistogram(pane.Rows(1, pane.H), s.app.session, result.Value, s.rowBuckets(id))
+	widget.DrawSmallHistogram(pane.Rows(1, pane.H), s.app.session, result.ValueColumn(), s.rowBuckets(id))
 }
 
 func (s *statsScreen) rowName(id int) string {
@@ -192,7 +193,7 @@ func (s *statsScreen) commands() []keys.Command {
 			first, rest = s.rowCommands(row)
 		}
 	}
-	unpaired := result.Pairing != nil && result.Pairing.NeverStopped+result.Pairing.NeverStarted > 0 && !q.Unpaired
+	unpaired := result.Set.Pairing != nil && result.Set.Pairing.NeverStopped+result.Set.Pairing.NeverStarted > 0 && !q.Unpaired
 	return slices.Concat(s.profileCommands(), first, []keys.Command{keys.PickKeys.Do("keys", s.pickKeys)}, s.grid.SortCommands(),
 		keys.When(result.Table.OfEvents, keys.PickValue.Do("value", s.pickValue)),
 		keys.When(isProfile(result), keys.PickValue.Do("event", s.pickEvent)),
@@ -238,7 +239,7 @@ func (s *statsScreen) rowCommands(row int) (first, rest []keys.Command) {
 func (s *statsScreen) keepAlike() {
 	column, cell, q := s.grid.Sheet.Columns[0], s.grid.Sheet.At(s.grid.At, 0), s.report.Result.Query
 	literal := expr.Quote(cell.Text)
-	if cell.Valid && column.Unit != analysis.Text {
+	if cell.Valid && column.Unit != sheet.Text {
 		literal = string(view.Exact(nil, column.Unit, cell.Number))
 	}
 	name := strings.TrimPrefix(column.Name, "key_")
@@ -246,7 +247,7 @@ func (s *statsScreen) keepAlike() {
 }
 
 // regroup shows a changed query from its top, in its own order.
-func (s *statsScreen) regroup(change func(*analysis.Query)) {
+func (s *statsScreen) regroup(change func(*query.Query)) {
 	next := s.current
 	change(&next.Query)
 	// A sort by a key or a statistic may no longer exist.
@@ -267,7 +268,7 @@ func (s *statsScreen) pickKeys() {
 		if len(by) == 0 {
 			by = []string{"none"}
 		}
-		s.regroup(func(q *analysis.Query) { q.By = by })
+		s.regroup(func(q *query.Query) { q.By = by })
 	}})
 }
 
@@ -281,7 +282,7 @@ func (s *statsScreen) pickValue() {
 		choices := append([]widget.Choice{{Name: onlyCount}}, valueChoices(session)...)
 		return func() {
 			s.app.pick(&widget.Picker{Title: "statistics of", Choices: choices, One: func(name string) {
-				s.regroup(func(q *analysis.Query) { q.Value = strings.TrimPrefix(name, onlyCount) })
+				s.regroup(func(q *query.Query) { q.Value = strings.TrimPrefix(name, onlyCount) })
 			}})
 		}
 	})
@@ -289,10 +290,10 @@ func (s *statsScreen) pickValue() {
 
 // valueChoices lists the marker counters and the numeric fields.
 func valueChoices(session *view.Session) (choices []widget.Choice) {
-	for _, c := range session.Counters() {
+	for _, c := range *session.Calls.Counters.Get() {
 		choices = append(choices, widget.Choice{Name: c.Name, Remark: "marker counter"})
 	}
-	for _, typ := range session.Trace().Types() {
+	for _, typ := range session.Trace.Types() {
 		for _, f := range typ.Fields() {
 			if f.IsNumber() && !slices.ContainsFunc(choices, func(c widget.Choice) bool { return c.Name == f.Name() }) {
 				choices = append(choices, widget.Choice{Name: f.Name(), Remark: typ.Name()})
@@ -304,7 +305,7 @@ func valueChoices(session *view.Session) (choices []widget.Choice) {
 
 func (s *statsScreen) pickEvent() {
 	s.app.pick(&widget.Picker{Title: "profile of", Choices: widget.PlainChoices(s.app.session.SampledEvents()), One: func(name string) {
-		s.regroup(func(q *analysis.Query) { q.Event = name })
+		s.regroup(func(q *query.Query) { q.Event = name })
 	}})
 }
 

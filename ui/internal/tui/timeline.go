@@ -8,7 +8,9 @@ import (
 	"sync"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/account"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/lanes"
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
@@ -18,8 +20,8 @@ import (
 type timelineScreen struct {
 	viewer
 	// subject is the instance that the screen was opened on, and family its query.
-	subject *analysis.Instance
-	family  analysis.Query
+	subject *query.Subject
+	family  query.Query
 	zoomed  bool
 
 	tracks *lanes.Tracks
@@ -82,7 +84,7 @@ func (s *timelineScreen) load() {
 type askedFor struct {
 	tracks   *lanes.Tracks
 	graphs   []*lanes.Track
-	subjects []analysis.Instance
+	subjects []query.Subject
 }
 
 // sharedTracks builds the tracks once for all timelines. A build that is cancelled is tried again by the next.
@@ -150,8 +152,8 @@ func (s *timelineScreen) begin(asked askedFor) {
 	}
 }
 
-func (s *timelineScreen) light(path *analysis.Path) {
-	pieces := map[model.Thread][]analysis.Stretch{}
+func (s *timelineScreen) light(path *account.Path) {
+	pieces := map[model.Thread][]kernel.Stretch{}
 	for _, p := range path.Pieces {
 		pieces[p.Thread] = append(pieces[p.Thread], p.Stretch)
 	}
@@ -162,7 +164,7 @@ func (s *timelineScreen) light(path *analysis.Path) {
 		}
 	}
 	// Of a long chain, the threads with most time on it are pinned, still in their order.
-	longest := slices.SortedStableFunc(slices.Values(path.Threads), func(x, y analysis.PathThread) int { return cmp.Compare(y.Duration, x.Duration) })
+	longest := slices.SortedStableFunc(slices.Values(path.Threads), func(x, y account.PathThread) int { return cmp.Compare(y.Duration, x.Duration) })
 	for i, t := range path.Threads {
 		if i == 0 || slices.Contains(longest[:min(len(longest), mostPinned-1)], t) {
 			s.pin(s.tracks.ByThread[t.Thread])
@@ -173,7 +175,7 @@ func (s *timelineScreen) light(path *analysis.Path) {
 // followPath puts the cursor on the path's longest piece.
 func (s *timelineScreen) followPath() {
 	if pieces := s.report.Path.Pieces; len(pieces) > 0 {
-		longest := slices.MaxFunc(pieces, func(x, y analysis.Piece) int { return cmp.Compare(x.Duration(), y.Duration()) })
+		longest := slices.MaxFunc(pieces, func(x, y account.Piece) int { return cmp.Compare(x.Duration(), y.Duration()) })
 		s.cursor = longest.Start + longest.Duration()/2
 		s.arrange(s.tracks.ByThread[longest.Thread])
 	}
@@ -186,7 +188,7 @@ func (s *timelineScreen) view() view.View {
 	if s.report == nil || s.report.Path != nil {
 		return s.current
 	}
-	v := view.View{Subject: view.Timeline, At: new(s.cursor), Query: analysis.Query{Window: &analysis.Window{From: s.from, To: s.to}}}
+	v := view.View{Subject: view.Timeline, At: new(s.cursor), Query: query.Query{Window: &query.Window{From: s.from, To: s.to}}}
 	tracks := s.pinned
 	if len(tracks) == 0 && len(s.rows) > 0 {
 		tracks = append([]*lanes.Track{s.lane().Track}, s.lane().Track.Threads...)

@@ -5,7 +5,7 @@ import (
 
 	"tracetui/internal/parallel"
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/lanes"
@@ -156,7 +156,7 @@ func (s *screenState) summarize(unready []*lanes.Lane) {
 
 // drawLane returns the lanes that it could not draw for want of a pyramid.
 func (s *timelineScreen) drawLane(r canvas.Region, row int) (unready []*lanes.Lane) {
-	l, trace := s.rows[row], s.app.session.Trace()
+	l, trace := s.rows[row], s.app.session.Trace
 	label, area := r.Columns(0, labelWidth(r.W)-1), r.Columns(labelWidth(r.W), s.scale.Columns)
 	if l.Kind == lanes.OfHeading {
 		s.drawHeading(r, l.Track)
@@ -192,7 +192,7 @@ func (s *timelineScreen) drawLane(r canvas.Region, row int) (unready []*lanes.La
 	// The cursor's line shows wherever it hides nothing.
 	if c := area.At(s.scale.Column(s.cursor), 0); c != nil && row == s.list.At {
 		area.Set(s.scale.Column(s.cursor), 0, "◆", canvas.Cursor)
-	} else if c != nil && c.Style < canvas.FirstHue && (c.Glyph == " " || c.Glyph == lanes.Looks[analysis.Sleeping].Glyph) {
+	} else if c != nil && c.Style < canvas.FirstHue && (c.Glyph == " " || c.Glyph == lanes.Looks[kernel.Sleeping].Glyph) {
 		*c = canvas.Cell{Glyph: "│", Style: canvas.Accent}
 	}
 	return unready

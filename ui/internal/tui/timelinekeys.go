@@ -3,18 +3,18 @@ package tui
 import (
 	"slices"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/lanes"
 )
 
 // inQuestion returns what x and p are about: the marked stretch, or the screen's instance, or the state under the cursor.
-func (s *timelineScreen) inQuestion() (analysis.Query, analysis.Instance, bool) {
+func (s *timelineScreen) inQuestion() (query.Query, query.Subject, bool) {
 	l := s.lane()
 	t, in := l.Track, s.subject
 	if s.mark != nil && *s.mark != s.cursor && l.Stretches != nil {
 		from, to, _ := s.moment()
-		return analysis.Query{}, stretchOf(t.Thread, t.CPU, from, to), true
+		return query.Query{}, stretchOf(t.Thread, t.CPU, from, to), true
 	}
 	if in != nil && in.Start < in.Stop && s.cursor >= in.Start && s.cursor <= in.Stop &&
 		(s.report.Path != nil || l == t.Lanes[0] && (in.OfCPU && in.CPU == t.CPU || !in.OfCPU && in.Thread == t.Thread)) {
@@ -25,10 +25,10 @@ func (s *timelineScreen) inQuestion() (analysis.Query, analysis.Instance, bool) 
 	if l.Kind == lanes.OfCalls {
 		under.Name = stretch.Name
 	}
-	return analysis.Query{}, under, found
+	return query.Query{}, under, found
 }
 
-func (s *timelineScreen) ask(question func(analysis.Query, analysis.Instance)) func() {
+func (s *timelineScreen) ask(question func(query.Query, query.Subject)) func() {
 	return func() {
 		if q, in, found := s.inQuestion(); found {
 			question(q, in)
@@ -60,8 +60,8 @@ func (s *timelineScreen) commands() []keys.Command {
 	return slices.Concat(keys.When(s.lane().Track.Plot != nil, rows[0]), []keys.Command{
 		keys.ZoomIn.Do("zoom", func() { s.zoom(0.5) }),
 		keys.ZoomOut.Do("zoom", func() { s.zoom(2) }),
-		keys.PreviousChange.Do("step", func() { s.step(s.lane().ChangeBefore(a.session.Trace(), s.cursor, s.tracks.Start)) }),
-		keys.NextChange.Do("step", func() { s.step(s.lane().ChangeAfter(a.session.Trace(), s.cursor)) }),
+		keys.PreviousChange.Do("step", func() { s.step(s.lane().ChangeBefore(a.session.Trace, s.cursor, s.tracks.Start)) }),
+		keys.NextChange.Do("step", func() { s.step(s.lane().ChangeAfter(a.session.Trace, s.cursor)) }),
 	}, keys.When(a.session.HasSchedule(),
 		keys.Explain.Do("explain", s.ask(a.explainInstance)),
 		keys.GoToWaker.Do("who", s.goToCause),

@@ -4,7 +4,8 @@ import (
 	"slices"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/tui/lanes"
 )
 
@@ -17,7 +18,7 @@ func (s *timelineScreen) pin(t *lanes.Track) {
 	}
 }
 
-func (s *timelineScreen) pinOwner(in analysis.Instance) {
+func (s *timelineScreen) pinOwner(in query.Subject) {
 	if in.OfCPU {
 		s.pin(s.tracks.ByCPU[in.CPU])
 	} else {
@@ -30,14 +31,14 @@ const mostStretches = 2000
 
 // pinCast pins the first few CPUs that an instance's thread ran on or waited for,
 // the thread that held the CPU in its longest wait, and the one that ended its longest sleep or began that wait.
-func (s *timelineScreen) pinCast(in analysis.Instance) {
+func (s *timelineScreen) pinCast(in query.Subject) {
 	const mostCPUs = 2
 	if s.report.Path != nil || in.OfCPU {
 		return
 	}
 	session, before, seen := s.app.session, len(s.pinned), 0
-	var wait, sleep analysis.Stretch
-	for stretch := range session.ThreadLane(in.Thread)(in.Start, max(in.Stop, in.Start+1)) {
+	var wait, sleep kernel.Stretch
+	for stretch := range session.Schedule.ThreadLane(in.Thread)(in.Start, max(in.Stop, in.Start+1)) {
 		seen++
 		if seen > mostStretches {
 			break
@@ -58,19 +59,19 @@ func (s *timelineScreen) pinCast(in analysis.Instance) {
 	if sleep.Duration() == 0 {
 		sleep = wait
 	}
-	if waker, woken := session.Waker(sleep); woken && sleep.Duration() > 0 {
+	if waker, woken := session.Schedule.WakerOf(sleep); woken && sleep.Duration() > 0 {
 		s.pinThread(waker.Thread)
 	}
 }
 
 func (s *timelineScreen) pinThread(thread model.Thread) {
-	if thread != model.NoThread && !s.app.session.Trace().IsIdle(thread) {
+	if thread != model.NoThread && !s.app.session.Trace.IsIdle(thread) {
 		s.pin(s.tracks.ByThread[thread])
 	}
 }
 
 // holderDuring returns the thread that had most of the CPU that another waited for.
-func (s *timelineScreen) holderDuring(wait analysis.Stretch) (holder model.Thread) {
+func (s *timelineScreen) holderDuring(wait kernel.Stretch) (holder model.Thread) {
 	cpu := s.tracks.ByCPU[wait.CPU]
 	if cpu == nil {
 		return model.NoThread
@@ -81,7 +82,7 @@ func (s *timelineScreen) holderDuring(wait analysis.Stretch) (holder model.Threa
 		if seen > mostStretches {
 			break
 		}
-		if turn.State == analysis.Running && turn.Thread != wait.Thread {
+		if turn.State == kernel.Running && turn.Thread != wait.Thread {
 			held[turn.Thread] += turn.Within(wait.Start, wait.Stop).Duration()
 		}
 		if held[turn.Thread] > held[holder] {

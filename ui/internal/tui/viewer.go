@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"tracetui/internal/expr"
-	"tracetui/teval/analysis"
+	"tracetui/teval/tables"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
@@ -78,7 +78,7 @@ func (v *viewer) failed(err error) {
 	if v.report == nil && a.top().state() == &v.screenState {
 		a.pop()
 	}
-	if errors.Is(err, analysis.ErrUnsupported) {
+	if errors.Is(err, tables.ErrUnsupported) {
 		a.teach(err)
 	} else {
 		a.warn(err.Error())
@@ -102,7 +102,7 @@ func (v *viewer) askFilter(example string, names []string, check func(string) er
 func (v *viewer) filterCommand(show func(view.View)) keys.Command {
 	return keys.SetFilter.Do("filter", func() {
 		result := v.report.Result
-		v.askFilter(`duration > 1ms && comm ~ "kworker*"`, instanceNames(result), result.Check, show)
+		v.askFilter(`duration > 1ms && comm ~ "kworker*"`, instanceNames(result), result.CheckFilter, show)
 	})
 }
 

@@ -2,63 +2,53 @@ package view
 
 import (
 	"context"
-	"math"
 	"os"
 	"slices"
 
 	"tracetui/model"
 	"tracetui/readers"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
+	"tracetui/teval/tables"
 )
 
 // BaselineSummary sums up the baseline's table, or returns nil if it has none that can be compared.
 // As in a table's comparison, a window is taken to be as far into the baseline as it is into the trace.
-func (s *Session) BaselineSummary(ctx context.Context, table string, window *analysis.Window) *analysis.Summary {
-	if s.Baseline == nil || s.Baseline.Trace().Info().Ticks != s.Info.Ticks {
+func (s *Session) BaselineSummary(ctx context.Context, table string, window *query.Window) *query.Summary {
+	if s.Baseline == nil || s.Baseline.Clock != s.Clock {
 		return nil
 	}
-	if window != nil {
-		window = &analysis.Window{From: s.inBaseline(window.From), To: s.inBaseline(window.To)}
-	}
-	summary, err := s.Baseline.Summarize(ctx, table, window)
+	summary, err := s.Baseline.Summarize(ctx, table, window.Shifted(s.Trace, s.Baseline.Trace))
 	if err != nil {
 		return nil
 	}
 	return &summary
 }
 
-// inBaseline moves an end of a window to the baseline's clock. An open end stays open.
-func (s *Session) inBaseline(ts int64) int64 {
-	if ts == math.MinInt64 || ts == math.MaxInt64 {
-		return ts
+func (s *Session) addBaseline(ctx context.Context, r *Report, shown []query.Table) error {
+	if s.Baseline.Clock != s.Clock {
+		r.Notes = append(r.Notes, tables.ErrClocksDiffer.Error())
 	}
-	return ts - s.Info.Start + s.Baseline.Trace().Info().Start
-}
-
-func (s *Session) addBaseline(ctx context.Context, r *Report, tables []analysis.Table) error {
-	if s.Baseline.Trace().Info().Ticks != s.Info.Ticks {
-		r.Notes = append(r.Notes, "one trace's clock counts time and the other's ticks, so they cannot be compared")
-	}
-	var base []*analysis.Summary
-	for _, table := range tables {
+	var base []*query.Summary
+	for _, table := range shown {
 		base = append(base, s.BaselineSummary(ctx, table.Name, r.View.Query.Window))
 	}
-	r.Sheet = WithBaseline(r.Sheet, SummarySheet(tables, base))
+	r.Sheet = WithBaseline(r.Sheet, SummarySheet(shown, base))
 	return ctx.Err()
 }
 
 // WithBaseline adds to a trace's SummarySheet the count, p99 and max of a baseline's, and then the change in each.
-func WithBaseline(sheet, base analysis.Sheet) analysis.Sheet {
+func WithBaseline(rows, base sheet.Sheet) sheet.Sheet {
 	const firstFigure, figures = 2, 3
-	own, width := sheet.Cell, len(sheet.Columns)
-	sheet.Columns = slices.Clone(sheet.Columns)
+	own, width := rows.Cell, len(rows.Columns)
+	rows.Columns = slices.Clone(rows.Columns)
 	for _, c := range base.Columns[firstFigure:][:figures] {
-		sheet.Columns = append(sheet.Columns, analysis.Column{Name: "base_" + c.Name, Unit: c.Unit})
+		rows.Columns = append(rows.Columns, sheet.Column{Name: "base_" + c.Name, Unit: c.Unit})
 	}
 	for _, c := range base.Columns[firstFigure:][:figures] {
-		sheet.Columns = append(sheet.Columns, analysis.Column{Name: c.Name + "_change_percent", Unit: analysis.Percent})
+		rows.Columns = append(rows.Columns, sheet.Column{Name: c.Name + "_change_percent", Unit: sheet.Percent})
 	}
-	sheet.Cell = func(id, column int) analysis.Cell {
+	rows.Cell = func(id, column int) sheet.Cell {
 		if column < width {
 			return own(id, column)
 		}
@@ -68,14 +58,14 @@ func WithBaseline(sheet, base analysis.Sheet) analysis.Sheet {
 		}
 		return change(own(id, figure), base.Cell(id, figure))
 	}
-	return sheet
+	return rows
 }
 
-func change(now, before analysis.Cell) analysis.Cell {
+func change(now, before sheet.Cell) sheet.Cell {
 	if !now.Valid || !before.Valid {
-		return analysis.Cell{}
+		return sheet.Cell{}
 	}
-	return analysis.PercentCell(now.Number-before.Number, before.Number)
+	return sheet.PercentCell(now.Number-before.Number, before.Number)
 }
 
 // openBaseline lets the trace's kallsyms name the baseline's kernel too, if both are perf's recordings of one

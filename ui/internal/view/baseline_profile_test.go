@@ -5,7 +5,7 @@ import (
 
 	"tracetui/internal/corpus"
 	"tracetui/readers"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 )
 
 // v1.data.report.txt has 69 samples in handle_softirqs.
@@ -17,7 +17,7 @@ func TestKallsymsNamesTheBaselineToo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := s.Render(t.Context(), View{Subject: Table, Query: analysis.Query{Table: "profile", Filter: `symbol == "handle_softirqs"`}})
+	r, err := s.Render(t.Context(), View{Subject: Table, Query: query.Query{Table: "profile", Filter: `symbol == "handle_softirqs"`}})
 	if err != nil {
 		t.Fatal(err)
 	}

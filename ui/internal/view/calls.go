@@ -6,31 +6,33 @@ import (
 	"fmt"
 	"strings"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
+	"tracetui/teval/tables"
 )
 
 // noCalls is the error for the calls of an instance, in a trace that has none.
 type noCalls struct{}
 
-func (noCalls) Unwrap() error { return analysis.ErrUnsupported }
+func (noCalls) Unwrap() error { return tables.ErrUnsupported }
 
 func (noCalls) Error() string {
 	return "this trace has no function calls or spans; record with:\n  trace-cmd record -p function_graph -g FUNCTION -e sched:sched_switch COMMAND"
 }
 
 // listCalls fills a report with the calls inside an instance.
-func (s *Session) listCalls(ctx context.Context, r *Report, in analysis.Instance) (err error) {
-	if !s.HasCalls() {
+func (s *Session) listCalls(ctx context.Context, r *Report, in query.Subject) (err error) {
+	if !s.Calls.Any() {
 		return noCalls{}
 	}
 	in.Name = cmp.Or(in.Name, "the interval")
-	if r.Calls, err = s.Calls(ctx, in); err != nil {
+	if r.Calls, err = s.Calls.List(ctx, in); err != nil {
 		return err
 	}
 	calls := r.Calls
 	r.Sheet = calls.Sheet()
 	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", calls[0].Name, s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
-	r.Reword = func(id, column int, cell analysis.Cell) analysis.Cell {
+	r.Reword = func(id, column int, cell sheet.Cell) sheet.Cell {
 		if r.Sheet.Columns[column].Name == "name" {
 			cell.Text = indent(calls[id].Depth) + cell.Text
 		}
@@ -46,10 +48,10 @@ func indent(depth int) string {
 }
 
 // ForPeople returns the sheet as screens and text show it.
-func (r *Report) ForPeople() analysis.Sheet {
-	sheet, exact, reword := r.Sheet, r.Sheet.Cell, r.Reword
+func (r *Report) ForPeople() sheet.Sheet {
+	rows, exact, reword := r.Sheet, r.Sheet.Cell, r.Reword
 	if reword != nil {
-		sheet.Cell = func(id, column int) analysis.Cell { return reword(id, column, exact(id, column)) }
+		rows.Cell = func(id, column int) sheet.Cell { return reword(id, column, exact(id, column)) }
 	}
-	return sheet
+	return rows
 }

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"testing"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 )
 
 // chain makes stacks in which each function calls the next, and has the weight that follows its name.
 func chain(names []string, weight func(depth int) int64) *Stacks {
 	stacks := &Stacks{}
 	for depth, name := range names {
-		stacks.Nodes = append(stacks.Nodes, StackNode{StackNode: analysis.StackNode{Name: name, Caller: depth - 1, Weight: weight(depth)}})
+		stacks.Nodes = append(stacks.Nodes, StackNode{StackNode: query.StackNode{Name: name, Caller: depth - 1, Weight: weight(depth)}})
 	}
 	return stacks
 }

@@ -8,34 +8,34 @@ import (
 	"unicode/utf8"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 )
 
 // Exact appends a number as scripts get it: whole nanoseconds, with nothing between the digits.
-func Exact(dst []byte, unit analysis.Unit, n int64) []byte {
+func Exact(dst []byte, unit sheet.Unit, n int64) []byte {
 	switch unit {
-	case analysis.Unsigned:
+	case sheet.Unsigned:
 		return strconv.AppendUint(dst, uint64(n), 10)
-	case analysis.Address:
+	case sheet.Address:
 		return strconv.AppendUint(append(dst, "0x"...), uint64(n), 16)
-	case analysis.Decimal:
+	case sheet.Decimal:
 		return strconv.AppendFloat(dst, float64(n)/1e6, 'f', -1, 64)
-	case analysis.Percent:
+	case sheet.Percent:
 		return strconv.AppendFloat(dst, float64(n)/1e6, 'f', 2, 64)
 	}
 	return strconv.AppendInt(dst, n, 10)
 }
 
 // AppendCell appends a cell as people read it, safe for a terminal, and returns its width there.
-func AppendCell(dst []byte, clock units.Clock, column *analysis.Column, cell analysis.Cell) (_ []byte, width int) {
+func AppendCell(dst []byte, clock units.Clock, column *sheet.Column, cell sheet.Cell) (_ []byte, width int) {
 	switch {
 	case !cell.Valid:
 		return dst, 0
-	case column.Unit == analysis.Duration, column.Unit == analysis.Period:
+	case column.Unit == sheet.Duration, column.Unit == sheet.Period:
 		duration := clock.Duration(cell.Number)
 		return append(dst, duration...), utf8.RuneCountInString(duration)
-	case column.Unit != analysis.Text:
+	case column.Unit != sheet.Text:
 		longer := appendNumber(dst, clock, column, cell.Number)
 		return longer, len(longer) - len(dst)
 	}
@@ -46,15 +46,15 @@ func AppendCell(dst []byte, clock units.Clock, column *analysis.Column, cell ana
 	return append(dst, safe...), text.Width(safe)
 }
 
-func appendNumber(dst []byte, clock units.Clock, column *analysis.Column, n int64) []byte {
+func appendNumber(dst []byte, clock units.Clock, column *sheet.Column, n int64) []byte {
 	switch column.Unit {
-	case analysis.Count:
+	case sheet.Count:
 		return append(dst, units.Count(n)...)
-	case analysis.Bytes:
+	case sheet.Bytes:
 		return append(dst, units.Bytes(n)...)
-	case analysis.Timestamp:
+	case sheet.Timestamp:
 		return clock.AppendTime(dst, n)
-	case analysis.Percent:
+	case sheet.Percent:
 		// What rounds to nothing has no sign.
 		const leastShown = 0.05e6
 		if n > -leastShown && n < leastShown {
@@ -69,29 +69,29 @@ func appendNumber(dst []byte, clock units.Clock, column *analysis.Column, n int6
 }
 
 // CellText is AppendCell as a string.
-func CellText(clock units.Clock, column analysis.Column, cell analysis.Cell) string {
+func CellText(clock units.Clock, column sheet.Column, cell sheet.Cell) string {
 	written, _ := AppendCell(nil, clock, &column, cell)
 	return string(written)
 }
 
 // Searched returns what finding looks at in a cell: a text or an id, but not a quantity.
-func Searched(unit analysis.Unit, cell analysis.Cell) (words string, searched bool) {
-	if unit > analysis.Address || !cell.Valid {
+func Searched(unit sheet.Unit, cell sheet.Cell) (words string, searched bool) {
+	if unit > sheet.Address || !cell.Valid {
 		return "", false
 	}
-	if unit == analysis.Text {
+	if unit == sheet.Text {
 		return cell.Text, true
 	}
 	return string(Exact(nil, unit, cell.Number)), true
 }
 
 // IsChange reports whether a column compares a statistic with the baseline's.
-func IsChange(c analysis.Column) bool {
+func IsChange(c sheet.Column) bool {
 	return strings.HasSuffix(c.Name, "_change_percent") || strings.HasSuffix(c.Name, "_change_points")
 }
 
 // Title is a column's name for people.
-func Title(c analysis.Column) string {
+func Title(c sheet.Column) string {
 	if IsChange(c) {
 		return strings.TrimSuffix(c.Name, "_percent")
 	}
@@ -122,12 +122,12 @@ const (
 )
 
 // isOwnFigure tells the columns that a table adds to its statistics, such as errors.
-func isOwnFigure(sheet analysis.Sheet, c analysis.Column) bool {
-	return hasStatistics(sheet) && c.Unit != analysis.Timestamp && !slices.Contains(readingOrder, statisticOf(c))
+func isOwnFigure(rows sheet.Sheet, c sheet.Column) bool {
+	return hasStatistics(rows) && c.Unit != sheet.Timestamp && !slices.Contains(readingOrder, statisticOf(c))
 }
 
-func hasStatistics(sheet analysis.Sheet) bool {
-	return slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "stddev" })
+func hasStatistics(rows sheet.Sheet) bool {
+	return slices.ContainsFunc(rows.Columns, func(c sheet.Column) bool { return c.Name == "stddev" })
 }
 
 // ofComparedProfiles ranks the columns by which two profiles are read. Their lengths differ, so shares say most.
@@ -137,12 +137,12 @@ var ofComparedProfiles = map[string]int{
 }
 
 // Importance says which columns to keep when not all fit.
-func Importance(sheet analysis.Sheet, column int) int {
-	c := sheet.Columns[column]
+func Importance(rows sheet.Sheet, column int) int {
+	c := rows.Columns[column]
 	if c.Key {
 		return 100
 	}
-	if slices.ContainsFunc(sheet.Columns, func(c analysis.Column) bool { return c.Name == "self_change_points" }) {
+	if slices.ContainsFunc(rows.Columns, func(c sheet.Column) bool { return c.Name == "self_change_points" }) {
 		return ofComparedProfiles[c.Name]
 	}
 	statistic := statisticOf(c)
@@ -150,10 +150,10 @@ func Importance(sheet analysis.Sheet, column int) int {
 	if !known {
 		importance = usual
 	}
-	if isOwnFigure(sheet, c) {
+	if isOwnFigure(rows, c) {
 		importance = max(importance, ownFigure)
 	}
-	if !slices.ContainsFunc(sheet.Columns, IsChange) {
+	if !slices.ContainsFunc(rows.Columns, IsChange) {
 		return importance
 	}
 	// A comparison has three columns for each statistic, so few of them fit.
@@ -170,26 +170,26 @@ func Importance(sheet analysis.Sheet, column int) int {
 var readingOrder = []string{"count", "total", "min", "avg", "p50", "p90", "p99", "p999", "max", "stddev"}
 
 // Arrangement lists a sheet's columns as people are shown them: keys, figures, times, and then long texts.
-func Arrangement(sheet analysis.Sheet) []int {
-	isStatistics := hasStatistics(sheet) || slices.ContainsFunc(sheet.Columns, IsChange)
+func Arrangement(rows sheet.Sheet) []int {
+	isStatistics := hasStatistics(rows) || slices.ContainsFunc(rows.Columns, IsChange)
 	place := func(column int) int {
-		c := sheet.Columns[column]
+		c := rows.Columns[column]
 		i := slices.Index(readingOrder, statisticOf(c))
 		switch {
-		case c.Key, column == 0 && c.Unit == analysis.Text:
+		case c.Key, column == 0 && c.Unit == sheet.Text:
 			return -1
 		case IsProse(c):
 			return len(readingOrder) + 2
 		case !isStatistics:
 			return 0
-		case c.Unit == analysis.Timestamp:
+		case c.Unit == sheet.Timestamp:
 			return len(readingOrder) + 1
 		case i < 0:
 			return len(readingOrder)
 		}
 		return i
 	}
-	columns := make([]int, len(sheet.Columns))
+	columns := make([]int, len(rows.Columns))
 	for i := range columns {
 		columns[i] = i
 	}
@@ -198,19 +198,19 @@ func Arrangement(sheet analysis.Sheet) []int {
 }
 
 // IsProse marks the columns that can be very long.
-func IsProse(c analysis.Column) bool {
+func IsProse(c sheet.Column) bool {
 	return !c.Key && (c.Name == "info" || c.Name == "start.info" || c.Name == "stack" || c.Name == "behind")
 }
 
-func statisticOf(c analysis.Column) string {
+func statisticOf(c sheet.Column) string {
 	return strings.TrimSuffix(strings.TrimPrefix(c.Name, "base_"), "_change_percent")
 }
 
 // Sample yields up to so many rows of a sheet, spread evenly from the first to the last.
-func Sample(sheet analysis.Sheet, most int) iter.Seq[int] {
+func Sample(rows sheet.Sheet, most int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		count := int64(min(sheet.Rows, most))
-		for i := int64(0); i < count && yield(int(i*int64(sheet.Rows-1)/max(count-1, 1))); i++ {
+		count := int64(min(rows.Rows, most))
+		for i := int64(0); i < count && yield(int(i*int64(rows.Rows-1)/max(count-1, 1))); i++ {
 		}
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/account"
+	"tracetui/teval/kernel"
+	"tracetui/teval/sheet"
 )
 
 // Digest returns the report as people read it. Findings are then only their sentences, and a path leaves out its ticks.
@@ -12,11 +14,11 @@ func (r *Report) Digest() *Report {
 	digest := *r
 	switch {
 	case r.View.Subject == Findings:
-		digest.Sheet = analysis.Sheet{}
+		digest.Sheet = sheet.Sheet{}
 	case r.Path != nil && r.View.Sort == nil && r.View.Limit == 0:
 		folded := *r.Path
 		folded.Pieces = foldTicks(r.Path)
-		digest.Sheet = folded.Sheet()
+		digest.Sheet = folded.Sheet(r.Session.Diagnoser.Source)
 		if count := len(r.Path.Pieces) - len(folded.Pieces); count > 0 {
 			note := "brief interrupts are folded into the lines around them; CSV and JSON have all " + units.Plural(len(r.Path.Pieces), "piece")
 			digest.Closing = slices.Concat([]string{note}, r.Closing)
@@ -26,13 +28,13 @@ func (r *Report) Digest() *Report {
 }
 
 // foldTicks joins what brief interrupts cut apart: a thread's run, or its wait for a CPU.
-func foldTicks(path *analysis.Path) (folded []analysis.Piece) {
+func foldTicks(path *account.Path) (folded []account.Piece) {
 	const longestTick = 1_000_000
 	whole := path.Subject.Stop - path.Subject.Start
 	brief := min(longestTick, whole/100)
 	var interrupted int64
 	for _, p := range path.Pieces {
-		if p.State == analysis.Interrupted {
+		if p.State == kernel.Interrupted {
 			interrupted += p.Duration()
 		}
 	}
@@ -46,7 +48,7 @@ func foldTicks(path *analysis.Path) (folded []analysis.Piece) {
 			continue
 		}
 		last := &folded[len(folded)-1]
-		onCPU := last.State == analysis.Running && p.State == analysis.Interrupted
+		onCPU := last.State == kernel.Running && p.State == kernel.Interrupted
 		waiting := last.State.WaitsForCPU() && p.State.WaitsForCPU()
 		switch {
 		case last.Thread != p.Thread:

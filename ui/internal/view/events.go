@@ -10,7 +10,8 @@ import (
 	"sync/atomic"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // An EventList is the events that a view selects.
@@ -18,8 +19,8 @@ type EventList struct {
 	trace  *model.Trace
 	from   int
 	count  int
-	fields []func(model.Event) analysis.Cell // the columns after the usual ones
-	units  []analysis.Unit
+	fields []func(model.Event) sheet.Cell // the columns after the usual ones
+	units  []sheet.Unit
 	rows   []int32 // nil when all from the first on are selected
 }
 
@@ -90,7 +91,7 @@ func (w *wordings) of(e model.Event) string {
 }
 
 func (s *Session) events(ctx context.Context, r *Report) error {
-	trace, q := s.Trace(), r.View.Query
+	trace, q := s.Trace, r.View.Query
 	list := &EventList{trace: trace, count: trace.Len()}
 	if w := q.Window; w != nil {
 		list.from = trace.Search(w.From)
@@ -108,8 +109,8 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 		return err
 	}
 	words := new(wordings)
-	columns := []analysis.Column{
-		{Name: "ts", Unit: analysis.Timestamp}, {Name: "cpu", Unit: analysis.ID}, {Name: "common_pid", Unit: analysis.ID},
+	columns := []sheet.Column{
+		{Name: "ts", Unit: sheet.Timestamp}, {Name: "cpu", Unit: sheet.ID}, {Name: "common_pid", Unit: sheet.ID},
 		{Name: "common_comm"}, {Name: "event"}, {Name: "info"},
 	}
 	names := r.View.Fields
@@ -121,32 +122,32 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(columns, func(c analysis.Column) bool { return c.Name == name }) {
-			unit, cell := analysis.AttributeColumn(attribute)
-			columns = append(columns, analysis.Column{Name: name, Unit: unit})
+		if !slices.ContainsFunc(columns, func(c sheet.Column) bool { return c.Name == name }) {
+			unit, cell := query.AttributeColumn(attribute)
+			columns = append(columns, sheet.Column{Name: name, Unit: unit})
 			list.fields, list.units = append(list.fields, cell), append(list.units, unit)
 		}
 	}
-	r.Events, r.Sheet = list, analysis.Sheet{Columns: columns, Rows: list.count, Cell: func(id, column int) analysis.Cell {
+	r.Events, r.Sheet = list, sheet.Sheet{Columns: columns, Rows: list.count, Cell: func(id, column int) sheet.Cell {
 		e := list.Event(id)
 		switch column {
 		case 0:
-			return analysis.NumberCell(e.Time())
+			return sheet.NumberCell(e.Time())
 		case 1:
-			return analysis.Cell{Number: int64(e.CPU()), Valid: e.CPU() >= 0}
+			return sheet.Cell{Number: int64(e.CPU()), Valid: e.CPU() >= 0}
 		case 2:
-			return analysis.NumberCell(e.PID())
+			return sheet.NumberCell(e.PID())
 		case 3:
-			return analysis.TextCell(e.Comm())
+			return sheet.TextCell(e.Comm())
 		case 4:
-			return analysis.TextCell(e.Type().Name())
+			return sheet.TextCell(e.Type().Name())
 		case 5:
-			return analysis.TextCell(words.of(e))
+			return sheet.TextCell(words.of(e))
 		default:
 			return list.fields[column-6](e)
 		}
 	}}
-	r.Reword = func(id, column int, cell analysis.Cell) analysis.Cell {
+	r.Reword = func(id, column int, cell sheet.Cell) sheet.Cell {
 		if columns[column].Name == "info" {
 			cell.Text = asCall(list.Event(id), cell.Text, s.Clock)
 		}

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"tracetui/internal/expr"
-	"tracetui/internal/suggest"
-	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/findings"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
+	"tracetui/teval/tables"
 	"tracetui/ui/internal/text"
 )
 
@@ -21,20 +21,20 @@ const OverviewFindings = 5
 const FindingsOrder = "the most harmful first"
 
 // FindingsIn returns the findings in a window, which may be nil. With a baseline, they are what is new or worse.
-func (s *Session) FindingsIn(ctx context.Context, window *analysis.Window) ([]analysis.Finding, error) {
-	return s.Diagnose(ctx, window, s.Baseline)
+func (s *Session) FindingsIn(ctx context.Context, window *query.Window) ([]findings.Finding, error) {
+	return findings.Find(ctx, s.Diagnoser, findings.Options{Window: query.Query{Window: window}.Span(), Baseline: s.Baseline})
 }
 
 // Evidence is the timeline that shows a finding: its worst occurrence with a margin, and the threads and CPUs involved.
-func (s *Session) Evidence(f analysis.Finding) View {
-	in := f.Instance
+func (s *Session) Evidence(f findings.Finding) View {
+	in := f.Worst
 	margin := (in.Stop - in.Start) / 4
 	middle := in.Start + (in.Stop-in.Start)/2
 	v := View{Subject: Timeline, CPUs: f.CPUs, At: &middle}
-	v.Query.Window = &analysis.Window{From: max(in.Start-margin, min(s.Info.Start, in.Start)), To: min(in.Stop+margin, max(s.Info.End, in.Stop))}
+	v.Query.Window = &query.Window{From: max(in.Start-margin, min(s.Info.Start, in.Start)), To: min(in.Stop+margin, max(s.Info.End, in.Stop))}
 	for _, thread := range f.Threads {
 		if s.HasHistory(thread) {
-			v.Tasks = append(v.Tasks, strconv.Itoa(s.Trace().PID(thread)))
+			v.Tasks = append(v.Tasks, strconv.Itoa(s.Trace.PID(thread)))
 		}
 	}
 	if v.Tasks == nil {
@@ -45,7 +45,7 @@ func (s *Session) Evidence(f analysis.Finding) View {
 }
 
 // NoFindings says that nothing was found, and how much that means.
-func (s *Session) NoFindings(window *analysis.Window) string {
+func (s *Session) NoFindings(window *query.Window) string {
 	switch {
 	case s.Info.Ticks:
 		return "No findings: the trace's clock counts ticks, so it cannot say what took long."
@@ -63,8 +63,8 @@ func (s *Session) NoFindings(window *analysis.Window) string {
 const findingsWidth = 100
 
 // findingLines writes a finding for people: its rank and kind, then its sentence under itself.
-func (s *Session) findingLines(rank int, f analysis.Finding) []string {
-	lines := []string{fmt.Sprintf("%d. %s, at %s", rank, f.Kind, s.Clock.Time(f.Instance.Start))}
+func (s *Session) findingLines(rank int, f findings.Finding) []string {
+	lines := []string{fmt.Sprintf("%d. %s, at %s", rank, f.Kind, s.Clock.Time(f.Worst.Start))}
 	for _, line := range text.Wrap(text.Safe(f.Sentence), findingsWidth) {
 		lines = append(lines, "   "+line)
 	}
@@ -72,7 +72,7 @@ func (s *Session) findingLines(rank int, f analysis.Finding) []string {
 }
 
 // firstFindings writes the overview's findings.
-func (s *Session) firstFindings(all []analysis.Finding, window *analysis.Window) []string {
+func (s *Session) firstFindings(all []findings.Finding, window *query.Window) []string {
 	if len(all) == 0 {
 		return []string{s.NoFindings(window)}
 	}
@@ -88,11 +88,11 @@ func (s *Session) firstFindings(all []analysis.Finding, window *analysis.Window)
 
 // CheckFindingsFilter reports what is wrong with a filter on findings, if anything.
 func (s *Session) CheckFindingsFilter(filter string) error {
-	_, err := s.compileOnRows(filter, s.findingsSheet(nil))
+	_, err := s.RowTest(s.findingsSheet(nil), filter)
 	return err
 }
 
-func (s *Session) evidenceCommand(f analysis.Finding) string {
+func (s *Session) evidenceCommand(f findings.Finding) string {
 	return strings.Join(s.Command(s.Evidence(f)), " ")
 }
 
@@ -101,8 +101,8 @@ func (s *Session) findings(ctx context.Context, r *Report) error {
 	if err != nil {
 		return err
 	}
-	sheet := s.findingsSheet(all)
-	test, err := s.compileOnRows(r.View.Query.Filter, sheet)
+	rows := s.findingsSheet(all)
+	test, err := s.RowTest(rows, r.View.Query.Filter)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (s *Session) findings(ctx context.Context, r *Report) error {
 			r.Heading = slices.Concat(r.Heading, s.findingLines(id+1, all[id]), []string{"   $ " + s.evidenceCommand(all[id]), ""})
 		}
 	}
-	r.Sheet = analysis.Sheet{Columns: sheet.Columns, Rows: len(kept), Cell: func(id, column int) analysis.Cell { return sheet.Cell(kept[id], column) }}
+	r.Sheet = sheet.Sheet{Columns: rows.Columns, Rows: len(kept), Cell: func(id, column int) sheet.Cell { return rows.Cell(kept[id], column) }}
 	switch {
 	case len(kept) > 0:
 		r.Heading = r.Heading[:len(r.Heading)-1]
@@ -123,55 +123,32 @@ func (s *Session) findings(ctx context.Context, r *Report) error {
 	default:
 		r.Heading = []string{s.NoFindings(r.View.Query.Window)}
 	}
-	r.Notes = s.ScheduleWarnings()
+	r.Notes = s.Schedule.Warnings()
 	return nil
 }
 
-func (s *Session) findingsSheet(all []analysis.Finding) analysis.Sheet {
-	pid := func(thread model.Thread) analysis.Cell {
-		return analysis.Cell{Number: int64(s.Trace().PID(thread)), Valid: thread != model.NoThread}
+func (s *Session) findingsSheet(all []findings.Finding) sheet.Sheet {
+	columns := []sheet.Column{
+		{Name: "rank", Unit: sheet.ID}, {Name: "kind"}, {Name: "victim"}, {Name: "pid", Unit: sheet.ID},
+		{Name: "culprit"}, {Name: "culprit_pid", Unit: sheet.ID},
+		{Name: "start_ts", Unit: sheet.Timestamp}, {Name: "stop_ts", Unit: sheet.Timestamp}, {Name: "duration", Unit: sheet.Duration},
+		{Name: "times", Unit: sheet.Count}, {Name: "period", Unit: sheet.Duration}, {Name: "sentence"}, {Name: "command"},
 	}
-	columns := []analysis.Column{
-		{Name: "rank", Unit: analysis.ID}, {Name: "kind"}, {Name: "victim"}, {Name: "pid", Unit: analysis.ID},
-		{Name: "culprit"}, {Name: "culprit_pid", Unit: analysis.ID},
-		{Name: "start_ts", Unit: analysis.Timestamp}, {Name: "stop_ts", Unit: analysis.Timestamp}, {Name: "duration", Unit: analysis.Duration},
-		{Name: "times", Unit: analysis.Count}, {Name: "period", Unit: analysis.Duration}, {Name: "sentence"}, {Name: "command"},
-	}
-	return analysis.Sheet{Columns: columns, Rows: len(all), Cell: func(id, column int) analysis.Cell {
+	return sheet.Sheet{Columns: columns, Rows: len(all), Cell: func(id, column int) sheet.Cell {
 		f := all[id]
 		if columns[column].Name == "command" {
-			return analysis.TextCell(s.evidenceCommand(f))
+			return sheet.TextCell(s.evidenceCommand(f))
 		}
-		return [...]analysis.Cell{
-			analysis.NumberCell(id + 1), analysis.TextCell(f.Kind), analysis.TextCell(f.Victim), pid(f.Instance.Thread),
-			analysis.TextCell(f.Culprit), pid(f.CulpritThread),
-			analysis.NumberCell(f.Instance.Start), analysis.NumberCell(f.Instance.Stop), analysis.NumberCell(f.Instance.Value),
-			analysis.NumberCell(f.Times), {Number: f.Period, Valid: f.Period > 0}, analysis.TextCell(f.Sentence),
+		return [...]sheet.Cell{
+			sheet.NumberCell(id + 1), sheet.TextCell(string(f.Kind)), sheet.TextCell(f.Victim.Name), tables.PIDCell(s.Trace, f.Worst.Thread),
+			sheet.TextCell(f.Culprit.Name), tables.PIDCell(s.Trace, f.Culprit.Thread),
+			sheet.NumberCell(f.Worst.Start), sheet.NumberCell(f.Worst.Stop), sheet.NumberCell(f.Worst.Value),
+			sheet.NumberCell(f.Times), {Number: f.Period, Valid: f.Period > 0}, sheet.TextCell(f.Sentence),
 		}[column]
 	}}
 }
 
-// compileOnRows returns the test of a filter whose names are a sheet's columns, or nil for an empty filter.
-func (s *Session) compileOnRows(filter string, sheet analysis.Sheet) (func(id int) bool, error) {
-	var names []string
-	for _, c := range sheet.Columns {
-		names = append(names, c.Name)
-	}
-	resolve := func(name string) (operand expr.Operand[int], err error) {
-		column := slices.Index(names, strings.TrimSuffix(name, "_ns"))
-		switch {
-		case column < 0:
-			return operand, suggest.Unknown("column", name, names)
-		case sheet.Columns[column].Unit == analysis.Text:
-			operand.Text = func(id int) (string, bool) { return sheet.Cell(id, column).Text, true }
-			return operand, nil
-		}
-		operand.Unit = map[analysis.Unit]expr.Unit{analysis.Duration: expr.Duration, analysis.Timestamp: expr.Timestamp}[sheet.Columns[column].Unit]
-		operand.Number = func(id int) (expr.Number, bool) {
-			cell := sheet.Cell(id, column)
-			return expr.Number{Bits: cell.Number}, cell.Valid
-		}
-		return operand, nil
-	}
-	return expr.Compile(filter, expr.Scope[int]{Resolve: resolve, Clock: s.Clock, Start: s.Info.Start})
+// RowTest returns the test of a filter whose names are a sheet's columns, or nil for an empty filter.
+func (s *Session) RowTest(rows sheet.Sheet, filter string) (func(id int) bool, error) {
+	return query.RowTest(rows, filter, s.Clock, s.Info.Start)
 }

@@ -12,7 +12,8 @@ import (
 
 	"tracetui/internal/suggest"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/calls"
+	"tracetui/teval/sheet"
 )
 
 // A Graph is a number over time: a field of an event, or a marker counter.
@@ -21,7 +22,7 @@ type Graph struct {
 	Name, Key string
 	Series    []*Series
 	// Unit is that of the values.
-	Unit analysis.Unit
+	Unit sheet.Unit
 	// Types are the events that it reads. A marker counter has none.
 	Types []*model.Type
 	// rests is set for a graph in which a negative value means that there is none.
@@ -53,7 +54,7 @@ func (g *Graph) Height(value int64) float64 {
 	switch {
 	case g.rests && value < 0:
 		return math.NaN()
-	case g.Unit == analysis.Unsigned || g.Unit == analysis.Address:
+	case g.Unit == sheet.Unsigned || g.Unit == sheet.Address:
 		return float64(uint64(value))
 	}
 	return float64(value)
@@ -62,9 +63,9 @@ func (g *Graph) Height(value int64) float64 {
 // Reading words one of a series' values, as its event has it.
 func (s *Session) Reading(g *Graph, series *Series, i int) string {
 	if g.word != nil {
-		return g.word(s.Trace().Event(int(series.Rows[i])), series.Values[i])
+		return g.word(s.Trace.Event(int(series.Rows[i])), series.Values[i])
 	}
-	return CellText(s.Clock, analysis.Column{Unit: g.Unit}, analysis.NumberCell(series.Values[i]))
+	return CellText(s.Clock, sheet.Column{Unit: g.Unit}, sheet.NumberCell(series.Values[i]))
 }
 
 // A usualGraph is one that a timeline shows without being asked.
@@ -112,13 +113,13 @@ func (s *Session) UsualGraphs(ctx context.Context) (graphs []*Graph, err error) 
 			graphs = append(graphs, g)
 		}
 	}
-	for _, counter := range s.Counters() {
+	for _, counter := range *s.Calls.Counters.Get() {
 		graphs = append(graphs, counterGraph(counter))
 	}
 	return graphs, ctx.Err()
 }
 
-func counterGraph(c analysis.Counter) *Graph {
+func counterGraph(c calls.Counter) *Graph {
 	unit, values := c.Numbers()
 	return &Graph{Name: c.Name, Unit: unit, Series: []*Series{{Rows: c.Rows, Values: values}}}
 }
@@ -145,7 +146,7 @@ func (s *Session) Graphs(ctx context.Context, v View) (graphs []*Graph, err erro
 func (s *Session) Graph(ctx context.Context, spec string) (*Graph, error) {
 	name, key, _ := strings.Cut(spec, "@")
 	usual, isUsual := usualGraphNamed(name)
-	types, field := s.Trace().Lookup(usual.event), usual.field
+	types, field := s.Trace.Lookup(usual.event), usual.field
 	if !isUsual || types == nil {
 		types, field = s.splitField(name)
 		usual = usualGraph{}
@@ -163,7 +164,7 @@ func (s *Session) Graph(ctx context.Context, spec string) (*Graph, error) {
 // splitField finds the dot that ends an event's name. Both that name and the field's may hold others.
 func (s *Session) splitField(name string) (types []*model.Type, field string) {
 	for dot := strings.LastIndex(name, "."); dot > 0; dot = strings.LastIndex(name[:dot], ".") {
-		if types := s.Trace().Lookup(name[:dot]); types != nil {
+		if types := s.Trace.Lookup(name[:dot]); types != nil {
 			return types, name[dot+1:]
 		}
 	}
@@ -172,7 +173,7 @@ func (s *Session) splitField(name string) (types []*model.Type, field string) {
 
 func (s *Session) counterNamed(name string) (*Graph, error) {
 	known := s.NumericFields()
-	for _, counter := range s.Counters() {
+	for _, counter := range *s.Calls.Counters.Get() {
 		if counter.Name == name {
 			return counterGraph(counter), nil
 		}
@@ -184,7 +185,7 @@ func (s *Session) counterNamed(name string) (*Graph, error) {
 // NumericFields lists as EVENT.FIELD all that can be drawn, of some events or else of all.
 func (s *Session) NumericFields(types ...*model.Type) (names []string) {
 	if types == nil {
-		types = s.Trace().Types()
+		types = s.Trace.Types()
 	}
 	for _, typ := range types {
 		for _, f := range typ.Fields() {

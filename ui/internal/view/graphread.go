@@ -11,12 +11,13 @@ import (
 	"tracetui/internal/suggest"
 	"tracetui/internal/units"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // readGraph fills a graph's series with a field of its events.
 func (s *Session) readGraph(ctx context.Context, g *Graph, field string) error {
-	trace := s.Trace()
+	trace := s.Trace
 	value, err := s.numberOf(g, field)
 	if err != nil {
 		return err
@@ -55,8 +56,8 @@ func (s *Session) readGraph(ctx context.Context, g *Graph, field string) error {
 	if g.Series == nil {
 		g.Series = []*Series{{}}
 	}
-	if g.Unit == analysis.Unsigned && !slices.ContainsFunc(g.Series, hasTopBit) {
-		g.Unit = analysis.Count
+	if g.Unit == sheet.Unsigned && !slices.ContainsFunc(g.Series, hasTopBit) {
+		g.Unit = sheet.Count
 	}
 	return ctx.Err()
 }
@@ -71,7 +72,7 @@ func (s *Session) numberOf(g *Graph, field string) (func(model.Event) (int64, bo
 	if !slices.ContainsFunc(g.Types, func(t *model.Type) bool { return t.Field(field) != nil && t.Field(field).IsNumber() }) {
 		return nil, suggest.Unknown("numeric field", name, s.NumericFields(g.Types...))
 	}
-	attribute, err := s.Trace().Attribute("field."+field, g.Types...)
+	attribute, err := s.Trace.Attribute("field."+field, g.Types...)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,7 @@ func (s *Session) numberOf(g *Graph, field string) (func(model.Event) (int64, bo
 			return words
 		}
 	}
-	g.Unit = analysis.Count
+	g.Unit = sheet.Count
 	switch kind := attribute.Kind(); {
 	case g.rests:
 		// The kernel writes its -1 into an unsigned field of 32 bits.
@@ -90,12 +91,12 @@ func (s *Session) numberOf(g *Graph, field string) (func(model.Event) (int64, bo
 			return int64(int32(n)), present
 		}, nil
 	case kind == model.Float:
-		g.Unit = analysis.Decimal
+		g.Unit = sheet.Decimal
 		return func(e model.Event) (int64, bool) { return millionths(attribute.Float(e)) }, nil
 	case kind == model.Uint:
-		g.Unit = analysis.Unsigned
+		g.Unit = sheet.Unsigned
 	case kind == model.Pointer:
-		g.Unit = analysis.Address
+		g.Unit = sheet.Address
 	}
 	return attribute.Int, nil
 }
@@ -122,24 +123,24 @@ type graphPart struct {
 }
 
 // withGraphs adds to a sheet of stretches a row for each value that holds in a window, and the columns lane, key and value.
-func (s *Session) withGraphs(stretches analysis.Sheet, graphs []*Graph, window *analysis.Window) analysis.Sheet {
+func (s *Session) withGraphs(stretches sheet.Sheet, graphs []*Graph, window *query.Window) sheet.Sheet {
 	from, to := s.Span(window)
 	var parts []graphPart
 	rows, unit := stretches.Rows, graphs[0].Unit
 	for _, g := range graphs {
 		if g.Unit != unit {
-			unit = analysis.Text
+			unit = sheet.Text
 		}
 		for _, series := range g.Series {
-			first, last := max(series.ReadingAt(s.Trace(), from), 0), series.ReadingAt(s.Trace(), to)
+			first, last := max(series.ReadingAt(s.Trace, from), 0), series.ReadingAt(s.Trace, to)
 			if first <= last {
 				parts = append(parts, graphPart{g, series, rows, first})
 				rows += last - first + 1
 			}
 		}
 	}
-	columns := append(slices.Clone(stretches.Columns), analysis.Column{Name: "lane"}, analysis.Column{Name: "key"}, analysis.Column{Name: "value", Unit: unit})
-	return analysis.Sheet{Columns: columns, Rows: rows, Cell: func(id, column int) analysis.Cell {
+	columns := append(slices.Clone(stretches.Columns), sheet.Column{Name: "lane"}, sheet.Column{Name: "key"}, sheet.Column{Name: "value", Unit: unit})
+	return sheet.Sheet{Columns: columns, Rows: rows, Cell: func(id, column int) sheet.Cell {
 		if id >= stretches.Rows {
 			part := parts[sort.Search(len(parts), func(i int) bool { return parts[i].firstRow > id })-1]
 			return s.graphCell(part, part.first+id-part.firstRow, columns[column], from, to)
@@ -147,40 +148,40 @@ func (s *Session) withGraphs(stretches analysis.Sheet, graphs []*Graph, window *
 		if column < len(stretches.Columns) {
 			return stretches.Cell(id, column)
 		}
-		return analysis.Cell{}
+		return sheet.Cell{}
 	}}
 }
 
 // graphCell gives a column of one of a part's values, which is cut to the times from from to to.
-func (s *Session) graphCell(part graphPart, i int, column analysis.Column, from, to int64) analysis.Cell {
-	trace, g, series := s.Trace(), part.graph, part.series
+func (s *Session) graphCell(part graphPart, i int, column sheet.Column, from, to int64) sheet.Cell {
+	trace, g, series := s.Trace, part.graph, part.series
 	start, stop := max(series.Time(trace, i), from), to
 	if i+1 < len(series.Rows) {
 		stop = min(series.Time(trace, i+1), to)
 	}
 	switch value := series.Values[i]; column.Name {
 	case "start_ts":
-		return analysis.NumberCell(start)
+		return sheet.NumberCell(start)
 	case "stop_ts":
-		return analysis.NumberCell(stop)
+		return sheet.NumberCell(stop)
 	case "duration":
-		return analysis.NumberCell(stop - start)
+		return sheet.NumberCell(stop - start)
 	case "state":
 		if g.word != nil {
-			return analysis.TextCell(s.Reading(g, series, i))
+			return sheet.TextCell(s.Reading(g, series, i))
 		}
 	case "lane":
-		return analysis.TextCell(g.Name)
+		return sheet.TextCell(g.Name)
 	case "key":
-		return analysis.TextCell(series.Label)
+		return sheet.TextCell(series.Label)
 	case "value":
 		if math.IsNaN(g.Height(value)) {
 			break
 		}
-		if column.Unit == analysis.Text {
-			return analysis.TextCell(string(Exact(nil, g.Unit, value)))
+		if column.Unit == sheet.Text {
+			return sheet.TextCell(string(Exact(nil, g.Unit, value)))
 		}
-		return analysis.NumberCell(value)
+		return sheet.NumberCell(value)
 	}
-	return analysis.Cell{}
+	return sheet.Cell{}
 }

@@ -10,7 +10,7 @@ import (
 	"tracetui/internal/store"
 	"tracetui/internal/units"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 )
 
 // Health is what a file holds, and how far it can be trusted. Its JSON form is that of the info command.
@@ -55,7 +55,7 @@ func (s *Session) Headline() string {
 	if s.Info.CPUs > 0 {
 		parts = append(parts, units.Plural(s.Info.CPUs, "CPU"))
 	}
-	parts = append(parts, units.Plural(s.Trace().Len(), "event"), s.Clock.Duration(s.Info.End-s.Info.Start))
+	parts = append(parts, units.Plural(s.Trace.Len(), "event"), s.Clock.Duration(s.Info.End-s.Info.Start))
 	return strings.Join(parts, " · ")
 }
 
@@ -71,7 +71,7 @@ func (s *Session) Verdict() (text string, amiss bool) {
 }
 
 func (s *Session) health(ctx context.Context, r *Report) error {
-	trace, info := s.Trace(), s.Info
+	trace, info := s.Trace, s.Info
 	h := &Health{
 		Format: info.Format, Events: trace.Len(), CPUs: info.CPUs, Start: info.Start, End: info.End, LostEvents: info.Lost,
 		Warnings: append(append([]string{}, s.Warnings()...), trace.SymbolWarnings()...),
@@ -79,7 +79,7 @@ func (s *Session) health(ctx context.Context, r *Report) error {
 		CoveredFrom: info.Start, CoveredTo: info.End, ByCPU: make([]CPUHealth, info.CPUs), ByEvent: map[string]int{},
 		Latency: info.Latency,
 	}
-	markers, err := s.MarkerWarnings(ctx)
+	markers, err := s.Calls.MarkerWarnings(ctx)
 	if err != nil {
 		return err
 	}
@@ -92,15 +92,15 @@ func (s *Session) health(ctx context.Context, r *Report) error {
 	}
 	h.surveyCPUs(trace)
 	r.Health, r.Heading = h, s.describe(h)
-	columns := []analysis.Column{
-		{Name: "format"}, {Name: "events", Unit: analysis.Count}, {Name: "cpus", Unit: analysis.Count}, {Name: "start_ts", Unit: analysis.Timestamp},
-		{Name: "end_ts", Unit: analysis.Timestamp}, {Name: "lost_events", Unit: analysis.Count}, {Name: "warnings"},
+	columns := []sheet.Column{
+		{Name: "format"}, {Name: "events", Unit: sheet.Count}, {Name: "cpus", Unit: sheet.Count}, {Name: "start_ts", Unit: sheet.Timestamp},
+		{Name: "end_ts", Unit: sheet.Timestamp}, {Name: "lost_events", Unit: sheet.Count}, {Name: "warnings"},
 	}
-	cells := []analysis.Cell{
-		analysis.TextCell(h.Format), analysis.NumberCell(h.Events), analysis.NumberCell(h.CPUs), analysis.NumberCell(h.Start),
-		analysis.NumberCell(h.End), analysis.NumberCell(h.LostEvents), analysis.TextCell(strings.Join(h.Warnings, "\n")),
+	cells := []sheet.Cell{
+		sheet.TextCell(h.Format), sheet.NumberCell(h.Events), sheet.NumberCell(h.CPUs), sheet.NumberCell(h.Start),
+		sheet.NumberCell(h.End), sheet.NumberCell(h.LostEvents), sheet.TextCell(strings.Join(h.Warnings, "\n")),
 	}
-	r.Sheet = analysis.Sheet{Columns: columns, Rows: 1, Cell: func(_, column int) analysis.Cell { return cells[column] }}
+	r.Sheet = sheet.Sheet{Columns: columns, Rows: 1, Cell: func(_, column int) sheet.Cell { return cells[column] }}
 	return ctx.Err()
 }
 
@@ -152,7 +152,7 @@ func (s *Session) describe(h *Health) []string {
 	fact("recorded", info.Command)
 	fact("latency", info.Latency)
 	fact("events", units.Count(h.Events)+" on "+units.Plural(info.CPUs, "CPU"))
-	if buffers := s.Trace().Buffers(); len(buffers) > 1 {
+	if buffers := s.Trace.Buffers(); len(buffers) > 1 {
 		buffers[0] = cmp.Or(buffers[0], "the top one")
 		fact("buffers", buffers...)
 	}
@@ -194,7 +194,7 @@ func (s *Session) describe(h *Health) []string {
 		}
 		lines = append(lines, fmt.Sprintf(cpuLine, units.Count(c.CPU), units.Count(c.Events), first, last, units.Count(c.Gaps), units.Count(c.Lost)))
 	}
-	types := s.Trace().Types()
+	types := s.Trace.Types()
 	slices.SortStableFunc(types, func(x, y *model.Type) int { return y.Count() - x.Count() })
 	if len(types) > 0 {
 		lines = append(lines, "", "Events")

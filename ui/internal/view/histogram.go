@@ -7,7 +7,7 @@ import (
 
 	"tracetui/internal/memory"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 )
 
 // Marks names the percentiles that Buckets holds.
@@ -81,12 +81,12 @@ func (s *Session) histogram(_ context.Context, r *Report) error {
 	if r.Comparison != nil {
 		base = append([]int64{}, r.Comparison.Base.AllValues()...)
 	}
-	r.setHistogram(r.Result.AllValues(), base, r.Result.Value.Unit)
+	r.setHistogram(r.Result.AllValues(), base, r.Result.ValueColumn().Unit)
 	return nil
 }
 
 // setHistogram reorders the values. base is nil if there is no baseline.
-func (r *Report) setHistogram(values, base []int64, unit analysis.Unit) {
+func (r *Report) setHistogram(values, base []int64, unit sheet.Unit) {
 	b := NewBuckets(values, marked(values), base, r.View.Linear, r.View.Resolution)
 	for _, v := range values {
 		b.Stats.Add(v, 0)
@@ -95,21 +95,21 @@ func (r *Report) setHistogram(values, base []int64, unit analysis.Unit) {
 	for i, bucket := range b.All {
 		below[i+1] = below[i] + bucket.Count
 	}
-	columns := []analysis.Column{
-		{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: analysis.Count}, {Name: "cumulative_percent", Unit: analysis.Percent},
+	columns := []sheet.Column{
+		{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: sheet.Count}, {Name: "cumulative_percent", Unit: sheet.Percent},
 	}
 	if base != nil {
-		columns = append(columns, analysis.Column{Name: "base_count", Unit: analysis.Count})
+		columns = append(columns, sheet.Column{Name: "base_count", Unit: sheet.Count})
 	}
 	r.Buckets, r.Bar = b, func(id int) float64 { return float64(b.All[id].Count) / float64(b.Most) }
-	r.Sheet = analysis.Sheet{Columns: columns, Rows: len(b.All), Cell: func(id, column int) analysis.Cell {
+	r.Sheet = sheet.Sheet{Columns: columns, Rows: len(b.All), Cell: func(id, column int) sheet.Cell {
 		switch bucket := b.All[id]; column {
 		case 3:
-			return analysis.PercentCell(below[id+1], b.Count)
+			return sheet.PercentCell(below[id+1], b.Count)
 		case 4:
-			return analysis.NumberCell(b.Base[id])
+			return sheet.NumberCell(b.Base[id])
 		default:
-			return analysis.NumberCell([...]int64{bucket.Low, bucket.High, bucket.Count}[column])
+			return sheet.NumberCell([...]int64{bucket.Low, bucket.High, bucket.Count}[column])
 		}
 	}}
 }
@@ -160,13 +160,13 @@ func (s *Session) heatMap(ctx context.Context, r *Report) error {
 			}
 		}
 	}
-	unit := r.Result.Value.Unit
-	r.Heat, r.Sheet = h, analysis.Sheet{
-		Columns: []analysis.Column{
-			{Name: "start_ts", Unit: analysis.Timestamp}, {Name: "stop_ts", Unit: analysis.Timestamp},
-			{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: analysis.Count},
+	unit := r.Result.ValueColumn().Unit
+	r.Heat, r.Sheet = h, sheet.Sheet{
+		Columns: []sheet.Column{
+			{Name: "start_ts", Unit: sheet.Timestamp}, {Name: "stop_ts", Unit: sheet.Timestamp},
+			{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: sheet.Count},
 		},
-		Rows: len(rows), Cell: func(id, column int) analysis.Cell { return analysis.NumberCell(rows[id][column]) },
+		Rows: len(rows), Cell: func(id, column int) sheet.Cell { return sheet.NumberCell(rows[id][column]) },
 	}
 	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/tables"
 )
 
 // Subject is what a view is of.
@@ -109,7 +109,7 @@ func KindOf(v View) Kind {
 
 func catalogText() string {
 	var lines strings.Builder
-	for _, t := range analysis.Catalog() {
+	for _, t := range tables.Catalog() {
 		fmt.Fprintf(&lines, "\n  %-14s %s", t.Name, t.Measures)
 	}
 	return lines.String()

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"tracetui/internal/suggest"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // Relation says what a row of a function's neighbours is to that function.
@@ -58,12 +59,12 @@ func (s *Session) neighbours(ctx context.Context, r *Report) error {
 	if r.Comparison != nil {
 		r.Notes = append(r.Notes, "the callers and callees are of this trace alone, not of the baseline")
 	}
-	r.Neighbours, r.Sheet = n, n.sheet(r.Result.Value)
+	r.Neighbours, r.Sheet = n, n.sheet(r.Result.ValueColumn())
 	r.Bar = func(id int) float64 { return float64(n.Rows[id].Weight) / float64(max(n.Inclusive, 1)) }
 	return nil
 }
 
-func functionNames(nodes []analysis.StackNode) (names []string) {
+func functionNames(nodes []query.StackNode) (names []string) {
 	for _, node := range nodes {
 		names = append(names, node.Name)
 	}
@@ -73,7 +74,7 @@ func functionNames(nodes []analysis.StackNode) (names []string) {
 
 // neighboursOf counts each stack once on each side, also where the function recurses: its caller is that of
 // the outermost call, and its callee that of the innermost. Each side then adds up to the inclusive weight.
-func neighboursOf(nodes []analysis.StackNode, function string) *Neighbours {
+func neighboursOf(nodes []query.StackNode, function string) *Neighbours {
 	type sides struct {
 		inside         bool
 		caller, callee string
@@ -120,16 +121,16 @@ func neighboursOf(nodes []analysis.StackNode, function string) *Neighbours {
 	return n
 }
 
-func (n *Neighbours) sheet(weight analysis.Column) analysis.Sheet {
-	columns := []analysis.Column{
+func (n *Neighbours) sheet(weight sheet.Column) sheet.Sheet {
+	columns := []sheet.Column{
 		{Name: "relation"}, {Name: "symbol"}, weight,
-		{Name: "function_percent", Unit: analysis.Percent}, {Name: "all_percent", Unit: analysis.Percent},
+		{Name: "function_percent", Unit: sheet.Percent}, {Name: "all_percent", Unit: sheet.Percent},
 	}
-	return analysis.Sheet{Columns: columns, Rows: len(n.Rows), Cell: func(id, column int) analysis.Cell {
+	return sheet.Sheet{Columns: columns, Rows: len(n.Rows), Cell: func(id, column int) sheet.Cell {
 		row := n.Rows[id]
-		return [...]analysis.Cell{
-			analysis.TextCell(string(row.Relation)), analysis.TextCell(row.Name), analysis.NumberCell(row.Weight),
-			analysis.PercentCell(row.Weight, n.Inclusive), analysis.PercentCell(row.Weight, n.Total),
+		return [...]sheet.Cell{
+			sheet.TextCell(string(row.Relation)), sheet.TextCell(row.Name), sheet.NumberCell(row.Weight),
+			sheet.PercentCell(row.Weight, n.Inclusive), sheet.PercentCell(row.Weight, n.Total),
 		}[column]
 	}}
 }

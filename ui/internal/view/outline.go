@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/calls"
+	"tracetui/teval/kernel"
 )
 
 // A LineKind is what a line of an Outline stands for.
@@ -32,8 +33,8 @@ type OutlineLine struct {
 // An Outline is the calls of an instance, with the events and switches that happened inside them, in order.
 type Outline struct {
 	Lines  []OutlineLine
-	Calls  analysis.CallList
-	States []analysis.Stretch
+	Calls  calls.Listing
+	States []kernel.Stretch
 }
 
 // A happening is an event or a state that is still to be placed.
@@ -44,7 +45,7 @@ type happening struct {
 }
 
 // NewOutline puts what happened meanwhile among the calls.
-func (s *Session) NewOutline(ctx context.Context, calls analysis.CallList) (*Outline, error) {
+func (s *Session) NewOutline(ctx context.Context, calls calls.Listing) (*Outline, error) {
 	o := &Outline{Calls: calls}
 	if err := s.Prepare(ctx); err != nil {
 		return nil, err
@@ -87,16 +88,16 @@ func (s *Session) NewOutline(ctx context.Context, calls analysis.CallList) (*Out
 }
 
 // hasTwoEvents reports whether a call's rows bound it, which they do more finely than its times.
-func hasTwoEvents(c *analysis.Call) bool { return c.StartRow >= 0 && c.StopRow > c.StartRow }
+func hasTwoEvents(c *calls.Listed) bool { return c.StartRow >= 0 && c.StopRow > c.StartRow }
 
-func (h happening) isBefore(c *analysis.Call) bool {
+func (h happening) isBefore(c *calls.Listed) bool {
 	if hasTwoEvents(c) {
 		return h.row < c.StartRow
 	}
 	return h.time < c.Start
 }
 
-func (h happening) isAfter(c *analysis.Call) bool {
+func (h happening) isAfter(c *calls.Listed) bool {
 	if hasTwoEvents(c) {
 		return h.row > c.StopRow
 	}
@@ -115,7 +116,7 @@ func (o *Outline) findEnds() {
 
 // happenings lists the states in which the thread was off its CPU, and those of its events that no line stands for.
 func (s *Session) happenings(ctx context.Context, o *Outline) (found []happening) {
-	trace, root := s.Trace(), &o.Calls[0]
+	trace, root := s.Trace, &o.Calls[0]
 	from, to := trace.Search(root.Start), trace.Search(root.Stop+1)
 	if hasTwoEvents(root) {
 		from, to = root.StartRow, root.StopRow+1
@@ -135,8 +136,8 @@ func (s *Session) happenings(ctx context.Context, o *Outline) (found []happening
 		take(o.Calls[i].StartRow, o.Calls[i].StopRow)
 	}
 	if root.Thread != model.NoThread && s.HasSchedule() {
-		for state := range s.ThreadLane(root.Thread)(trace.Event(from).Time(), root.Stop) {
-			if state.State > analysis.Interrupted && state.Duration() > 0 && state.StartRow >= from {
+		for state := range s.Schedule.ThreadLane(root.Thread)(trace.Event(from).Time(), root.Stop) {
+			if state.State > kernel.Interrupted && state.Duration() > 0 && state.StartRow >= from {
 				found = append(found, happening{StateLine, len(o.States), state.StartRow, state.Start})
 				o.States = append(o.States, state)
 				take(state.StartRow)

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"tracetui/internal/memory"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // bigTrace is the number of events from which memory matters more than the collector's time.
@@ -13,31 +14,31 @@ const bigTrace = 1 << 18
 // crowdedTrace is the number of threads from which each collection has so many pointers to follow that it slows a survey.
 const crowdedTrace = 10_000
 
-// Survey is Analyzer.Survey, at the collector's best pace.
-func (s *Session) Survey(ctx context.Context, window *analysis.Window, ready func(analysis.Summary)) ([]analysis.Summary, error) {
+// Survey sums up every table, at the collector's best pace. The same pass builds what findings will read.
+func (s *Session) Survey(ctx context.Context, window *query.Window, ready func(query.Summary)) ([]query.Summary, error) {
 	defer s.paceForThreads()()
-	return s.Analyzer.Survey(ctx, window, ready)
+	return s.Diagnoser.Survey(ctx, window, ready, s.Needs()...)
 }
 
 func (s *Session) paceForThreads() (resume func()) {
-	if s.Trace().Threads() > crowdedTrace {
+	if s.Trace.Threads() > crowdedTrace {
 		return memory.Relax()
 	}
 	return func() {}
 }
 
 // SummarySheet has a row for each summary. Those that are nil are not ready, and show only their table.
-func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analysis.Sheet {
-	return analysis.Sheet{
-		Columns: []analysis.Column{
-			{Name: "table"}, {Name: "measures"}, {Name: "count", Unit: analysis.Count},
-			{Name: "p99", Unit: analysis.Duration}, {Name: "max", Unit: analysis.Duration}, {Name: "worst"},
+func SummarySheet(tables []query.Table, summaries []*query.Summary) sheet.Sheet {
+	return sheet.Sheet{
+		Columns: []sheet.Column{
+			{Name: "table"}, {Name: "measures"}, {Name: "count", Unit: sheet.Count},
+			{Name: "p99", Unit: sheet.Duration}, {Name: "max", Unit: sheet.Duration}, {Name: "worst"},
 		},
 		Rows: len(tables),
-		Cell: func(id, column int) analysis.Cell {
-			cells := [6]analysis.Cell{analysis.TextCell(tables[id].Name), analysis.TextCell(tables[id].Measures)}
+		Cell: func(id, column int) sheet.Cell {
+			cells := [6]sheet.Cell{sheet.TextCell(tables[id].Name), sheet.TextCell(tables[id].Measures)}
 			if s := summaries[id]; s != nil {
-				cells[2], cells[3], cells[4], cells[5] = analysis.NumberCell(s.Count), s.P99, s.Max, analysis.TextCell(s.Worst)
+				cells[2], cells[3], cells[4], cells[5] = sheet.NumberCell(s.Count), s.P99, s.Max, sheet.TextCell(s.Worst)
 			}
 			return cells[column]
 		},
@@ -46,17 +47,17 @@ func SummarySheet(tables []analysis.Table, summaries []*analysis.Summary) analys
 
 func (s *Session) overview(ctx context.Context, r *Report) error {
 	defer s.paceForThreads()()
-	surveyed, err := s.Analyzer.Survey(ctx, r.View.Query.Window, nil)
+	surveyed, err := s.Diagnoser.Survey(ctx, r.View.Query.Window, nil, s.Needs()...)
 	if err != nil {
 		return err
 	}
-	var tables []analysis.Table
-	var summaries []*analysis.Summary
+	var tables []query.Table
+	var summaries []*query.Summary
 	for _, summary := range surveyed {
 		tables = append(tables, summary.Table)
 		summaries = append(summaries, &summary)
 	}
-	r.Notes = s.ScheduleWarnings()
+	r.Notes = s.Schedule.Warnings()
 	r.Findings, err = s.FindingsIn(ctx, r.View.Query.Window)
 	verdict, _ := s.Verdict()
 	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict, ""}

@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 const profileTable = "profile"
 
 // instancesToProfile leaves out of a query what is meant for the profile.
-func instancesToProfile(q analysis.Query) analysis.Query {
+func instancesToProfile(q query.Query) query.Query {
 	q.By, q.Event = nil, ""
 	return q
 }
@@ -19,7 +20,7 @@ func instancesToProfile(q analysis.Query) analysis.Query {
 // profile replaces the report's result by the profile of its instances.
 func (s *Session) profile(ctx context.Context, r *Report) error {
 	instances, asked := r.Result, r.View.Query
-	q := analysis.Query{By: asked.By, Event: asked.Event, Inline: asked.Inline, TraceName: s.Source.Path}
+	q := query.Query{By: asked.By, Event: asked.Event, Inline: asked.Inline, TraceName: s.Source.Path}
 	if r.View.Tail {
 		return s.profileTail(ctx, r, q)
 	}
@@ -33,7 +34,7 @@ func (s *Session) profile(ctx context.Context, r *Report) error {
 	return nil
 }
 
-func (s *Session) profileTail(ctx context.Context, r *Report, q analysis.Query) error {
+func (s *Session) profileTail(ctx context.Context, r *Report, q query.Query) error {
 	tail, err := s.ProfileOfTail(ctx, r.Result, q)
 	if err != nil {
 		return err
@@ -45,11 +46,11 @@ func (s *Session) profileTail(ctx context.Context, r *Report, q analysis.Query) 
 	return nil
 }
 
-func (r *Report) showProfile(profile *analysis.Result, sheet analysis.Sheet) {
+func (r *Report) showProfile(profile *query.Result, rows sheet.Sheet) {
 	if profile.Count() == 0 && r.Result.Count() > 0 {
 		r.Notes = append(r.Notes, "no sample falls inside these instances: their threads did not run then, or the rate of sampling is too low (perf record -F)")
 	}
-	r.Result, r.Sheet, r.Notes = profile, sheet, append(r.Notes, profile.Notes...)
+	r.Result, r.Sheet, r.Notes = profile, rows, append(r.Notes, profile.Notes...)
 }
 
 // RenderStacks is Render, except that it gives the profile of some instances as its flame graph.
@@ -61,7 +62,7 @@ func (s *Session) RenderStacks(ctx context.Context, v View) (*Report, error) {
 	if err := s.flame(ctx, r); err != nil {
 		return r, err
 	}
-	r.Sheet, err = r.Sheet.SortedContext(ctx)
+	r.Sheet, err = r.Sheet.Sorted(ctx)
 	if v.Limit > 0 {
 		r.Sheet.Rows = min(r.Sheet.Rows, v.Limit)
 	}

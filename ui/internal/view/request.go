@@ -6,7 +6,7 @@ import (
 	"math"
 	"strings"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
 	"tracetui/ui/internal/text"
 )
 
@@ -14,17 +14,17 @@ import (
 type Request struct {
 	Source       Source
 	View         View
-	Pair         analysis.Pair
+	Pair         query.Pair
 	From, To, At string
 	FailAbove    []string
 }
 
 // Window reads --from and --to. It is nil if neither is given.
-func (r *Request) Window(parse func(string) (int64, error)) (*analysis.Window, error) {
+func (r *Request) Window(parse func(string) (int64, error)) (*query.Window, error) {
 	if r.From == "" && r.To == "" {
 		return nil, nil
 	}
-	w := &analysis.Window{From: math.MinInt64, To: math.MaxInt64}
+	w := &query.Window{From: math.MinInt64, To: math.MaxInt64}
 	var badFrom, badTo error
 	if r.From != "" {
 		w.From, badFrom = parse(r.From)

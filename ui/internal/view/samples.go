@@ -8,7 +8,7 @@ import (
 
 	"tracetui/model"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 )
 
 // A sampleRun is samples of one thread that follow each other in one function.
@@ -30,8 +30,8 @@ func (s *Session) PrepareLanes(ctx context.Context) error {
 }
 
 // WorkLanes gives a thread's calls and spans and, after PrepareLanes, its samples.
-func (s *Session) WorkLanes(thread model.Thread) []analysis.Lane {
-	lanes := s.CallLanes(thread)
+func (s *Session) WorkLanes(thread model.Thread) []kernel.Lane {
+	lanes := s.Calls.Lanes(thread)
 	if samples := s.samples.Load(); samples != nil && (*samples)[thread] != nil {
 		lanes = append(lanes, (*samples)[thread])
 	}
@@ -40,8 +40,8 @@ func (s *Session) WorkLanes(thread model.Thread) []analysis.Lane {
 
 // sampleLanes gives each thread's samples as stretches, named for the function that they fell in.
 // A sample stands for the time since its thread's last one or, after a pause, for the usual time between two.
-func (s *Session) sampleLanes(ctx context.Context) (map[model.Thread]analysis.Lane, error) {
-	trace := s.Trace()
+func (s *Session) sampleLanes(ctx context.Context) (map[model.Thread]kernel.Lane, error) {
+	trace := s.Trace
 	rows := map[model.Thread][]int32{}
 	for e := range trace.EventsOf(s.sampledTypes(), 0, trace.Len()) {
 		if ctx.Err() != nil {
@@ -51,7 +51,7 @@ func (s *Session) sampleLanes(ctx context.Context) (map[model.Thread]analysis.La
 			rows[thread] = append(rows[thread], int32(e.Row()))
 		}
 	}
-	usual, lanes := usualInterval(trace, rows), map[model.Thread]analysis.Lane{}
+	usual, lanes := usualInterval(trace, rows), map[model.Thread]kernel.Lane{}
 	for thread, own := range rows {
 		lanes[thread] = laneOfRuns(trace, thread, runsOf(ctx, trace, own, usual))
 	}
@@ -64,10 +64,10 @@ func (s *Session) sampledTypes() []*model.Type {
 	if names == nil {
 		return nil
 	}
-	types := s.Trace().Lookup(names[0])
+	types := s.Trace.Lookup(names[0])
 	if types == nil {
 		// The name is one that joins several kinds of core.
-		types = s.Trace().Types()
+		types = s.Trace.Types()
 	}
 	return slices.DeleteFunc(slices.Clone(types), func(t *model.Type) bool { return t.System() != "perf" || t.Period() == nil || !t.HasStack() })
 }
@@ -117,13 +117,13 @@ func runsOf(ctx context.Context, trace *model.Trace, rows []int32, usual int64) 
 	return runs
 }
 
-func laneOfRuns(trace *model.Trace, thread model.Thread, runs []sampleRun) analysis.Lane {
+func laneOfRuns(trace *model.Trace, thread model.Thread, runs []sampleRun) kernel.Lane {
 	stop := func(run sampleRun) int64 { return trace.Event(int(run.lastRow)).Time() }
-	return func(from, to int64) iter.Seq[analysis.Stretch] {
-		return func(yield func(analysis.Stretch) bool) {
+	return func(from, to int64) iter.Seq[kernel.Stretch] {
+		return func(yield func(kernel.Stretch) bool) {
 			for _, run := range runs[sort.Search(len(runs), func(i int) bool { return stop(runs[i]) > from }):] {
-				stretch := analysis.Stretch{
-					Start: run.start, Stop: stop(run), State: analysis.Running, Thread: thread, CPU: -1,
+				stretch := kernel.Stretch{
+					Start: run.start, Stop: stop(run), State: kernel.Running, Thread: thread, CPU: -1,
 					Name: symbolAt(trace, run.firstRow), StartRow: int(run.firstRow), StopRow: int(run.lastRow),
 				}
 				if run.start >= to || !yield(stretch) {

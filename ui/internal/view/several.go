@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // Pools reports whether a table that is shown this way can be made of several traces.
@@ -17,7 +18,7 @@ func (s Show) Pools() bool { return s == "" || s == Stats || s == Histogram || s
 // Several asks one question of several traces. It holds one of them in memory at a time.
 type Several struct {
 	request   Request
-	pool      analysis.Pool
+	pool      query.Pool
 	instances collection
 	// report has what the traces share. It is nil until one has been added.
 	report *Report
@@ -49,12 +50,12 @@ func (s *Several) Add(ctx context.Context, path string) (warnings []string, err 
 	if s.report != nil && s.report.Clock != session.Clock {
 		return nil, errors.New("only one of this trace and the first has a clock that counts time")
 	}
-	var result *analysis.Result
+	var result *query.Result
 	if v.Show == Instances {
 		result, err = s.addInstances(ctx, session, v)
 	} else {
 		v.Query.TraceName = path
-		result, err = s.pool.Add(ctx, session.Analyzer, v.Query)
+		result, err = session.AddTo(ctx, &s.pool, v.Query)
 	}
 	if err != nil {
 		return nil, err
@@ -87,14 +88,14 @@ func (s *Several) Report(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Sheet, err = r.Sheet.SortedContext(ctx, r.View.Sort...); r.View.Limit > 0 {
+	if r.Sheet, err = r.Sheet.Sorted(ctx, r.View.Sort...); r.View.Limit > 0 {
 		r.Sheet.Rows = min(r.Sheet.Rows, r.View.Limit)
 	}
 	return r, err
 }
 
 // addInstances keeps no more of a trace's instances than the limit could show.
-func (s *Several) addInstances(ctx context.Context, session *Session, v View) (*analysis.Result, error) {
+func (s *Several) addInstances(ctx context.Context, session *Session, v View) (*query.Result, error) {
 	if slices.ContainsFunc(v.Sort, func(level string) bool { return strings.TrimPrefix(level, "-") == "trace" }) {
 		// One trace's sheet lacks that column, and so cannot be cut in that order.
 		v.Sort, v.Limit = nil, 0
@@ -109,28 +110,28 @@ func (s *Several) addInstances(ctx context.Context, session *Session, v View) (*
 
 // A collection is copies of the rows of several sheets, after a column that names the trace of each.
 type collection struct {
-	columns []analysis.Column
+	columns []sheet.Column
 	order   []string
-	rows    [][]analysis.Cell
+	rows    [][]sheet.Cell
 }
 
-func (c *collection) add(trace string, sheet analysis.Sheet) {
+func (c *collection) add(trace string, rows sheet.Sheet) {
 	if c.columns == nil {
-		c.columns = []analysis.Column{{Name: "trace", Key: true}}
+		c.columns = []sheet.Column{{Name: "trace", Key: true}}
 	}
-	c.order = sheet.Order
-	places := make([]int, len(sheet.Columns))
-	for i, column := range sheet.Columns {
+	c.order = rows.Order
+	places := make([]int, len(rows.Columns))
+	for i, column := range rows.Columns {
 		places[i] = c.place(column)
 	}
 	copies := map[string]string{}
-	for row := range sheet.Rows {
-		cells := make([]analysis.Cell, len(c.columns))
-		cells[0] = analysis.TextCell(trace)
+	for row := range rows.Rows {
+		cells := make([]sheet.Cell, len(c.columns))
+		cells[0] = sheet.TextCell(trace)
 		for i, place := range places {
-			cell := sheet.At(row, i)
-			if c.columns[place].Unit == analysis.Text {
-				cell = asText(cell, sheet.Columns[i].Unit)
+			cell := rows.At(row, i)
+			if c.columns[place].Unit == sheet.Text {
+				cell = asText(cell, rows.Columns[i].Unit)
 				// A text may be part of its trace's memory.
 				if _, copied := copies[cell.Text]; !copied {
 					copies[cell.Text] = strings.Clone(cell.Text)
@@ -144,8 +145,8 @@ func (c *collection) add(trace string, sheet analysis.Sheet) {
 }
 
 // place finds or adds a column. If two traces give it different types it becomes text.
-func (c *collection) place(column analysis.Column) int {
-	place := slices.IndexFunc(c.columns, func(known analysis.Column) bool { return known.Name == column.Name })
+func (c *collection) place(column sheet.Column) int {
+	place := slices.IndexFunc(c.columns, func(known sheet.Column) bool { return known.Name == column.Name })
 	if place < 0 {
 		c.columns = append(c.columns, column)
 		return len(c.columns) - 1
@@ -156,22 +157,22 @@ func (c *collection) place(column analysis.Column) int {
 				cells[place] = asText(cells[place], known.Unit)
 			}
 		}
-		known.Unit = analysis.Text
+		known.Unit = sheet.Text
 	}
 	return place
 }
 
-func asText(cell analysis.Cell, unit analysis.Unit) analysis.Cell {
-	if unit == analysis.Text || !cell.Valid {
+func asText(cell sheet.Cell, unit sheet.Unit) sheet.Cell {
+	if unit == sheet.Text || !cell.Valid {
 		return cell
 	}
-	return analysis.TextCell(string(Exact(nil, unit, cell.Number)))
+	return sheet.TextCell(string(Exact(nil, unit, cell.Number)))
 }
 
-func (c *collection) sheet() analysis.Sheet {
-	return analysis.Sheet{Columns: c.columns, Rows: len(c.rows), Order: c.order, Cell: func(id, column int) analysis.Cell {
+func (c *collection) sheet() sheet.Sheet {
+	return sheet.Sheet{Columns: c.columns, Rows: len(c.rows), Order: c.order, Cell: func(id, column int) sheet.Cell {
 		if column >= len(c.rows[id]) {
-			return analysis.Cell{}
+			return sheet.Cell{}
 		}
 		return c.rows[id][column]
 	}}

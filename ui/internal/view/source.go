@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"tracetui/internal/expr"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // A Listing is the source of a function, with the shares of a profile that fell on its lines.
@@ -24,11 +25,11 @@ type SourceLine struct {
 	Number int
 	Text   string
 	// Self and Inclusive are Percent cells, and empty for a line without samples.
-	Self, Inclusive analysis.Cell
+	Self, Inclusive sheet.Cell
 }
 
 // ByLine is the view of a profile that gives the shares of one function's own lines.
-func ByLine(profile analysis.Query, function string) View {
+func ByLine(profile query.Query, function string) View {
 	q := profile
 	q.Inline, q.By, q.Having = true, []string{"srcfile", "line"}, ""
 	q.Filter = expr.And(q.Filter, "symbol == "+expr.Quote(function))
@@ -36,20 +37,20 @@ func ByLine(profile analysis.Query, function string) View {
 }
 
 // Listing sets the rows of a view by line into their files. It has no lines if the binary does not tell them.
-func (s *Session) Listing(byLine *analysis.Result) *Listing {
-	sheet := byLine.Stats()
-	self, _ := sheet.Index("self_percent")
-	inclusive, _ := sheet.Index("inclusive_percent")
+func (s *Session) Listing(byLine *query.Result) *Listing {
+	rows := byLine.Stats()
+	self, _ := rows.Index("self_percent")
+	inclusive, _ := rows.Index("inclusive_percent")
 	sampled := map[string]map[int]SourceLine{}
-	for id := range sheet.Rows {
-		file, line := sheet.Cell(id, 0).Text, int(sheet.Cell(id, 1).Number)
+	for id := range rows.Rows {
+		file, line := rows.Cell(id, 0).Text, int(rows.Cell(id, 1).Number)
 		if file == "" || line <= 0 {
 			continue
 		}
 		if sampled[file] == nil {
 			sampled[file] = map[int]SourceLine{}
 		}
-		sampled[file][line] = SourceLine{Number: line, Self: sheet.Cell(id, self), Inclusive: sheet.Cell(id, inclusive)}
+		sampled[file][line] = SourceLine{Number: line, Self: rows.Cell(id, self), Inclusive: rows.Cell(id, inclusive)}
 	}
 	listing := new(Listing)
 	for _, file := range slices.Sorted(maps.Keys(sampled)) {

@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"tracetui/internal/memory"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // Stacks is a table's call stacks as one tree, together with the baseline's if there is one.
@@ -25,7 +26,7 @@ type Stacks struct {
 
 // A StackNode has the baseline's figures beside the trace's.
 type StackNode struct {
-	analysis.StackNode
+	query.StackNode
 	BaseWeight int64
 	BaseCount  int
 }
@@ -73,11 +74,11 @@ func (s *Session) flame(ctx context.Context, r *Report) error {
 		stacks.addBaseline(base)
 	}
 	stacks.listRows()
-	r.Stacks, r.Sheet = stacks, stacks.sheet(r.Result.Value)
+	r.Stacks, r.Sheet = stacks, stacks.sheet(r.Result.ValueColumn())
 	return nil
 }
 
-func (s *Stacks) addBaseline(base []analysis.StackNode) {
+func (s *Stacks) addBaseline(base []query.StackNode) {
 	s.Compared = true
 	type place struct {
 		name   string
@@ -97,7 +98,7 @@ func (s *Stacks) addBaseline(base []analysis.StackNode) {
 		index, shared := indexOf[place{node.Name, caller}]
 		if !shared {
 			index = len(s.Nodes)
-			s.Nodes = memory.Append(s.Nodes, StackNode{StackNode: analysis.StackNode{Name: node.Name, Caller: caller, IsHeading: node.IsHeading}})
+			s.Nodes = memory.Append(s.Nodes, StackNode{StackNode: query.StackNode{Name: node.Name, Caller: caller, IsHeading: node.IsHeading}})
 		}
 		merged[i] = index
 		s.Nodes[index].BaseWeight, s.Nodes[index].BaseCount = node.Weight, node.Count
@@ -124,18 +125,18 @@ func (s *Stacks) listRows() {
 	visit(-1, 0)
 }
 
-func (s *Stacks) sheet(weight analysis.Column) analysis.Sheet {
-	columns := []analysis.Column{{Name: "count", Unit: analysis.Count}, weight, {Name: "stack"}}
+func (s *Stacks) sheet(weight sheet.Column) sheet.Sheet {
+	columns := []sheet.Column{{Name: "count", Unit: sheet.Count}, weight, {Name: "stack"}}
 	if s.Compared {
-		columns = append(columns, analysis.Column{Name: "base_count", Unit: analysis.Count}, analysis.Column{Name: "base_" + weight.Name, Unit: weight.Unit})
+		columns = append(columns, sheet.Column{Name: "base_count", Unit: sheet.Count}, sheet.Column{Name: "base_" + weight.Name, Unit: weight.Unit})
 	}
 	const stackColumn = 2
-	cell := func(id, column int) analysis.Cell {
+	cell := func(id, column int) sheet.Cell {
 		if column == stackColumn {
-			return analysis.TextCell(s.Line(id, s.name))
+			return sheet.TextCell(s.Line(id, s.name))
 		}
 		node := &s.Nodes[s.Rows[id]]
-		return analysis.NumberCell([...]int64{int64(node.Count), node.Weight, 0, int64(node.BaseCount), node.BaseWeight}[column])
+		return sheet.NumberCell([...]int64{int64(node.Count), node.Weight, 0, int64(node.BaseCount), node.BaseWeight}[column])
 	}
-	return analysis.Sheet{Columns: columns, Rows: len(s.Rows), Order: []string{"-" + weight.Name}, Cell: cell}
+	return sheet.Sheet{Columns: columns, Rows: len(s.Rows), Order: []string{"-" + weight.Name}, Cell: cell}
 }

@@ -10,7 +10,10 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/account"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
+	"tracetui/teval/tables"
 )
 
 // ErrNothing is the error for a view that needs an instance, when none is selected.
@@ -30,7 +33,7 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 		v.Query = instancesToProfile(v.Query)
 	}
 	if s.Baseline != nil && showing.compares {
-		r.Comparison, err = s.Compare(ctx, s.Baseline, v.Query)
+		r.Comparison, err = s.Compare(ctx, s.Baseline.Source, v.Query)
 		if err == nil {
 			r.Result = r.Comparison.New
 		}
@@ -42,12 +45,12 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 	}
 	result := r.Result
 	r.Notes = slices.Clone(result.Notes)
-	if v.Query.Unpaired && result.Pairing == nil {
+	if v.Query.Unpaired && result.Set.Pairing == nil {
 		r.Notes = append(r.Notes, "--unpaired finds nothing in "+result.Table.Name+", which pairs no events")
 	}
 	r.Heading = []string{result.Table.Name + ": " + result.Table.Definition}
-	if result.Pairing != nil {
-		r.Heading = append(r.Heading, Selection(result)+PairingText(*result.Pairing, true))
+	if result.Set.Pairing != nil {
+		r.Heading = append(r.Heading, Selection(result)+PairingText(*result.Set.Pairing, true))
 	}
 	if err := showing.render(s, ctx, r); err != nil || !v.ShowsNeighbours() {
 		return err
@@ -70,18 +73,18 @@ func (s *Session) instances(_ context.Context, r *Report) error {
 	return nil
 }
 
-func (s *Session) supportedTables() analysis.Sheet {
-	tables := slices.DeleteFunc(s.Tables(), func(t analysis.Table) bool { return t.Lacks != "" })
-	return analysis.Sheet{
-		Columns: []analysis.Column{{Name: "table"}, {Name: "measures"}, {Name: "instance"}}, Rows: len(tables),
-		Cell: func(id, column int) analysis.Cell {
-			return analysis.TextCell([...]string{tables[id].Name, tables[id].Measures, tables[id].Definition}[column])
+func (s *Session) supportedTables() sheet.Sheet {
+	tables := slices.DeleteFunc(s.Tables(), func(t query.Table) bool { return t.Lacks != "" })
+	return sheet.Sheet{
+		Columns: []sheet.Column{{Name: "table"}, {Name: "measures"}, {Name: "instance"}}, Rows: len(tables),
+		Cell: func(id, column int) sheet.Cell {
+			return sheet.TextCell([...]string{tables[id].Name, tables[id].Measures, tables[id].Definition}[column])
 		},
 	}
 }
 
 // Selection leads the counts of pairing, which are of the whole trace, where a result holds only a part of it.
-func Selection(result *analysis.Result) string {
+func Selection(result *query.Result) string {
 	if q := result.Query; q.Filter+q.Having+q.Within+q.Value == "" && q.Window == nil && !q.Unpaired {
 		return ""
 	}
@@ -108,7 +111,7 @@ func PairingText(c teval.Counts, full bool) string {
 // noStacks is the error for the flame graph of a table that has none.
 type noStacks string
 
-func (noStacks) Unwrap() error { return analysis.ErrUnsupported }
+func (noStacks) Unwrap() error { return tables.ErrUnsupported }
 
 func (table noStacks) Error() string {
 	return string(table) + " has no stacks in this trace: record them with trace-cmd record -T, or perf record -g"
@@ -134,7 +137,7 @@ func (s *Session) explainTable(ctx context.Context, r *Report) error {
 }
 
 // Investigate fills a report with an instance's explanation, path or calls, whichever its view shows.
-func (s *Session) Investigate(ctx context.Context, r *Report, in analysis.Instance) error {
+func (s *Session) Investigate(ctx context.Context, r *Report, in query.Subject) error {
 	if r.View.Show == Calls {
 		return s.listCalls(ctx, r, in)
 	}
@@ -156,15 +159,15 @@ func (s *Session) Investigate(ctx context.Context, r *Report, in analysis.Instan
 	}
 	path, err := s.Path(ctx, in)
 	if err == nil {
-		r.Path, r.Sheet, r.Closing = path, path.Sheet(), append(slices.Clone(path.Notes), path.Sentence)
+		r.Path, r.Sheet, r.Closing = path, path.Sheet(s.Diagnoser.Source), append(slices.Clone(path.Notes), path.Sentence)
 	}
 	return err
 }
 
-func (r *Report) explained(x *analysis.Explanation) {
-	r.Explanation, r.Sheet, r.Closing = x, x.Sheet(), append(slices.Clone(x.Notes), x.Sentence)
+func (r *Report) explained(x *account.Explanation) {
+	r.Explanation, r.Sheet, r.Closing = x, x.Sheet(r.Session.Diagnoser.Source), append(slices.Clone(x.Notes), x.Sentence)
 	r.Bar = func(id int) float64 { return float64(x.Parts[id].Duration) / float64(x.Total) }
 }
 
 // NamesTable reports whether a query is of a built-in table or of a pair of events.
-func NamesTable(q analysis.Query) bool { return q.Table != "" || q.Pair != nil }
+func NamesTable(q query.Query) bool { return q.Table != "" || q.Pair != nil }

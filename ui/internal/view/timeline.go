@@ -11,12 +11,14 @@ import (
 
 	"tracetui/internal/suggest"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
 // HasHistory reports whether anything is known of what a thread did.
 func (s *Session) HasHistory(thread model.Thread) bool {
-	for range s.ThreadLane(thread)(s.Info.Start, s.Info.End) {
+	for range s.Schedule.ThreadLane(thread)(s.Info.Start, s.Info.End) {
 		return true
 	}
 	return s.WorkLanes(thread) != nil
@@ -24,7 +26,7 @@ func (s *Session) HasHistory(thread model.Thread) bool {
 
 // FindThreads returns the threads that have a pid, or else that end with a name, or else that ever had it.
 func (s *Session) FindThreads(task string) ([]model.Thread, error) {
-	trace := s.Trace()
+	trace := s.Trace
 	pid, notPID := strconv.Atoi(task)
 	var byPID, byName, byOldName []model.Thread
 	var names []string
@@ -53,10 +55,10 @@ func (s *Session) FindThreads(task string) ([]model.Thread, error) {
 }
 
 // Subjects returns what a timeline view is of: its threads and then its CPUs, over its window.
-func (s *Session) Subjects(v View) ([]analysis.Instance, error) {
+func (s *Session) Subjects(v View) ([]query.Subject, error) {
 	from, to := s.Span(v.Query.Window)
-	whole := analysis.Instance{Start: from, Stop: to, Value: to - from, CPU: -1, StartRow: -1, StopRow: -1}
-	var subjects []analysis.Instance
+	whole := query.Subject{Start: from, Stop: to, Value: to - from, CPU: -1, StartRow: -1, StopRow: -1}
+	var subjects []query.Subject
 	for _, task := range v.Tasks {
 		threads, err := s.FindThreads(task)
 		if err != nil {
@@ -77,7 +79,7 @@ func (s *Session) Subjects(v View) ([]analysis.Instance, error) {
 }
 
 func (s *Session) hasCalls() bool {
-	for thread := range model.Thread(s.Trace().Threads()) {
+	for thread := range model.Thread(s.Trace.Threads()) {
 		if s.WorkLanes(thread) != nil {
 			return true
 		}
@@ -93,7 +95,7 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 	onlyGraphs := r.View.Lanes != nil && len(r.View.Tasks)+len(r.View.CPUs) == 0 && !investigates
 	if !onlyGraphs && !s.HasSchedule() && (investigates && r.View.Show != Calls || !s.hasCalls()) {
 		// The runtime table says what is missing, and how to record it.
-		_, err := s.Run(ctx, analysis.Query{Table: "runtime"})
+		_, err := s.Run(ctx, query.Query{Table: "runtime"})
 		return err
 	}
 	subjects, err := s.Subjects(r.View)
@@ -108,7 +110,7 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 		}
 		return s.Investigate(ctx, r, s.busiest(subjects))
 	}
-	var rows []analysis.Stretch
+	var rows []kernel.Stretch
 	for _, in := range subjects {
 		rows = append(rows, s.stretchesOf(in, r.View.Query.Window)...)
 	}
@@ -121,10 +123,10 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 }
 
 // stretchesOf lists a subject's states or, in a trace that does not tell them, its calls and spans.
-func (s *Session) stretchesOf(in analysis.Instance, window *analysis.Window) (rows []analysis.Stretch) {
-	lanes := []analysis.Lane{s.ThreadLane(in.Thread)}
+func (s *Session) stretchesOf(in query.Subject, window *query.Window) (rows []kernel.Stretch) {
+	lanes := []kernel.Lane{s.Schedule.ThreadLane(in.Thread)}
 	if in.OfCPU {
-		lanes[0] = s.CPULane(in.CPU)
+		lanes[0] = s.Schedule.CPULane(in.CPU)
 	} else if !s.HasSchedule() {
 		// A span may end after the last event.
 		lanes, in.Stop = s.WorkLanes(in.Thread), math.MaxInt64
@@ -134,23 +136,23 @@ func (s *Session) stretchesOf(in analysis.Instance, window *analysis.Window) (ro
 	}
 	for _, lane := range lanes {
 		for stretch := range lane(in.Start, in.Stop) {
-			if stretch.State != analysis.Dead {
+			if stretch.State != kernel.Dead {
 				rows = append(rows, stretch.Within(in.Start, in.Stop))
 			}
 		}
 	}
 	if len(lanes) > 1 {
-		slices.SortStableFunc(rows, func(x, y analysis.Stretch) int { return cmp.Compare(x.Start, y.Start) })
+		slices.SortStableFunc(rows, func(x, y kernel.Stretch) int { return cmp.Compare(x.Start, y.Start) })
 	}
 	return rows
 }
 
 // busiest picks, of the threads that share a pid or a name, the one that lives longest in the window.
-func (s *Session) busiest(subjects []analysis.Instance) analysis.Instance {
+func (s *Session) busiest(subjects []query.Subject) query.Subject {
 	best, longest := subjects[0], int64(0)
 	for _, in := range subjects {
 		var lived int64
-		for stretch := range s.ThreadLane(in.Thread)(in.Start, in.Stop) {
+		for stretch := range s.Schedule.ThreadLane(in.Thread)(in.Start, in.Stop) {
 			lived += stretch.Within(in.Start, in.Stop).Duration()
 		}
 		if lived > longest {
@@ -160,31 +162,31 @@ func (s *Session) busiest(subjects []analysis.Instance) analysis.Instance {
 	return best
 }
 
-func (s *Session) stretchSheet(rows []analysis.Stretch) analysis.Sheet {
-	trace := s.Trace()
-	return analysis.Sheet{
-		Columns: []analysis.Column{
-			{Name: "start_ts", Unit: analysis.Timestamp}, {Name: "stop_ts", Unit: analysis.Timestamp}, {Name: "duration", Unit: analysis.Duration},
-			{Name: "state"}, {Name: "cpu", Unit: analysis.ID}, {Name: "comm"}, {Name: "pid", Unit: analysis.ID}, {Name: "cause"},
+func (s *Session) stretchSheet(rows []kernel.Stretch) sheet.Sheet {
+	trace := s.Trace
+	return sheet.Sheet{
+		Columns: []sheet.Column{
+			{Name: "start_ts", Unit: sheet.Timestamp}, {Name: "stop_ts", Unit: sheet.Timestamp}, {Name: "duration", Unit: sheet.Duration},
+			{Name: "state"}, {Name: "cpu", Unit: sheet.ID}, {Name: "comm"}, {Name: "pid", Unit: sheet.ID}, {Name: "cause"},
 		},
 		Rows: len(rows),
-		Cell: func(id, column int) analysis.Cell {
+		Cell: func(id, column int) sheet.Cell {
 			switch row := rows[id]; column {
 			case 3:
-				return analysis.TextCell(row.State.String())
+				return sheet.TextCell(row.State.String())
 			case 4:
-				return analysis.Cell{Number: int64(row.CPU), Valid: row.CPU >= 0 && !row.State.Asleep()}
+				return sheet.Cell{Number: int64(row.CPU), Valid: row.CPU >= 0 && !row.State.Asleep()}
 			case 5:
-				return analysis.TextCell(trace.Name(row.Thread, row.StartRow))
+				return sheet.TextCell(trace.Name(row.Thread, row.StartRow))
 			case 6:
-				return analysis.Cell{Number: int64(trace.PID(row.Thread)), Valid: row.Thread != model.NoThread}
+				return sheet.Cell{Number: int64(trace.PID(row.Thread)), Valid: row.Thread != model.NoThread}
 			case 7:
-				if waker, woken := s.Waker(row); woken {
-					return analysis.TextCell(waker.Name)
+				if waker, woken := s.Schedule.WakerOf(row); woken {
+					return sheet.TextCell(waker.Name)
 				}
-				return analysis.TextCell(row.Name)
+				return sheet.TextCell(row.Name)
 			default:
-				return analysis.NumberCell([...]int64{row.Start, row.Stop, row.Duration()}[column])
+				return sheet.NumberCell([...]int64{row.Start, row.Stop, row.Duration()}[column])
 			}
 		},
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 )
 
@@ -16,17 +16,17 @@ type Trend struct {
 	Column   int
 	Width    int64
 	From, To int64
-	sheet    analysis.Sheet
+	rows     sheet.Sheet
 }
 
 // newTrend returns nil for a table that has no buckets of time, which is when their width is 0.
-func newTrend(sheet analysis.Sheet, column int, width int64) *Trend {
+func newTrend(rows sheet.Sheet, column int, width int64) *Trend {
 	if width == 0 {
 		return nil
 	}
-	s := &Trend{Column: column, Width: width, From: math.MaxInt64, To: math.MinInt64, sheet: sheet}
-	for id := range sheet.Rows {
-		if start := sheet.Cell(id, column); start.Valid {
+	s := &Trend{Column: column, Width: width, From: math.MaxInt64, To: math.MinInt64, rows: rows}
+	for id := range rows.Rows {
+		if start := rows.Cell(id, column); start.Valid {
 			s.From, s.To = min(s.From, start.Number), max(s.To, start.Number)
 		}
 	}
@@ -47,8 +47,8 @@ func (r *Report) setTrend(column int, width int64) {
 func (s *Trend) Figures(sort []string) (columns []int) {
 	find := func(names ...string) {
 		for _, name := range names {
-			column, err := s.sheet.Index(strings.TrimPrefix(name, "-"))
-			if err == nil && isFigure(s.sheet.Columns[column]) && !slices.Contains(columns, column) {
+			column, err := s.rows.Index(strings.TrimPrefix(name, "-"))
+			if err == nil && isFigure(s.rows.Columns[column]) && !slices.Contains(columns, column) {
 				columns = append(columns, column)
 				return
 			}
@@ -56,23 +56,23 @@ func (s *Trend) Figures(sort []string) (columns []int) {
 	}
 	find("count")
 	find(append(slices.Clone(sort), "p99")...)
-	if first := slices.IndexFunc(s.sheet.Columns, isFigure); columns == nil && first >= 0 {
+	if first := slices.IndexFunc(s.rows.Columns, isFigure); columns == nil && first >= 0 {
 		return []int{first}
 	}
 	return columns
 }
 
-func addsUp(c analysis.Column) bool { return c.Name == "count" || c.Name == "total" }
+func addsUp(c sheet.Column) bool { return c.Name == "count" || c.Name == "total" }
 
-func isFigure(c analysis.Column) bool { return !c.Key && c.Unit != analysis.Timestamp }
+func isFigure(c sheet.Column) bool { return !c.Key && c.Unit != sheet.Timestamp }
 
 // hasOthers reports whether the rows have keys besides their time.
-func (s *Trend) hasOthers() bool { return s.sheet.Columns[1].Key }
+func (s *Trend) hasOthers() bool { return s.rows.Columns[1].Key }
 
 // Alike reports whether two rows differ only in their time.
 func (s *Trend) Alike(x, y int) bool {
-	for column, c := range s.sheet.Columns {
-		if c.Key && column != s.Column && s.sheet.Cell(x, column) != s.sheet.Cell(y, column) {
+	for column, c := range s.rows.Columns {
+		if c.Key && column != s.Column && s.rows.Cell(x, column) != s.rows.Cell(y, column) {
 			return false
 		}
 	}
@@ -82,7 +82,7 @@ func (s *Trend) Alike(x, y int) bool {
 // A Chart is one figure over time, as bars of equal width.
 type Chart struct {
 	Title     string
-	Figure    analysis.Column
+	Figure    sheet.Column
 	Bars      []int64
 	Low, High int64 // the ends of the scale, which includes 0
 	// BarWidth is in characters, and Buckets is how many a bar stands for: it shows the highest of them.
@@ -95,15 +95,15 @@ type Chart struct {
 // Where several rows have one time it adds up their counts and totals, and takes the highest of any other figure.
 func (s *Trend) Chart(column, width int, shown func(id int) bool) Chart {
 	const widestBar = 8
-	figure := s.sheet.Columns[column]
+	figure := s.rows.Columns[column]
 	buckets := (s.To-s.From)/s.Width + 1
 	c := Chart{Title: Title(figure), Figure: figure, Buckets: (buckets-1)/int64(max(width, 1)) + 1, trend: s}
 	c.Bars = make([]int64, (buckets-1)/c.Buckets+1)
 	c.BarWidth = min(max(width/len(c.Bars), 1), widestBar)
 	adds := addsUp(figure)
 	byTime := map[int64]int64{}
-	for id := range s.sheet.Rows {
-		start, cell := s.sheet.Cell(id, s.Column), s.sheet.Cell(id, column)
+	for id := range s.rows.Rows {
+		start, cell := s.rows.Cell(id, s.Column), s.rows.Cell(id, column)
 		if !start.Valid || !cell.Valid || cell.Number == 0 || !shown(id) {
 			continue
 		}
@@ -137,7 +137,7 @@ func (c Chart) Glyph(bar, row, rows int) string {
 
 // Scale returns the labels of the chart's top and foot.
 func (c Chart) Scale(clock units.Clock) (high, low string) {
-	return CellText(clock, c.Figure, analysis.NumberCell(c.High)), CellText(clock, c.Figure, analysis.NumberCell(c.Low))
+	return CellText(clock, c.Figure, sheet.NumberCell(c.High)), CellText(clock, c.Figure, sheet.NumberCell(c.Low))
 }
 
 // Axis returns the line of times under a chart.

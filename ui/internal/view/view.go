@@ -15,14 +15,20 @@ import (
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/readers"
-	"tracetui/teval/analysis"
+	"tracetui/teval/account"
+	"tracetui/teval/calls"
+	"tracetui/teval/findings"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
+	"tracetui/teval/tables"
 )
 
 // A View is a question about a trace.
 type View struct {
 	Subject Subject
 	// Query's Filter and Window apply to every subject that can use them.
-	Query analysis.Query
+	Query query.Query
 	Show  Show
 	Sort  []string
 	Limit int
@@ -49,7 +55,7 @@ type View struct {
 // Needs returns the only events that the view depends on, or nil if it may depend on any.
 func (v View) Needs() []string {
 	if v.Subject == Table && showingOf(v.Show).summary && v.Focus == "" {
-		return v.Query.Needs()
+		return tables.Needs(v.Query)
 	}
 	return nil
 }
@@ -94,16 +100,15 @@ func (s Source) Inputs() (inputs []os.FileInfo) {
 // A Session is a loaded trace, and perhaps a baseline to compare it with.
 type Session struct {
 	Source Source
-	*analysis.Analyzer
-	Baseline *analysis.Analyzer
-	Clock    units.Clock
+	*account.Diagnoser
+	Baseline *account.Diagnoser
 	Info     model.Info
-	samples  atomic.Pointer[map[model.Thread]analysis.Lane]
+	samples  atomic.Pointer[map[model.Thread]kernel.Lane]
 }
 
 // WithoutBaseline returns a session of the same trace that compares nothing.
 func (s *Session) WithoutBaseline() *Session {
-	alone := &Session{Source: s.Source, Analyzer: s.Analyzer, Clock: s.Clock, Info: s.Info}
+	alone := &Session{Source: s.Source, Diagnoser: s.Diagnoser, Info: s.Info}
 	alone.Source.Baseline = ""
 	return alone
 }
@@ -116,7 +121,7 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Source: source, Analyzer: analysis.New(trace), Info: trace.Info(), Clock: units.Clock{Ticks: trace.Info().Ticks}}
+	s := &Session{Source: source, Diagnoser: &account.Diagnoser{Source: tables.New(trace)}, Info: trace.Info()}
 	if trace.Len() > bigTrace {
 		memory.Economize()
 	}
@@ -125,16 +130,16 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.Baseline = analysis.New(trace)
+		s.Baseline = &account.Diagnoser{Source: tables.New(trace)}
 	}
 	return s, nil
 }
 
 // Warnings lists what loading had to say of the trace and of the baseline.
 func (s *Session) Warnings() []string {
-	warnings := s.Trace().Warnings()
+	warnings := s.Trace.Warnings()
 	if s.Baseline != nil {
-		for _, warning := range s.Baseline.Trace().Warnings() {
+		for _, warning := range s.Baseline.Trace.Warnings() {
 			warnings = append(warnings, "baseline: "+warning)
 		}
 	}
@@ -142,7 +147,7 @@ func (s *Session) Warnings() []string {
 }
 
 // Span returns the part of the trace that a window covers; nil covers all of it.
-func (s *Session) Span(window *analysis.Window) (from, to int64) {
+func (s *Session) Span(window *query.Window) (from, to int64) {
 	if window == nil {
 		return s.Info.Start, s.Info.End
 	}
@@ -158,26 +163,26 @@ type Report struct {
 	Clock   units.Clock
 	// Heading and Closing are lines for people, above and below the sheet.
 	Heading, Closing []string
-	Sheet            analysis.Sheet
+	Sheet            sheet.Sheet
 	// Notes are warnings about this view's figures.
 	Notes []string
 	// Bar, if set, gives a row's share of the longest bar.
 	Bar func(id int) float64
 	// Reword, if set, gives a cell as people read it. Scripts get the sheet's own.
-	Reword func(id, column int, cell analysis.Cell) analysis.Cell
+	Reword func(id, column int, cell sheet.Cell) sheet.Cell
 
-	Findings    []analysis.Finding
-	Result      *analysis.Result
-	Comparison  *analysis.Comparison
-	Instance    func(id int) analysis.Instance
+	Findings    []findings.Finding
+	Result      *query.Result
+	Comparison  *query.Comparison
+	Instance    func(id int) query.Subject
 	Neighbours  *Neighbours
 	Buckets     *Buckets
 	Heat        *Heat
 	Trend       *Trend
 	Stacks      *Stacks
-	Explanation *analysis.Explanation
-	Path        *analysis.Path
-	Calls       analysis.CallList
+	Explanation *account.Explanation
+	Path        *account.Path
+	Calls       calls.Listing
 	Events      *EventList
 	Health      *Health
 }

@@ -6,10 +6,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"tracetui/internal/corpus"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
 )
 
-func cells(t *testing.T, source Source, v View) (rows [][]analysis.Cell) {
+func cells(t *testing.T, source Source, v View) (rows [][]sheet.Cell) {
 	t.Helper()
 	session, err := Open(t.Context(), source)
 	if err != nil {
@@ -19,7 +20,7 @@ func cells(t *testing.T, source Source, v View) (rows [][]analysis.Cell) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows = make([][]analysis.Cell, r.Sheet.Rows)
+	rows = make([][]sheet.Cell, r.Sheet.Rows)
 	for row := range rows {
 		for column := range r.Sheet.Columns {
 			rows[row] = append(rows[row], r.Sheet.At(row, column))
@@ -31,7 +32,7 @@ func cells(t *testing.T, source Source, v View) (rows [][]analysis.Cell) {
 func TestLoadingOnlyWhatIsNeededChangesNothing(t *testing.T) {
 	for _, name := range []string{"shop.dat", "lost.dat", "instances.dat", "sched.data", "zstd.data"} {
 		for _, table := range []string{"wakeup", "preempt", "runtime", "off-cpu"} {
-			v := View{Subject: Table, Query: analysis.Query{Table: table, By: []string{"comm", "pid", "cpu", "prio"}}}
+			v := View{Subject: Table, Query: query.Query{Table: table, By: []string{"comm", "pid", "cpu", "prio"}}}
 			whole := Source{Path: corpus.Shipped(name)}
 			part := whole
 			part.Options.Needed = v.Needs()
@@ -43,16 +44,16 @@ func TestLoadingOnlyWhatIsNeededChangesNothing(t *testing.T) {
 			}
 		}
 	}
-	if v := (View{Subject: Table, Query: analysis.Query{Table: "wakeup", By: []string{"waker"}}}); v.Needs() != nil {
+	if v := (View{Subject: Table, Query: query.Query{Table: "wakeup", By: []string{"waker"}}}); v.Needs() != nil {
 		t.Error("a waker may be an interrupt, whose events are then needed")
 	}
 }
 
 func TestAProfilesHistogramCountsEachSampleOnce(t *testing.T) {
 	source := Source{Path: corpus.Shipped("zstd.data")}
-	samples := cells(t, source, View{Subject: Table, Query: analysis.Query{Table: "counts", Event: "cpu-clock"}})[0][1].Number
+	samples := cells(t, source, View{Subject: Table, Query: query.Query{Table: "counts", Event: "cpu-clock"}})[0][1].Number
 	var counted int64
-	for _, bucket := range cells(t, source, View{Subject: Table, Show: Histogram, Query: analysis.Query{Table: "profile"}}) {
+	for _, bucket := range cells(t, source, View{Subject: Table, Show: Histogram, Query: query.Query{Table: "profile"}}) {
 		counted += bucket[2].Number
 	}
 	if counted != samples {

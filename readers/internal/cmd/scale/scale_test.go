@@ -8,7 +8,8 @@ import (
 	"tracetui/internal/corpus"
 	"tracetui/model"
 	"tracetui/readers"
-	"tracetui/teval/analysis"
+	"tracetui/teval/query"
+	"tracetui/teval/tables"
 )
 
 var shop = corpus.Shipped("shop.dat")
@@ -59,7 +60,7 @@ func TestSpreadKeepsTheSchedule(t *testing.T) {
 	for _, table := range []string{"wakeup", "runtime"} {
 		var counts []int
 		for _, trace := range []*model.Trace{original, wide} {
-			result, err := analysis.New(trace).Run(t.Context(), analysis.Query{Table: table})
+			result, err := tables.New(trace).Run(t.Context(), query.Query{Table: table})
 			if err != nil {
 				t.Fatal(err)
 			}

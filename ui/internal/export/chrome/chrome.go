@@ -9,7 +9,9 @@ import (
 
 	"tracetui/internal/progress"
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/calls"
+	"tracetui/teval/kernel"
+	"tracetui/teval/tables"
 )
 
 // A Selection is the part of a timeline to write. States are cut at its ends, but calls stay whole, so that their durations are true.
@@ -20,7 +22,7 @@ type Selection struct {
 }
 
 type writer struct {
-	*analysis.Analyzer
+	*tables.Source
 	Selection
 	out    *entries
 	tracks *tracks
@@ -31,19 +33,20 @@ type writer struct {
 }
 
 // Write writes the calls and states of some threads, who had some CPUs, the wakeups among them, and all counters.
-func Write(ctx context.Context, to io.Writer, a *analysis.Analyzer, selection Selection, quote Quote) error {
+func Write(ctx context.Context, to io.Writer, a *tables.Source, selection Selection, quote Quote) error {
 	if err := a.Prepare(ctx); err != nil {
 		return err
 	}
 	out := newEntries(ctx, to, quote)
 	w := &writer{
-		Analyzer: a, Selection: selection, out: out, tracks: newTracks(a.Trace(), out),
+		Source: a, Selection: selection, out: out, tracks: newTracks(a.Trace, out),
 		stateTracks: map[model.Thread]track{}, cpuTracks: map[int]track{},
 	}
 	for _, cpu := range w.CPUs {
 		w.writeCPU(cpu)
 	}
-	w.writeCalls()
+	w.writeCalls(a.Calls.Spans.Get(), "span")
+	w.writeCalls(a.Calls.Functions.Get(), "function")
 	for i, thread := range w.Threads {
 		w.writeStates(thread)
 		progress.Report(ctx, i, len(w.Threads))
@@ -51,14 +54,14 @@ func Write(ctx context.Context, to io.Writer, a *analysis.Analyzer, selection Se
 	for _, thread := range w.Threads {
 		w.writeWakeups(thread)
 	}
-	for _, counter := range a.Counters() {
+	for _, counter := range *a.Calls.Counters.Get() {
 		w.writeCounter(counter)
 	}
 	return out.close()
 }
 
 // each visits a lane's stretches in the window until writing fails.
-func (w *writer) each(lane analysis.Lane, visit func(analysis.Stretch)) {
+func (w *writer) each(lane kernel.Lane, visit func(kernel.Stretch)) {
 	if w.out.err != nil {
 		return
 	}
@@ -70,7 +73,7 @@ func (w *writer) each(lane analysis.Lane, visit func(analysis.Stretch)) {
 	}
 }
 
-func (w *writer) slice(name, category string, on track, s analysis.Stretch) *entries {
+func (w *writer) slice(name, category string, on track, s kernel.Stretch) *entries {
 	return w.out.begin('X', name, on).text("cat", category).time("ts", s.Start).time("dur", s.Duration())
 }
 
@@ -78,26 +81,26 @@ func (w *writer) writeCPU(cpu int) {
 	if !w.HasSchedule() {
 		return
 	}
-	trace, on := w.Trace(), w.tracks.addCPU(cpu)
+	trace, on := w.Trace, w.tracks.addCPU(cpu)
 	w.cpuTracks[cpu] = on
-	w.each(w.CPULane(cpu), func(s analysis.Stretch) {
+	w.each(w.Schedule.CPULane(cpu), func(s kernel.Stretch) {
 		switch s.State {
-		case analysis.Running:
+		case kernel.Running:
 			name := fmt.Sprintf("%s [%d]", trace.Name(s.Thread, s.StartRow), trace.PID(s.Thread))
 			w.slice(name, "cpu", on, s.Within(w.From, w.To)).end()
-		case analysis.Interrupted:
+		case kernel.Interrupted:
 			w.slice(s.Name, "cpu,interrupt", on, s.Within(w.From, w.To)).end()
 		}
 	})
 }
 
 func (w *writer) writeStates(thread model.Thread) {
-	if !w.HasSchedule() || thread == model.NoThread || w.Trace().IsIdle(thread) {
+	if !w.HasSchedule() || thread == model.NoThread || w.Trace.IsIdle(thread) {
 		return
 	}
 	var on track
-	w.each(w.ThreadLane(thread), func(s analysis.Stretch) {
-		if s.State == analysis.Dead || s.State == analysis.Unknown {
+	w.each(w.Schedule.ThreadLane(thread), func(s kernel.Stretch) {
+		if s.State == kernel.Dead || s.State == kernel.Unknown {
 			return
 		}
 		if on == (track{}) {
@@ -111,7 +114,7 @@ func (w *writer) writeStates(thread model.Thread) {
 		if s.Name != "" {
 			entry.text("interrupt", s.Name)
 		}
-		if waker, woken := w.Waker(s); woken {
+		if waker, woken := w.Schedule.WakerOf(s); woken {
 			entry.text("waker", waker.Name)
 		}
 		entry.endArguments()
@@ -124,25 +127,25 @@ func (w *writer) writeWakeups(thread model.Thread) {
 	if !drawn {
 		return
 	}
-	var wait analysis.Stretch
-	w.each(w.ThreadLane(thread), func(s analysis.Stretch) {
-		if onCPU(s) && wait.State == analysis.Runnable {
+	var wait kernel.Stretch
+	w.each(w.Schedule.ThreadLane(thread), func(s kernel.Stretch) {
+		if onCPU(s) && wait.State == kernel.Runnable {
 			w.writeArrow(wait, woken)
 		}
 		wait = s
 	})
 }
 
-func (w *writer) writeArrow(wait analysis.Stretch, woken track) {
-	waker, known := w.Waker(wait)
+func (w *writer) writeArrow(wait kernel.Stretch, woken track) {
+	waker, known := w.Schedule.WakerOf(wait)
 	if !known {
 		return
 	}
-	wakeup := w.Trace().Event(waker.Row)
+	wakeup := w.Trace.Event(waker.Row)
 	origin, drawn := w.stateTracks[waker.Thread]
-	if !drawn || !isRunning(w.ThreadLane(waker.Thread), wakeup.Time()) {
+	if !drawn || !isRunning(w.Schedule.ThreadLane(waker.Thread), wakeup.Time()) {
 		origin, drawn = w.cpuTracks[wakeup.CPU()]
-		drawn = drawn && isRunning(w.CPULane(wakeup.CPU()), wakeup.Time())
+		drawn = drawn && isRunning(w.Schedule.CPULane(wakeup.CPU()), wakeup.Time())
 	}
 	if !drawn || wakeup.Time() < w.From {
 		return
@@ -152,43 +155,40 @@ func (w *writer) writeArrow(wait analysis.Stretch, woken track) {
 	w.out.begin('f', "wakeup", woken).text("cat", "wakeup").number("id", w.lastID).time("ts", wait.Stop).text("bp", "e").end()
 }
 
-func onCPU(s analysis.Stretch) bool {
-	return s.State == analysis.Running || s.State == analysis.Interrupted
+func onCPU(s kernel.Stretch) bool {
+	return s.State == kernel.Running || s.State == kernel.Interrupted
 }
 
 // isRunning reports whether a lane has a slice of work at a time: an arrow must start in one.
-func isRunning(lane analysis.Lane, at int64) bool {
+func isRunning(lane kernel.Lane, at int64) bool {
 	for s := range lane(at, at+1) {
 		return onCPU(s)
 	}
 	return false
 }
 
-func (w *writer) writeCalls() {
+func (w *writer) writeCalls(forest *calls.Forest, category string) {
 	wanted := map[model.Thread]bool{}
 	for _, thread := range w.Threads {
 		wanted[thread] = true
 	}
-	for call := range w.AllCalls() {
+	for call, s := range forest.Started() {
 		if w.out.err != nil {
 			return
 		}
-		if wanted[call.Thread] && call.Stop >= w.From && call.Start <= w.To {
-			w.writeCall(call)
+		if wanted[s.Thread] && s.Stop >= w.From && s.Start <= w.To {
+			w.writeCall(call, s, category)
 		}
 	}
 }
 
-func (w *writer) writeCall(call analysis.CallStretch) {
-	on, category, ended := w.tracks.own(call.Thread), "span", call.StopRow >= 0
-	if call.Kind == analysis.FunctionCall {
-		category = "function"
-	}
+func (w *writer) writeCall(call *calls.Call, s kernel.Stretch, category string) {
+	on, ended := w.tracks.own(s.Thread), call.StopRow >= 0
 	switch {
-	case call.Kind == analysis.InstantCall:
+	case call.IsInstant():
 		w.out.begin('i', call.Name, on).text("cat", "instant").time("ts", call.Start).text("s", "t").end()
-	case call.Kind != analysis.AsyncCall && ended:
-		w.slice(call.Name, category, w.tracks.forSlices(call.Thread, category), call.Stretch).end()
+	case call.Nests() && ended:
+		w.slice(call.Name, category, w.tracks.forSlices(s.Thread, category), s).end()
 	default:
 		// A call whose end was not seen goes beside the others too. On their track it would hold all that follow it.
 		w.lastID++
@@ -200,8 +200,8 @@ func (w *writer) writeCall(call analysis.CallStretch) {
 }
 
 // writeCounter starts with the value that the counter has as the window opens.
-func (w *writer) writeCounter(counter analysis.Counter) {
-	trace := w.Trace()
+func (w *writer) writeCounter(counter calls.Counter) {
+	trace := w.Trace
 	timeOf := func(i int) int64 { return trace.Event(int(counter.Rows[i])).Time() }
 	first := sort.Search(len(counter.Rows), func(i int) bool { return timeOf(i) >= w.From })
 	if first > 0 && (first == len(counter.Rows) || timeOf(first) > w.From) {

@@ -5,15 +5,16 @@ import (
 	"math"
 
 	"tracetui/internal/units"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
 )
 
 // A Lane is a row of a timeline.
 type Lane struct {
 	Title     string
-	Stretches iter.Seq[analysis.Stretch]
+	Stretches iter.Seq[kernel.Stretch]
 	// Name says what a stretch is. ByName colours the running ones by that, for a lane of threads or calls.
-	Name   func(analysis.Stretch) string
+	Name   func(kernel.Stretch) string
 	ByName bool
 }
 
@@ -22,7 +23,7 @@ type Timeline struct {
 	Clock    units.Clock
 	From, To int64
 	Lanes    []Lane
-	Marked   *analysis.Window
+	Marked   *query.Window
 }
 
 const (
@@ -32,9 +33,9 @@ const (
 	laneStep   = laneHeight + 4
 )
 
-var stateClasses = map[analysis.State]string{
-	analysis.Running: "running", analysis.Runnable: "runnable", analysis.Preempted: "runnable",
-	analysis.Sleeping: "sleeping", analysis.Blocked: "blocked", analysis.Interrupted: "interrupted",
+var stateClasses = map[kernel.State]string{
+	kernel.Running: "running", kernel.Runnable: "runnable", kernel.Preempted: "runnable",
+	kernel.Sleeping: "sleeping", kernel.Blocked: "blocked", kernel.Interrupted: "interrupted",
 }
 
 // Draw draws the timeline. The picture's size depends on the number of lanes, and not on how much happened.
@@ -102,7 +103,7 @@ func (t Timeline) drawLane(p *Picture, lane Lane, y float64) {
 			continue
 		}
 		name := lane.Name(s)
-		if lane.ByName && s.State == analysis.Running {
+		if lane.ByName && s.State == kernel.Running {
 			class = hueOf(name)
 		}
 		if w < 1 {

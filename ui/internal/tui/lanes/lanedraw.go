@@ -4,7 +4,6 @@ import (
 	"sort"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
 	"tracetui/teval/kernel"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
@@ -15,23 +14,23 @@ var Looks = [kernel.States]struct {
 	Glyph, Solid string
 	Style        canvas.Style
 }{
-	analysis.Unknown:     {"?", "?", canvas.Dim},
-	analysis.Away:        {"?", "?", canvas.Dim},
-	analysis.Running:     {"█", "█", canvas.Good},
-	analysis.Interrupted: {"▚", "▚", canvas.Interrupt},
-	analysis.Runnable:    {"▒", "▒", canvas.Waiting},
-	analysis.Preempted:   {"▒", "▒", canvas.Waiting},
-	analysis.Sleeping:    {"·", "░", canvas.Dim},
-	analysis.Blocked:     {"▓", "▓", canvas.Bad},
-	analysis.Idle:        {" ", "░", canvas.Dim},
-	analysis.Dead:        {" ", " ", canvas.Dim},
+	kernel.Unknown:     {"?", "?", canvas.Dim},
+	kernel.Away:        {"?", "?", canvas.Dim},
+	kernel.Running:     {"█", "█", canvas.Good},
+	kernel.Interrupted: {"▚", "▚", canvas.Interrupt},
+	kernel.Runnable:    {"▒", "▒", canvas.Waiting},
+	kernel.Preempted:   {"▒", "▒", canvas.Waiting},
+	kernel.Sleeping:    {"·", "░", canvas.Dim},
+	kernel.Blocked:     {"▓", "▓", canvas.Bad},
+	kernel.Idle:        {" ", "░", canvas.Dim},
+	kernel.Dead:        {" ", " ", canvas.Dim},
 }
 
 const gapGlyph = "×"
 
 func DrawLegend(r canvas.Region, y int, withGaps bool) {
 	x := 0
-	for _, state := range []analysis.State{analysis.Running, analysis.Runnable, analysis.Sleeping, analysis.Blocked, analysis.Interrupted} {
+	for _, state := range []kernel.State{kernel.Running, kernel.Runnable, kernel.Sleeping, kernel.Blocked, kernel.Interrupted} {
 		x = r.Put(r.Put(x, y, Looks[state].Glyph, Looks[state].Style)+1, y, state.String(), canvas.Dim) + 2
 	}
 	if withGaps {
@@ -45,26 +44,26 @@ func DrawLegend(r canvas.Region, y int, withGaps bool) {
 // look sums up a column of a thread. Being on a CPU shows by its height; a wait shows if it is the larger, or long.
 func (r *Raster) look(column int) (string, canvas.Style) {
 	m := &r.Cells[column]
-	on := m.time[analysis.Running] + m.time[analysis.Interrupted]
-	waiting := m.time[analysis.Runnable] + m.time[analysis.Preempted]
-	state := analysis.Dead
-	switch unknown := m.time[analysis.Unknown] + m.time[analysis.Away]; {
-	case m.Wait.Length >= r.LongWait, waiting > on && waiting >= m.time[analysis.Blocked] && waiting*8 > r.Step:
-		state = analysis.Runnable
-	case m.time[analysis.Blocked] > on:
-		state = analysis.Blocked
-	case m.time[analysis.Interrupted]*2 > r.Step:
-		state = analysis.Interrupted
-	case m.time[analysis.Interrupted] > m.time[analysis.Running]:
+	on := m.time[kernel.Running] + m.time[kernel.Interrupted]
+	waiting := m.time[kernel.Runnable] + m.time[kernel.Preempted]
+	state := kernel.Dead
+	switch unknown := m.time[kernel.Unknown] + m.time[kernel.Away]; {
+	case m.Wait.Length >= r.LongWait, waiting > on && waiting >= m.time[kernel.Blocked] && waiting*8 > r.Step:
+		state = kernel.Runnable
+	case m.time[kernel.Blocked] > on:
+		state = kernel.Blocked
+	case m.time[kernel.Interrupted]*2 > r.Step:
+		state = kernel.Interrupted
+	case m.time[kernel.Interrupted] > m.time[kernel.Running]:
 		return text.Level(float64(on) / float64(r.Step)), canvas.Interrupt
 	case on > 0:
 		return text.Level(float64(on) / float64(r.Step)), canvas.Good
 	case waiting > 0:
-		state = analysis.Runnable
-	case m.time[analysis.Sleeping] > 0 && m.time[analysis.Sleeping] >= unknown:
-		state = analysis.Sleeping
-	case unknown > m.time[analysis.Idle]:
-		state = analysis.Unknown
+		state = kernel.Runnable
+	case m.time[kernel.Sleeping] > 0 && m.time[kernel.Sleeping] >= unknown:
+		state = kernel.Sleeping
+	case unknown > m.time[kernel.Idle]:
+		state = kernel.Unknown
 	}
 	return Looks[state].Glyph, Looks[state].Style
 }
@@ -75,7 +74,7 @@ func DrawStates(area canvas.Region, r *Raster, dimmed bool) {
 		glyph, look := r.look(x)
 		if dimmed && glyph != " " {
 			look = canvas.Dim
-			if glyph != Looks[analysis.Sleeping].Glyph {
+			if glyph != Looks[kernel.Sleeping].Glyph {
 				glyph = "─"
 			}
 		}
@@ -88,8 +87,8 @@ func DrawPath(area canvas.Region, r *Raster) {
 	for x := range r.Cells {
 		switch glyph, look := r.look(x); glyph {
 		case " ":
-		case Looks[analysis.Sleeping].Glyph:
-			area.Set(x, 0, Looks[analysis.Sleeping].Solid, canvas.Accent)
+		case Looks[kernel.Sleeping].Glyph:
+			area.Set(x, 0, Looks[kernel.Sleeping].Solid, canvas.Accent)
 		default:
 			area.Set(x, 0, glyph, look)
 		}

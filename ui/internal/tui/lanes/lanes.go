@@ -7,7 +7,7 @@ import (
 	"sort"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/view"
 )
 
@@ -30,7 +30,7 @@ type Lane struct {
 	Kind  Kind
 	Track *Track
 	// Stretches is nil for values and for a heading.
-	Stretches analysis.Lane
+	Stretches kernel.Lane
 	Gaps      []int64 // when its CPU lost events
 	// Series is the one of its track's plot that a lane of values shows. That is drawn in Bands rows, of which Band 0 is the lowest.
 	Series, Band, Bands int
@@ -52,7 +52,7 @@ func (l *Lane) Values() *view.Series {
 // HasSomething reports whether a lane shows more than sleep, idleness or ignorance between two times.
 func (l *Lane) HasSomething(from, to int64) bool {
 	if values := l.Values(); values != nil {
-		return values.ReadingAt(l.Track.Plot.session.Trace(), to) >= 0
+		return values.ReadingAt(l.Track.Plot.session.Trace, to) >= 0
 	}
 	if l.Stretches == nil || from >= l.quietFrom && to <= l.quietTo {
 		return false
@@ -61,7 +61,7 @@ func (l *Lane) HasSomething(from, to int64) bool {
 	for s := range l.Stretches(from-1, to) {
 		quietFrom, quietTo = min(quietFrom, s.Start+1), max(quietTo, s.Stop)
 		switch s.State {
-		case analysis.Running, analysis.Interrupted, analysis.Runnable, analysis.Preempted, analysis.Blocked:
+		case kernel.Running, kernel.Interrupted, kernel.Runnable, kernel.Preempted, kernel.Blocked:
 			return true
 		}
 	}
@@ -70,9 +70,9 @@ func (l *Lane) HasSomething(from, to int64) bool {
 }
 
 // FromStretches makes a lane of stretches that are in order.
-func FromStretches(stretches []analysis.Stretch) analysis.Lane {
-	return func(from, to int64) iter.Seq[analysis.Stretch] {
-		return func(yield func(analysis.Stretch) bool) {
+func FromStretches(stretches []kernel.Stretch) kernel.Lane {
+	return func(from, to int64) iter.Seq[kernel.Stretch] {
+		return func(yield func(kernel.Stretch) bool) {
 			for _, s := range stretches[sort.Search(len(stretches), func(i int) bool { return stretches[i].Stop > from }):] {
 				if s.Start >= to || !yield(s) {
 					return
@@ -83,9 +83,9 @@ func FromStretches(stretches []analysis.Stretch) analysis.Lane {
 }
 
 // At returns the stretch that holds at a time.
-func (l *Lane) At(ts int64) (analysis.Stretch, bool) {
+func (l *Lane) At(ts int64) (kernel.Stretch, bool) {
 	if l.Stretches == nil {
-		return analysis.Stretch{}, false
+		return kernel.Stretch{}, false
 	}
 	for s := range l.Stretches(ts, ts+1) {
 		return s, true
@@ -98,7 +98,7 @@ func (l *Lane) At(ts int64) (analysis.Stretch, bool) {
 			}
 		}
 	}
-	return analysis.Stretch{}, false
+	return kernel.Stretch{}, false
 }
 
 // ChangeAfter returns the first time after ts at which something starts or stops.

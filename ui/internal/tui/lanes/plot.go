@@ -82,7 +82,7 @@ func (p *Plot) rescale(s Scale) {
 	if p.columns != nil && p.scale == s {
 		return
 	}
-	trace := p.session.Trace()
+	trace := p.session.Trace
 	p.scale, p.columns, p.shown = s, make([][]extremes, len(p.Series)), extremes{}
 	for i, series := range p.Series {
 		p.shown.merge(p.between(i, series.ReadingAt(trace, s.From), series.ReadingAt(trace, s.To()-1)))
@@ -93,7 +93,7 @@ func (p *Plot) rescale(s Scale) {
 func (p *Plot) columnsOf(i int, s Scale) []extremes {
 	p.rescale(s)
 	if p.columns[i] == nil {
-		trace, series := p.session.Trace(), p.Series[i]
+		trace, series := p.session.Trace, p.Series[i]
 		p.columns[i] = make([]extremes, s.Columns)
 		for x := 0; x < s.Columns && s.Edge(x) <= p.session.Info.End; x++ {
 			p.columns[i][x] = p.between(i, series.ReadingAt(trace, s.Edge(x)), series.ReadingAt(trace, s.Edge(x+1)-1))
@@ -114,7 +114,7 @@ func (p *Plot) Range(s Scale) (least, greatest string, found bool) {
 
 // ValueAt words a series' value at a time.
 func (p *Plot) ValueAt(series int, ts int64) (string, bool) {
-	i := p.Series[series].ReadingAt(p.session.Trace(), ts)
+	i := p.Series[series].ReadingAt(p.session.Trace, ts)
 	if i < 0 {
 		return "", false
 	}

@@ -5,7 +5,6 @@ import (
 	"sort"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
 	"tracetui/teval/kernel"
 	"tracetui/ui/internal/view"
 )
@@ -14,7 +13,7 @@ import (
 type Priorities struct {
 	session *view.Session
 	// boosts are named for the priority and its donor.
-	boosts  map[model.Thread][]analysis.Stretch
+	boosts  map[model.Thread][]kernel.Stretch
 	changes map[model.Thread][]priorityChange
 }
 
@@ -28,8 +27,8 @@ type priorityChange struct {
 }
 
 func readPriorities(ctx context.Context, session *view.Session) *Priorities {
-	trace := session.Trace()
-	p := &Priorities{session: session, boosts: map[model.Thread][]analysis.Stretch{}, changes: map[model.Thread][]priorityChange{}}
+	trace := session.Trace
+	p := &Priorities{session: session, boosts: map[model.Thread][]kernel.Stretch{}, changes: map[model.Thread][]priorityChange{}}
 	for e := range trace.EventsOf(trace.Lookup("sched_pi_setprio"), 0, trace.Len()) {
 		if ctx.Err() != nil {
 			break
@@ -49,14 +48,14 @@ func readPriorities(ctx context.Context, session *view.Session) *Priorities {
 }
 
 // boostsOf returns the times in which a thread was more urgent than by itself.
-func (p *Priorities) boostsOf(thread model.Thread) (boosts []analysis.Stretch) {
-	trace, changes := p.session.Trace(), p.changes[thread]
+func (p *Priorities) boostsOf(thread model.Thread) (boosts []kernel.Stretch) {
+	trace, changes := p.session.Trace, p.changes[thread]
 	add := func(priority int64, by model.Thread, row int, start, stop int64) {
 		name := kernel.Policy(priority)
 		if by != thread && by != model.NoThread {
 			name += " from " + trace.Name(by, row)
 		}
-		boosts = append(boosts, analysis.Stretch{Start: start, Stop: stop, State: analysis.Running, Thread: thread, CPU: -1, Name: name, StartRow: row, StopRow: -1})
+		boosts = append(boosts, kernel.Stretch{Start: start, Stop: stop, State: kernel.Running, Thread: thread, CPU: -1, Name: name, StartRow: row, StopRow: -1})
 	}
 	if first := changes[0]; first.to > first.from {
 		// The trace began during a boost.
@@ -84,12 +83,12 @@ func (p *Priorities) Policy(thread model.Thread, ts int64) string {
 	changes := p.changes[thread]
 	// A change since the thread's state began is newer than what the scheduler's events say.
 	if i := sort.Search(len(changes), func(i int) bool { return changes[i].ts > ts }) - 1; i >= 0 {
-		state, _ := (&Lane{Stretches: p.session.ThreadLane(thread)}).At(ts)
+		state, _ := (&Lane{Stretches: p.session.Schedule.ThreadLane(thread)}).At(ts)
 		if changes[i].ts >= state.Start || p.IsBoosted(thread, ts) {
 			return kernel.Policy(changes[i].to)
 		}
 	}
-	return p.session.Policy(thread, ts)
+	return p.session.Schedule.PolicyAt(thread, ts)
 }
 
 // IsBoosted reports whether a thread had an inherited priority at a time.

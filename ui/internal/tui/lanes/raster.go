@@ -11,7 +11,6 @@ import (
 	"math"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
 	"tracetui/teval/kernel"
 )
 
@@ -36,11 +35,11 @@ type Mix struct {
 	Wait struct{ Length, At int64 }
 }
 
-func (m *Mix) add(s *analysis.Stretch, from, to int64) {
+func (m *Mix) add(s *kernel.Stretch, from, to int64) {
 	m.time[s.State] += to - from
-	if s.State == analysis.Running && m.isLedBy(s.Thread, s.Name) {
+	if s.State == kernel.Running && m.isLedBy(s.Thread, s.Name) {
 		m.leader.time += to - from
-	} else if s.State == analysis.Running && to-from > m.leader.time {
+	} else if s.State == kernel.Running && to-from > m.leader.time {
 		m.leader.time, m.leader.start, m.leader.thread, m.leader.row, m.leader.name = to-from, s.Start, s.Thread, int32(max(s.StartRow, s.StopRow)), s.Name
 	}
 	if s.State.WaitsForCPU() && s.Duration() > m.Wait.Length {
@@ -80,7 +79,7 @@ type Pyramid struct {
 }
 
 // BuildPyramid returns nil if it is cancelled.
-func BuildPyramid(ctx context.Context, lane analysis.Lane) *Pyramid {
+func BuildPyramid(ctx context.Context, lane kernel.Lane) *Pyramid {
 	var leaves []node
 	var count, waits, waited int64
 	for s := range lane(math.MinInt64, math.MaxInt64) {
@@ -143,7 +142,7 @@ type Raster struct {
 }
 
 // rasterize returns nil if the lane has no pyramid and too many stretches in view.
-func rasterize(lane analysis.Lane, p *Pyramid, s Scale) *Raster {
+func rasterize(lane kernel.Lane, p *Pyramid, s Scale) *Raster {
 	r := &Raster{Scale: s, Cells: make([]Mix, s.Columns)}
 	var usual int64
 	if p != nil {
@@ -174,13 +173,13 @@ func rasterize(lane analysis.Lane, p *Pyramid, s Scale) *Raster {
 }
 
 // widenInstant gives a marker that takes no time the least length, so that it is drawn.
-func widenInstant(s *analysis.Stretch) {
-	if s.Start == s.Stop && s.State == analysis.Running && s.Name != "" {
+func widenInstant(s *kernel.Stretch) {
+	if s.Start == s.Stop && s.State == kernel.Running && s.Name != "" {
 		s.Stop++
 	}
 }
 
-func (r *Raster) spread(s *analysis.Stretch, from, to int64) {
+func (r *Raster) spread(s *kernel.Stretch, from, to int64) {
 	widenInstant(s)
 	from, to = max(from, s.Start), min(to, s.Stop)
 	for column := max(r.Column(from), 0); from < to && column < r.Columns; column++ {
@@ -190,7 +189,7 @@ func (r *Raster) spread(s *analysis.Stretch, from, to int64) {
 	}
 }
 
-func (r *Raster) descend(lane analysis.Lane, p *Pyramid, level, first, end int) {
+func (r *Raster) descend(lane kernel.Lane, p *Pyramid, level, first, end int) {
 	for i := first; i < min(end, len(p.levels[level])); i++ {
 		switch n := &p.levels[level][i]; {
 		case n.stop <= r.From || n.start >= r.To():

@@ -6,15 +6,15 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 )
 
 // busyLane runs and waits briefly many times over, and waits long once.
-func busyLane() (lane analysis.Lane, end int64, long analysis.Stretch) {
+func busyLane() (lane kernel.Lane, end int64, long kernel.Stretch) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var stretches []analysis.Stretch
+	var stretches []kernel.Stretch
 	for i := range 300_000 {
-		s := analysis.Stretch{Start: end, State: []analysis.State{analysis.Running, analysis.Sleeping, analysis.Runnable}[i%3]}
+		s := kernel.Stretch{Start: end, State: []kernel.State{kernel.Running, kernel.Sleeping, kernel.Runnable}[i%3]}
 		s.Stop = s.Start + []int64{2000, 1000, 20}[i%3] + random.Int64N(10)
 		if i == 200_000 {
 			s.Stop += 50_000
@@ -28,8 +28,8 @@ func busyLane() (lane analysis.Lane, end int64, long analysis.Stretch) {
 func TestRasterKeepsTheMixAndTheRareWait(t *testing.T) {
 	lane, end, long := busyLane()
 	visited := 0
-	counting := func(from, to int64) iter.Seq[analysis.Stretch] {
-		return func(yield func(analysis.Stretch) bool) {
+	counting := func(from, to int64) iter.Seq[kernel.Stretch] {
+		return func(yield func(kernel.Stretch) bool) {
 			for s := range lane(from, to) {
 				visited++
 				if !yield(s) {
@@ -53,11 +53,11 @@ func TestRasterKeepsTheMixAndTheRareWait(t *testing.T) {
 			}
 			var exact int64
 			for stretch := range lane(s.Edge(x), s.Edge(x+1)) {
-				if stretch.State == analysis.Running {
+				if stretch.State == kernel.Running {
 					exact += stretch.Within(s.Edge(x), s.Edge(x+1)).Duration()
 				}
 			}
-			if got := r.Cells[x].time[analysis.Running]; math.Abs(float64(got-exact)) > float64(step)/8 {
+			if got := r.Cells[x].time[kernel.Running]; math.Abs(float64(got-exact)) > float64(step)/8 {
 				t.Errorf("step %d: column %d ran %d, not %d", step, x, got, exact)
 			}
 		}

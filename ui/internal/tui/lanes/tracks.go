@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"tracetui/model"
-	"tracetui/teval/analysis"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/view"
 )
 
@@ -93,20 +93,20 @@ func NewTracks(ctx context.Context, session *view.Session) (*Tracks, error) {
 	for _, g := range graphs {
 		l.All = append(l.All, NewPlotTrack(session, g))
 	}
-	l.ByProcess = slices.Concat(l.All, groupByProcess(session.Trace(), threads))
+	l.ByProcess = slices.Concat(l.All, groupByProcess(session.Trace, threads))
 	l.All = append(l.All, threads...)
 	return l, ctx.Err()
 }
 
 func (l *Tracks) addCPUs(session *view.Session) {
 	gaps := map[int][]int64{}
-	for _, gap := range session.Trace().Gaps() {
+	for _, gap := range session.Trace.Gaps() {
 		gaps[gap.CPU] = append(gaps[gap.CPU], gap.Time)
 		l.Gaps = append(l.Gaps, gap.Time)
 	}
 	for cpu := range session.Info.CPUs {
 		t := &Track{Name: fmt.Sprintf("CPU %d", cpu), CPU: cpu, PID: -1}
-		l.ByCPU[cpu] = t.add(&Lane{Kind: OfCPU, Stretches: session.CPULane(cpu), Gaps: gaps[cpu]})
+		l.ByCPU[cpu] = t.add(&Lane{Kind: OfCPU, Stretches: session.Schedule.CPULane(cpu), Gaps: gaps[cpu]})
 		l.All = append(l.All, t)
 	}
 }
@@ -117,12 +117,12 @@ func isUnknownCPU(t *Track, info model.Info) bool {
 		return false
 	}
 	whole, _ := t.Lanes[0].At(info.Start)
-	return whole.State == analysis.Unknown && whole.Stop >= info.End
+	return whole.State == kernel.Unknown && whole.Stop >= info.End
 }
 
 // threadTracks returns a track for each thread that did something, the busier ones first.
 func (l *Tracks) threadTracks(ctx context.Context, session *view.Session) (threads []*Track) {
-	trace := session.Trace()
+	trace := session.Trace
 	busy, named := map[*Track]int{}, map[string]int{}
 	for thread := model.NoThread + 1; int(thread) < trace.Threads() && ctx.Err() == nil; thread++ {
 		// What idle calls is shown under its CPU.
@@ -134,7 +134,7 @@ func (l *Tracks) threadTracks(ctx context.Context, session *view.Session) (threa
 		}
 		t := &Track{Name: trace.Name(thread, trace.Len()), PID: trace.PID(thread), Thread: thread, CPU: -1}
 		if session.HasSchedule() {
-			t.add(&Lane{Kind: OfThread, Stretches: session.ThreadLane(thread)})
+			t.add(&Lane{Kind: OfThread, Stretches: session.Schedule.ThreadLane(thread)})
 		}
 		if boosts := l.Priorities.boosts[thread]; boosts != nil && session.HasSchedule() {
 			t.add(&Lane{Kind: OfBoosts, Stretches: FromStretches(boosts)})

@@ -9,7 +9,7 @@ import (
 
 	"tracetui/internal/units"
 	"tracetui/teval"
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/view"
@@ -23,8 +23,8 @@ type BucketPainter struct {
 	cumulative []int64
 }
 
-func NewBucketPainter(session *view.Session, column analysis.Column, b *view.Buckets) BucketPainter {
-	p := BucketPainter{Buckets: b, Value: func(v int64) string { return view.CellText(session.Clock, column, analysis.NumberCell(v)) }}
+func NewBucketPainter(session *view.Session, column sheet.Column, b *view.Buckets) BucketPainter {
+	p := BucketPainter{Buckets: b, Value: func(v int64) string { return view.CellText(session.Clock, column, sheet.NumberCell(v)) }}
 	var sum int64
 	for _, bucket := range b.All {
 		sum += bucket.Count
@@ -75,7 +75,7 @@ func (p BucketPainter) Draw(r canvas.Region, i int) {
 }
 
 // DrawSmallHistogram fits buckets into a few rows: it leaves out the empty ones, and then the least telling.
-func DrawSmallHistogram(r canvas.Region, session *view.Session, column analysis.Column, b *view.Buckets) {
+func DrawSmallHistogram(r canvas.Region, session *view.Session, column sheet.Column, b *view.Buckets) {
 	shown := make([]int, len(b.All))
 	for i := range shown {
 		shown[i] = i

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"tracetui/teval/analysis"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
@@ -40,7 +40,7 @@ func (g *Grid) wanted(column int) (least, most int) {
 	c, title := g.Sheet.Columns[column], text.Width(g.title(column))
 	most = max(g.widths[column], title)
 	switch {
-	case c.Unit != analysis.Text:
+	case c.Unit != sheet.Text:
 		return most, most
 	case c.Key:
 		return min(most, max(keyWidth, title)), most

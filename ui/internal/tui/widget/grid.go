@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/teval/analysis"
 	"tracetui/teval/kernel"
+	"tracetui/teval/sheet"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -16,7 +16,7 @@ import (
 // A Grid shows a sheet. It reads only the cells that show, so the sheet's length does not matter.
 type Grid struct {
 	host  Host
-	Sheet analysis.Sheet
+	Sheet sheet.Sheet
 	// WholeStacks keeps the frames of the tracer and the scheduler.
 	WholeStacks bool
 	List
@@ -44,11 +44,11 @@ type Picture struct {
 const MeasuredRows = 200
 
 // Show makes a sheet the grid's. The cursor stays at its position.
-func (g *Grid) Show(host Host, sheet analysis.Sheet) {
-	g.host, g.Sheet, g.widths = host, sheet, make([]int, len(sheet.Columns))
-	g.SetCount(sheet.Rows)
+func (g *Grid) Show(host Host, rows sheet.Sheet) {
+	g.host, g.Sheet, g.widths = host, rows, make([]int, len(rows.Columns))
+	g.SetCount(rows.Rows)
 	g.Finder.Host, g.Finder.Cursor, g.Finder.Tester = host, &g.List, g.tester
-	for row := range view.Sample(sheet, MeasuredRows) {
+	for row := range view.Sample(rows, MeasuredRows) {
 		g.measure(row)
 	}
 }
@@ -86,13 +86,13 @@ func (g *Grid) Selected() (int, bool) {
 }
 
 func (g *Grid) tester(matches func(string) bool) func(int) bool {
-	sheet := g.Sheet
+	rows := g.Sheet
 	return func(row int) bool {
-		for i, c := range sheet.Columns {
-			if c.Unit > analysis.Address {
+		for i, c := range rows.Columns {
+			if c.Unit > sheet.Address {
 				continue
 			}
-			if words, searched := view.Searched(c.Unit, sheet.At(row, i)); searched && matches(words) {
+			if words, searched := view.Searched(c.Unit, rows.At(row, i)); searched && matches(words) {
 				return true
 			}
 		}
@@ -126,15 +126,15 @@ func (g *Grid) sortBy(column int, descending bool) {
 		name = "-" + name
 	}
 	levels = append([]string{name}, levels[:min(len(levels), keptLevels-1)]...)
-	sheet := g.Sheet
+	rows := g.Sheet
 	g.host.Work(func(ctx context.Context) func() {
-		sheet, err := sheet.SortedContext(ctx, levels...)
+		rows, err := rows.Sorted(ctx, levels...)
 		return func() {
 			if err != nil {
 				g.host.Warn(err.Error())
 				return
 			}
-			g.Sheet, *g.Sort = sheet, levels
+			g.Sheet, *g.Sort = rows, levels
 			g.MoveTo(0)
 		}
 	})
@@ -146,7 +146,7 @@ func (g *Grid) shiftSort(direction int) {
 	columns := slices.DeleteFunc(view.Arrangement(g.Sheet), func(other int) bool { return other != column && !g.isOffered(other) })
 	column = columns[(slices.Index(columns, column)+direction+len(columns))%len(columns)]
 	unit := g.Sheet.Columns[column].Unit
-	g.sortBy(column, unit > analysis.Address && unit != analysis.Timestamp)
+	g.sortBy(column, unit > sheet.Address && unit != sheet.Timestamp)
 }
 
 func (g *Grid) pickColumns() {
@@ -240,7 +240,7 @@ func (g *Grid) title(column int) string {
 }
 
 func (g *Grid) align(r canvas.Region, y, column int, s string, look canvas.Style) {
-	if g.Sheet.Columns[column].Unit == analysis.Text {
+	if g.Sheet.Columns[column].Unit == sheet.Text {
 		r.Put(0, y, s, look)
 	} else {
 		r.PutRight(y, s, look)
@@ -265,13 +265,13 @@ func (g *Grid) DrawRow(body canvas.Region, y, row int) {
 // notableChange is the change, in millionths of a percent, from which a comparison is coloured.
 const notableChange = 10e6
 
-func lookOf(c analysis.Column, cell analysis.Cell) canvas.Style {
+func lookOf(c sheet.Column, cell sheet.Cell) canvas.Style {
 	switch {
 	case view.IsChange(c) && cell.Number >= notableChange:
 		return canvas.Bad
 	case view.IsChange(c) && cell.Number <= -notableChange:
 		return canvas.Good
-	case c.Unit == analysis.Timestamp, strings.HasPrefix(c.Name, "base_"), c.Unit > analysis.Address && cell.Number == 0:
+	case c.Unit == sheet.Timestamp, strings.HasPrefix(c.Name, "base_"), c.Unit > sheet.Address && cell.Number == 0:
 		return canvas.Dim
 	case c.Name == "event" && !c.Key:
 		return canvas.Accent
