@@ -115,8 +115,8 @@ func TestSentencesTellNamesakesApart(t *testing.T) {
 }
 
 func TestExplainTellsOfALateTimer(t *testing.T) {
-	const script = `0 0 0 hrtimer_start hrtimer=9 softexpires=400 expires=450; 10 0 0 hrtimer_expire_entry hrtimer=9 function=wake now=530
-		11 0 0 waking 1 common_flags=8; 14 0 0 hrtimer_expire_exit hrtimer=9; 20 0 0 switch R 1`
+	const script = `0 0 0 hrtimer_start hrtimer=9 softexpires=400 expires=450; 110 0 0 hrtimer_expire_entry hrtimer=9 function=wake now=530
+		111 0 0 waking 1 common_flags=8; 114 0 0 hrtimer_expire_exit hrtimer=9; 120 0 0 switch R 1`
 	x, _ := ExplainWorst(t, Scripted(t, script), wakeups)
 	Equal(t, "the notes", x.Notes, []string{"before that, the timer that woke it ran 80 ns late"})
 }

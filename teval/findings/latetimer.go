@@ -15,7 +15,7 @@ const leastLateness = 100 * microsecond
 
 // surveyTimers finds the sleepers whose timers fired late. Slack is not lateness, so it counts from the hard time.
 func (s *search) surveyTimers() []complaint {
-	expiries := *s.Delays.Timers.Expiries.Get()
+	expiries := s.Delays.Timers.All()
 	lateness := habits[model.Thread]{}
 	for _, x := range expiries {
 		if x.WakeRow >= 0 && x.Timed {

@@ -27,8 +27,8 @@ type coverage struct {
 	switches, contradictions int
 	idleLeaves               bool
 	partial                  bool
-	// lone holds the CPUs that never switch, but whose events all name one thread.
-	lone map[int]Lone
+	// sole holds the CPUs that never switch, but whose events all name one thread.
+	sole map[int]SoleThread
 }
 
 func (t *threadTimeline) unseen() int { return int(t.unseenIns + t.unseenOuts) }
@@ -52,8 +52,8 @@ func (m *machine) judgeCoverage() {
 	}
 	for cpu := range m.cpus {
 		for i := range m.cpus[cpu].Len() {
-			if held := m.cpus[cpu].At(i); !followed[held.holder()] || held.start == traceStart && !m.idleLeaves {
-				held.contradict()
+			if stretch := m.cpus[cpu].At(i); !followed[stretch.holder()] || stretch.start == traceStart && !m.idleLeaves {
+				stretch.contradict()
 			}
 		}
 	}
@@ -78,11 +78,11 @@ func (m *machine) followedByFilter() []bool {
 	for cpu := range m.cpus {
 		cpus := &m.cpus[cpu]
 		for i := 1; i < cpus.Len(); i++ {
-			turn := cpus.At(i)
-			if turn.start < 0 {
+			stretch := cpus.At(i)
+			if stretch.start < 0 {
 				continue
 			}
-			prev, next := m.trace.Event(int(turn.start)).Thread(), max(turn.given, ^turn.given)
+			prev, next := m.trace.Event(int(stretch.start)).Thread(), max(stretch.given, ^stretch.given)
 			if isOutsider(prev) && !isOutsider(next) {
 				followed[next] = true
 			}

@@ -14,7 +14,7 @@ type Delays struct {
 
 // NewDelays does little: a scan builds each index when it is first needed.
 func NewDelays(trace *model.Trace, s *Schedule) *Delays {
-	return &Delays{Timers: newTimers(trace, s), Memory: newMemory(trace), Noise: newNoise(trace)}
+	return &Delays{Timers: s.timers, Memory: newMemory(trace), Noise: newNoise(trace)}
 }
 
 // Needs lists all the indexes.

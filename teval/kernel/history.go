@@ -8,7 +8,7 @@ import (
 	"tracetui/teval/scan"
 )
 
-// An Ending says how far the end of an WholeStretch is known.
+// An Ending says how far the end of a WholeStretch is known.
 type Ending uint8
 
 // The endings.
@@ -19,7 +19,7 @@ const (
 	Contradicted               // a later event shows that it ended unseen
 )
 
-// An WholeStretch is a thread's time in one state, whole: a migration cuts a wait into two stretches, but not into two episodes.
+// A WholeStretch is a thread's time in one state, with the stretches that a migration cuts a wait into put together again.
 type WholeStretch struct {
 	// First is its first stretch.
 	First int
@@ -73,7 +73,7 @@ func (s *Schedule) Histories(from, to model.Thread) iter.Seq2[model.Thread, Hist
 	}
 }
 
-// MostStretches bounds the number of episodes that any one table can have: each needs an event of its own to end it.
+// MostStretches bounds the number of whole stretches that any one table can have: each needs an event of its own to end it.
 func (s *Schedule) MostStretches() int { return scan.Count(s.types) }
 
 // AllHistories yields that of every thread.
@@ -102,7 +102,7 @@ func (h History) Start(i int) (ts int64, row int32) {
 	return h.end, noRow
 }
 
-// Bounds returns the times and the events at the ends of the episode that has a first stretch.
+// Bounds returns the times and the events at the ends of the whole stretch that has a first stretch.
 // Unlike Start, it gives the very event that began a wait, and not the one that names the waker.
 func (h History) Bounds(first int) (start, stop int64, startRow, stopRow int32) {
 	s := h.stretches.At(first)
@@ -118,7 +118,7 @@ func (h History) Bounds(first int) (start, stop int64, startRow, stopRow int32) 
 	return start, h.timelines.startOf(next.stamp), startRow, int32(next.start.row())
 }
 
-// after returns the stretch that ends an episode, or nil.
+// after returns the stretch that ends a whole one, or nil.
 func (h History) after(first int) *threadStretch {
 	for i := first + 1; i < h.stretches.Len(); i++ {
 		if s := h.stretches.At(i); s.flags&moved == 0 {
@@ -128,23 +128,23 @@ func (h History) after(first int) *threadStretch {
 	return nil
 }
 
-// An StretchKind is the episodes that begin in one of some states, and not straight after one of some others.
+// A StretchKind is the whole stretchs that begin in one of some states, and not straight after one of some others.
 type StretchKind struct{ States, NotAfter StateSet }
 
 // Wholes visits those of a kind in order. It puts each in the caller's WholeStretch, which can serve for every thread.
-func (h History) Wholes(kind StretchKind, episode *WholeStretch, visit func()) {
+func (h History) Wholes(kind StretchKind, whole *WholeStretch, visit func()) {
 	before := Unknown
 	for first, block := range h.stretches.Blocks() {
 		for i := range block {
 			s := &block[i]
 			if kind.States.has(s.begun) && !kind.NotAfter.has(before) && s.flags&moved == 0 {
 				// Field by field, as copying a struct that was just put together stalls the processor.
-				episode.First, episode.State, episode.Before = first+i, s.begun, before
-				episode.StartRow, episode.ByWaking = int32(s.start.row()), s.flags&byWaking != 0
+				whole.First, whole.State, whole.Before = first+i, s.begun, before
+				whole.StartRow, whole.ByWaking = int32(s.start.row()), s.flags&byWaking != 0
 				if i+1 < len(block) && block[i+1].flags&moved == 0 {
-					episode.end(s, &block[i+1])
+					whole.end(s, &block[i+1])
 				} else {
-					episode.end(s, h.after(first+i))
+					whole.end(s, h.after(first+i))
 				}
 				visit()
 			}
@@ -153,19 +153,19 @@ func (h History) Wholes(kind StretchKind, episode *WholeStretch, visit func()) {
 	}
 }
 
-func (e *WholeStretch) end(first, next *threadStretch) {
-	e.After, e.StopRow = Unknown, noRow
+func (w *WholeStretch) end(first, next *threadStretch) {
+	w.After, w.StopRow = Unknown, noRow
 	switch {
 	case first.flags&lost != 0:
-		e.Ending = Lost
+		w.Ending = Lost
 	case first.flags&contradicted != 0:
-		e.Ending = Contradicted
+		w.Ending = Contradicted
 	case next == nil:
-		e.Ending = Open
+		w.Ending = Open
 	case next.begun == Unknown:
-		e.Ending = Lost
+		w.Ending = Lost
 	default:
-		e.Ending, e.After, e.StopRow = Closed, next.begun, int32(next.start.row())
+		w.Ending, w.After, w.StopRow = Closed, next.begun, int32(next.start.row())
 	}
 }
 
@@ -174,7 +174,7 @@ func (h History) EndsInSwitch(i int) bool {
 	return i+1 < h.stretches.Len() && h.stretches.At(i+1).flags&switchedOut != 0
 }
 
-// A Handover is the start of a turn on a CPU.
+// A Handover is the start of a stretch on a CPU.
 type Handover struct {
 	// Thread got the CPU. It is NoThread if events were lost, or if the recording does not say who did.
 	Thread model.Thread
@@ -186,7 +186,7 @@ type Handover struct {
 // A CPUHistory is one CPU's stretches, for loops over many of them. They tile the trace, so there is at least one.
 type CPUHistory struct {
 	timelines *timelines
-	cpus      *chunked.List[cpuStretch]
+	stretches *chunked.List[cpuStretch]
 	end       int64
 }
 
@@ -197,22 +197,22 @@ func (s *Schedule) CPUHistory(cpu int) CPUHistory {
 }
 
 // Len is the number of stretches.
-func (r CPUHistory) Len() int { return r.cpus.Len() }
+func (r CPUHistory) Len() int { return r.stretches.Len() }
 
-// Handover returns how a turn began.
+// Handover returns how a stretch began.
 func (r CPUHistory) Handover(i int) Handover {
-	t := r.cpus.At(i)
+	t := r.stretches.At(i)
 	return Handover{Thread: max(t.given, ^t.given), Contradicted: t.given < 0, Row: int32(t.start.row())}
 }
 
-// Holder returns the thread that is known to have had a turn, or NoThread.
-func (r CPUHistory) Holder(i int) model.Thread { return r.cpus.At(i).holder() }
+// Holder returns the thread that is known to have had a stretch, or NoThread.
+func (r CPUHistory) Holder(i int) model.Thread { return r.stretches.At(i).holder() }
 
-// Start returns when a turn began, and the event that began it or -1. For Len it returns the end of the trace.
+// Start returns when a stretch began, and the event that began it or -1. For Len it returns the end of the trace.
 func (r CPUHistory) Start(i int) (ts int64, row int32) {
-	if i == r.cpus.Len() {
+	if i == r.stretches.Len() {
 		return r.end, noRow
 	}
-	t := r.cpus.At(i)
+	t := r.stretches.At(i)
 	return r.timelines.startOf(t.stamp), int32(t.start.row())
 }

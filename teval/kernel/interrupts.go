@@ -8,8 +8,8 @@ import (
 	"tracetui/teval/scan"
 )
 
-// A slice is a time in which one handler was the innermost on its CPU.
-type slice struct {
+// A handlerStretch is a time in which one handler was the innermost on its CPU.
+type handlerStretch struct {
 	start, stop int64
 	entry       int32 // a row
 	kind        HandlerKind
@@ -19,13 +19,13 @@ type slice struct {
 type Interrupts struct {
 	Handlers [handlerKinds]*Handler
 	source   *Source
-	// Nested has interrupts and softirqs, and Timers the callbacks that run inside them.
-	Nested, Timers *scan.Index[slicesByCPU]
-	Requests       *scan.Index[Requests]
+	// Nested has interrupts and softirqs. The timers' callbacks that run inside them are in Timers.
+	Nested  *scan.Index[stretchesByCPU]
+	Origins *scan.Index[Origins]
 }
 
-// slicesByCPU holds slices in order and not overlapping, so that nested handlers are counted once.
-type slicesByCPU [][]slice
+// stretchesByCPU holds stretches in order and not overlapping, so that nested handlers are counted once.
+type stretchesByCPU [][]handlerStretch
 
 func newInterrupts(source *Source) *Interrupts {
 	trace := source.trace
@@ -33,12 +33,10 @@ func newInterrupts(source *Source) *Interrupts {
 		Device: newHandler(scan.Types(trace, "irq_handler_entry"), scan.Types(trace, "irq_handler_exit"), []string{"irq"}, []string{"name"}),
 		Vector: newVectors(trace),
 		Soft:   newHandler(scan.Types(trace, "softirq_entry"), scan.Types(trace, "softirq_exit"), []string{"vec"}, []string{"vec"}),
-		Timer: newHandler(scan.Types(trace, "hrtimer_expire_entry", "timer_expire_entry"), scan.Types(trace, "hrtimer_expire_exit", "timer_expire_exit"),
-			[]string{"hrtimer", "timer"}, []string{"function"}),
+		Timer:  newTimerHandler(trace),
 	}}
-	in.Nested = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Device, Vector, Soft) })
-	in.Timers = scan.NewIndex(trace, func() (*slicesByCPU, scan.Consumer) { return in.nest(Timer) })
-	in.Requests = scan.NewIndex(trace, in.startRequests)
+	in.Nested = scan.NewIndex(trace, in.startNesting)
+	in.Origins = scan.NewIndex(trace, in.startOrigins)
 	return in
 }
 
@@ -47,8 +45,8 @@ func (in *Interrupts) Recorded(kind HandlerKind) bool {
 	return in.Handlers[kind].Entries != nil && in.Handlers[kind].Exits != nil
 }
 
-// after returns a CPU's slices, and the index of the first that ends after a time.
-func after(byCPU slicesByCPU, cpu int, ts int64) ([]slice, int) {
+// after returns a CPU's stretches, and the index of the first that ends after a time.
+func after(byCPU stretchesByCPU, cpu int, ts int64) ([]handlerStretch, int) {
 	if cpu < 0 || len(byCPU[cpu]) == 0 {
 		return nil, 0
 	}
@@ -56,7 +54,7 @@ func after(byCPU slicesByCPU, cpu int, ts int64) ([]slice, int) {
 	return all, sort.Search(len(all), func(i int) bool { return all[i].stop > ts })
 }
 
-func (in *Interrupts) name(s slice) string {
+func (in *Interrupts) name(s handlerStretch) string {
 	return in.Handlers[s.kind].Name(in.source.trace.Event(int(s.entry)))
 }
 
@@ -91,7 +89,7 @@ func (in *Interrupts) Time(cpu int, from, to int64) (hard, soft int64) {
 }
 
 // A Cursor is Interrupts.Time for times on one CPU that follow each other, without a search for each.
-type Cursor struct{ ahead []slice }
+type Cursor struct{ ahead []handlerStretch }
 
 // CursorAt returns a Cursor for the times from ts on.
 func (in *Interrupts) CursorAt(cpu int, ts int64) Cursor {
@@ -116,32 +114,34 @@ func (c *Cursor) Time(from, to int64) (hard, soft int64) {
 	return hard, soft
 }
 
-// A Run is one handler's whole run: its first entry to its exit, and its time net of what nested in it.
-type Run struct {
+// A HandlerCall lasts from a handler's entry to its exit. Net is its time less what nested in it.
+type HandlerCall struct {
 	Start, Stop, Net int64
 	Entry, CPU       int
 	Kind             HandlerKind
 }
 
-// Runs lists the handlers that ran on a CPU, clipped to a time.
-func (in *Interrupts) Runs(cpu int, from, to int64) []Run { return in.appendRuns(nil, cpu, from, to) }
+// HandlerCalls lists the handlers that ran on a CPU, clipped to a time.
+func (in *Interrupts) HandlerCalls(cpu int, from, to int64) []HandlerCall {
+	return in.appendCalls(nil, cpu, from, to)
+}
 
-// AllRuns is Runs for one CPU after another.
-func (in *Interrupts) AllRuns(from, to int64) []Run {
+// AllHandlerCalls is HandlerCalls for one CPU after another.
+func (in *Interrupts) AllHandlerCalls(from, to int64) []HandlerCall {
 	most := 0
 	for cpu := range in.source.cpus {
 		all, first := after(*in.Nested.Get(), cpu, from)
 		_, last := after(*in.Nested.Get(), cpu, to)
 		most += max(min(last+1, len(all))-first, 0)
 	}
-	runs := memory.Make[Run](most)[:0]
+	calls := memory.Make[HandlerCall](most)[:0]
 	for cpu := range in.source.cpus {
-		runs = in.appendRuns(runs, cpu, from, to)
+		calls = in.appendCalls(calls, cpu, from, to)
 	}
-	return runs
+	return calls
 }
 
-func (in *Interrupts) appendRuns(runs []Run, cpu int, from, to int64) []Run {
+func (in *Interrupts) appendCalls(calls []HandlerCall, cpu int, from, to int64) []HandlerCall {
 	recent := map[int32]int{}
 	all, i := after(*in.Nested.Get(), cpu, from)
 	for ; i < len(all) && all[i].start < to; i++ {
@@ -151,18 +151,18 @@ func (in *Interrupts) appendRuns(runs []Run, cpu int, from, to int64) []Run {
 		}
 		at, resumed := recent[s.entry]
 		if !resumed {
-			at, recent[s.entry] = len(runs), len(runs)
-			runs = append(runs, Run{Start: max(s.start, from), Entry: int(s.entry), CPU: cpu, Kind: s.kind})
+			at, recent[s.entry] = len(calls), len(calls)
+			calls = append(calls, HandlerCall{Start: max(s.start, from), Entry: int(s.entry), CPU: cpu, Kind: s.kind})
 		}
-		runs[at].Stop = min(s.stop, to)
-		runs[at].Net += runs[at].Stop - max(s.start, from)
+		calls[at].Stop = min(s.stop, to)
+		calls[at].Net += calls[at].Stop - max(s.start, from)
 	}
-	return runs
+	return calls
 }
 
-// around returns the slice that an event happened in. Where times are too coarse
+// around returns the stretch that an event happened in. Where times are too coarse
 // to tell, one that ends as the event happens counts only if the event is known to be in some interrupt.
-func around(byCPU slicesByCPU, e model.Event, interrupted bool) (slice, bool) {
+func around(byCPU stretchesByCPU, e model.Event, interrupted bool) (handlerStretch, bool) {
 	all, i := after(byCPU, e.CPU(), e.Time())
 	if i < len(all) && all[i].start <= e.Time() && int(all[i].entry) < e.Row() {
 		return all[i], true
@@ -170,5 +170,5 @@ func around(byCPU slicesByCPU, e model.Event, interrupted bool) (slice, bool) {
 	if interrupted && i > 0 && all[i-1].stop == e.Time() {
 		return all[i-1], true
 	}
-	return slice{}, false
+	return handlerStretch{}, false
 }

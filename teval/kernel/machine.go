@@ -107,7 +107,7 @@ func (m *machine) last(t *threadTimeline) *threadStretch {
 	return last
 }
 
-// doubtAcrossGap gives up a state that an event on any CPU could have ended. A stay is ended by a loss on its own CPU only.
+// doubtAcrossGap gives up a state that an event on any CPU could have ended. Running is ended by a loss on its own CPU only.
 func (m *machine) doubtAcrossGap(t *threadTimeline, last *threadStretch) {
 	if last.flags&doubted == 0 && last.begun != Dead && (last.begun != Running || last.cpu < 0) {
 		t.doubt(lost)
@@ -153,7 +153,7 @@ func (m *machine) switchOut(s *step) {
 	m.begin(t, s.state, s.cpu, placed|switchedOut)
 }
 
-// contradict ends the belief in a thread's latest state, and in its hold on a CPU.
+// contradict ends the belief in a thread's latest state, and in its having a CPU.
 func (m *machine) contradict(thread model.Thread, last *threadStretch) {
 	if last == nil || last.state() == Unknown || last.begun == Dead {
 		return
@@ -167,29 +167,29 @@ func (m *machine) contradict(thread model.Thread, last *threadStretch) {
 	if last.cpu < 0 {
 		return
 	}
-	if held := m.cpus[last.cpu].Last(); held.given == thread {
-		held.contradict()
+	if current := m.cpus[last.cpu].Last(); current.given == thread {
+		current.contradict()
 	}
 }
 
 // confirmHolder checks that the thread which leaves a CPU is the one that got it. It reports whether it has had it from the start.
 func (m *machine) confirmHolder(s *step) (fromStart bool) {
 	cpus := &m.cpus[s.cpu]
-	held := cpus.Last()
+	current := cpus.Last()
 	switch {
-	case held.given == s.prev:
+	case current.given == s.prev:
 		return false
 	case cpus.Len() == 1 && m.source.Whole && m.lastGapRow == noRow && m.threads[s.prev].stretches.Len() == 0:
 		// With nothing lost, whoever leaves first has been there from the start, unless it was seen elsewhere.
-		held.given = s.prev
+		current.given = s.prev
 		return true
-	case held.given == model.NoThread:
+	case current.given == model.NoThread:
 		return false
 	}
 	m.contradictions++
 	m.threads[s.prev].unseenIns++
-	believed := held.holder()
-	held.contradict()
+	believed := current.holder()
+	current.contradict()
 	if last := m.last(&m.threads[believed]); last != nil && last.state() == Running && last.cpu == s.cpu {
 		m.contradict(believed, last)
 	}
@@ -234,13 +234,13 @@ func (m *machine) exec(s *step) {
 // lose ends what is known of a CPU at its last step before a gap.
 func (m *machine) lose(gap model.Gap) {
 	for cpu := range m.cpus {
-		held := *m.cpus[cpu].Last()
-		if gap.CPU >= 0 && cpu != gap.CPU || held.given == model.NoThread {
+		current := *m.cpus[cpu].Last()
+		if gap.CPU >= 0 && cpu != gap.CPU || current.given == model.NoThread {
 			continue
 		}
-		until := m.stampAt(max(m.lastStep[cpu], m.time(held.start)))
+		until := m.stampAt(max(m.lastStep[cpu], m.time(current.start)))
 		m.cpuRoom.Append(&m.cpus[cpu], cpuStretch{stamp: until})
-		t := &m.threads[held.holder()]
+		t := &m.threads[current.holder()]
 		if last := t.stretches.Last(); last != nil && last.state() == Running && int(last.cpu) == cpu {
 			m.stretchRoom.Append(&t.stretches, threadStretch{stamp: until, cpu: -1, flags: lost})
 		}
@@ -259,5 +259,5 @@ func (m *machine) finish(ctx context.Context) error {
 		return nil
 	}
 	m.judgeCoverage()
-	return m.adoptLoneThreads(ctx)
+	return m.adoptSoleThreads(ctx)
 }

@@ -1,150 +1,134 @@
 package kernel
 
 import (
-	"context"
+	"maps"
 	"slices"
 
 	"tracetui/model"
 	"tracetui/teval/scan"
 )
 
-// An activation is a handler that has been entered and has not left.
-type activation struct {
-	slice // start is when it last became the innermost
-	id    Identity
+// An openHandler has been entered and has not left.
+type openHandler struct {
+	handlerStretch // start is when it last became the innermost
+	id             Identity
 }
 
 // maxNesting is beyond what hardware does; entries whose exits were filtered out would pile up without it.
 const maxNesting = 8
 
-// A flattener turns the entries and exits of handlers into slices.
+// A flattener makes stretches of the entries and exits of handlers.
 type flattener struct {
 	*Interrupts
-	parts []handlerPart // by type
-	cpus  []nesting
+	open [][]openHandler // by CPU, the innermost last
 	// On PREEMPT_RT a softirq can be preempted, and goes on when its thread does.
-	suspended map[model.Thread]activation
-	slices    slicesByCPU
+	suspended map[model.Thread]openHandler
+	done      stretchesByCPU
 }
 
-// A handlerPart is what a type of event is to a flattener. Its zero value is a switch.
-type handlerPart struct {
-	handler *Handler
-	kind    HandlerKind
-	enters  bool
+func (in *Interrupts) newFlattener() *flattener {
+	cpus := in.source.cpus
+	return &flattener{in, make([][]openHandler, cpus), map[model.Thread]openHandler{}, make(stretchesByCPU, cpus)}
 }
 
-// nest flattens the handlers of some kinds.
-func (in *Interrupts) nest(kinds ...HandlerKind) (*slicesByCPU, scan.Consumer) {
-	f := &flattener{Interrupts: in, cpus: make([]nesting, in.source.cpus), suspended: map[model.Thread]activation{}}
-	var types []*model.Type
-	for _, kind := range kinds {
+func (in *Interrupts) startNesting() (*stretchesByCPU, scan.Consumer) {
+	f := in.newFlattener()
+	var steps dispatcher
+	for _, kind := range []HandlerKind{Device, Vector, Soft} {
 		if in.Recorded(kind) {
-			types = slices.Concat(types, in.Handlers[kind].Entries, in.Handlers[kind].Exits)
+			steps.on(in.Handlers[kind].Entries, func(e model.Event) { f.enter(kind, e) })
+			steps.on(in.Handlers[kind].Exits, func(e model.Event) { f.leave(kind, e) })
 		}
 	}
-	if types != nil && in.source.form == tracepoints {
-		types = append(types, in.source.Switches...)
+	if steps.types != nil {
+		steps.on(in.source.tracedSwitches(), f.handOver)
 	}
-	f.parts = make([]handlerPart, len(scan.SetOf(types)))
-	for _, kind := range kinds {
-		h := in.Handlers[kind]
-		for _, typ := range slices.Concat(h.Entries, h.Exits) {
-			if in.Recorded(kind) {
-				f.parts[typ.ID()] = handlerPart{h, kind, slices.Contains(h.Entries, typ)}
-			}
-		}
-	}
-	return &f.slices, scan.Consumer{Types: types, Step: f.step, Gap: f.lose, Finish: f.finish}
+	return &f.done, steps.consumer(func(gap model.Gap) { f.lose(gap) }, nil)
 }
 
-func (f *flattener) step(e model.Event) {
+// enter opens a handler. If it is open already, its exit was missed, and its time is not counted.
+func (f *flattener) enter(kind HandlerKind, e model.Event) {
+	id := f.Handlers[kind].Identify(e)
+	f.closeFrom(f.find(kind, id, e), e)
+	f.push(openHandler{handlerStretch{entry: int32(e.Row()), kind: kind}, id}, e)
+}
+
+func (f *flattener) leave(kind HandlerKind, e model.Event) {
+	depth := f.find(kind, f.Handlers[kind].Identify(e), e)
+	if depth >= 0 && depth == len(f.open[e.CPU()])-1 {
+		f.pause(e)
+	}
+	f.closeFrom(depth, e)
+}
+
+// find returns the depth at which a handler is open on an event's CPU, or -1.
+func (f *flattener) find(kind HandlerKind, id Identity, e model.Event) int {
+	return slices.IndexFunc(f.open[e.CPU()], func(h openHandler) bool { return h.kind == kind && h.id == id })
+}
+
+// closeFrom takes off the handlers from a depth inwards, if it is not -1.
+func (f *flattener) closeFrom(depth int, e model.Event) {
+	if depth >= 0 {
+		f.open[e.CPU()] = f.open[e.CPU()][:depth]
+	}
+	if depth > 0 {
+		f.open[e.CPU()][depth-1].start = e.Time()
+	}
+}
+
+func (f *flattener) push(h openHandler, e model.Event) {
 	cpu := e.CPU()
-	if cpu < 0 {
-		return
+	if len(f.open[cpu]) == maxNesting {
+		f.forget(cpu)
+	} else if len(f.open[cpu]) > 0 {
+		f.pause(e)
 	}
-	n, part := &f.cpus[cpu], &f.parts[e.Type().ID()]
-	if part.handler == nil {
-		if len(n.open) > 0 || len(f.suspended) > 0 {
-			n.handOver(e, f.source, f.suspended)
-		}
-		return
-	}
-	a := activation{slice{entry: int32(e.Row()), kind: part.kind}, part.handler.Identify(e)}
-	n.leave(a, e.Time(), part.enters)
-	if part.enters {
-		n.enter(a, e.Time())
-	}
+	h.start = e.Time()
+	f.open[cpu] = append(f.open[cpu], h)
 }
 
-func (f *flattener) lose(gap model.Gap) {
-	clear(f.suspended)
-	for cpu := range f.cpus {
-		if gap.CPU < 0 || cpu == gap.CPU {
-			f.cpus[cpu].open = nil
-		}
+// pause ends the innermost handler's stretch.
+func (f *flattener) pause(e model.Event) {
+	open, done := f.open[e.CPU()], f.done[e.CPU()]
+	top := open[len(open)-1].handlerStretch
+	if len(done) > 0 {
+		top.start = max(top.start, done[len(done)-1].stop)
 	}
-}
-
-func (f *flattener) finish(context.Context) error {
-	for _, n := range f.cpus {
-		f.slices = append(f.slices, n.done)
-	}
-	return nil
-}
-
-// nesting follows the handlers of one CPU.
-type nesting struct {
-	open []activation
-	done []slice
-}
-
-// pause ends the innermost handler's slice.
-func (n *nesting) pause(now int64) {
-	top := n.open[len(n.open)-1].slice
-	if len(n.done) > 0 {
-		top.start = max(top.start, n.done[len(n.done)-1].stop)
-	}
-	top.stop = now
+	top.stop = e.Time()
 	if top.stop > top.start {
-		n.done = append(n.done, top)
+		f.done[e.CPU()] = append(done, top)
 	}
 }
 
-func (n *nesting) enter(a activation, now int64) {
-	if len(n.open) == maxNesting {
-		n.open = nil
-	} else if len(n.open) > 0 {
-		n.pause(now)
-	}
-	a.start = now
-	n.open = append(n.open, a)
-}
+func (f *flattener) forget(cpu int) { f.open[cpu] = f.open[cpu][:0] }
 
-// leave closes a handler. If it is being entered again, its exit was missed, and its time is not counted.
-func (n *nesting) leave(a activation, now int64, missed bool) {
-	i := slices.IndexFunc(n.open, func(open activation) bool { return open.kind == a.kind && open.id == a.id })
-	if i < 0 {
+// handOver takes a switch.
+func (f *flattener) handOver(e model.Event) {
+	open, source := f.open[e.CPU()], f.source
+	if len(open) == 1 && open[0].kind >= Soft {
+		f.pause(e)
+		f.suspended[source.thread(source.prevPID.Of(e), e)] = open[0]
+	}
+	f.forget(e.CPU())
+	if len(f.suspended) == 0 {
 		return
 	}
-	if !missed && i == len(n.open)-1 {
-		n.pause(now)
-	}
-	n.open = n.open[:i]
-	if i > 0 {
-		n.open[i-1].start = now
+	next := source.thread(source.pid.Of(e), e)
+	if h, found := f.suspended[next]; found {
+		delete(f.suspended, next)
+		f.push(h, e)
 	}
 }
 
-func (n *nesting) handOver(e model.Event, source *Source, suspended map[model.Thread]activation) {
-	if len(n.open) == 1 && n.open[0].kind >= Soft {
-		n.pause(e.Time())
-		suspended[source.thread(source.prevPID.Of(e), e)] = n.open[0]
+// lose forgets the handlers that may have left in a gap, and returns them.
+func (f *flattener) lose(gap model.Gap) []openHandler {
+	forgotten := slices.Collect(maps.Values(f.suspended))
+	clear(f.suspended)
+	for cpu, open := range f.open {
+		if gap.CPU < 0 || cpu == gap.CPU {
+			forgotten = append(forgotten, open...)
+			f.forget(cpu)
+		}
 	}
-	n.open = n.open[:0]
-	next := source.thread(source.pid.Of(e), e)
-	if a, found := suspended[next]; found {
-		delete(suspended, next)
-		n.enter(a, e.Time())
-	}
+	return forgotten
 }

@@ -3,7 +3,6 @@ package kernel
 import (
 	"slices"
 	"sort"
-	"strings"
 
 	"tracetui/model"
 	"tracetui/teval/scan"
@@ -24,61 +23,69 @@ func (c Origin) String() string {
 	return c.Name + " " + c.Verb + " " + c.What
 }
 
-var verbs = [...]string{IPI: "sent", CrossCall: "sent", WorkItem: "queued", TimerStart: "armed", SoftirqRaise: "raised"}
-
-// maxChain is the most interrupts through which an origin is followed to a thread.
-const maxChain = 8
+var verbs = [...]string{ofIPI: "sent", ofCrossCall: "sent", ofWorkItem: "queued", ofTimer: "armed", ofSoftirq: "raised"}
 
 // OriginNeeds lists the indexes that origins read.
-func (s *Schedule) OriginNeeds() []scan.Need { return append(s.LaneNeeds(), s.Interrupts.Requests) }
+func (s *Schedule) OriginNeeds() []scan.Need { return append(s.LaneNeeds(), s.Interrupts.Origins) }
 
 // OriginOf says who asked for what an event begins: an IPI, a cross-CPU call, a work item, a timer's expiry or a softirq.
 func (s *Schedule) OriginOf(row int) (Origin, bool) {
-	links := &s.Interrupts.Requests.Get().links
-	i := sort.Search(links.Len(), func(i int) bool { return int(links.At(i).run) >= row })
-	if i == links.Len() || int(links.At(i).run) != row {
+	l, found := s.linkOf(row)
+	if !found {
 		return Origin{}, false
 	}
-	l, run := links.At(i), s.trace.Event(row)
-	origin := s.requester(int(l.request), l.kind)
+	origin, start := s.originAt(int(l.originRow), l.kind), s.trace.Event(row)
 	switch l.kind {
-	case IPI:
-		origin.What = s.Interrupts.Handlers[Vector].Name(run)
-	case SoftirqRaise:
-		origin.What = s.Interrupts.Handlers[Soft].Name(run)
-	case CrossCall:
-		origin.What, _ = run.Type().Field("func").Text(run)
+	case ofIPI:
+		origin.What = s.Interrupts.Handlers[Vector].Name(start)
+	case ofSoftirq:
+		origin.What = s.Interrupts.Handlers[Soft].Name(start)
+	case ofCrossCall:
+		origin.What, _ = start.Type().Field("func").Text(start)
 	default:
-		origin.What, _ = run.Type().Field("function").Text(run)
+		origin.What, _ = start.Type().Field("function").Text(start)
 	}
 	return origin, true
 }
 
+func (s *Schedule) linkOf(row int) (link, bool) {
+	if row == noRow {
+		return link{}, false
+	}
+	links := &s.Interrupts.Origins.Get().links
+	i := sort.Search(links.Len(), func(i int) bool { return int(links.At(i).row) >= row })
+	if i < links.Len() && int(links.At(i).row) == row {
+		return *links.At(i), true
+	}
+	x, found := s.timers.At(row)
+	return link{x.Row, x.originRow, ofTimer}, found && x.originRow != noRow
+}
+
 // OriginBetween says who asked for the interval between two events, either of which may be -1.
-// A cross-CPU call begins with its request. An IPI is of whoever queued the call that it ran, or else of its sender.
+// A cross-CPU call begins at its origin. An IPI is of whoever queued the call that it ran, or else of its sender.
 func (s *Schedule) OriginBetween(startRow, stopRow int) (Origin, bool) {
 	if startRow < 0 {
 		return Origin{}, false
 	}
 	start := s.trace.Event(startRow)
 	if start.Type().Name() == "csd_queue_cpu" {
-		origin := s.requester(startRow, CrossCall)
+		origin := s.originAt(startRow, ofCrossCall)
 		origin.What, _ = start.Type().Field("func").Text(start)
 		return origin, true
 	}
 	if stopRow >= 0 && start.CPU() >= 0 && slices.Contains(s.Interrupts.Handlers[Vector].Entries, start.Type()) {
 		handler := Stretch{Start: start.Time(), Stop: s.trace.Event(stopRow).Time()}
-		if origin, found := s.OriginOf(s.longestIn(s.Interrupts.Requests.Get().Calls[start.CPU()], handler)); found {
+		if origin, found := s.OriginOf(s.longestIn(s.Interrupts.Origins.Get().CrossCalls[start.CPU()], handler, 0)); found {
 			return origin, true
 		}
 	}
 	return s.OriginOf(startRow)
 }
 
-// requester says who made a request. Work that was queued with a delay is of whoever set that delay.
-func (s *Schedule) requester(row int, kind RequestKind) Origin {
+// originAt says who asked at an event. Work that was queued with a delay is of whoever set that delay.
+func (s *Schedule) originAt(row int, kind originKind) Origin {
 	origin := Origin{Waker: s.actorAt(s.trace.Event(row)), Verb: verbs[kind]}
-	if kind == WorkItem && origin.Timer == "delayed_work_timer_fn" {
+	if kind == ofWorkItem && origin.Timer == "delayed_work_timer_fn" {
 		if armed, found := s.OriginOf(origin.TimerRow); found {
 			origin.Waker = armed.Waker
 		}
@@ -89,19 +96,28 @@ func (s *Schedule) requester(row int, kind RequestKind) Origin {
 // OriginIn says who asked for most of a stretch on a CPU: for what an interrupt ran, or else for
 // the interrupt itself; or for the work item that a thread ran. A stretch of no length is a moment.
 func (s *Schedule) OriginIn(stretch Stretch) (Origin, bool) {
-	requests := s.Interrupts.Requests.Get()
-	if stretch.State != Interrupted {
-		return s.OriginOf(s.longestIn(requests.work[stretch.Thread], stretch))
+	origins := s.Interrupts.Origins.Get()
+	softWork := noRow
+	if stretch.CPU >= 0 {
+		softWork = s.longestIn(origins.softWork[stretch.CPU], stretch, stretch.Duration()/2)
 	}
-	if stretch.CPU < 0 {
-		return Origin{}, false
+	var rows []int
+	switch {
+	case stretch.State != Interrupted:
+		rows = []int{softWork, s.longestIn(origins.work[stretch.Thread], stretch, 0)}
+	case stretch.CPU >= 0:
+		rows = []int{s.longestIn(origins.CrossCalls[stretch.CPU], stretch, 0), s.longestTimerIn(stretch), softWork, stretch.StartRow}
+		if stretch.StartRow > softWork {
+			// This interrupt landed on the work item.
+			rows[2] = noRow
+		}
 	}
-	for _, row := range [...]int{s.longestIn(requests.Calls[stretch.CPU], stretch), s.longestTimerIn(stretch)} {
+	for _, row := range rows {
 		if origin, found := s.OriginOf(row); found {
 			return origin, true
 		}
 	}
-	return s.OriginOf(stretch.StartRow)
+	return Origin{}, false
 }
 
 // OriginAt is OriginIn for one moment of a stretch. An interrupt is so short that, between the things that it runs, all of it counts.
@@ -117,20 +133,19 @@ func (s *Schedule) OriginAt(stretch Stretch, ts int64) (Origin, bool) {
 	return s.OriginIn(stretch)
 }
 
-// longestIn returns the start of the execution that covers most of a stretch, or noRow.
-func (s *Schedule) longestIn(executions []Execution, stretch Stretch) int {
+// longestIn returns the start of the job that covers most of a stretch, and at least some time of it, or noRow.
+func (s *Schedule) longestIn(jobs []Job, stretch Stretch, least int64) int {
 	time := func(row int32) int64 {
 		if row == noRow {
 			return s.end
 		}
 		return s.trace.Event(int(row)).Time()
 	}
-	longest, most := noRow, int64(-1)
-	i := sort.Search(len(executions), func(i int) bool { return time(executions[i].Start) > stretch.Start })
-	for i = max(i-1, 0); i < len(executions) && time(executions[i].Start) <= stretch.Stop; i++ {
-		e := executions[i]
-		if overlap := min(time(e.Stop), stretch.Stop) - max(time(e.Start), stretch.Start); overlap > most {
-			longest, most = int(e.Start), overlap
+	longest, most := noRow, least-1
+	i := sort.Search(len(jobs), func(i int) bool { return time(jobs[i].StartRow) > stretch.Start })
+	for i = max(i-1, 0); i < len(jobs) && time(jobs[i].StartRow) <= stretch.Stop; i++ {
+		if overlap := min(time(jobs[i].StopRow), stretch.Stop) - max(time(jobs[i].StartRow), stretch.Start); overlap > most {
+			longest, most = int(jobs[i].StartRow), overlap
 		}
 	}
 	return longest
@@ -139,11 +154,11 @@ func (s *Schedule) longestIn(executions []Execution, stretch Stretch) int {
 // longestTimerIn passes over the tick, which nobody asks for.
 func (s *Schedule) longestTimerIn(stretch Stretch) int {
 	longest, most := noRow, int64(-1)
-	timers, i := after(*s.Interrupts.Timers.Get(), stretch.CPU, stretch.Start)
+	timers, i := after(s.timers.Expiries.Get().inCallback, stretch.CPU, stretch.Start)
 	for ; i < len(timers) && timers[i].start <= stretch.Stop; i++ {
 		timer := timers[i]
 		overlap := min(timer.stop, stretch.Stop) - max(timer.start, stretch.Start)
-		if overlap > most && int(timer.entry) > stretch.StartRow && !strings.HasPrefix(s.Interrupts.name(timer), "tick_") {
+		if overlap > most && int(timer.entry) > stretch.StartRow && !isTickTimer(s.Interrupts.name(timer)) {
 			longest, most = int(timer.entry), overlap
 		}
 	}
@@ -167,15 +182,28 @@ func (s *Schedule) OriginBehind(w Waker) (Origin, bool) {
 // ThreadBehind follows an origin through interrupts to the thread that set them going.
 // It reports false if the chain ends elsewhere, as at a device or the tick.
 func (s *Schedule) ThreadBehind(origin Origin) (Origin, bool) {
-	for range maxChain {
-		if origin.Thread != model.NoThread {
-			return origin, s.IsTask(origin.Thread)
+	// A softirq that keeps raising itself makes one long chain, which each of its calls would walk again.
+	const worthKeeping = 16
+	ends := &s.Interrupts.Origins.Get().chainEnds
+	var passed []int
+	for origin.Thread == model.NoThread {
+		if end, known := ends.Load(origin.Row); known {
+			origin = *end.(*Origin)
+			break
 		}
+		passed = append(passed, origin.Row)
 		earlier, found := s.OriginBehind(origin.Waker)
 		if !found {
+			origin = Origin{}
 			break
 		}
 		origin = earlier
 	}
-	return Origin{}, false
+	if len(passed) >= worthKeeping {
+		end := new(origin)
+		for _, row := range passed {
+			ends.Store(row, end)
+		}
+	}
+	return origin, s.IsTask(origin.Thread)
 }

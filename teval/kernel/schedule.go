@@ -1,6 +1,3 @@
-// Package kernel rebuilds what the scheduler did: each thread's states, who
-// had each CPU, the interrupts, and the system calls in progress.
-// It is not promised to other programs.
 package kernel
 
 import (
@@ -36,27 +33,37 @@ func (s Stretch) Within(from, to int64) Stretch {
 // concurrent use. Work that can be cancelled has a scan build its indexes first.
 type Schedule struct {
 	*Source
-	Timelines  *scan.Index[timelines]
-	Interrupts *Interrupts
-	Syscalls   *Syscalls
-	end        int64
+	Timelines      *scan.Index[timelines]
+	Interrupts     *Interrupts
+	Syscalls       *Syscalls
+	Inheritance    *scan.Index[inheritance]
+	BlockedReasons *scan.Index[blockedReasons]
+	Cgroups        *scan.Index[cgroups]
+
+	timers *Timers
+	end    int64
 }
 
 // New returns the schedule of a trace.
 func New(trace *model.Trace) *Schedule {
 	source := newSource(trace)
-	return &Schedule{
-		Source:     source,
-		Timelines:  scan.NewIndex(trace, source.startMachine),
-		Interrupts: newInterrupts(source),
-		Syscalls:   newSyscalls(trace),
-		end:        trace.Info().End,
+	s := &Schedule{
+		Source:         source,
+		Timelines:      scan.NewIndex(trace, source.startMachine),
+		Interrupts:     newInterrupts(source),
+		Syscalls:       newSyscalls(trace),
+		Inheritance:    scan.NewIndex(trace, source.startInheritance),
+		BlockedReasons: scan.NewIndex(trace, source.startBlockedReasons),
+		Cgroups:        scan.NewIndex(trace, source.startCgroups),
+		end:            trace.Info().End,
 	}
+	s.timers = newTimers(s)
+	return s
 }
 
-// LaneNeeds lists the indexes that lanes and wakers read.
+// LaneNeeds lists the indexes that lanes, wakers, boosts and blocked reasons read.
 func (s *Schedule) LaneNeeds() []scan.Need {
-	return []scan.Need{s.Timelines, s.Interrupts.Nested, s.Interrupts.Timers}
+	return []scan.Need{s.Timelines, s.Interrupts.Nested, s.timers.Expiries, s.Inheritance, s.BlockedReasons}
 }
 
 // StretchCount is the number of states that a thread went through.
@@ -71,7 +78,7 @@ func (s *Schedule) Stretch(thread model.Thread, i int) Stretch {
 	return Stretch{Start: start, Stop: stop, State: state, Thread: thread, CPU: cpu, StartRow: int(startRow), StopRow: int(stopRow)}
 }
 
-// StretchIndex returns the index of the stretch that holds at a time, or else of the nearest.
+// StretchIndex returns the index of the stretch that a time lies in, or else of the nearest.
 func (s *Schedule) StretchIndex(thread model.Thread, ts int64) int {
 	h := s.History(thread)
 	return search(h.Len(), ts, h.Start)
@@ -100,16 +107,16 @@ func (s *Schedule) Life(thread model.Thread) (born, died int64) {
 	return born, died
 }
 
-// CPUStretchCount is the number of holds on a CPU. They tile the trace, so there is at least one.
+// CPUStretchCount is the number of stretches on a CPU. They tile the trace, so there is at least one.
 func (s *Schedule) CPUStretchCount(cpu int) int { return s.CPUHistory(cpu).Len() }
 
-// CPUStretchIndex returns the index of the turn that holds at a time, or else of the nearest.
+// CPUStretchIndex returns the index of the stretch that a time lies in, or else of the nearest.
 func (s *Schedule) CPUStretchIndex(cpu int, ts int64) int {
 	r := s.CPUHistory(cpu)
 	return search(r.Len(), ts, r.Start)
 }
 
-// CPUStretch returns one thread's hold on a CPU, with no regard to interrupts.
+// CPUStretch returns one thread's time on a CPU, with no regard to interrupts.
 func (s *Schedule) CPUStretch(cpu, i int) Stretch {
 	r := s.CPUHistory(cpu)
 	start, startRow := r.Start(i)
@@ -171,8 +178,8 @@ func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 			return
 		}
 		for i, n := s.CPUStretchIndex(cpu, from), s.CPUStretchCount(cpu); i < n; i++ {
-			turn := s.CPUStretch(cpu, i)
-			if turn.Start >= to || !s.Interrupts.cut(turn, from, to, yield) {
+			stretch := s.CPUStretch(cpu, i)
+			if stretch.Start >= to || !s.Interrupts.cut(stretch, from, to, yield) {
 				return
 			}
 		}

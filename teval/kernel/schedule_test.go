@@ -42,7 +42,7 @@ func TestLanes(t *testing.T) {
 			"0 1 9 e; 5 0 lost; 10 0 1 switch S 0; 20 1 9 e", "10-20 sleeping", "0-10 unknown, 10-20 idle"},
 		"a sleep that a loss falls in may have ended": {
 			"0 0 1 switch S 0; 5 1 lost; 10 0 0 switch R 1; 20 0 1 e", "0-10 unknown, 10-20 running", "0-10 idle, 10-20 running"},
-		"a stay is known up to its CPU's last step before a loss": {
+		"running is known up to its CPU's last step before a loss": {
 			"0 0 0 switch R 1; 4 0 1 waking 2; 10 0 lost; 15 0 1 switch S 0", "0-4 running, 4-15 unknown", "0-4 running, 4-15 unknown"},
 		"a switch that was not recorded": {
 			"0 0 0 switch R 1; 10 0 2 switch S 0; 20 0 0 e", "0-20 unknown", "0-10 unknown, 10-20 idle"},

@@ -159,6 +159,14 @@ func (s *Source) IsTask(thread model.Thread) bool {
 // NamesBothThreads reports whether each switch is one event, which says who leaves and who comes.
 func (s *Source) NamesBothThreads() bool { return s.form == tracepoints }
 
+// tracedSwitches is Switches if they name both their threads, and else nil.
+func (s *Source) tracedSwitches() []*model.Type {
+	if s.NamesBothThreads() {
+		return s.Switches
+	}
+	return nil
+}
+
 // TellsPreemption reports whether switches say if their thread was still runnable.
 func (s *Source) TellsPreemption() bool { return s.form != switchSamples }
 

@@ -75,7 +75,7 @@ func (s *threadStretch) state() State {
 	return s.begun
 }
 
-// A cpuStretch is a thread's hold on a CPU, until the next.
+// A cpuStretch is a time in which one thread has a CPU, until the next.
 type cpuStretch struct {
 	stamp
 	// given is the thread that got the CPU, or its complement if it lost it unseen.

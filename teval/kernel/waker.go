@@ -48,7 +48,7 @@ func (s *Schedule) actorAt(e model.Event) Waker {
 		w.Name = s.trace.Name(w.Thread, row)
 		return w
 	}
-	if timer, found := around(*s.Interrupts.Timers.Get(), e, interrupted); found {
+	if timer, found := around(s.timers.Expiries.Get().inCallback, e, interrupted); found {
 		w.Timer, w.TimerRow = s.Interrupts.name(timer), int(timer.entry)
 	}
 	switch handler, found := around(*s.Interrupts.Nested.Get(), e, interrupted); {

@@ -12,12 +12,12 @@ import (
 // contextKeys tell of an instance's surroundings. Each gives way to a field of the same name in the set's events.
 func (s *Source) contextKeys(set *query.Set) []query.Key {
 	keys := []query.Key{s.policyKey(), s.processKey(), s.cgroupKey(), s.bufferKey()}
-	if scope := (query.Scope{Trace: s.Trace, Set: set}); scope.HasStacks() {
-		keys = append(keys, wchanKey(scope))
+	if scope := (query.Scope{Trace: s.Trace, Set: set}); scope.HasStacks() || s.Schedule.HasBlockedReasons() {
+		keys = append(keys, s.wchanKey(scope))
 	}
 	return slices.DeleteFunc(keys, func(k query.Key) bool {
 		// perf's own cgroup is that of whichever thread is current, which for an interval need not be its own.
-		ofSample := k.Name == "cgroup" && !set.Instant && len(s.cgroupSamples()) > 0
+		ofSample := k.Name == "cgroup" && !set.Instant && s.Schedule.SamplesCgroups()
 		return query.HasField(set.Both(), k.Name) && !ofSample
 	})
 }
@@ -43,8 +43,8 @@ func (s *Source) processKey() query.Key {
 }
 
 func (s *Source) cgroupKey() query.Key {
-	k := query.TextKey("cgroup", func(in *query.Instance) string { return s.cgroups.Get().at(in.Thread, in.LastRow()) })
-	k.Needs, k.Unlisted = []scan.Need{s.cgroups}, len(s.cgroupSamples()) == 0 && s.cgroupMoves() == nil
+	k := query.TextKey("cgroup", func(in *query.Instance) string { return s.Schedule.CgroupAt(in.Thread, in.LastRow()) })
+	k.Needs, k.Unlisted = []scan.Need{s.Schedule.Cgroups}, !s.Schedule.HasCgroups()
 	k.IfEmpty = "the trace does not tell the cgroup of every thread: record with perf record -a --all-cgroups"
 	return k
 }
@@ -60,7 +60,8 @@ func (s *Source) bufferKey() query.Key {
 	return k
 }
 
-func wchanKey(scope query.Scope) query.Key {
+// wchanKey goes by the stack, or else by what Android says of the sleep that an instance begins with.
+func (s *Source) wchanKey(scope query.Scope) query.Key {
 	k := query.TextKey("wchan", func(in *query.Instance) string {
 		for stack := scope.StackOf(in); stack != model.NoStack; {
 			var frame model.Frame
@@ -68,8 +69,12 @@ func wchanKey(scope query.Scope) query.Key {
 				return frame.Symbol
 			}
 		}
-		return ""
+		reason, _ := s.Schedule.BlockedReasonOf(kernel.Stretch{Thread: in.Thread, StartRow: int(in.StartRow)})
+		return reason.Function
 	})
-	k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(scope.StackOf(in)) })
+	k.Needs = []scan.Need{s.Schedule.BlockedReasons}
+	if !s.Schedule.HasBlockedReasons() {
+		k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(scope.StackOf(in)) })
+	}
 	return k
 }

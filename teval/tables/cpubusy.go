@@ -27,25 +27,25 @@ func planCPUBusy(r *builder) (plan, error) {
 	return plan{[]scan.Need{r.Schedule.Timelines}, b.finish}, nil
 }
 
-// busyPeriods picks a table's instances out of the CPUs' turns.
+// busyPeriods picks a table's instances out of the CPUs' stretches.
 type busyPeriods struct {
 	*Source
-	periods  chunked.List[turnRange]
+	periods  chunked.List[stretchRange]
 	byCPU    query.Sections
 	unpaired query.Pairs
 	counts   teval.Counts
 	notes    []string
 }
 
-// A turnRange is the turns in [first, end).
-type turnRange struct{ first, end int32 }
+// A stretchRange is the stretches in [first, end).
+type stretchRange struct{ first, end int32 }
 
 const notBusy = -1
 
 func (b *busyPeriods) finish(ctx context.Context) (*query.Set, error) {
 	for cpu := 0; cpu < b.Trace.Info().CPUs && ctx.Err() == nil; cpu++ {
-		if lone, found := b.Schedule.Lone(cpu); found && b.Schedule.IsTask(lone.Thread) {
-			b.addLone(cpu, lone)
+		if sole, found := b.Schedule.SoleThread(cpu); found && b.Schedule.IsTask(sole.Thread) {
+			b.addSoleThread(cpu, sole)
 		} else {
 			b.follow(b.Schedule.CPUHistory(cpu))
 		}
@@ -60,27 +60,27 @@ func (b *busyPeriods) finish(ctx context.Context) (*query.Set, error) {
 	}, nil
 }
 
-// addLone counts a period that has neither end: leaving it out would hide the busiest CPU of all.
-func (b *busyPeriods) addLone(cpu int, lone kernel.Lone) {
+// addSoleThread counts a period that has neither end: leaving it out would hide the busiest CPU of all.
+func (b *busyPeriods) addSoleThread(cpu int, sole kernel.SoleThread) {
 	b.counts.Matched++
-	b.periods.Append(turnRange{0, 1})
-	name := b.Trace.Name(lone.Thread, lone.LastRow)
+	b.periods.Append(stretchRange{0, 1})
+	name := b.Trace.Name(sole.Thread, sole.LastRow)
 	b.notes = append(b.notes, fmt.Sprintf("CPU %d never switches, and all its events name %s, so it counts as busy for the whole trace", cpu, name))
 }
 
 func (b *busyPeriods) follow(history kernel.CPUHistory) {
 	first := notBusy
 	for i := 1; i < history.Len(); i++ {
-		switch turn := history.Handover(i); {
-		case b.Trace.IsIdle(turn.Thread):
+		switch handover := history.Handover(i); {
+		case b.Trace.IsIdle(handover.Thread):
 			b.goIdle(history, first, i)
 			first = notBusy
-		case turn.Row == query.NoRow:
+		case handover.Row == query.NoRow:
 			if first != notBusy {
 				b.counts.Dropped++
 			}
 			first = notBusy
-		case turn.Contradicted:
+		case handover.Contradicted:
 			b.counts.Cancelled++
 			first = notBusy
 		case first == notBusy:
@@ -103,19 +103,19 @@ func (b *busyPeriods) goIdle(history kernel.CPUHistory, first, idle int) {
 		return
 	}
 	b.counts.Matched++
-	b.periods.Append(turnRange{int32(first), int32(idle)})
+	b.periods.Append(stretchRange{int32(first), int32(idle)})
 }
 
 func (b *busyPeriods) read(cpu, from int, buffer []query.Instance) {
 	history := b.Schedule.CPUHistory(cpu)
-	lone, isLone := b.Schedule.Lone(cpu)
+	sole, isSole := b.Schedule.SoleThread(cpu)
 	from += b.byCPU.Start(cpu)
 	for i := range buffer {
 		period := b.periods.At(from + i)
 		start, startRow := history.Start(int(period.first))
 		stop, stopRow := history.Start(int(period.end))
-		if isLone {
-			startRow, stopRow = int32(lone.FirstRow), int32(lone.LastRow)
+		if isSole {
+			startRow, stopRow = int32(sole.FirstRow), int32(sole.LastRow)
 		}
 		buffer[i].Fill(start, stop, startRow, stopRow, history.Holder(int(period.first)), 0)
 	}

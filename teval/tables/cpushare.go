@@ -26,27 +26,27 @@ func planCPUShare(r *builder) (plan, error) {
 	return plan{[]scan.Need{r.Schedule.Timelines, r.Schedule.Interrupts.Nested}, c.finish}, nil
 }
 
-// cpuShare lists each CPU's turns, and then all the interrupts.
-// The Item of a turn is its CPU, and that of an interrupt the complement of its index in runs.
+// cpuShare lists each CPU's stretches, and then all the interrupts.
+// The Item of a stretch is its CPU, and that of an interrupt the complement of its index in interrupts.
 type cpuShare struct {
 	*Source
-	window query.Window
-	firsts []int // by CPU: its first turn in the window
-	runs   []kernel.Run
+	window     query.Window
+	firsts     []int // by CPU: its first stretch in the window
+	interrupts []kernel.HandlerCall
 }
 
 func (c *cpuShare) finish(ctx context.Context) (*query.Set, error) {
 	sched := c.Schedule
 	var sections query.Sections
 	for cpu := 0; cpu < c.Trace.Info().CPUs && ctx.Err() == nil; cpu++ {
-		turns := sched.CPUStretchCount(cpu)
-		first := sort.Search(turns, func(i int) bool { return sched.CPUStretch(cpu, i).Stop > c.window.From })
-		end := sort.Search(turns, func(i int) bool { return sched.CPUStretch(cpu, i).Start >= c.window.To })
+		stretches := sched.CPUStretchCount(cpu)
+		first := sort.Search(stretches, func(i int) bool { return sched.CPUStretch(cpu, i).Stop > c.window.From })
+		end := sort.Search(stretches, func(i int) bool { return sched.CPUStretch(cpu, i).Start >= c.window.To })
 		c.firsts = append(c.firsts, first)
 		sections.Add(max(end-first, 0))
 	}
-	c.runs = sched.Interrupts.AllRuns(c.window.From, c.window.To)
-	sections.Add(len(c.runs))
+	c.interrupts = sched.Interrupts.AllHandlerCalls(c.window.From, c.window.To)
+	sections.Add(len(c.interrupts))
 	return &query.Set{
 		Whole: sections.List(c.read), Clipped: true, Notes: sched.Warnings(),
 		Keying: query.Keying{
@@ -59,53 +59,53 @@ func (c *cpuShare) finish(ctx context.Context) (*query.Set, error) {
 
 func (c *cpuShare) read(section, from int, buffer []query.Instance) {
 	if section < len(c.firsts) {
-		c.readTurns(section, c.firsts[section]+from, buffer)
+		c.readStretches(section, c.firsts[section]+from, buffer)
 		return
 	}
 	for i := range buffer {
-		run := &c.runs[from+i]
-		buffer[i] = query.Instance{Start: run.Start, Stop: run.Stop, Value: run.Net, StartRow: int32(run.Entry), StopRow: query.NoRow, Item: ^int32(from + i)}
+		interrupt := &c.interrupts[from+i]
+		buffer[i] = query.Instance{Start: interrupt.Start, Stop: interrupt.Stop, Value: interrupt.Net, StartRow: int32(interrupt.Entry), StopRow: query.NoRow, Item: ^int32(from + i)}
 	}
 }
 
-func (c *cpuShare) readTurns(cpu, first int, buffer []query.Instance) {
+func (c *cpuShare) readStretches(cpu, first int, buffer []query.Instance) {
 	history := c.Schedule.CPUHistory(cpu)
 	start, startRow := history.Start(first)
-	interrupts := c.Schedule.Interrupts.CursorAt(cpu, start)
+	cursor := c.Schedule.Interrupts.CursorAt(cpu, start)
 	for i := range buffer {
 		stop, stopRow := history.Start(first + i + 1)
 		from, to := c.window.Clip(start, stop)
-		hard, soft := interrupts.Time(from, to)
+		hard, soft := cursor.Time(from, to)
 		buffer[i].Fill(from, to, startRow, stopRow, history.Holder(first+i), int32(cpu))
 		buffer[i].Value -= hard + soft
 		start, startRow = stop, stopRow
 	}
 }
 
-// run returns the interrupt that an instance is, or nil.
-func (c *cpuShare) run(in *query.Instance) *kernel.Run {
+// interrupt returns the interrupt that an instance is, or nil.
+func (c *cpuShare) interrupt(in *query.Instance) *kernel.HandlerCall {
 	if in.Item >= 0 {
 		return nil
 	}
-	return &c.runs[^in.Item]
+	return &c.interrupts[^in.Item]
 }
 
 func (c *cpuShare) cpu(in *query.Instance) int {
-	if run := c.run(in); run != nil {
-		return run.CPU
+	if interrupt := c.interrupt(in); interrupt != nil {
+		return interrupt.CPU
 	}
 	return int(in.Item)
 }
 
 func (c *cpuShare) kind(in *query.Instance) string {
-	switch run := c.run(in); {
+	switch interrupt := c.interrupt(in); {
 	case c.Trace.IsIdle(in.Thread):
 		return "idle"
 	case in.Thread != model.NoThread:
 		return "thread"
-	case run == nil:
+	case interrupt == nil:
 		return "unknown"
-	case run.Kind == kernel.Soft:
+	case interrupt.Kind == kernel.Soft:
 		return "softirq"
 	}
 	return "irq"
@@ -115,8 +115,8 @@ func (c *cpuShare) name(in *query.Instance) string {
 	if c.Schedule.IsTask(in.Thread) {
 		return c.Trace.Name(in.Thread, int(in.StartRow))
 	}
-	if run := c.run(in); run != nil {
-		return c.Schedule.Interrupts.Handlers[run.Kind].Name(c.Trace.Event(run.Entry))
+	if interrupt := c.interrupt(in); interrupt != nil {
+		return c.Schedule.Interrupts.Handlers[interrupt.Kind].Name(c.Trace.Event(interrupt.Entry))
 	}
 	return c.kind(in)
 }

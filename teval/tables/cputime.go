@@ -28,25 +28,25 @@ func planCPUTime(r *builder) (plan, error) {
 	return plan{[]scan.Need{sched.Timelines, sched.Interrupts.Nested, sched.Syscalls.Calls}, c.finish}, nil
 }
 
-// cpuTime lists each thread's spans. An instance's Item is the index of its span.
+// cpuTime lists each thread's stretches. An instance's Item is the index of its stretch.
 type cpuTime struct {
 	*Source
 	window   query.Window
-	firsts   []int32 // by thread: its first span in the window
+	firsts   []int32 // by thread: its first stretch in the window
 	byThread query.Sections
-	// stays has, by thread, how each of its spans divides. Each is made when first asked for, which the overview never does.
-	stays   []lazyStays
+	// splits has, by thread, how each of its stretches divides. Each is made when first asked for, which the overview never does.
+	splits  []lazySplits
 	columns cpuTimeColumns
 }
 
 func (c *cpuTime) finish(context.Context) (*query.Set, error) {
 	c.firsts, c.byThread = make([]int32, c.Trace.Threads()), make(query.Sections, 0, c.Trace.Threads())
 	for thread, history := range c.Schedule.AllHistories() {
-		first, count := c.spansInWindow(thread, history)
+		first, count := c.stretchesInWindow(thread, history)
 		c.firsts[thread] = int32(first)
 		c.byThread.Add(count)
 	}
-	c.stays = make([]lazyStays, c.Trace.Threads())
+	c.splits = make([]lazySplits, c.Trace.Threads())
 	keys := c.keys()
 	return &query.Set{
 		Whole: c.byThread.List(c.read), Clipped: true, Notes: c.notes(),
@@ -77,14 +77,14 @@ func (c *cpuTime) notes() []string {
 	return notes
 }
 
-func (c *cpuTime) spansInWindow(thread model.Thread, history kernel.History) (first, count int) {
+func (c *cpuTime) stretchesInWindow(thread model.Thread, history kernel.History) (first, count int) {
 	sched := c.Schedule
 	if history.Len() == 0 {
 		return 0, 0
 	}
 	last := history.Len() - 1
 	if c.window != query.Always {
-		// Spans of no length may begin with the window, and still count as switches.
+		// Stretches of no length may begin with the window, and still count as switches.
 		first = sched.StretchIndex(thread, max(c.window.From, c.Trace.Info().Start)-1)
 		last = sched.StretchIndex(thread, c.window.To)
 	}
@@ -140,19 +140,19 @@ func (c *cpuTime) cpu(in *query.Instance) int {
 func (c *cpuTime) tally(ctx context.Context) (count int, leader string) {
 	most := int64(-1)
 	for thread, history := range c.Schedule.AllHistories() {
-		spans := c.byThread.Len(int(thread))
-		if spans == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
+		stretches := c.byThread.Len(int(thread))
+		if stretches == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
 			continue
 		}
-		if onCPU := c.onCPU(history, int(c.firsts[thread]), spans); onCPU > most {
+		if onCPU := c.onCPU(history, int(c.firsts[thread]), stretches); onCPU > most {
 			most, leader = onCPU, c.lastName(thread)
 		}
 	}
 	return c.byThread.Start(len(c.byThread)), leader
 }
 
-func (c *cpuTime) onCPU(history kernel.History, first, spans int) (total int64) {
-	for i := first; i < first+spans; i++ {
+func (c *cpuTime) onCPU(history kernel.History, first, stretches int) (total int64) {
+	for i := first; i < first+stretches; i++ {
 		if state, _ := history.State(i); state == kernel.Running {
 			start, _ := history.Start(i)
 			stop, _ := history.Start(i + 1)

@@ -85,7 +85,7 @@ func (c *cpuTime) addUp(in *query.Instance, totals []query.Total) {
 	}
 	switch {
 	case state == kernel.Running:
-		c.addStay(in, totals, told)
+		c.addRunning(in, totals, told)
 	case !told || !c.columns.told[runnableColumn]:
 	case state.WaitsForCPU():
 		totals[runnableColumn].Add(in.Value)
@@ -104,8 +104,8 @@ func (c *cpuTime) startAtZero(totals []query.Total, hasCPU bool) {
 	}
 }
 
-func (c *cpuTime) addStay(in *query.Instance, totals []query.Total, told bool) {
-	s := c.stay(in)
+func (c *cpuTime) addRunning(in *query.Instance, totals []query.Total, told bool) {
+	s := c.split(in)
 	if s.switched {
 		totals[switchesColumn].Add(1)
 		// What a perf counter gained up to a switch is charged to the thread that left.

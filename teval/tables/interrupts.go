@@ -51,13 +51,13 @@ func planIRQ(r *builder) (plan, error) {
 
 func planVectors(r *builder) (plan, error) {
 	set := r.interruptSet(kernel.Vector)
-	r.addRequester(set, "sender", "ipi_send_cpu or csd_queue_cpu")
+	r.addOriginKeys(set, "sender", "ipi_send_cpu or csd_queue_cpu")
 	return r.pairHandlers(kernel.Vector, set), nil
 }
 
 func planSoftirq(r *builder) (plan, error) {
 	set := r.interruptSet(kernel.Soft)
-	r.addRequester(set, "raiser", "softirq_raise")
+	r.addOriginKeys(set, "raiser", "softirq_raise")
 	return r.pairHandlers(kernel.Soft, set), nil
 }
 
@@ -68,11 +68,11 @@ func (s *Source) interruptSet(kind kernel.HandlerKind) *query.Set {
 	return set
 }
 
-// netTime leaves out what nested in a handler. A softirq that was preempted has several runs.
+// netTime leaves out what nested in a handler. A softirq that was preempted has several calls.
 func (s *Source) netTime(in *query.Instance) (net sheet.Cell) {
-	for _, run := range s.Schedule.Interrupts.Runs(s.firstEvent(in).CPU(), in.Start, in.Stop) {
-		if run.Entry == int(in.StartRow) {
-			net = sheet.NumberCell(net.Number + run.Net)
+	for _, call := range s.Schedule.Interrupts.HandlerCalls(s.firstEvent(in).CPU(), in.Start, in.Stop) {
+		if call.Entry == int(in.StartRow) {
+			net = sheet.NumberCell(net.Number + call.Net)
 		}
 	}
 	return net

@@ -5,6 +5,7 @@ import (
 
 	"tracetui/model"
 	"tracetui/teval"
+	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 	"tracetui/teval/scan"
 	"tracetui/teval/sheet"
@@ -25,7 +26,7 @@ func planIPI(r *builder) (plan, error) {
 	return plan{r.Schedule.OriginNeeds(), c.finish}, nil
 }
 
-// crossCalls lists the calls of one CPU after another. An instance's Item is the row at which its function began.
+// crossCalls lists the calls of one CPU after another. An instance's Item is the row at which its function began, unless it went with another.
 type crossCalls struct {
 	*Source
 	ends   query.Ends
@@ -33,27 +34,33 @@ type crossCalls struct {
 }
 
 func (c *crossCalls) finish(context.Context) (*query.Set, error) {
-	requests := c.Schedule.Interrupts.Requests.Get()
+	origins := c.Schedule.Interrupts.Origins.Get()
 	var whole, unpaired query.Pairs
-	counts := teval.Counts{Dropped: requests.DroppedCalls, NeverStopped: len(requests.Unanswered)}
-	for _, calls := range requests.Calls {
+	counts := teval.Counts{Dropped: origins.DroppedCalls, NeverStopped: len(origins.Unanswered)}
+	add := func(call kernel.Job, item int32) {
+		list := &unpaired
+		switch {
+		case call.OriginRow == query.NoRow && call.StopRow == query.NoRow:
+			return
+		case call.OriginRow == query.NoRow:
+			counts.NeverStarted++
+		case call.StopRow == query.NoRow:
+			counts.NeverStopped++
+		default:
+			list = &whole
+			counts.Matched++
+		}
+		list.Add(call.OriginRow, call.StopRow, c.Trace.Event(int(call.StartRow)).Thread(), item)
+	}
+	for _, calls := range origins.CrossCalls {
 		for _, call := range calls {
-			list := &unpaired
-			switch {
-			case call.Request == query.NoRow && call.Stop == query.NoRow:
-				continue
-			case call.Request == query.NoRow:
-				counts.NeverStarted++
-			case call.Stop == query.NoRow:
-				counts.NeverStopped++
-			default:
-				list = &whole
-				counts.Matched++
-			}
-			list.Add(call.Request, call.Stop, c.Trace.Event(int(call.Start)).Thread(), call.Start)
+			add(call, call.StartRow)
 		}
 	}
-	for _, row := range requests.Unanswered {
+	for _, call := range origins.Batched {
+		add(call, noItem)
+	}
+	for _, row := range origins.Unanswered {
 		unpaired.Add(row, query.NoRow, model.NoThread, noItem)
 	}
 	keys := []query.Key{c.textOfEnds(c.ends, "function", "func")}
@@ -64,7 +71,7 @@ func (c *crossCalls) finish(context.Context) (*query.Set, error) {
 		Ownership: query.Ownership{OfCPU: everyInstance, CPU: c.cpu},
 		Figures:   query.Figures{Measures: []query.Measure{{Name: "handler", Unit: sheet.Duration, Of: c.handlerTime}}},
 	}
-	c.addRequester(set, "sender", "csd_queue_cpu")
+	c.addOriginKeys(set, "sender", "csd_queue_cpu")
 	return set, nil
 }
 
@@ -79,9 +86,9 @@ func (c *crossCalls) cpu(in *query.Instance) int {
 	return int(cpu)
 }
 
-// handlerTime is what the call took from its target.
+// handlerTime is what the call took from its target. A batch has it once.
 func (c *crossCalls) handlerTime(in *query.Instance) sheet.Cell {
-	if in.StopRow == query.NoRow {
+	if in.StopRow == query.NoRow || in.Item == noItem {
 		return sheet.Cell{}
 	}
 	return sheet.NumberCell(in.Stop - c.Trace.Event(int(in.Item)).Time())

@@ -17,7 +17,7 @@ func TestHandlers(t *testing.T) {
 			Query{Table: "irq-vectors"}, "name total", "Wake 5; reschedule 2"},
 		{"work pairs in its thread, across CPUs", "0 0 7 workqueue_execute_start work=1 function=flush; 3 0 8 workqueue_execute_end work=1 function=flush; 9 1 7 workqueue_execute_end work=1 function=flush",
 			Query{Table: "workqueue"}, "function total", "flush 9"},
-		{"a timer is late", "0 0 1 hrtimer_start hrtimer=9 expires=500; 10 0 1 hrtimer_expire_entry hrtimer=9 function=tick now=530; 14 0 1 hrtimer_expire_exit hrtimer=9",
+		{"a timer is late", "0 0 1 hrtimer_start hrtimer=9 expires=500; 40 0 1 hrtimer_expire_entry hrtimer=9 function=tick now=530; 44 0 1 hrtimer_expire_exit hrtimer=9",
 			Query{Table: "timers"}, "function total max_late", "tick 4 30"},
 		{"a wait has its last flags", "0 0 1 contention_begin lock_addr=64 flags=SPIN; 5 0 1 contention_begin lock_addr=64 flags=MUTEX; 20 0 1 contention_end lock_addr=64",
 			Query{Table: "locks", By: []string{"flags"}}, "flags total", "MUTEX 20"},

@@ -14,7 +14,7 @@ import (
 )
 
 var cpuIdleTable = definition{
-	name: "cpu-idle", measures: "stays in C-states",
+	name: "cpu-idle", measures: "time in C-states",
 	instance: "a CPU's entry to an idle state, to its exit",
 	lacks:    "cpu_idle", events: []string{"power:cpu_idle"},
 	awaits:    []string{"cpu_idle"},
@@ -23,7 +23,7 @@ var cpuIdleTable = definition{
 }
 
 var cpuFrequencyTable = definition{
-	name: "cpu-frequency", measures: "stays at frequencies",
+	name: "cpu-frequency", measures: "time at frequencies",
 	instance: "a CPU's change to a frequency, to its next change or the end of the trace",
 	lacks:    "cpu_frequency", events: []string{"power:cpu_frequency"},
 	awaits:    []string{"cpu_frequency"},
@@ -69,27 +69,27 @@ func (p *powerEvents) set(stateKey string) *query.Set {
 
 func planCPUIdle(r *builder) (plan, error) {
 	p := r.powerEvents("cpu_idle")
-	set, stays := p.set("state"), newTracker[int64](r.Source, teval.Last, oneCPU)
+	set, stretches := p.set("state"), newTracker[int64](r.Source, teval.Last, oneCPU)
 	step := func(e model.Event) {
 		switch cpu, state, ok := p.read(e); {
 		case !ok:
 		case uint32(state) == math.MaxUint32: // the kernel's mark for an exit
-			stays.stop(cpu, e, e.Thread())
+			stretches.stop(cpu, e, e.Thread())
 		default:
-			stays.start(cpu, e, e.Thread(), 0)
+			stretches.start(cpu, e, e.Thread(), 0)
 		}
 	}
 	return plan{
-		needs:  []scan.Need{scan.Consumer{Types: p.types, Step: step, Gap: stays.lose}},
-		finish: func(context.Context) (*query.Set, error) { return stays.fill(set), nil },
+		needs:  []scan.Need{scan.Consumer{Types: p.types, Step: step, Gap: stretches.lose}},
+		finish: func(context.Context) (*query.Set, error) { return stretches.fill(set), nil },
 	}, nil
 }
 
-// frequencies follows each CPU's frequency. The last one is known to hold to the end, so its stay counts too.
+// frequencies follows each CPU's frequency. The last one is known to hold to the end, so its stretch counts too.
 type frequencies struct {
 	*powerEvents
-	current map[int64]frequency // by CPU
-	stays   query.Pairs
+	current   map[int64]frequency // by CPU
+	stretches query.Pairs
 }
 
 type frequency struct {
@@ -109,7 +109,7 @@ func (f *frequencies) step(e model.Event) {
 		return
 	}
 	if known {
-		f.stays.Add(before.row, int32(e.Row()), model.NoThread, 0)
+		f.stretches.Add(before.row, int32(e.Row()), model.NoThread, 0)
 	}
 	f.current[cpu] = frequency{khz, int32(e.Row())}
 }
@@ -119,9 +119,9 @@ func (f *frequencies) lose(model.Gap) { clear(f.current) }
 
 func (f *frequencies) finish(context.Context) (*query.Set, error) {
 	for _, cpu := range slices.Sorted(maps.Keys(f.current)) {
-		f.stays.Add(f.current[cpu].row, query.NoRow, model.NoThread, 0)
+		f.stretches.Add(f.current[cpu].row, query.NoRow, model.NoThread, 0)
 	}
 	set := f.set("khz")
-	set.Whole = f.stays.List(f.Trace)
+	set.Whole = f.stretches.List(f.Trace)
 	return set, nil
 }

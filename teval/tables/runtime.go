@@ -6,7 +6,7 @@ import (
 )
 
 var runtimeTable = definition{
-	name: "runtime", measures: "one stay on a CPU",
+	name: "runtime", measures: "one stretch on a CPU",
 	instance: "a thread's switch-in to its switch-out",
 	lacks:    "sched_switch", events: switchEvents,
 	awaits:    []string{"sched_switch"},
@@ -24,10 +24,10 @@ func planRuntime(r *builder) (plan, error) {
 		},
 		Ends: query.Ends{Starts: r.Schedule.Switches, Stops: r.Schedule.Switches},
 	}
-	return r.viewStretches(set, kernel.StretchKind{States: kernel.SetOf(kernel.Running)}, pickStay), nil
+	return r.viewStretches(set, kernel.StretchKind{States: kernel.SetOf(kernel.Running)}, pickRunning), nil
 }
 
-func pickStay(l *stretchList, e *kernel.WholeStretch) {
+func pickRunning(l *stretchList, e *kernel.WholeStretch) {
 	if e.StartRow == query.NoRow {
 		l.neverStarted(e.StopRow)
 	} else {

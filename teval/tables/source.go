@@ -26,8 +26,7 @@ type Source struct {
 	// Running tells in which functions a thread ran.
 	Running *scan.Index[RunningSamples]
 
-	cgroups *scan.Index[cgroups]
-	built   cache
+	built cache
 }
 
 // New returns the Source of a trace. It does little until it is asked something.
@@ -35,7 +34,6 @@ func New(trace *model.Trace) *Source {
 	s := &Source{Trace: trace, Clock: units.Clock{Ticks: trace.Info().Ticks}, Schedule: kernel.New(trace), Calls: calls.New(trace)}
 	s.Delays = kernel.NewDelays(trace, s.Schedule)
 	s.Running = scan.NewIndex(trace, s.startRunningSamples)
-	s.cgroups = scan.NewIndex(trace, s.startCgroups)
 	return s
 }
 

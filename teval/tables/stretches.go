@@ -1,6 +1,6 @@
 package tables
 
-// The scheduler's tables keep no state of their own. Each picks episodes out of
+// The scheduler's tables keep no state of their own. Each picks whole stretches out of
 // the threads' timelines, so they cannot disagree with the lanes or each other.
 
 import (
@@ -32,7 +32,7 @@ func readsScheduler(keys ...string) *reads {
 	return &reads{events: kernel.Events, keys: slices.Concat(usual, keys)}
 }
 
-// An stretchList collects the instances of a range of threads, one thread after another. A whole one's Item is its first span.
+// A stretchList collects the instances of a range of threads, one thread after another. A whole one's Item is its first stretch.
 type stretchList struct {
 	*Source
 	firstThread model.Thread
@@ -47,13 +47,13 @@ type stretchList struct {
 	peak    *query.Peak
 }
 
-// An stretchPicker makes instances of the episodes of a kind.
+// A stretchPicker makes instances of the whole stretches of a kind.
 type stretchPicker struct {
 	kind kernel.StretchKind
 	pick func(*stretchList, *kernel.WholeStretch)
 }
 
-// viewStretches plans a table that pick makes of the episodes of a kind.
+// viewStretches plans a table that pick makes of the whole stretches of a kind.
 func (r *builder) viewStretches(set *query.Set, kind kernel.StretchKind, pick func(*stretchList, *kernel.WholeStretch)) plan {
 	finish := func(ctx context.Context) (*query.Set, error) {
 		lists, peak, err := r.pickStretches(ctx, stretchPicker{kind, pick})
@@ -74,7 +74,7 @@ func (r *builder) viewStretches(set *query.Set, kind kernel.StretchKind, pick fu
 	return plan{[]scan.Need{r.Schedule.Timelines}, finish}
 }
 
-// pickStretches works on all cores. It has many more ranges than those, as a few threads may have most of the spans.
+// pickStretches works on all cores. It has many more ranges than those, as a few threads may have most of the stretches.
 func (r *builder) pickStretches(ctx context.Context, picker stretchPicker) ([]*stretchList, *query.Peak, error) {
 	const mostRanges = 64
 	threads := r.Trace.Threads()
@@ -101,16 +101,16 @@ func (r *builder) pickStretches(ctx context.Context, picker stretchPicker) ([]*s
 
 func (l *stretchList) collect(threads int, picker stretchPicker) {
 	l.byThread = make(query.Sections, 0, threads)
-	episode := new(kernel.WholeStretch)
-	visit := func() { picker.pick(l, episode) }
+	whole := new(kernel.WholeStretch)
+	visit := func() { picker.pick(l, whole) }
 	for l.thread, l.history = range l.Schedule.Histories(l.firstThread, l.firstThread+model.Thread(threads)) {
-		l.history.Wholes(picker.kind, episode, visit)
+		l.history.Wholes(picker.kind, whole, visit)
 		l.byThread.EndAt(l.firsts.Len())
 	}
 	l.peak = nil
 }
 
-// addCounts adds those that an episode can fall under.
+// addCounts adds those that a stretch can fall under.
 func addCounts(sum *teval.Counts, c teval.Counts) {
 	sum.Matched += c.Matched
 	sum.NeverStarted += c.NeverStarted
@@ -130,7 +130,7 @@ func (p plan) then(amend func(*query.Set)) plan {
 	}}
 }
 
-// add accounts for an episode that has its start, by how it ended.
+// add accounts for a stretch that has its start, by how it ended.
 func (l *stretchList) add(e *kernel.WholeStretch) {
 	switch e.Ending {
 	case kernel.Closed:

@@ -34,8 +34,7 @@ type syscallList struct {
 	// Each section is whole calls that follow each other in one thread, from the one in starts.
 	sections query.Sections
 	starts   []syscallPlace
-	unpaired query.Pairs
-	counts   teval.Counts
+	brokenCalls
 	// outcomes has one for each whole call, which its Item indexes. They are read when first asked for, which the overview never does.
 	outcomes []outcomeBlock
 }
@@ -84,7 +83,7 @@ func (l *syscallList) addThread(thread model.Thread, calls *chunked.List[kernel.
 	for i := range calls.Len() {
 		call := *calls.At(i)
 		if !call.IsWhole() {
-			l.addBroken(thread, call)
+			l.add(call.Enter, call.Exit, thread, noItem)
 			inSection = false
 			continue
 		}
@@ -98,22 +97,28 @@ func (l *syscallList) addThread(thread model.Thread, calls *chunked.List[kernel.
 	}
 }
 
-func (l *syscallList) addBroken(thread model.Thread, call kernel.Syscall) {
-	switch call.Exit {
+// brokenCalls accounts for the system calls or the callbacks that lack an end.
+type brokenCalls struct {
+	unpaired query.Pairs
+	counts   teval.Counts
+}
+
+func (b *brokenCalls) add(enter, exit int32, thread model.Thread, item int32) {
+	switch exit {
 	case kernel.Unfinished:
-		l.counts.NeverStopped++
-		l.unpaired.Add(call.Enter, query.NoRow, thread, noItem)
+		b.counts.NeverStopped++
+		b.unpaired.Add(enter, query.NoRow, thread, item)
 	case kernel.Reentered:
-		l.counts.Replaced++
+		b.counts.Replaced++
 	case kernel.Interleaved:
-		l.counts.Cancelled++
+		b.counts.Cancelled++
 	case kernel.Forgotten:
-		l.counts.Dropped++
+		b.counts.Dropped++
 	case kernel.Reversed:
-		l.counts.Backwards++
+		b.counts.Backwards++
 	default:
-		l.counts.NeverStarted++
-		l.unpaired.Add(query.NoRow, call.Exit, thread, noItem)
+		b.counts.NeverStarted++
+		b.unpaired.Add(query.NoRow, exit, thread, item)
 	}
 }
 

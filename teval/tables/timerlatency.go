@@ -15,7 +15,7 @@ var timerLatencyTable = definition{
 	lacks:    "hrtimer_start and _expire_entry, with scheduler events",
 	events:   []string{"'timer:hrtimer_*'", "sched:sched_waking", "sched:sched_switch"},
 	supported: func(s *Source) bool {
-		return has("hrtimer_start", "hrtimer_expire_entry")(s) && hasSwitches(s) && s.Schedule.Wakes != nil && !s.Clock.Ticks
+		return s.Delays.Timers.TellsLateness() && hasSwitches(s) && s.Schedule.Wakes != nil
 	},
 	plan: planTimerLatency,
 }
@@ -38,7 +38,7 @@ func planTimerLatency(r *builder) (plan, error) {
 }
 
 func (t *timerLatencies) finish(ctx context.Context) (*query.Set, error) {
-	t.expiries = *t.Delays.Timers.Expiries.Get()
+	t.expiries = t.Delays.Timers.All()
 	for i, x := range t.expiries {
 		if ts, row, seen := t.Delays.Timers.Arrival(x); seen {
 			t.arrivals = append(t.arrivals, timerArrival{ts, row, int32(i)})
@@ -50,7 +50,7 @@ func (t *timerLatencies) finish(ctx context.Context) (*query.Set, error) {
 	return &query.Set{
 		Whole:   query.Generated(len(t.arrivals), t.instance),
 		ByOwner: true,
-		Ends:    query.Ends{Starts: t.types("hrtimer_expire_entry"), Stops: t.Schedule.Switches},
+		Ends:    query.Ends{Starts: t.Delays.Timers.TimedEntries(), Stops: t.Schedule.Switches},
 		Keying: query.Keying{
 			By:      []string{"comm", "pid"},
 			Details: []string{"slack", "late", "wait"},
@@ -77,6 +77,10 @@ func (t *timerLatencies) instance(i int) query.Instance {
 
 func (t *timerLatencies) slack(in *query.Instance) sheet.Cell {
 	return sheet.NumberCell(t.Delays.Timers.Slack(t.expiries[in.Item]))
+}
+
+func (t *timerLatencies) late(in *query.Instance) sheet.Cell {
+	return sheet.NumberCell(t.expiries[in.Item].Late)
 }
 
 func (t *timerLatencies) wait(in *query.Instance) sheet.Cell {

@@ -3,8 +3,10 @@ package tables
 import (
 	"context"
 
+	"tracetui/model"
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
+	"tracetui/teval/scan"
 	"tracetui/teval/sheet"
 )
 
@@ -17,35 +19,41 @@ var timersTable = definition{
 	plan:      planTimers,
 }
 
+// planTimers gives each expiry to the timer's owner, and not to the thread that it happened to interrupt. An instance's Item is its index.
 func planTimers(r *builder) (plan, error) {
+	timers := r.Delays.Timers
+	late := func(in *query.Instance) sheet.Cell {
+		if in.Item == noItem || len(timers.All()) == 0 {
+			return sheet.Cell{}
+		}
+		x := &timers.All()[in.Item]
+		return sheet.Maybe(x.Late, x.Timed)
+	}
 	set := r.handlerSet(kernel.Timer, "function")
 	set.Details = []string{"late"}
-	set.Keys = append(set.Keys, query.Key{Name: "late", Unit: sheet.Duration, Cell: r.late})
-	set.Measures = []query.Measure{{Name: "max_late", Unit: sheet.Duration, Of: r.late, Max: true}}
-	r.addRequester(set, "armer", "hrtimer_start or timer_start")
-	paired := r.pairHandlers(kernel.Timer, set)
-	return plan{append(paired.needs, r.Delays.Timers.Expiries), func(ctx context.Context) (*query.Set, error) {
-		set, err := paired.finish(ctx)
-		if err == nil {
-			set.Whole, set.Unpaired = r.withOwners(set.Whole), r.withOwners(set.Unpaired)
+	set.Keys = append(set.Keys, query.Key{Name: "late", Unit: sheet.Duration, Cell: late})
+	set.Measures = []query.Measure{{Name: "max_late", Unit: sheet.Duration, Of: late, Max: true}}
+	r.addOriginKeys(set, "armer", "hrtimer_start or timer_start")
+	if r.Trace.Info().CPUs == 0 {
+		// Timers are followed on their CPUs. Without those, only the callbacks are known.
+		return r.pairHandlers(kernel.Timer, set), nil
+	}
+	finish := func(context.Context) (*query.Set, error) {
+		var whole query.Pairs
+		var broken brokenCalls
+		for i, x := range timers.All() {
+			if x.ExitRow >= 0 {
+				whole.Add(x.Row, x.ExitRow, x.Owner, int32(i))
+			} else {
+				broken.add(x.Row, x.ExitRow, x.Owner, int32(i))
+			}
 		}
-		return set, err
-	}}, nil
-}
-
-// withOwners gives each expiry to the timer's owner, and not to the thread that it happened to interrupt.
-func (s *Source) withOwners(list query.List) query.List {
-	return query.List{Count: list.Count, Read: func(from int, buffer []query.Instance) int {
-		count := list.Read(from, buffer)
-		for i := range buffer[:count] {
-			x, _ := s.Delays.Timers.At(int(buffer[i].StartRow))
-			buffer[i].Thread = x.Owner
+		for _, row := range timers.StrayExits() {
+			broken.add(query.NoRow, row, model.NoThread, noItem)
 		}
-		return count
-	}}
-}
-
-func (s *Source) late(in *query.Instance) sheet.Cell {
-	x, _ := s.Delays.Timers.At(int(in.StartRow))
-	return sheet.Maybe(x.Late, x.Timed)
+		broken.counts.Matched = whole.Len()
+		set.Whole, set.Unpaired, set.Pairing, set.ByOwner = whole.List(r.Trace), broken.unpaired.List(r.Trace), &broken.counts, true
+		return set, nil
+	}
+	return plan{[]scan.Need{timers.Expiries}, finish}, nil
 }

@@ -28,7 +28,7 @@ func planWakeup(r *builder) (plan, error) {
 	return r.viewStretches(set, kernel.StretchKind{States: kernel.SetOf(kernel.Runnable, kernel.Running), NotAfter: waits}, pickWakeup), nil
 }
 
-// pickWakeup takes a stay that follows no wait for the end of one whose start was not seen.
+// pickWakeup takes running that follows no wait for the end of one whose start was not seen.
 func pickWakeup(l *stretchList, e *kernel.WholeStretch) {
 	if e.State == kernel.Runnable {
 		l.add(e)

@@ -21,7 +21,7 @@ func planWorkqueue(r *builder) (plan, error) {
 		Keying: query.Keying{By: []string{"function"}, Keys: []query.Key{r.textOfEnds(ends, "function", "function")}},
 		Ends:   ends,
 	}
-	r.addRequester(set, "queuer", "workqueue_queue_work")
+	r.addOriginKeys(set, "queuer", "workqueue_queue_work")
 	set.Details = []string{"queuer"}
 	work := scan.FieldOf(ends.Both(), "work")
 	return pairEvents(r.Source, set, anyCPU, func(e model.Event, thread model.Thread) owned {

@@ -46,7 +46,7 @@ const usualPolicy = "nice 0"
 func (s *timelineScreen) drawThreadLabel(r canvas.Region, t *lanes.Track, look canvas.Style) {
 	const shortestName = 9
 	pid, width := strconv.Itoa(t.PID), text.Width(text.Safe(t.Name))
-	policy := s.tracks.Priorities.Policy(t.Thread, s.cursor)
+	policy := s.app.session.Schedule.EffectivePolicy(t.Thread, s.cursor)
 	policyWidth := len(policy) + 1
 	if policy == "" || policy == usualPolicy {
 		policy, policyWidth = "", 0

@@ -70,7 +70,6 @@ type Tracks struct {
 	Gaps           []int64
 	// End may be after the last event, as a HawkTracer span is recorded at its start.
 	Start, End int64
-	Priorities *Priorities
 }
 
 // NewTracks builds the tracks of a trace. Its only error is the context's.
@@ -83,7 +82,6 @@ func NewTracks(ctx context.Context, session *view.Session) (*Tracks, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.Priorities = readPriorities(ctx, session)
 	l.addCPUs(session)
 	threads := l.threadTracks(ctx, session)
 	l.All = slices.DeleteFunc(l.All, func(t *Track) bool { return isUnknownCPU(t, session.Info) })
@@ -136,7 +134,7 @@ func (l *Tracks) threadTracks(ctx context.Context, session *view.Session) (threa
 		if session.HasSchedule() {
 			t.add(&Lane{Kind: OfThread, Stretches: session.Schedule.ThreadLane(thread)})
 		}
-		if boosts := l.Priorities.boosts[thread]; boosts != nil && session.HasSchedule() {
+		if boosts := boostsOf(session, thread); boosts != nil && session.HasSchedule() {
 			t.add(&Lane{Kind: OfBoosts, Stretches: FromStretches(boosts)})
 		}
 		l.addCalls(session, t, thread)

@@ -1,4 +1,4 @@
-package tables
+package kernel
 
 import (
 	"slices"
@@ -20,7 +20,17 @@ type membership struct {
 	sampled bool
 }
 
-// at returns "" if the trace does not tell.
+// CgroupAt returns the path of the control group that a thread was in at a row, or "" if the trace does not tell.
+func (s *Schedule) CgroupAt(thread model.Thread, row int) string {
+	return s.Cgroups.Get().at(thread, row)
+}
+
+// HasCgroups reports whether the trace tells the control group of any thread.
+func (s *Source) HasCgroups() bool { return s.SamplesCgroups() || s.cgroupMoves() != nil }
+
+// SamplesCgroups reports whether perf's samples have a field cgroup, which is that of the current thread.
+func (s *Source) SamplesCgroups() bool { return len(s.cgroupSamples()) > 0 }
+
 func (c *cgroups) at(thread model.Thread, row int) string {
 	known := c.of[thread]
 	later := sort.Search(len(known), func(i int) bool { return known[i].row > row })
@@ -47,15 +57,15 @@ type cgroupReader struct {
 
 // cgroupSamples lists the types whose events name a control group, as those of perf record --all-cgroups do.
 func (s *Source) cgroupSamples() []*model.Type {
-	return slices.DeleteFunc(slices.Clone(s.Trace.Types()), func(t *model.Type) bool { return t.Period() == nil || t.Field("cgroup") == nil })
+	return slices.DeleteFunc(slices.Clone(s.trace.Types()), func(t *model.Type) bool { return t.Period() == nil || t.Field("cgroup") == nil })
 }
 
 func (s *Source) cgroupMoves() []*model.Type {
-	return s.types("cgroup_attach_task", "cgroup_transfer_tasks")
+	return scan.Types(s.trace, "cgroup_attach_task", "cgroup_transfer_tasks")
 }
 
 func (s *Source) startCgroups() (*cgroups, scan.Consumer) {
-	r := &cgroupReader{cgroups: &cgroups{map[model.Thread][]membership{}}, trace: s.Trace}
+	r := &cgroupReader{cgroups: &cgroups{map[model.Thread][]membership{}}, trace: s.trace}
 	if samples := s.cgroupSamples(); len(samples) > 0 {
 		r.path = scan.FieldOf(samples, "cgroup")
 		return r.cgroups, scan.Consumer{Types: samples, Step: r.sample}
@@ -64,7 +74,7 @@ func (s *Source) startCgroups() (*cgroups, scan.Consumer) {
 	if moves == nil {
 		return r.cgroups, scan.Consumer{}
 	}
-	forks := s.types("sched_process_fork", "task_newtask")
+	forks := scan.Types(s.trace, "sched_process_fork", "task_newtask")
 	types := slices.Concat(moves, forks)
 	r.moves, r.path, r.root = scan.SetOf(moves), scan.FieldOf(moves, "dst_path"), scan.FieldOf(moves, "dst_root")
 	r.pid = scan.FieldOf(types, "child_pid", "pid")

@@ -7,34 +7,34 @@ import (
 	"tracetui/model"
 )
 
-// A Lone thread has a CPU to itself for the whole trace, as one that polls does. No switch names it.
-type Lone struct {
+// A SoleThread has a CPU to itself for the whole trace, as one that polls does. No switch names it.
+type SoleThread struct {
 	Thread model.Thread
 	// FirstRow and LastRow are the CPU's first and last events.
 	FirstRow, LastRow int
 }
 
-// Lone returns the thread of a CPU that never switches.
-func (s *Schedule) Lone(cpu int) (Lone, bool) {
-	lone, found := s.Timelines.Get().lone[cpu]
-	return lone, found
+// SoleThread returns the thread of a CPU that never switches.
+func (s *Schedule) SoleThread(cpu int) (SoleThread, bool) {
+	sole, found := s.Timelines.Get().sole[cpu]
+	return sole, found
 }
 
-// adoptLoneThreads gives each CPU that never switches to the thread that all its events name.
-func (m *machine) adoptLoneThreads(ctx context.Context) error {
+// adoptSoleThreads gives each CPU that never switches to the thread that all its events name.
+func (m *machine) adoptSoleThreads(ctx context.Context) error {
 	if !m.source.Whole || m.partial {
 		return nil
 	}
-	candidates, err := m.findLoneThreads(ctx)
-	m.lone = map[int]Lone{}
-	for cpu, lone := range candidates {
-		if lone == nil || lone.Thread == model.NoThread || m.threads[lone.Thread].hasRun() {
+	candidates, err := m.findSoleThreads(ctx)
+	m.sole = map[int]SoleThread{}
+	for cpu, sole := range candidates {
+		if sole == nil || sole.Thread == model.NoThread || m.threads[sole.Thread].hasRun() {
 			continue
 		}
-		m.lone[cpu] = *lone
-		m.cpus[cpu].Last().given = lone.Thread
-		if m.isTask(lone.Thread) {
-			stretches := &m.threads[lone.Thread].stretches
+		m.sole[cpu] = *sole
+		m.cpus[cpu].Last().given = sole.Thread
+		if m.isTask(sole.Thread) {
+			stretches := &m.threads[sole.Thread].stretches
 			*stretches = chunked.List[threadStretch]{}
 			stretches.Append(threadStretch{stamp: rowless(traceStart), cpu: int16(cpu), begun: Running})
 		}
@@ -42,14 +42,14 @@ func (m *machine) adoptLoneThreads(ctx context.Context) error {
 	return err
 }
 
-// findLoneThreads has an entry for each CPU that has events but no switch. Its thread is NoThread if they name several.
-func (m *machine) findLoneThreads(ctx context.Context) ([]*Lone, error) {
+// findSoleThreads has an entry for each CPU that has events but no switch. Its thread is NoThread if they name several.
+func (m *machine) findSoleThreads(ctx context.Context) ([]*SoleThread, error) {
 	silent := m.silentCPUs()
 	if silent == nil {
 		return nil, nil
 	}
 	const rowsBetweenChecks = 1 << 16
-	found := make([]*Lone, len(silent))
+	found := make([]*SoleThread, len(silent))
 	for e := range m.trace.Events() {
 		if e.Row()%rowsBetweenChecks == 0 && ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -59,7 +59,7 @@ func (m *machine) findLoneThreads(ctx context.Context) ([]*Lone, error) {
 			continue
 		}
 		if found[cpu] == nil {
-			found[cpu] = &Lone{Thread: e.Thread(), FirstRow: e.Row()}
+			found[cpu] = &SoleThread{Thread: e.Thread(), FirstRow: e.Row()}
 		}
 		found[cpu].LastRow = e.Row()
 		if found[cpu].Thread != e.Thread() {

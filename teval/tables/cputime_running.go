@@ -9,29 +9,29 @@ import (
 	"tracetui/teval/query"
 )
 
-// A stay is how a time on a CPU divides. It is worked out once, so that new keys are quick.
-type stay struct {
+// A split is how a stretch on a CPU divides. It is worked out once, so that new keys are quick.
+type split struct {
 	inSyscalls                      int64
 	interrupted, switched, migrated bool
 }
 
-type lazyStays struct {
-	once  sync.Once
-	stays []stay // by span, from the first in the window
+type lazySplits struct {
+	once   sync.Once
+	splits []split // by stretch, from the first in the window
 }
 
-func (c *cpuTime) stay(in *query.Instance) *stay {
-	lazy := &c.stays[in.Thread]
-	lazy.once.Do(func() { lazy.stays = c.splitStays(in.Thread) })
-	return &lazy.stays[in.Item-c.firsts[in.Thread]]
+func (c *cpuTime) split(in *query.Instance) *split {
+	lazy := &c.splits[in.Thread]
+	lazy.once.Do(func() { lazy.splits = c.splitAll(in.Thread) })
+	return &lazy.splits[in.Item-c.firsts[in.Thread]]
 }
 
-func (c *cpuTime) splitStays(thread model.Thread) []stay {
+func (c *cpuTime) splitAll(thread model.Thread) []split {
 	history, first := c.Schedule.History(thread), int(c.firsts[thread])
-	stays := make([]stay, c.byThread.Len(int(thread)))
+	splits := make([]split, c.byThread.Len(int(thread)))
 	inKernel := kernelTimes{Schedule: c.Schedule, calls: c.Schedule.Syscalls.Of(thread)}
 	lastCPU := -1
-	for i := range first + len(stays) {
+	for i := range first + len(splits) {
 		state, cpu := history.State(i)
 		if state != kernel.Running {
 			continue
@@ -45,14 +45,14 @@ func (c *cpuTime) splitStays(thread model.Thread) []stay {
 		stop, _ := history.Start(i + 1)
 		from, to := c.window.Clip(start, stop)
 		hard, soft := c.Schedule.Interrupts.Time(cpu, from, to)
-		stays[i-first] = stay{
+		splits[i-first] = split{
 			inSyscalls:  inKernel.between(from, to, cpu, hard+soft > 0),
 			interrupted: hard+soft > 0,
 			switched:    stop == to && history.EndsInSwitch(i),
 			migrated:    moved && start >= c.window.From,
 		}
 	}
-	return stays
+	return splits
 }
 
 // kernelTimes goes through one thread's system calls in order.
@@ -62,7 +62,7 @@ type kernelTimes struct {
 	next  int
 }
 
-// between returns how much of a stay was in system calls, and in no interrupt.
+// between returns how much of a stretch was in system calls, and in no interrupt.
 func (k *kernelTimes) between(from, to int64, cpu int, interrupted bool) (total int64) {
 	for ; k.next < k.calls.Len(); k.next++ {
 		entered, left := k.Syscalls.InKernel(k.calls, k.next)

@@ -1,0 +1,184 @@
+package kernel
+
+import (
+	"slices"
+
+	"tracetui/internal/memory"
+	"tracetui/model"
+	"tracetui/teval/scan"
+)
+
+// An arming is what is known of a timer that is yet to fire.
+type arming struct {
+	soft, hard     int64
+	row, originRow int32
+	owner          model.Thread
+	timed          bool
+}
+
+// A firing is a CPU's latest callback, after which the timer may arm itself again.
+type firing struct {
+	timer       int64
+	interrupted model.Thread
+	expiry      *Expiry
+}
+
+// A timerFollower is the only reader of the timers' events.
+type timerFollower struct {
+	*Timers
+	*expiryIndex
+	nested *flattener
+	clock  timerClock
+	armed  map[int64]arming
+	latest []firing // by CPU
+}
+
+func (t *Timers) startFollowing() (*expiryIndex, scan.Consumer) {
+	s := t.schedule
+	f := &timerFollower{
+		Timers: t,
+		// With room for all, pointers to expiries stay good.
+		expiryIndex: &expiryIndex{all: memory.Make[Expiry](scan.Count(t.callbacks.Entries))[:0]},
+		nested:      s.Interrupts.newFlattener(),
+		clock:       newTimerClock(s.trace),
+		armed:       map[int64]arming{},
+		latest:      make([]firing, s.cpus),
+	}
+	var steps dispatcher
+	if steps.on(t.callbacks.Entries, f.enter) {
+		steps.on(t.callbacks.Exits, f.leave)
+		steps.on(t.arms, f.arm)
+		steps.on(s.Wakes, f.wake)
+		steps.on(s.tracedSwitches(), f.handOver)
+		steps.on(slices.Concat(s.Interrupts.Handlers[Vector].Exits, s.Interrupts.Handlers[Device].Exits), f.clock.endPasses)
+	}
+	f.inCallback = f.nested.done
+	return f.expiryIndex, steps.consumer(f.lose, nil)
+}
+
+func (f *timerFollower) arm(e model.Event) {
+	id, _ := f.id.Int(e)
+	next := arming{row: int32(e.Row()), originRow: int32(e.Row())}
+	next.soft, next.timed = f.soft.Int(e)
+	next.hard, _ = f.hard.Int(e)
+	flags, flagged := f.flags.Int(e)
+	inInterrupt := flags&(inHardIRQ|inSoftIRQ) != 0
+	last := f.latest[e.CPU()]
+	justFired := last.expiry != nil && last.timer == id && last.interrupted == e.Thread()
+	switch {
+	case justFired && (inInterrupt || !flagged && f.Function(e) != sleepTimer):
+		// A periodic timer stays with whoever armed it first.
+		next.owner = last.expiry.Owner
+		if last.expiry.originRow != noRow {
+			next.originRow = last.expiry.originRow
+		}
+	case !inInterrupt && f.schedule.IsTask(e.Thread()):
+		next.owner = e.Thread()
+	}
+	f.armed[id] = next
+}
+
+func (f *timerFollower) enter(e model.Event) {
+	id, _ := f.id.Int(e)
+	if f.callbacks.Exits == nil {
+		f.nested.forget(e.CPU())
+	} else if x := f.open(e.CPU(), id); x != nil {
+		x.ExitRow = Reentered
+	}
+	f.nested.enter(Timer, e)
+	x := Expiry{Row: int32(e.Row()), ExitRow: Unfinished, ArmRow: noRow, originRow: noRow, WakeRow: noRow}
+	armed, known := f.armed[id]
+	if known {
+		delete(f.armed, id)
+		x.ArmRow, x.originRow, x.Owner = armed.row, armed.originRow, armed.owner
+	}
+	if now, readsClock := f.now.Int(e); readsClock && f.TellsLateness() {
+		offset := f.clock.offset(e, now, f.isHard(e))
+		if armed.timed {
+			// A sleep until a time gone by is not delayed by what passed before it began.
+			set := f.schedule.trace.Event(int(armed.row)).Time()
+			x.Asked = min(max(armed.soft+offset, set), e.Time())
+			x.Due = max(armed.hard+offset, x.Asked)
+			x.Late, x.Timed = max(e.Time()-x.Due, 0), true
+		}
+	}
+	f.all = append(f.all, x)
+	f.latest[e.CPU()] = firing{id, e.Thread(), &f.all[len(f.all)-1]}
+}
+
+// isHard reports whether a callback that is open runs in a hard interrupt. Only one that does can land on another.
+func (f *timerFollower) isHard(e model.Event) bool {
+	flags, _ := f.flags.Int(e)
+	return flags&inHardIRQ != 0 || len(f.nested.open[e.CPU()]) > 1
+}
+
+// open returns the expiry of a timer whose callback a CPU is in, or nil.
+func (f *timerFollower) open(cpu int, id int64) *Expiry {
+	for _, a := range f.nested.open[cpu] {
+		if a.id.Number != id {
+			continue
+		}
+		if latest := f.latest[cpu].expiry; latest != nil && latest.Row == a.entry {
+			return latest
+		}
+		return f.at(int(a.entry))
+	}
+	return nil
+}
+
+func (f *timerFollower) leave(e model.Event) {
+	id, _ := f.id.Int(e)
+	x := f.open(e.CPU(), id)
+	if x == nil {
+		f.strayExits = append(f.strayExits, int32(e.Row()))
+		return
+	}
+	entry := f.entry(*x)
+	x.ExitRow = int32(e.Row())
+	if e.Time() < entry.Time() {
+		x.ExitRow = Reversed
+	}
+	if f.now.Of(entry) != nil {
+		f.clock.leaveCallback(e, f.isHard(e))
+	}
+	f.latest[e.CPU()] = firing{id, e.Thread(), x}
+	f.nested.leave(Timer, e)
+}
+
+// wake notes a sleeper. The tick and the kernel's other timers wake threads too, but none that asked for a time.
+func (f *timerFollower) wake(e model.Event) {
+	open := f.nested.open[e.CPU()]
+	if len(open) == 0 {
+		return
+	}
+	x := f.open(e.CPU(), open[len(open)-1].id.Number)
+	pid, _ := f.pid.Int(e)
+	woken := f.schedule.trace.ThreadAt(int(pid), e)
+	if x.WakeRow != noRow || !f.schedule.IsTask(woken) {
+		return
+	}
+	if woken != x.Owner {
+		function := f.Function(f.entry(*x))
+		if !slices.Contains(sharedTimers, function) && (function != sleepTimer || x.Owner != model.NoThread) {
+			return
+		}
+	}
+	x.Owner, x.WakeRow = woken, int32(e.Row())
+}
+
+func (f *timerFollower) handOver(e model.Event) {
+	f.clock.endPasses(e)
+	if f.callbacks.Exits == nil {
+		f.nested.forget(e.CPU())
+	}
+	f.nested.handOver(e)
+}
+
+func (f *timerFollower) lose(gap model.Gap) {
+	for _, a := range f.nested.lose(gap) {
+		f.at(int(a.entry)).ExitRow = Forgotten
+	}
+	clear(f.armed)
+	clear(f.latest)
+	clear(f.clock.cpus)
+}
