@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/units"
 )
 
@@ -247,7 +248,7 @@ func newIDTable(attrs []*Attr) idTable {
 		}
 	}
 	const slack = 4096
-	t.dense = make([]*Attr, min(2*count, MaxIDs)+slack)
+	t.dense = memory.Make[*Attr](min(2*count, MaxIDs) + slack)
 	for _, a := range attrs {
 		for _, id := range a.IDs {
 			if id-t.base < uint64(len(t.dense)) {

@@ -12,6 +12,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/units"
 	"tracetui/readers/internal/source"
 )
@@ -246,7 +247,7 @@ func readSection(file source.File, s section) ([]byte, error) {
 	case s.size == 0:
 		return nil, nil
 	}
-	data := make([]byte, s.size)
+	data := memory.Make[byte](int(s.size))
 	n, err := file.ReadAt(data, int64(s.offset))
 	switch {
 	case n == len(data):

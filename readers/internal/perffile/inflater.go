@@ -4,6 +4,8 @@ import (
 	"io"
 	"iter"
 
+	"tracetui/internal/memory"
+
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -31,7 +33,8 @@ func newInflater() *inflater {
 
 func (z *inflater) run(yield func([]byte) bool) {
 	z.yield = yield
-	decoder, err := zstd.NewReader(z, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
+	window := max(min(maxWindow, memory.Available()/2), zstd.MinWindowSize)
+	decoder, err := zstd.NewReader(z, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(window)))
 	if z.err = err; err == nil {
 		defer decoder.Close()
 		_, z.err = decoder.WriteTo(z)

@@ -10,6 +10,9 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"tracetui/internal/memory"
+	"tracetui/internal/units"
 )
 
 // ErrEmpty is the error for an input of no bytes.
@@ -31,6 +34,23 @@ func (c closers) Close() (err error) {
 // gzip and zstd wrappers. Its errors do not repeat the path.
 func Open(path string) (*Input, io.Closer, error) {
 	return OpenKnown(path, func([]byte) bool { return true })
+}
+
+// ReadFile returns all of a file that the user named, which may be compressed or a pipe.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	in, opened, err := OpenStart(path, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	limit = min(limit, memory.Available()/4)
+	if err := in.holdUpTo(limit + 1); err != nil {
+		return nil, err
+	}
+	if in.Size > limit {
+		return nil, fmt.Errorf("larger than %s", units.Bytes(limit))
+	}
+	return in.Head(limit)
 }
 
 // OpenKnown is Open for a caller that refuses a file whose first HeadSize bytes

@@ -45,7 +45,7 @@ func (b *executable) names() (lookup, problem) {
 		return nil, why
 	}
 	if len(b.symbols().symbols) == 0 {
-		return nil, stripped
+		return nil, b.noSymbols()
 	}
 	return func(offset uint64) (string, uint64, bool) {
 		if address, ok := b.address(offset); ok {
@@ -53,6 +53,14 @@ func (b *executable) names() (lookup, problem) {
 		}
 		return "", 0, false
 	}, ""
+}
+
+// noSymbols says why a binary that is here gives no full list of its functions.
+func (b *executable) noSymbols() problem {
+	if file, _ := b.file(); file.oversized {
+		return oversized
+	}
+	return stripped
 }
 
 // address returns where an offset in the file is when the file is loaded as it was linked.

@@ -12,7 +12,7 @@ import (
 // Damage ends a unit, or the list of them, where it is.
 type debugInfo struct {
 	mu      sync.Mutex
-	data    *dwarf.Data
+	data    *dwarfFile
 	shared  supplement
 	symbols *table
 	units   spans[*unit]
@@ -71,7 +71,7 @@ func (s spans[V]) find(address uint64) (value V, ok bool) {
 	return s[after-1].value, true
 }
 
-func newDebugInfo(data *dwarf.Data, shared supplement, symbols *table) *debugInfo {
+func newDebugInfo(data *dwarfFile, shared supplement, symbols *table) *debugInfo {
 	d := &debugInfo{data: data, shared: shared, symbols: symbols, names: map[reference]string{}}
 	unlessDamaged(d.listUnits)
 	d.units.sort()
@@ -145,7 +145,7 @@ func (d *debugInfo) readUnit(u *unit) {
 
 // readRows reads the line table, and returns its files.
 func (d *debugInfo) readRows(u *unit) []*dwarf.LineFile {
-	table, _ := d.data.LineReader(u.entry)
+	table := d.data.lineReader(u.entry)
 	if table == nil {
 		return nil
 	}

@@ -10,8 +10,11 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
+
+	"tracetui/internal/memory"
 )
 
 // An elfFile is the headers of an ELF file, which is opened again for each part that is read.
@@ -27,6 +30,8 @@ type elfFile struct {
 	debugSum     uint32
 	segments     []elf.ProgHeader
 	sections     []string // those with contents
+	// oversized is set if a section was dropped for the size that it claims.
+	oversized bool
 }
 
 var errNotELF = errors.New("not a readable ELF file")
@@ -40,7 +45,8 @@ func openELF(name string) (*elfFile, error) {
 	return e, e.open(e.readHeaders)
 }
 
-func (e *elfFile) readHeaders(f *elf.File) {
+func (e *elfFile) readHeaders(f *elf.File, oversized bool) {
+	e.oversized = oversized
 	e.buildID, e.entry = buildIDOf(f), f.Entry
 	for _, p := range f.Progs {
 		if p.Type == elf.PT_LOAD {
@@ -51,7 +57,11 @@ func (e *elfFile) readHeaders(f *elf.File) {
 		if s.Type == elf.SHT_SYMTAB {
 			e.sections = append(e.sections, ".symtab")
 		} else if s.Type != elf.SHT_NOBITS {
-			e.sections = append(e.sections, s.Name)
+			e.sections = append(e.sections, plainName(s))
+		}
+		// Older versions of perf inject --jit write no program headers.
+		if len(f.Progs) == 0 && s.Flags&elf.SHF_EXECINSTR != 0 && s.Type == elf.SHT_PROGBITS {
+			e.segments = append(e.segments, elf.ProgHeader{Off: s.Offset, Vaddr: s.Addr, Filesz: s.Size})
 		}
 	}
 	if link := f.Section(".gnu_debuglink"); link != nil {
@@ -63,8 +73,25 @@ func (e *elfFile) readHeaders(f *elf.File) {
 	}
 }
 
-func (e *elfFile) open(use func(*elf.File)) (err error) {
-	var contents io.ReaderAt = bytes.NewReader(e.data)
+// plainName gives .debug_info for .zdebug_info, as older tools call that section when they compress it.
+func plainName(s *elf.Section) string {
+	if rest, isPacked := strings.CutPrefix(s.Name, ".zdebug_"); isPacked {
+		return ".debug_" + rest
+	}
+	return s.Name
+}
+
+func sectionNamed(f *elf.File, name string) *elf.Section {
+	for _, s := range f.Sections {
+		if plainName(s) == name && s.Type != elf.SHT_NOBITS {
+			return s
+		}
+	}
+	return nil
+}
+
+func (e *elfFile) open(use func(f *elf.File, oversized bool)) (err error) {
+	contents := io.NewSectionReader(bytes.NewReader(e.data), 0, int64(len(e.data)))
 	if e.data == nil {
 		file, info, err := openRegular(e.path)
 		if err != nil {
@@ -79,11 +106,14 @@ func (e *elfFile) open(use func(*elf.File)) (err error) {
 			err = fmt.Errorf("%w: %v", errNotELF, cause)
 		}
 	}()
+	if err := checkHeaders(contents); err != nil {
+		return err
+	}
 	f, err := elf.NewFile(contents)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNotELF, err)
 	}
-	use(f)
+	use(f, dropOversized(f, contents.Size()))
 	return nil
 }
 
@@ -92,7 +122,7 @@ func (e *elfFile) read(use func(*elf.File)) {
 	if e == nil {
 		return
 	}
-	_ = e.open(func(f *elf.File) {
+	_ = e.open(func(f *elf.File, _ bool) {
 		if bytes.Equal(buildIDOf(f), e.buildID) {
 			use(f)
 		}
@@ -111,16 +141,25 @@ func (e *elfFile) hasCode() bool {
 // section returns a section's contents and its address.
 func (e *elfFile) section(name string) (data []byte, address uint64) {
 	if e.has(name) {
-		e.read(func(f *elf.File) { data, address = contentsOf(f.Section(name)), f.Section(name).Addr })
+		e.read(func(f *elf.File) {
+			s := sectionNamed(f, name)
+			data, address = contentsOf(s), s.Addr
+		})
 	}
 	return data, address
 }
 
-func contentsOf(s *elf.Section) []byte {
-	if s == nil || s.Type == elf.SHT_NOBITS || s.Size > MaxTable {
+func contentsOf(s *elf.Section) []byte { return contentsWithin(s, MaxTable) }
+
+// contentsWithin returns nil for a section that is absent, damaged or too large.
+func contentsWithin(s *elf.Section, limit uint64) []byte {
+	if s == nil || s.Type == elf.SHT_NOBITS || s.Size > limit || !fits(s.Size) {
 		return nil
 	}
-	data, _ := s.Data()
+	data := make([]byte, s.Size)
+	if _, err := io.ReadFull(s.Open(), data); err != nil {
+		return nil
+	}
 	return data
 }
 
@@ -136,12 +175,18 @@ func (e *elfFile) checksum() uint32 {
 
 // miniDebugInfo returns the compressed file of symbols that Fedora and Android leave in a stripped binary, or nil.
 func (e *elfFile) miniDebugInfo() *elfFile {
+	const largestDictionary = 64 << 20 // that of xz -9
 	packed, _ := e.section(".gnu_debugdata")
-	unpacker, err := xz.NewReader(bytes.NewReader(packed))
+	if packed == nil {
+		return nil
+	}
+	room := uint64(max(memory.Available()/4, 1))
+	unpacker, err := xz.NewReader(bytes.NewReader(packed), uint32(min(largestDictionary, room)))
 	if err != nil {
 		return nil
 	}
-	data, err := io.ReadAll(io.LimitReader(unpacker, MaxTable))
+	// A file that is cut at the limit lacks its section headers, which come last.
+	data, err := io.ReadAll(io.LimitReader(unpacker, int64(min(inflatedLimit(int64(len(packed))), MaxTable, room))))
 	inner := &elfFile{data: data}
 	if err != nil || inner.open(inner.readHeaders) != nil {
 		return nil

@@ -46,15 +46,11 @@ func readRegular(name string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return readAll(file, info.Size())
-}
-
-func readAll(file io.ReaderAt, size int64) ([]byte, error) {
-	if size > MaxTable {
-		return nil, fmt.Errorf("larger than %s", units.Bytes(MaxTable))
+	if size := info.Size(); size > MaxTable || !fits(uint64(size)) {
+		return nil, fmt.Errorf("%s is too large", units.Bytes(size))
 	}
-	data := make([]byte, size)
-	_, err := io.ReadFull(io.NewSectionReader(file, 0, size), data)
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
 	return data, err
 }
 

@@ -85,6 +85,8 @@ func firstELF(paths []string, id []byte, suits func(*elfFile) bool) (*elfFile, p
 	why := notFound
 	for _, name := range paths {
 		switch file, err := openELF(name); {
+		case errors.Is(err, errOversized):
+			why = oversized
 		case errors.Is(err, errNotELF) && why == notFound:
 			why = unreadable
 		case err != nil:

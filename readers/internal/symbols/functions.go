@@ -14,17 +14,42 @@ func (e *elfFile) functions(kind elf.SectionType) (list []Symbol) {
 	return list
 }
 
-// symbolsOf reads a symbol table. One that is damaged or too large counts as absent.
-func symbolsOf(f *elf.File, kind elf.SectionType) (all []elf.Symbol) {
-	table := f.SectionByType(kind)
-	switch {
-	case table == nil || table.Size > MaxTable || table.Link >= uint32(len(f.Sections)) || f.Sections[table.Link].Size > MaxTable:
-	case kind == elf.SHT_SYMTAB:
-		all, _ = f.Symbols()
-	default:
-		all, _ = f.DynamicSymbols()
+// symbolsOf reads a symbol table, with its null entry. One that is damaged or too large counts as absent.
+// Package elf would copy the name of each symbol, though all may share one of any length.
+func symbolsOf(f *elf.File, kind elf.SectionType) []elf.Symbol {
+	const bytesInMemory = 160 // of a symbol, here and in the lists that are made of it
+	table, entrySize := f.SectionByType(kind), elf.Sym64Size
+	if f.Class == elf.ELFCLASS32 {
+		entrySize = elf.Sym32Size
+	}
+	if table == nil || table.Link >= uint32(len(f.Sections)) || !fits(table.Size/uint64(entrySize)*bytesInMemory) {
+		return nil
+	}
+	entries, names := contentsOf(table), string(contentsOf(f.Sections[table.Link]))
+	all, nameBytes := make([]elf.Symbol, len(entries)/entrySize), 0
+	for i := range all {
+		entry := entries[i*entrySize:]
+		all[i] = decodeSymbol(f, entry)
+		all[i].Name, _, _ = strings.Cut(names[min(f.ByteOrder.Uint32(entry), uint32(len(names))):], "\x00")
+		if nameBytes += len(all[i].Name); nameBytes > 2*MaxTable {
+			return nil
+		}
 	}
 	return all
+}
+
+func decodeSymbol(f *elf.File, entry []byte) elf.Symbol {
+	order := f.ByteOrder
+	if f.Class == elf.ELFCLASS32 {
+		return elf.Symbol{
+			Value: uint64(order.Uint32(entry[4:])), Size: uint64(order.Uint32(entry[8:])),
+			Info: entry[12], Section: elf.SectionIndex(order.Uint16(entry[14:])),
+		}
+	}
+	return elf.Symbol{
+		Info: entry[4], Section: elf.SectionIndex(order.Uint16(entry[6:])),
+		Value: order.Uint64(entry[8:]), Size: order.Uint64(entry[16:]),
+	}
 }
 
 func functionsOf(f *elf.File, all []elf.Symbol) []Symbol {

@@ -16,8 +16,9 @@ func readGoTable(file *elfFile) (g *goTable) {
 		if data == nil {
 			return
 		}
-		// Package gosym allocates by the count of functions, each of which has eight bytes in the table.
-		if goWord(f, data[min(8, len(data)):], 0) > uint64(len(data))/8 {
+		// Package gosym allocates by the count of functions, each of which has an entry and a description in the table.
+		const leastInTable, inMemory = 32, 256
+		if count := goWord(f, data[min(8, len(data)):], 0); count > uint64(len(data))/leastInTable || !fits(count*inMemory) {
 			return
 		}
 		if table, err := gosym.NewTable(nil, gosym.NewLineTable(data, goTextStart(f, data))); err == nil {

@@ -82,7 +82,7 @@ func (t *kernelTable) shift(boot Boot) uint64 {
 
 func (m *Machine) findKernel(boot Boot) (*kernelTable, problem) {
 	if m.Kallsyms != "" {
-		text, err := readWrapped(m.Kallsyms)
+		text, err := source.ReadFile(m.Kallsyms, MaxTable)
 		if err != nil {
 			return nil, problem(fmt.Sprintf("%s: %v", m.Kallsyms, err))
 		}
@@ -175,14 +175,4 @@ func parseUnverified(text []byte, boot Boot) (*kernelTable, problem) {
 		return nil, otherKernel
 	}
 	return table, ""
-}
-
-// readWrapped reads a file that the user named, which may be compressed.
-func readWrapped(name string) ([]byte, error) {
-	in, closer, err := source.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer closer.Close()
-	return readAll(in, in.Size)
 }

@@ -43,6 +43,7 @@ const (
 	otherBuild         problem = "the binary here has another build id (--symfs DIR says where the recorded one is)"
 	unverified         problem = "no build id was recorded, and the binary here may be another (--symfs / trusts it)"
 	unreadable         problem = "not a readable ELF file"
+	oversized          problem = "the binary is damaged, or a part of it is beyond the limits on size"
 	stripped           problem = "the binary is stripped (install its debug symbols)"
 	ambiguous          problem = "no build id was recorded, and several files under --symfs have that name (put the right one at its recorded path)"
 	noVDSO             problem = "the recorded kernel's vdso is not here (perf archive packs it, with the other binaries)"
@@ -82,7 +83,7 @@ func (o *Object) HasNames() bool {
 func (o *Object) NoName() string {
 	_, why := o.load()
 	if why == "" && o.binary != nil && !o.binary.symbols().full {
-		why = stripped
+		why = o.binary.noSymbols()
 	}
 	return string(cmp.Or(why, o.between))
 }

@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"debug/dwarf"
 	"debug/elf"
+	"encoding/binary"
+	"math"
 	"path/filepath"
-	"strings"
-
-	"tracetui/internal/memory"
 )
 
 // A Line is a place in the source.
@@ -45,27 +44,51 @@ func (b *executable) readSource() sourceReader {
 	return nil
 }
 
-// readDWARF returns nil if there is none, or if it would take more than half of the free memory.
-func readDWARF(file *elfFile) (data *dwarf.Data) {
+// A dwarfFile is the debug information of a file.
+type dwarfFile struct {
+	*dwarf.Data
+	lineTables []byte
+	order      binary.ByteOrder
+}
+
+// readDWARF reads the sections that tell of lines and functions. It returns nil if there are none, or if they do not fit.
+func readDWARF(file *elfFile) (read *dwarfFile) {
 	file.read(func(f *elf.File) {
-		room := uint64(memory.Available() / 2)
-		for _, s := range f.Sections {
-			if !strings.HasPrefix(s.Name, ".debug_") {
-				continue
-			}
-			if s.Size > room {
-				return
-			}
-			room -= s.Size
+		complete := true
+		part := func(name string) []byte {
+			s := sectionNamed(f, ".debug_"+name)
+			data := contentsWithin(s, math.MaxInt)
+			complete = complete && (s == nil || data != nil)
+			return data
 		}
-		data, _ = f.DWARF()
+		lineTables := part("line")
+		data, err := dwarf.New(part("abbrev"), nil, nil, part("info"), lineTables, nil, part("ranges"), part("str"))
+		if err != nil {
+			return
+		}
+		for _, name := range []string{"addr", "line_str", "str_offsets", "rnglists"} {
+			complete = data.AddSection(".debug_"+name, part(name)) == nil && complete
+		}
+		if complete {
+			read = &dwarfFile{data, lineTables, f.ByteOrder}
+		}
 	})
-	return data
+	return read
+}
+
+// lineReader returns nil for a unit with no sound line table.
+func (d *dwarfFile) lineReader(unit *dwarf.Entry) *dwarf.LineReader {
+	offset, _ := unit.Val(dwarf.AttrStmtList).(int64)
+	if uint64(offset) > uint64(len(d.lineTables)) || !isSoundLineTable(d.lineTables[offset:], d.order) {
+		return nil
+	}
+	table, _ := d.LineReader(unit)
+	return table
 }
 
 // A supplement is the entries and strings that dwz moved out of several debug files into one that they share.
 type supplement struct {
-	entries *dwarf.Data // may be nil
+	entries *dwarfFile // may be nil
 	strings []byte
 }
 

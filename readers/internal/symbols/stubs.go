@@ -151,9 +151,8 @@ func readSlots(f *elf.File, name string, imported []elf.Symbol, own *table) (slo
 	}
 	for ; len(data) >= words*wordSize; data = data[words*wordSize:] {
 		s := slot{address: word(0)}
-		// The list of symbols lacks the null one.
-		if index := word(1) >> symbolShift; index-1 < uint64(len(imported)) {
-			s.function = imported[index-1].Name
+		if index := word(1) >> symbolShift; index > 0 && index < uint64(len(imported)) {
+			s.function = imported[index].Name
 		} else if name == ".rela.dyn" {
 			continue // most of these are data
 		} else if words == 3 {

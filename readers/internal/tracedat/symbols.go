@@ -2,13 +2,12 @@ package tracedat
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"strconv"
 	"strings"
 	"sync"
 
+	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracefmt"
 )
 
@@ -17,7 +16,7 @@ func (f *file) useSymbols(kallsymsPath string) {
 	f.kernel.SetUserObjects(f.maps.lookup)
 	read := f.kallsyms
 	if kallsymsPath != "" {
-		read = func() ([]byte, error) { return readKallsyms(kallsymsPath) }
+		read = func() ([]byte, error) { return source.ReadFile(kallsymsPath, tracefmt.MaxBlock) }
 	}
 	if read == nil {
 		return
@@ -34,15 +33,6 @@ func (f *file) useSymbols(kallsymsPath string) {
 		}
 		return nil
 	}
-}
-
-func readKallsyms(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, tracefmt.MaxBlock))
 }
 
 // maxMappings bounds the lines of PROCMAPS. Frames in later ones stay addresses.

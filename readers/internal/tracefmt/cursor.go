@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/units"
 )
 
@@ -71,7 +72,7 @@ func (c *Cursor) fail(err error) {
 // peek returns the next n bytes or more, and fewer only where the data ends.
 func (c *Cursor) peek(n int) []byte {
 	if int64(len(c.ahead)) < min(int64(n), c.Left()) {
-		buffer := make([]byte, min(int64(max(n, readAhead)), c.Left()))
+		buffer := memory.Make[byte](int(min(int64(max(n, readAhead)), c.Left())))
 		got, err := c.source.ReadAt(buffer, c.at)
 		if c.ahead = buffer[:got]; got < n && err != nil && err != io.EOF {
 			c.fail(err)
