@@ -39,10 +39,10 @@ var formats = []format{
 	{sniff: tracedat.Sniff, read: tracedat.Read, skips: true},
 	{sniff: perfdata.Sniff, read: perfdata.Read, skips: true},
 	{sniff: htdump.Sniff, read: htdump.Read},
+	{sniff: tracejson.Sniff, read: tracejson.Read, streams: true},
 	{sniff: dtraceflow.Sniff, read: dtraceflow.Read, streams: true},
 	{sniff: perfscript.Sniff, read: perfscript.Read, streams: true},
 	{sniff: ftracetext.Sniff, read: ftracetext.Read, streams: true},
-	{sniff: tracejson.Sniff, read: tracejson.Read, streams: true},
 }
 
 // Errors that Open may wrap.

@@ -68,12 +68,21 @@ type Builder struct {
 
 // NewBuilder returns a Builder whose Advance and Finish fail once ctx is cancelled.
 func NewBuilder(ctx context.Context, options Options) *Builder {
-	return &Builder{
-		ctx: ctx, options: options, from: math.MinInt64, to: math.MaxInt64,
+	b := &Builder{ctx: ctx, options: options}
+	b.Reset()
+	return b
+}
+
+// Reset drops all but the warnings, for a reader that starts again. No Writer may be in use.
+func (b *Builder) Reset() {
+	// What is dropped counts as used until it is collected, so the first figure of free memory holds.
+	b.options.MemoryLimit = newBudget(b.options.MemoryLimit).limit
+	*b = Builder{
+		ctx: b.ctx, options: b.options, warnings: b.warnings, from: math.MinInt64, to: math.MaxInt64,
 		unwanted:  make([]bool, MaxTypes),
 		slabs:     new([maxSlabs]*slab),
 		streamIDs: map[Stream]StreamID{},
-		budget:    newBudget(options.MemoryLimit),
+		budget:    newBudget(b.options.MemoryLimit),
 	}
 }
 

@@ -9,13 +9,15 @@ const (
 	NoRole Role = iota
 	// SliceBegin opens a slice called "name" inside those that are open in its thread.
 	SliceBegin
-	// SliceEnd closes the innermost slice that is open in its thread.
+	// SliceEnd closes the innermost slice of its "name" that is open in its thread, or else the innermost of any.
+	// A begin and an end may have a "role.run", which counts the steps back in time that the file took before them. It breaks ties.
 	SliceEnd
 	// Slice is a whole slice called "name". It starts at the event's time and lasts "duration_ns".
 	Slice
 	// AsyncBegin opens a slice called "name" that any thread may close.
 	AsyncBegin
-	// AsyncEnd closes the slice that has the same "name" and "cookie", which is text.
+	// AsyncEnd closes the innermost slice that has the same "cookie", which is text, and the same "name" unless it has none.
+	// Slices of one cookie nest.
 	AsyncEnd
 	// Counter gives the counter called "name" a "value", which may have decimals.
 	Counter

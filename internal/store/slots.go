@@ -39,6 +39,12 @@ func (s *Slots) Set(slot int, value []byte) {
 	s.Mark(slot, len(s.text)-len(value), len(s.text))
 }
 
+// Write adds to the text, and to no slot.
+func (s *Slots) Write(text string) { s.text = append(s.text, text...) }
+
+// Len is the length of the text so far.
+func (s *Slots) Len() int { return len(s.text) }
+
 // Payload returns the bytes for Writer.Add. They are valid until the next call.
 func (s *Slots) Payload() []byte {
 	table := 2 + 4*len(s.spans)

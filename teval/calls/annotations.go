@@ -20,6 +20,8 @@ type annotation struct {
 	// key pairs the ends of an async span. Spans with the same one nest, or else end in the order that they began.
 	key   asyncKey
 	nests bool
+	// closes is the name of the span that an end is for, if it says.
+	closes string
 	// misread is set for a marker that looks like an annotation, and lacks a part of one.
 	misread bool
 }
@@ -60,8 +62,8 @@ func (c *Calls) withRoles(roles ...store.Role) (types []*model.Type) {
 
 // annotations reads markers, and the events of some roles.
 type annotations struct {
-	types                              []*model.Type
-	buf, name, duration, cookie, value scan.Field
+	types                                   []*model.Type
+	buf, name, duration, cookie, value, run scan.Field
 }
 
 func (c *Calls) annotations(roles ...store.Role) *annotations {
@@ -71,6 +73,7 @@ func (c *Calls) annotations(roles ...store.Role) *annotations {
 	return &annotations{
 		types: slices.Concat(markers, typed), buf: scan.FieldOf(markers, "buf"),
 		name: field("name"), duration: field("duration_ns"), cookie: field("cookie"), value: field("value"),
+		run: scan.FieldOf(typed, store.RolePrefix+"run"),
 	}
 }
 
@@ -82,12 +85,13 @@ func (r *annotations) of(e model.Event) annotation {
 	a.name = e.Type().Name()
 	if r.name.Of(e) != nil {
 		a.name = r.name.Text(e)
+		a.closes = a.name
 	}
 	switch a.role {
 	case store.Slice:
 		a.duration, _ = r.duration.Int(e)
 	case store.AsyncBegin, store.AsyncEnd:
-		a.key, a.nests = asyncKey{name: a.name, cookie: r.cookie.Text(e)}, true
+		a.key, a.nests = asyncKey{cookie: r.cookie.Text(e)}, true
 	case store.Counter:
 		var isNumber bool
 		if a.value, isNumber = parseValue(r.value.Text(e)); !isNumber {

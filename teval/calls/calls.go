@@ -36,9 +36,9 @@ func New(trace *model.Trace) *Calls {
 // LaneNeeds lists the indexes that lanes read.
 func (c *Calls) LaneNeeds() []scan.Need { return []scan.Need{c.Functions, c.Spans, c.Counters} }
 
-// FromUserSpace reports whether the trace is of a format that never has scheduler events.
+// FromUserSpace reports whether the trace is a program's own, with no scheduler events beside it.
 func (c *Calls) FromUserSpace() bool {
-	return c.withRoles(store.Slice, store.SliceBegin, store.AsyncBegin, store.CallBegin) != nil
+	return c.withRoles(store.Slice, store.SliceBegin, store.AsyncBegin, store.CallBegin) != nil && scan.Types(c.trace, "sched_switch") == nil
 }
 
 // Any reports whether the trace has function calls or spans.

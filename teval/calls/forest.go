@@ -32,13 +32,15 @@ type Call struct {
 	Partial bool
 	// owner is Thread or, where the trace does not say whose a call is, the idle thread of its CPU, whose lanes are that CPU's.
 	owner model.Thread
+	// track numbers, from 1, the async spans that were open under one key together. They nest in each other, and not in their thread.
+	track int32
 }
 
 type kind uint8
 
 const (
 	nested  kind = iota
-	apart        // a span that may overlap others
+	apart        // a span that may overlap the others of its thread
 	instant      // a moment, which is drawn but is no instance
 )
 
@@ -69,7 +71,7 @@ func newForest(trace *model.Trace) *Forest {
 	f := &Forest{trace: trace}
 	f.lanes = sync.OnceValue(f.arrange)
 	f.stacks = sync.OnceValue(f.internStacks)
-	f.Exclusive = sync.OnceValue(func() []int64 { return f.TakeOutCallees(f.durations()) })
+	f.Exclusive = sync.OnceValue(func() []int64 { return f.TakeOutCallees(f.durations(), false) })
 	return f
 }
 
@@ -114,7 +116,8 @@ func (f *Forest) durations() []int64 {
 
 // TakeOutCallees turns a time of each call, by id, into its exclusive part. What returned inside
 // a call that never did counts as inside that one's caller too, so that exclusive times still add up.
-func (f *Forest) TakeOutCallees(times []int64) []int64 {
+// If ownThread is set, the times are of one thread each, and a callee in another takes nothing from its caller.
+func (f *Forest) TakeOutCallees(times []int64, ownThread bool) []int64 {
 	inside := memory.Make[int64](len(times))
 	for id := range slices.Backward(times) {
 		c := f.calls.At(id)
@@ -122,7 +125,7 @@ func (f *Forest) TakeOutCallees(times []int64) []int64 {
 		if c.Index == None {
 			credit = inside[id]
 		}
-		if c.Parent != None {
+		if c.Parent != None && (!ownThread || f.Call(c.Parent).Thread == c.Thread) {
 			inside[c.Parent] += credit
 		}
 		times[id] -= inside[id]

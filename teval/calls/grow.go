@@ -22,6 +22,8 @@ type grower struct {
 	hasClosed, adopted bool
 	// closedAtReturn is set if a closed call's event stands at its end.
 	closedAtReturn bool
+	// tracks counts the groups of async spans that lie in each other.
+	tracks int32
 }
 
 type openCall struct {
@@ -139,24 +141,35 @@ func (g *grower) complete(id int32) {
 
 // unwind gives up on a thread's open calls but the outermost few.
 func (g *grower) unwind(thread model.Thread, keep int, now int64) {
-	for _, open := range slices.Backward(g.open[thread][keep:]) {
+	g.abandon(g.open[thread][keep:], now)
+	g.open[thread] = g.open[thread][:keep]
+}
+
+func (g *grower) abandon(stack []openCall, now int64) {
+	for _, open := range slices.Backward(stack) {
 		g.neverStopped(open.id, now)
 	}
-	g.open[thread] = g.open[thread][:keep]
 }
 
 func (g *grower) lose(gap model.Gap) {
 	for thread, stack := range g.open {
-		for _, open := range stack {
-			c := g.Call(open.id)
-			c.Stop = max(gap.Time, c.Start)
+		if len(stack) > 0 && g.loses(gap, stack) {
+			g.dropped[thread], g.open[thread] = stack, nil
 		}
-		if len(stack) > 0 {
-			g.dropped[thread] = stack
-		}
-		g.Counts.Dropped += len(stack)
-		g.open[thread] = nil
 	}
+}
+
+// loses drops some open calls, and reports whether it did. What a CPU's buffer lost is nothing to those that a program recorded elsewhere.
+func (g *grower) loses(gap model.Gap, stack []openCall) bool {
+	if gap.CPU >= 0 && g.trace.Event(int(g.Call(stack[0].id).StartRow)).CPU() < 0 {
+		return false
+	}
+	for _, open := range stack {
+		c := g.Call(open.id)
+		c.Stop = max(gap.Time, c.Start)
+	}
+	g.Counts.Dropped += len(stack)
+	return true
 }
 
 // endOfTrace gives up on the calls that are still open, and puts callers before their callees.

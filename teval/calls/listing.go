@@ -74,7 +74,7 @@ func (f *Forest) list(listed []Listed, under int, isTop func(id int32) bool, own
 	first, exclusive := len(listed), f.Exclusive()
 	for id := range int32(f.Len()) {
 		c := f.Call(id)
-		if c.owner != owner {
+		if c.owner != owner && c.track == 0 {
 			continue
 		}
 		parent, isInside := slices.BinarySearch(ids, c.Parent)

@@ -19,12 +19,21 @@ func (g *grower) addClosed(e model.Event, name string, start, stop int64) {
 	g.hasClosed = true
 }
 
+// trackOf returns the track of an async span in which another begins.
+func (g *grower) trackOf(c *Call) int32 {
+	if c.track == 0 {
+		g.tracks++
+		c.track, g.hasClosed = g.tracks, true
+	}
+	return c.track
+}
+
 // nestByTime gives each nested call the parent that its times say, if any call was closed.
 // A format may mix them with entries and returns, in any order.
 func (g *grower) nestByTime() {
 	var ids []int32
 	for id := range int32(g.Len()) {
-		if c := g.Call(id); c.kind == nested && c.StartRow != None {
+		if c := g.Call(id); c.kind != instant && c.StartRow != None {
 			ids = append(ids, id)
 		}
 	}
@@ -32,20 +41,31 @@ func (g *grower) nestByTime() {
 		x, y := g.Call(i), g.Call(j)
 		return cmp.Or(cmp.Compare(x.Start, y.Start), cmp.Compare(y.Stop, x.Stop), g.breakTie(i, j))
 	})
-	around := make([][]int32, len(g.open))
+	inThread, onTrack := make([][]int32, len(g.open)), make([][]int32, g.tracks+1)
 	for _, id := range ids {
-		c := g.Call(id)
-		stack := around[c.owner]
-		for len(stack) > 0 && (g.Call(stack[len(stack)-1]).Stop < c.Stop || len(stack) >= MaxDepth) {
-			stack = stack[:len(stack)-1]
+		switch c := g.Call(id); {
+		case c.kind == nested:
+			inThread[c.owner] = g.nestIn(inThread[c.owner], id)
+		case c.track > 0:
+			onTrack[c.track] = g.nestIn(onTrack[c.track], id)
 		}
-		c.Parent = None
-		if len(stack) > 0 {
-			c.Parent = stack[len(stack)-1]
-		}
-		around[c.owner] = append(stack, id)
 	}
 	g.renumber(ids)
+}
+
+// nestIn finds a call's parent in a stack of those that began before it, and returns the stack with the call on top.
+func (g *grower) nestIn(stack []int32, id int32) []int32 {
+	c, crosses := g.Call(id), false
+	for len(stack) > 0 && (g.Call(stack[len(stack)-1]).Stop < c.Stop || len(stack) >= MaxDepth) {
+		crosses = crosses || g.Call(stack[len(stack)-1]).Stop > c.Start
+		stack = stack[:len(stack)-1]
+	}
+	c.Parent = None
+	// Two async spans may run side by side, and the time that they share must not be taken from their parent twice.
+	if len(stack) > 0 && !(crosses && c.kind == apart) {
+		c.Parent = stack[len(stack)-1]
+	}
+	return append(stack, id)
 }
 
 // breakTie puts first the outer of two calls that have the same times.

@@ -3,6 +3,8 @@ package calls
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"tracetui/internal/store"
 	"tracetui/internal/units"
@@ -42,9 +44,13 @@ func (c *Calls) Track(e model.Event) string {
 type spanReader struct {
 	*grower
 	*annotations
-	inOrder, nested *teval.Pairer[asyncKey, int32]
-	misread         int
-	firstMisread    model.Event
+	inOrder *teval.Pairer[asyncKey, int32]
+	// nested has the open async spans of each key that nests, the outermost first.
+	nested map[asyncKey][]openCall
+	// waiting has the ends of the latest time that are in doubt.
+	waiting      []spanEnd
+	misread      int
+	firstMisread model.Event
 }
 
 func (c *Calls) startSpans() (*Forest, scan.Consumer) {
@@ -53,12 +59,15 @@ func (c *Calls) startSpans() (*Forest, scan.Consumer) {
 		grower:      newGrower(c.trace, annotations.types),
 		annotations: annotations,
 		inOrder:     teval.NewPairer[asyncKey, int32](teval.FIFO),
-		nested:      teval.NewPairer[asyncKey, int32](teval.Nested),
+		nested:      map[asyncKey][]openCall{},
 	}
 	return r.Forest, scan.Consumer{Types: r.types, Step: r.step, Gap: r.gap, Finish: r.finish}
 }
 
 func (r *spanReader) step(e model.Event) {
+	if len(r.waiting) > 0 && r.waiting[0].Time() != e.Time() {
+		r.settleEnds()
+	}
 	a := r.of(e)
 	if a.misread {
 		if r.misread == 0 {
@@ -70,17 +79,13 @@ func (r *spanReader) step(e model.Event) {
 	case store.SliceBegin:
 		r.enter(e, a.name, anyLevel)
 	case store.SliceEnd:
-		if !r.leave(e, "", anyLevel, noDuration) {
-			r.neverStarted(e, "")
-		}
+		r.takeEnd(spanEnd{e, a})
 	case store.Slice:
 		r.wholeSpan(e, a)
 	case store.AsyncBegin:
-		c := r.begunAt(e, a.name)
-		c.kind = apart
-		r.pairerOf(a).Start(a.key, e.Time(), r.add(c, None))
+		r.beginAsync(e, a)
 	case store.AsyncEnd:
-		r.finishAsync(e, a)
+		r.endAsync(e, a)
 	case store.Instant:
 		c := r.begunAt(e, a.name)
 		c.kind, c.StopRow = instant, c.StartRow
@@ -88,21 +93,40 @@ func (r *spanReader) step(e model.Event) {
 	}
 }
 
-func (r *spanReader) pairerOf(a annotation) *teval.Pairer[asyncKey, int32] {
-	if a.nests {
-		return r.nested
+func (r *spanReader) beginAsync(e model.Event, a annotation) {
+	c := r.begunAt(e, a.name)
+	c.kind = apart
+	if !a.nests {
+		r.inOrder.Start(a.key, e.Time(), r.add(c, None))
+		return
 	}
-	return r.inOrder
+	open := r.nested[a.key]
+	if len(open) == MaxDepth {
+		r.TooDeep++
+		r.abandon(open, e.Time())
+		open = nil
+	}
+	if len(open) > 0 {
+		c.track = r.trackOf(r.Call(open[0].id))
+	}
+	r.nested[a.key] = append(open, openCall{id: r.add(c, None)})
 }
 
-func (r *spanReader) finishAsync(e model.Event, a annotation) {
-	pairer := r.pairerOf(a)
-	_, id, open := pairer.Peek(a.key)
-	if !open {
+func (r *spanReader) endAsync(e model.Event, a annotation) {
+	if a.nests {
+		r.takeEnd(spanEnd{e, a})
+		return
+	}
+	_, id, isOpen := r.inOrder.Peek(a.key)
+	if !isOpen {
 		r.neverStarted(e, a.name)
 		return
 	}
-	pairer.Cancel(a.key)
+	r.inOrder.Cancel(a.key)
+	r.stop(id, e)
+}
+
+func (r *spanReader) stop(id int32, e model.Event) {
 	c := r.Call(id)
 	c.Stop, c.StopRow = e.Time(), int32(e.Row())
 	r.complete(id)
@@ -117,17 +141,21 @@ func (r *spanReader) wholeSpan(e model.Event, a annotation) {
 }
 
 func (r *spanReader) gap(gap model.Gap) {
+	r.settleEnds()
 	r.lose(gap)
 	r.inOrder.Drop(nil)
-	r.nested.Drop(nil)
+	maps.DeleteFunc(r.nested, func(_ asyncKey, open []openCall) bool { return r.loses(gap, open) })
 }
 
 func (r *spanReader) finish(context.Context) error {
-	for _, pairer := range []*teval.Pairer[asyncKey, int32]{r.inOrder, r.nested} {
-		r.Counts.Dropped += pairer.Counts().Dropped
-		for _, open := range pairer.Unfinished(r.trace.Info().End) {
-			r.neverStopped(open.Value, open.Stop)
-		}
+	r.settleEnds()
+	end := r.trace.Info().End
+	r.Counts.Dropped += r.inOrder.Counts().Dropped
+	for _, open := range r.inOrder.Unfinished(end) {
+		r.neverStopped(open.Value, open.Stop)
+	}
+	for _, open := range slices.SortedFunc(maps.Values(r.nested), func(x, y []openCall) int { return int(x[0].id - y[0].id) }) {
+		r.abandon(open, end)
 	}
 	r.endOfTrace()
 	if r.misread > 0 {

@@ -53,6 +53,27 @@ func (s Scope) fieldKey(name, field string, end End) (Key, error) {
 	return k, nil
 }
 
+// hasRoleField reports whether a field is of a program's own events. The kernel's markers have theirs at both ends, and they differ.
+func hasRoleField(types []*model.Type, name string) bool {
+	return slices.ContainsFunc(types, func(t *model.Type) bool { return t.Role() != store.NoRole && t.Field(name) != nil })
+}
+
+// sharedKey reads a field that either end may give. Where both do, it is the last word that counts.
+func (s Scope) sharedKey(name string) (Key, error) {
+	attribute, err := s.Trace.Attribute(name, slices.Concat(s.Set.Starts, s.Set.Stops)...)
+	if err != nil {
+		return Key{}, err
+	}
+	return attributeKey(s.Trace, name, attribute, func(in *Instance) int {
+		if in.StopRow != NoRow {
+			if _, given := attribute.Text(s.Trace.Event(int(in.StopRow))); given {
+				return int(in.StopRow)
+			}
+		}
+		return int(in.StartRow)
+	}), nil
+}
+
 // knows reports whether a name means something for a type, as comm does even where it is no field.
 func (s Scope) knows(name string, typ *model.Type) bool {
 	_, err := s.Trace.Attribute(name, typ)
@@ -93,12 +114,16 @@ func numberUnit(attribute *model.Attribute) sheet.Unit {
 
 // AttributeKey makes a key of an attribute of the event at one end.
 func AttributeKey(trace *model.Trace, name string, attribute *model.Attribute, end End) Key {
+	return attributeKey(trace, name, attribute, end.Row)
+}
+
+func attributeKey(trace *model.Trace, name string, attribute *model.Attribute, rowOf func(*Instance) int) Key {
 	at := func(unit sheet.Unit, cell func(model.Event) sheet.Cell) Key {
 		return Key{Name: name, Unit: unit, Cell: func(in *Instance) sheet.Cell {
-			if end.Row(in) == NoRow {
+			if rowOf(in) == NoRow {
 				return sheet.Cell{}
 			}
-			return cell(trace.Event(end.Row(in)))
+			return cell(trace.Event(rowOf(in)))
 		}}
 	}
 	k := at(AttributeColumn(attribute))
@@ -111,10 +136,10 @@ func AttributeKey(trace *model.Trace, name string, attribute *model.Attribute, e
 	if attribute.Kind() == model.Float {
 		operand.Kind = store.Float
 		operand.Number = func(in *Instance) (expr.Number, bool) {
-			if end.Row(in) == NoRow {
+			if rowOf(in) == NoRow {
 				return expr.Number{}, false
 			}
-			v, ok := attribute.Float(trace.Event(end.Row(in)))
+			v, ok := attribute.Float(trace.Event(rowOf(in)))
 			return expr.FloatNumber(v), ok
 		}
 	}
@@ -124,7 +149,7 @@ func AttributeKey(trace *model.Trace, name string, attribute *model.Attribute, e
 			if matchesNothing && !k.Cell(in).Valid {
 				return true
 			}
-			return end.Row(in) != NoRow && test(trace.Event(end.Row(in)))
+			return rowOf(in) != NoRow && test(trace.Event(rowOf(in)))
 		}
 	}
 	k.Operand = &operand

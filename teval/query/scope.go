@@ -73,6 +73,8 @@ func (s Scope) Key(name string) (Key, error) {
 	atStart := HasField(s.Set.Starts, name)
 	atStop := HasField(s.Set.Stops, name) && !s.Set.Instant
 	switch {
+	case atStart && atStop && s.Set.SharesFields && hasRoleField(s.Set.Stops, name):
+		return s.sharedKey(name)
 	case atStart && atStop:
 		return Key{}, fmt.Errorf("both ends have %s: write start.%[1]s or stop.%[1]s", name)
 	case atStart:

@@ -43,6 +43,8 @@ type Ends struct {
 	Starts, Stops []*model.Type
 	// Instant is set when the two ends are one event.
 	Instant bool
+	// SharesFields is set where a field belongs to the instance, whichever end gives it.
+	SharesFields bool
 }
 
 // Both lists the types at both ends.

@@ -75,7 +75,7 @@ func timeOfCall(times func() []int64) func(*query.Instance) sheet.Cell {
 
 func (t callTable) onCPUMeasures() []query.Measure {
 	onCPU := sync.OnceValue(func() []int64 { return t.forest.OnCPU(t.Schedule) })
-	exclusive := sync.OnceValue(func() []int64 { return t.forest.TakeOutCallees(slices.Clone(onCPU())) })
+	exclusive := sync.OnceValue(func() []int64 { return t.forest.TakeOutCallees(slices.Clone(onCPU()), true) })
 	ifTold := func(times func() []int64) func(*query.Instance) sheet.Cell {
 		return func(in *query.Instance) sheet.Cell {
 			isKnown := in.Thread != model.NoThread && t.Schedule.Told(in.Thread) && !t.forest.Call(in.Item).Partial

@@ -33,7 +33,7 @@ func (e *sampledEvent) weigh(sample model.Event) (weight int64, counts bool) {
 
 func (e *sampledEvent) unit() sheet.Unit {
 	isClock := strings.HasPrefix(e.name, "cpu-clock") || strings.HasPrefix(e.name, "task-clock")
-	if isClock || !e.isCounter && e.types[0].PeriodIsTime() {
+	if isClock && e.isCounter || !e.isCounter && e.types[0].PeriodIsTime() {
 		return sheet.Period
 	}
 	return sheet.Count

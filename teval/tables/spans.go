@@ -19,5 +19,5 @@ func planSpans(r *builder) (plan, error) {
 	if r.types("print") != nil {
 		keys = append(keys, query.TextKey("track", func(in *query.Instance) string { return r.Calls.Track(r.firstEvent(in)) }))
 	}
-	return r.viewCalls(r.Calls.Spans, query.Ends{Starts: starts, Stops: stops, Instant: alike}, keys...), nil
+	return r.viewCalls(r.Calls.Spans, query.Ends{Starts: starts, Stops: stops, Instant: alike, SharesFields: true}, keys...), nil
 }

@@ -90,6 +90,15 @@ func (c *cursor) fraction(whole, unit int64) (int64, bool) {
 	return whole * unit, len(digits) > 0
 }
 
+// seconds reads "12.000000345" as nanoseconds.
+func (c *cursor) seconds() (int64, bool) {
+	whole, ok := c.number(math.MaxInt64)
+	if !ok || !c.accept(".") {
+		return 0, false
+	}
+	return c.fraction(whole, second)
+}
+
 // word returns the bytes up to a blank, and passes over the blanks after them.
 func (c *cursor) word() []byte {
 	word := c.while(func(b byte) bool { return !isBlank(b) })

@@ -26,10 +26,23 @@ func (r *reader) event(at place, text []byte) bool {
 		return r.blkEvent(at, &line)
 	}
 	name, body := r.identify(text)
+	if string(name) == "print" {
+		r.syncClocks(at.time, body)
+	}
 	if name == nil {
 		name, body = r.identifyByTracer(text), text
 	}
 	return name != nil && r.add(at, name, body)
+}
+
+// syncClocks takes the marker in which Android and Chrome write the time of their programs' clock. A time of 0 says that it is the kernel's.
+func (r *reader) syncClocks(now int64, marker []byte) {
+	if _, seconds, found := bytes.Cut(marker, []byte("trace_event_clock_sync: parent_ts=")); found {
+		c := cursor{text: seconds}
+		if theirs, ok := c.seconds(); ok && theirs > 0 {
+			r.clockAhead = now - theirs
+		}
+	}
 }
 
 // identify returns the name that the binary formats give an event, or nil, and its body.

@@ -32,16 +32,10 @@ func (r *reader) finish() error {
 			r.b.NoteTask(*note)
 		}
 	}
-	if !r.hasLocated {
-		return r.b.SetOrigin(0)
-	}
 	return nil
 }
 
 func (r *reader) warnOfDoubts() {
-	if r.events == 0 {
-		r.b.Warn("no events: the text has a trace's header, but its buffer was empty; check that events were enabled and that tracing was on")
-	}
 	if r.untimed {
 		r.warn(r.mixedCalls, "skipped ", "with times, since the first calls in the file have none")
 	} else {

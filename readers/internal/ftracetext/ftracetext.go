@@ -28,12 +28,35 @@ func Read(b *store.Builder, in *source.Input) error {
 
 // ReadText loads ftrace text from any source. It leaves a format or variant that is already set alone.
 func ReadText(b *store.Builder, text io.Reader) error {
-	in, wrapper, err := unwrap(lines.Decode(text))
+	part, err := ReadPart(b, text, b.SetOrigin)
 	if err != nil {
 		return err
 	}
+	b.Info.Format = cmp.Or(b.Info.Format, "ftrace text")
+	b.Info.Variant = cmp.Or(b.Info.Variant, part.variant)
+	if part.Events > 0 {
+		return nil
+	}
+	b.Warn("no events: the text has a trace's header, but its buffer was empty; check that events were enabled and that tracing was on")
+	return b.SetOrigin(0)
+}
+
+// A Part is what is known of text that has been read.
+type Part struct {
+	Events int
+	// ClockAhead is by how much its times are greater than those of programs, if a marker tells.
+	ClockAhead int64
+	variant    string
+}
+
+// ReadPart loads text that need not be all of a trace. Before it adds an event, it calls begin with the first time.
+func ReadPart(b *store.Builder, text io.Reader, begin func(time int64) error) (Part, error) {
+	in, wrapper, err := unwrap(lines.Decode(text))
+	if err != nil {
+		return Part{}, err
+	}
 	r := &reader{
-		Bodies: NewBodies(b), w: b.NewWriter(), in: lines.NewScanner(in),
+		Bodies: NewBodies(b), w: b.NewWriter(), in: lines.NewScanner(in), setOrigin: begin,
 		buffers: map[string]map[int]*stream{}, tasks: map[int32]*store.TaskNote{},
 		open: map[openCall]string{}, nestings: map[graphThread]*nesting{},
 	}
@@ -42,15 +65,12 @@ func ReadText(b *store.Builder, text io.Reader) error {
 	if wrapper == inHTML {
 		visit = page.line
 	}
-	if err := r.in.Each(b, visit); err != nil {
-		return err
+	err = r.in.Each(b, visit)
+	if err == nil && wrapper == inHTML {
+		err = page.finish()
 	}
-	if wrapper == inHTML {
-		if err := page.finish(); err != nil {
-			return err
-		}
+	if err == nil {
+		err = r.finish()
 	}
-	b.Info.Format = cmp.Or(b.Info.Format, "ftrace text")
-	b.Info.Variant = cmp.Or(b.Info.Variant, string(wrapper), r.variant)
-	return r.finish()
+	return Part{r.events, r.clockAhead, cmp.Or(string(wrapper), r.variant)}, err
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/zlib"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -319,7 +318,6 @@ func wrapped(text string) map[string]string {
 	w, _ := zlib.NewWriterLevel(&deflated, zlib.NoCompression)
 	w.Write([]byte(text))
 	w.Close()
-	quoted, _ := json.Marshal(text)
 	script := func(content string) string {
 		return `  <script class="trace-data" type="application/text">` + "\n" + content + "  </script>\n"
 	}
@@ -329,7 +327,6 @@ func wrapped(text string) map[string]string {
 		"atrace":          strings.ReplaceAll(atrace+text, "\n", "\r\r\n"),
 		"zlib":            atrace + deflated.String(),
 		"zlib by adb":     strings.ReplaceAll(atrace+deflated.String(), "\n", "\r\n"),
-		"JSON":            `{"traceEvents": [], "systemTraceEvents": ` + string(quoted) + `, "more": 1}`,
 		"old HTML":        "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.TrimSuffix(strings.ReplaceAll(text, "\n", "\\n\\\n"), "\\\n") + "\";\n</script>\n",
 		"old HTML, plain": "<!DOCTYPE HTML>\n<script>\n  var linuxPerfData = \"\\\n" + strings.ReplaceAll(text, "\\n\n", "\\n\\n\n") + madeUpEvent + "0: x\\n\";\n</script>\n",
 		"HTML":            "<html>\n<script>a-1 [000] 1.0: e: x</script>\n" + script("PROCESS DUMP\nroot 1 init\n") + script(text) + script(`{"a": 1}`) + "</html>",

@@ -19,8 +19,9 @@ const (
 // A reader is the state of one load.
 type reader struct {
 	*Bodies
-	w  *store.Writer
-	in *lines.Scanner
+	w         *store.Writer
+	in        *lines.Scanner
+	setOrigin func(time int64) error
 
 	heads   headParser
 	buffers map[string]map[int]*stream // by instance, then CPU
@@ -41,7 +42,7 @@ type reader struct {
 	untimed                             bool // and it had no time
 	hasCalls, hasDurations, hasBlkLines bool
 	events                              int
-	last                                int64
+	last, clockAhead                    int64
 
 	mixedCalls, otherClock, misshapen lines.Tally
 
@@ -146,7 +147,7 @@ func (r *reader) locate(h *head) (place, error) {
 		return place{}, err
 	case !r.hasLocated:
 		r.untimed, r.b.Info.Ticks = h.untimed, h.ticks
-		if err := r.b.SetOrigin(h.time); err != nil {
+		if err := r.setOrigin(h.time); err != nil {
 			return place{}, err
 		}
 	case h.untimed != r.untimed:

@@ -87,10 +87,8 @@ func fromHex(rec *Record, value []byte) []byte {
 // fromSeconds turns "12.000000345" into nanoseconds.
 func fromSeconds(rec *Record, value []byte) []byte {
 	c := cursor{text: value}
-	if seconds, ok := c.number(math.MaxInt64); ok && c.accept(".") {
-		if time, ok := c.fraction(seconds, second); ok {
-			return rec.decimal(time)
-		}
+	if time, ok := c.seconds(); ok {
+		return rec.decimal(time)
 	}
 	return value
 }

@@ -3,8 +3,6 @@ package ftracetext
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -22,23 +20,18 @@ const (
 	bare   wrapper = ""
 	inZlib wrapper = "atrace, zlib"
 	inHTML wrapper = "systrace HTML"
-	inJSON wrapper = "systrace JSON"
 )
 
 var (
 	zlibStart   = regexp.MustCompile(`(?m)^TRACE:(\r*\n)[\r\n]*x`)
 	htmlStart   = regexp.MustCompile(`(?is)^\s*<(?:!doctype html|html).*(?:<title>Android System Trace|<script class="trace-data"|var linuxPerfData)`)
-	markupStart = regexp.MustCompile(`(?i)^\s*(?:<!doctype html|<html|\{)`)
-	jsonStart   = regexp.MustCompile(`(?s)^\s*\{.*?"systemTraceEvents"\s*:\s*"`)
+	markupStart = regexp.MustCompile(`(?i)^\s*(?:<!doctype html|<html)`)
 )
 
-// findWrapper also returns where a zlib stream or JSON string starts, and the line end that stood before the former.
+// findWrapper also returns where a zlib stream starts, and the line end that stood before it.
 func findWrapper(start []byte) (w wrapper, offset int, lineEnd []byte) {
 	if htmlStart.Match(start) {
 		return inHTML, 0, nil
-	}
-	if m := jsonStart.FindIndex(start); m != nil {
-		return inJSON, m[1], nil
 	}
 	const zlibCheck = 31 // divides the two bytes of a zlib header
 	if at := bytes.Index(start, []byte("TRACE:")); at >= 0 {
@@ -63,17 +56,14 @@ func unwrap(r io.Reader) (io.Reader, wrapper, error) {
 		w, offset, lineEnd = findWrapper(start)
 	}
 	r = io.MultiReader(bytes.NewReader(start[offset:]), r)
-	switch w {
-	case inJSON:
-		return newPieces(r, splitJSONString), w, nil
-	case inZlib:
-		inflated, err := zlib.NewReader(newPieces(r, restoreNewlines(lineEnd)))
-		if err != nil {
-			return nil, w, fmt.Errorf("damaged compressed atrace data: %w", err)
-		}
-		return inflated, w, nil
+	if w != inZlib {
+		return r, w, nil
 	}
-	return r, w, nil
+	inflated, err := zlib.NewReader(newPieces(r, restoreNewlines(lineEnd)))
+	if err != nil {
+		return nil, w, fmt.Errorf("damaged compressed atrace data: %w", err)
+	}
+	return inflated, w, nil
 }
 
 // pieces joins the tokens of a split function into a stream.
@@ -116,31 +106,4 @@ func restoreNewlines(lineEnd []byte) bufio.SplitFunc {
 		}
 		return end, bytes.ReplaceAll(data[:end], lineEnd, []byte("\n")), nil
 	}
-}
-
-var errOpenString = errors.New("the JSON string has no end")
-
-// splitJSONString decodes a string a line at a time, so that it need not fit in memory, nor be whole.
-func splitJSONString(data []byte, atEOF bool) (int, []byte, error) {
-	decode := func(end int, last error) (int, []byte, error) {
-		var line string
-		if err := json.Unmarshal(fmt.Appendf(nil, `"%s"`, data[:end]), &line); err != nil {
-			return 0, nil, err
-		}
-		return end, []byte(line), last
-	}
-	for i := 0; i < len(data); i++ {
-		switch {
-		case data[i] == '"':
-			return decode(i, bufio.ErrFinalToken)
-		case hasPrefix(data[i:], `\n`):
-			return decode(i+2, nil)
-		case data[i] == '\\':
-			i++
-		}
-	}
-	if atEOF {
-		return 0, nil, errOpenString
-	}
-	return 0, nil, nil
 }

@@ -25,6 +25,8 @@ type Input struct {
 	// rest is what has not been read of a pipe or a wrapper. File is then only what came before it.
 	rest  *pipe
 	piped func(bytes int) // as OpenStart was given it
+	// reopen is set for a wrapper that is a regular file.
+	reopen func() error
 }
 
 const (

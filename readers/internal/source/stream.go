@@ -24,6 +24,11 @@ func (in *Input) Stream(b *store.Builder) *bufio.Reader {
 	return bufio.NewReaderSize(io.MultiReader(start, &pipeStream{b: b, in: in}), blockSize)
 }
 
+// Rewind reports whether a Stream that has ended can be had again. That of a long pipe cannot.
+func (in *Input) Rewind() bool {
+	return in.rest == nil || in.reopen != nil && in.reopen() == nil
+}
+
 type fileStream struct {
 	b    *store.Builder
 	in   io.Reader

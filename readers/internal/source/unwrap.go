@@ -67,6 +67,15 @@ func (in *Input) unwrap(file *os.File, opened *closers) error {
 	if info.Mode().IsRegular() {
 		p.packedSize = info.Size()
 	}
+	if p.packedSize > 0 {
+		in.reopen = func() error {
+			if _, err := file.Seek(0, io.SeekStart); err != nil {
+				return err
+			}
+			in.File = File{}
+			return in.unwrap(file, opened)
+		}
+	}
 	if p.packedSize == 0 {
 		p.packed.tell = in.piped
 	}

@@ -1,10 +1,7 @@
 package tracejson
 
-import (
-	"bytes"
-
-	"github.com/go-json-experiment/json/jsontext"
-)
+// maxPairs is more arguments than fit in the text of an event.
+const maxPairs = 1 << 15
 
 // A member is one of the parts of an entry that are read.
 type member uint8
@@ -18,75 +15,73 @@ const (
 	pidMember
 	tidMember
 	idMember
-	id2Member
 	scopeMember
-	argsMember
+	cpuMember
+	weightMember
+	frameMember
+	stackMember
+	parentMember
 	members
 )
 
 // memberOf returns members for a name that is not read.
-func memberOf(quoted []byte) member {
-	switch string(quoted) {
-	case `"ph"`:
+func memberOf(name []byte) member {
+	switch string(name) {
+	case "ph":
 		return phaseMember
-	case `"name"`:
+	case "name":
 		return nameMember
-	case `"cat"`:
+	case "cat", "category":
 		return categoryMember
-	case `"ts"`:
+	case "ts":
 		return timeMember
-	case `"dur"`:
+	case "dur":
 		return durationMember
-	case `"pid"`:
+	case "pid":
 		return pidMember
-	case `"tid"`:
+	case "tid":
 		return tidMember
-	case `"id"`:
+	case "id":
 		return idMember
-	case `"id2"`:
-		return id2Member
-	case `"scope"`:
+	case "scope":
 		return scopeMember
-	case `"args"`:
-		return argsMember
+	case "cpu":
+		return cpuMember
+	case "weight":
+		return weightMember
+	case "sf":
+		return frameMember
+	case "stack":
+		return stackMember
+	case "parent":
+		return parentMember
 	}
 	return members
 }
 
-// An entry is one object of the list. Its memory is used again for the next.
+// An entry is an event, a sample or a stack frame. It lies in the window, and is valid until the next.
 type entry struct {
 	number int // from 1
 	// values holds strings without their quotes, and all else as it was written. Writers differ in which they use for a number.
-	values [members][]byte
-	empty  bool
-	// afterDamage is set if entries were lost just before this one.
-	afterDamage bool
+	values    [members][]byte
+	args, id2 []pair
+	empty     bool
 }
 
-// read takes the members and the closing brace.
-func (e *entry) read(json *jsontext.Decoder) error {
-	e.number++
-	e.empty = true
-	for i := range e.values {
-		e.values[i] = e.values[i][:0]
-	}
-	for json.PeekKind() == '"' {
-		name, err := json.ReadValue()
-		if err != nil {
-			return err
-		}
-		m := memberOf(name)
-		value, err := json.ReadValue()
-		if err != nil {
-			return err
-		}
-		e.empty = false
-		if m < members && value.Kind() != 'n' {
-			e.values[m] = appendPlain(e.values[m][:0], value)
+func (e *entry) parse(p *parser) {
+	e.values, e.args, e.id2, e.empty = [members][]byte{}, e.args[:0], e.id2[:0], true
+	for p.expect('{'); p.more('}', e.empty); e.empty = false {
+		switch name := p.name(); string(name) {
+		case "args":
+			e.args = p.appendPairs(e.args)
+		case "id2":
+			e.id2 = p.appendPairs(e.id2)
+		default:
+			if m, v := memberOf(name), p.value(0); m < members && !v.isNull() {
+				e.values[m] = v.text
+			}
 		}
 	}
-	_, err := json.ReadToken()
-	return err
 }
 
 // phase returns 0 unless the entry has one.
@@ -97,46 +92,20 @@ func (e *entry) phase() byte {
 	return 0
 }
 
-// appendPlain appends a string's characters, or any other value's JSON.
-func appendPlain(dst []byte, value jsontext.Value) []byte {
+// appendCookie gives what an async slice's two ends share: the id, within its process if it is local, its scope and its category.
+func (e *entry) appendCookie(cookie []byte) []byte {
 	switch {
-	case value.Kind() != '"':
-		return append(dst, value...)
-	case bytes.IndexByte(value, '\\') < 0:
-		return append(dst, value[1:len(value)-1]...)
+	case len(e.id2) == 0:
+		cookie = append(cookie, e.values[idMember]...)
+	case string(e.id2[0].name) == "local":
+		cookie = append(append(append(cookie, e.id2[0].text...), '@'), e.values[pidMember]...)
+	default:
+		cookie = append(cookie, e.id2[0].text...)
 	}
-	// The decoder has checked all but the encoding, and bad bytes become U+FFFD.
-	dst, _ = jsontext.AppendUnquote(dst, value)
-	return dst
-}
-
-// An objectReader visits the members of objects that were read whole.
-type objectReader struct {
-	json jsontext.Decoder
-	text bytes.Buffer
-	name []byte
-}
-
-// each does nothing if object is something else.
-func (o *objectReader) each(object []byte, visit func(name []byte, value jsontext.Value)) {
-	if len(object) <= len("{}") || object[0] != '{' {
-		return
-	}
-	o.text = *bytes.NewBuffer(object)
-	o.json.Reset(&o.text, lenient...)
-	if _, err := o.json.ReadToken(); err != nil {
-		return
-	}
-	for o.json.PeekKind() == '"' {
-		name, err := o.json.ReadValue()
-		if err != nil {
-			return
+	for _, m := range [...]member{scopeMember, categoryMember} {
+		if len(e.values[m]) > 0 {
+			cookie = append(append(cookie, '/'), e.values[m]...)
 		}
-		o.name = appendPlain(o.name[:0], name)
-		value, err := o.json.ReadValue()
-		if err != nil {
-			return
-		}
-		visit(o.name, value)
 	}
+	return cookie
 }

@@ -2,12 +2,12 @@ package tracejson
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strconv"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"tracetui/internal/store"
-	"tracetui/internal/units"
+	"tracetui/readers/internal/ftracetext"
 )
 
 // mapEntryBytes is about what a map takes for a key and a value, beyond their text.
@@ -18,98 +18,95 @@ type loader struct {
 	b       *store.Builder
 	w       *store.Writer
 	stream  store.StreamID
-	types   [len(roles)]*eventType
+	types   []*eventType // those of the roles, and then those of samples
 	threads threads
+	samples samples
 	// counters holds the first process that had each counter.
 	counters map[string]string
-	// open holds the names of the async slices that have begun, by cookie.
-	open map[string][]string
-	// mostOpen is the size of open for which memory has been reserved.
-	mostOpen, nowOpen int
 
 	record        record
-	objects       objectReader
 	name, scratch []byte
 
-	events                 int
-	origin, earliest, last int64
-	held                   int64 // bytes that the budget has yet to hear of
+	clocks
+	kernel      ftracetext.Part
+	kernelFault error
 
-	untimed, endless, valueless tally
+	events, eventsAtLoss int
+	last                 int64
+	// run counts the times that a begin or an end was earlier than the one written before it, which was at lastEnd.
+	run, lastEnd int64
+	held         int64 // bytes that the budget has yet to hear of
+
+	untimed, endless, valueless, surplus tally
 }
 
-func newLoader(b *store.Builder) (l *loader, err error) {
-	l = &loader{b: b, w: b.NewWriter(), threads: newThreads(), counters: map[string]string{}, open: map[string][]string{}}
-	for role := range l.types {
-		if l.types[role], err = newEventType(b, store.Role(role)); err != nil {
+func newLoader(b *store.Builder, assumed timing) (l *loader, err error) {
+	l = &loader{b: b, w: b.NewWriter(), threads: newThreads(), samples: newSamples(), counters: map[string]string{}, lastEnd: math.MinInt64}
+	l.clocks = clocks{timing: assumed, ownStart: never, kernelStart: never}
+	for role, described := range roles {
+		t, err := newEventType(b, described.name, store.Role(role), described.fields...)
+		if err != nil {
 			return nil, err
 		}
+		l.types = append(l.types, t)
 	}
 	l.stream, err = b.Stream("", store.NoCPU)
 	return l, err
 }
 
 func (l *loader) take(e *entry) error {
-	if e.afterDamage {
-		l.markLoss()
-	}
-	time, timed := nanoseconds(e.values[timeMember])
-	switch {
+	switch phase := e.phase(); {
 	case e.empty: // it spares a writer the thought of the first or last comma
-	case e.phase() == 'M':
+		return nil
+	case phase == 'M':
 		l.takeMetadata(e)
-	case e.phase() == 0 || !timed:
+		return l.reserve()
+	case phase == 0:
 		l.untimed.add(e.number)
-	default:
-		if err := l.noteTime(time); err != nil {
-			return err
-		}
-		if e.phase() == 'C' {
-			l.addCounters(e, time)
-		} else {
-			l.addEvent(e, time)
-		}
+		return nil
+	case phase == 'C':
+		return l.takeTimed(e, l.addCounters)
+	case phase == 'P' && (e.values[frameMember] != nil || e.values[stackMember] != nil):
+		return l.takeSample(e)
 	}
-	if held := l.held + l.threads.held; held > 0 {
-		l.held, l.threads.held = 0, 0
-		return l.b.Reserve(held)
-	}
-	return nil
+	return l.takeTimed(e, l.addEvent)
 }
 
-// noteTime makes the first time in the file the origin: a stream cannot be searched for the earliest.
-func (l *loader) noteTime(time int64) error {
-	if l.events > 0 {
-		l.earliest = min(l.earliest, time)
+func (l *loader) takeTimed(e *entry, add func(e *entry, time int64)) error {
+	time, timed := nanoseconds(e.values[timeMember])
+	if !timed {
+		l.untimed.add(e.number)
 		return nil
 	}
-	l.origin, l.earliest = time, time
-	return l.b.SetOrigin(time)
+	time, err := l.ownTime(time)
+	if err != nil {
+		return err
+	}
+	add(e, time)
+	return l.reserve()
 }
 
-// originMisled reports whether the part to load would have been another, had it counted from the earliest event.
-func (l *loader) originMisled() bool {
-	from, to := l.b.Window()
-	if err := l.b.SetOrigin(l.earliest); err != nil {
-		return true
+func (l *loader) reserve() error {
+	held := l.held + l.threads.held
+	if held == 0 {
+		return nil
 	}
-	trueFrom, trueTo := l.b.Window()
-	return from != trueFrom || to != trueTo
+	l.held, l.threads.held = 0, 0
+	return l.b.Reserve(held)
 }
 
 // markLoss keeps a begin from being paired with the end of another slice.
 func (l *loader) markLoss() {
-	if l.events > 0 {
+	if l.events > l.eventsAtLoss {
 		l.b.AddGap(store.Gap{Stream: l.stream, Time: l.last + 1})
+		l.eventsAtLoss = l.events
 	}
 }
 
 func (l *loader) takeMetadata(e *entry) {
-	l.objects.each(e.values[argsMember], func(argument []byte, value jsontext.Value) {
-		if string(argument) == "name" {
-			l.threads.name(e, string(appendPlain(nil, value)))
-		}
-	})
+	if i := slices.IndexFunc(e.args, func(arg pair) bool { return string(arg.name) == "name" }); i >= 0 {
+		l.threads.name(e, string(e.args[i].text))
+	}
 }
 
 func (l *loader) addEvent(e *entry, time int64) {
@@ -118,47 +115,46 @@ func (l *loader) addEvent(e *entry, time int64) {
 	switch role {
 	case store.Slice:
 		if duration, ok := nanoseconds(e.values[durationMember]); ok && duration >= 0 {
-			l.scratch = strconv.AppendInt(l.scratch[:0], duration, 10)
-			l.record.add(&durationField, l.scratch)
+			l.record.add(&durationField, l.decimal(duration))
 		} else {
 			l.endless.add(e.number)
 			role = store.Instant
 		}
-	case store.AsyncBegin:
-		cookie := l.cookie(e)
-		l.beginAsync(cookie, e.values[nameMember])
-		l.record.add(&cookieField, cookie)
-	case store.AsyncEnd:
-		cookie := l.cookie(e)
-		l.record.begin(l.endAsync(cookie, e.values[nameMember]))
-		l.record.add(&cookieField, cookie)
+	case store.AsyncBegin, store.AsyncEnd:
+		l.scratch = e.appendCookie(l.scratch[:0])
+		l.record.add(&cookieField, l.scratch)
 	case store.NoRole:
 		l.record.add(&phaseField, e.values[phaseMember])
 	}
-	l.record.add(&categoryField, e.values[categoryMember])
 	t := l.types[role]
-	l.objects.each(e.values[argsMember], func(name []byte, value jsontext.Value) { l.addArgument(t, name, value) })
-	l.emit(e, time, t)
+	l.record.add(&categoryField, e.values[categoryMember])
+	l.record.addArguments(t, e.args)
+	l.record.endText()
+	switch role {
+	case store.SliceBegin, store.SliceEnd, store.AsyncBegin, store.AsyncEnd:
+		l.addRun(time)
+	}
+	l.emit(e, time, l.stream, t)
 }
 
-func (l *loader) addArgument(t *eventType, name []byte, value jsontext.Value) {
-	l.scratch = appendPlain(l.scratch[:0], value)
-	switch value.Kind() {
-	case 'n':
-		return
-	case '{', '[':
-		// It has been read once, so it is valid.
-		_ = (*jsontext.Value)(&l.scratch).Compact(lenient...)
+// addRun keeps what sorting by time would lose: which of several begins at one time was written together with an end.
+func (l *loader) addRun(time int64) {
+	if time < l.lastEnd {
+		l.run++
 	}
-	if field := t.argument(name, value); field != nil {
-		l.record.add(field, l.scratch)
-	} else {
-		l.record.show(string(name), l.scratch)
+	if l.lastEnd = time; l.run > 0 {
+		l.record.slots.Set(runField.Offset, l.decimal(l.run))
 	}
 }
 
-func (l *loader) emit(e *entry, time int64, t *eventType) {
-	l.w.Add(time, l.stream, t.id, l.threads.of(e), l.record.payload())
+// decimal writes a number that is valid until the next.
+func (l *loader) decimal(n int64) []byte {
+	l.scratch = strconv.AppendInt(l.scratch[:0], n, 10)
+	return l.scratch
+}
+
+func (l *loader) emit(e *entry, time int64, stream store.StreamID, t *eventType) {
+	l.w.Add(time, stream, t.id, l.threads.of(e), l.record.slots.Payload())
 	l.events++
 	l.last = time
 }
@@ -166,16 +162,16 @@ func (l *loader) emit(e *entry, time int64, t *eventType) {
 // addCounters adds an event for each series that an entry has a value for.
 func (l *loader) addCounters(e *entry, time int64) {
 	before := l.events
-	l.objects.each(e.values[argsMember], func(series []byte, value jsontext.Value) {
-		l.scratch = appendPlain(l.scratch[:0], value)
-		if number := jsontext.Value(l.scratch); number.Kind() != '0' || !number.IsValid() {
-			return
+	for _, series := range e.args {
+		if len(series.text) == 0 || shapeOf(value{series.text, series.text[0]}) == wordy {
+			continue
 		}
-		l.record.begin(l.counterName(e, series))
-		l.record.add(&valueField, l.scratch)
+		l.record.begin(l.counterName(e, series.name))
+		l.record.add(&valueField, series.text)
 		l.record.add(&categoryField, e.values[categoryMember])
-		l.emit(e, time, l.types[store.Counter])
-	})
+		l.record.endText()
+		l.emit(e, time, l.stream, l.types[store.Counter])
+	}
 	if l.events == before {
 		l.valueless.add(e.number)
 	}
@@ -201,19 +197,27 @@ func (l *loader) counterName(e *entry, series []byte) []byte {
 	return name
 }
 
-func (l *loader) finish(afterDamage bool) {
-	if afterDamage {
-		l.markLoss()
-	}
+// describe tells the store what only the whole file shows.
+func (l *loader) describe(form string) {
 	l.threads.note(l.b)
+	settleKinds(l.types)
+	switch info := &l.b.Info; {
+	case l.kernel.Events == 0:
+		info.Format, info.Variant = "trace event JSON", form
+	case l.events == 0:
+		info.Format, info.Variant = "ftrace text", "systrace JSON"
+	default:
+		info.Format, info.Variant = "trace event JSON", "with ftrace text"
+	}
 }
 
-func (l *loader) faults() (faults []string) {
-	if l.events > 0 && l.originMisled() {
-		clock := units.Clock{}
-		faults = append(faults, fmt.Sprintf("the part to load counts from %s, the event that is written first; the earliest is at %s", clock.Time(l.origin), clock.Time(l.earliest)))
+func (l *loader) faults() []string {
+	faults := l.clockFaults()
+	if l.kernelFault != nil {
+		faults = append(faults, "systemTraceEvents is not read: "+l.kernelFault.Error())
 	}
 	faults = l.untimed.appendTo(faults, "skipped", "with no phase or no time")
 	faults = l.valueless.appendTo(faults, "skipped", "of a counter with no number")
+	faults = l.surplus.appendTo(faults, "skipped", fmt.Sprintf("beyond %d kinds of sample", maxSampleTypes))
 	return l.endless.appendTo(faults, "made instants of", "of phase X with no duration")
 }

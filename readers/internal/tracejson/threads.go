@@ -22,8 +22,10 @@ type thread struct {
 
 // threads gives each thread an id of its own: the file's where that is a positive number which no other process uses.
 type threads struct {
-	all   []thread
-	ids   map[string]map[string]int32 // by pid, then tid
+	all []thread
+	ids map[string]map[string]int32 // by pid, then tid
+	// byTID has the first thread of each tid, as an index of all.
+	byTID map[string]int
 	taken map[int32]bool
 	spare int32
 
@@ -34,7 +36,7 @@ type threads struct {
 
 func newThreads() threads {
 	return threads{
-		ids: map[string]map[string]int32{}, taken: map[int32]bool{}, spare: firstSpareID,
+		ids: map[string]map[string]int32{}, byTID: map[string]int{}, taken: map[int32]bool{}, spare: firstSpareID,
 		names: map[threadKey]string{}, processes: map[string]string{},
 	}
 }
@@ -58,11 +60,25 @@ func (ts *threads) of(e *entry) int32 {
 	if ts.ids[key.pid] == nil {
 		ts.ids[key.pid] = map[string]int32{}
 	}
-	id := ts.claim(key.tid)
-	ts.ids[key.pid][key.tid] = id
-	ts.all = append(ts.all, thread{key, id})
-	ts.held += int64(4*mapEntryBytes + len(pid) + len(tid))
-	return id
+	t := ts.add(key)
+	ts.ids[key.pid][key.tid] = t.id
+	ts.held += int64(5*mapEntryBytes + len(pid) + len(tid))
+	return t.id
+}
+
+// add makes a thread, unless it is one that is known with or without its pid: a sample gives only the tid.
+func (ts *threads) add(key threadKey) *thread {
+	first, known := ts.byTID[key.tid]
+	if known && (key.pid == "" || ts.all[first].pid == "") {
+		t := &ts.all[first]
+		t.pid = cmp.Or(t.pid, key.pid)
+		return t
+	}
+	if !known {
+		ts.byTID[key.tid] = len(ts.all)
+	}
+	ts.all = append(ts.all, thread{key, ts.claim(key.tid)})
+	return &ts.all[len(ts.all)-1]
 }
 
 func positive(text string) (int32, bool) {
@@ -88,6 +104,7 @@ func (ts *threads) name(e *entry, name string) {
 	switch string(e.values[nameMember]) {
 	case "thread_name":
 		ts.names[threadKey{string(pid), string(tid)}] = name
+		ts.names[threadKey{"", string(tid)}] = name
 	case "process_name":
 		ts.processes[string(pid)] = name
 	}

@@ -4,10 +4,15 @@
 // The file is a list of entries, alone or as the "traceEvents" of an object.
 // It is read one entry at a time and never held whole. Each phase becomes an
 // event type with a role, which is how the tables find slices and counters.
+// The object may also hold samples with their frames, and the kernel's text.
+//
+// The JSON is split here and not by a library, as reading must go on after
+// damage, and the kernel's text is one string that may not fit in memory.
 package tracejson
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -23,47 +28,39 @@ import (
 var opening = regexp.MustCompile(`(?m)^\s*(\[\s*\{|\{\s*")`)
 
 var (
-	listText  = regexp.MustCompile(`"traceEvents"\s*:\s*\[`)
+	listText  = regexp.MustCompile(`"traceEvents"\s*:\s*\[|"systemTraceEvents"\s*:\s*"|"stackFrames"\s*:\s*\{`)
 	phaseText = regexp.MustCompile(`"ph"\s*:\s*"\w"`)
 )
 
 // Sniff reports whether a file starts like a list of trace events.
-func Sniff(head []byte) bool { return findStart(lines.Head(head)) >= 0 }
-
-// findStart returns where the JSON begins in the first of a file's text, or -1.
-func findStart(head []byte) int {
+func Sniff(start []byte) bool {
 	const longestBanner = 4096
-	found := opening.FindSubmatchIndex(head)
-	if found == nil || found[0] > longestBanner {
-		return -1
+	head := lines.Head(start)
+	found := opening.FindSubmatchIndex(head[:min(len(head), 2*longestBanner)])
+	// A page of systrace has JSON in it too.
+	if found == nil || found[0] > longestBanner || bytes.Contains(head[:found[0]], []byte("<script")) {
+		return false
 	}
-	start := found[2]
-	if head[start] == '[' && phaseText.Match(head[start:]) || head[start] == '{' && listText.Match(head[start:]) {
-		return start
-	}
-	return -1
+	json := head[found[2]:]
+	return json[0] == '[' && phaseText.Match(json) || json[0] == '{' && listText.Match(json)
 }
 
-// Read loads a file that Sniff accepted.
+// Read loads a file that Sniff accepted. How its times are to be taken may show only at its end, and it is then read again.
 func Read(b *store.Builder, in *source.Input) error {
-	b.Info.Format = "trace event JSON"
-	l, err := newLoader(b)
+	d, err := readOnce(b, in, timing{})
 	if err != nil {
 		return err
 	}
-	list := newList(open(b, in))
-	for list.next() {
-		if err := l.take(&list.entry); err != nil {
+	if learnt, matters := d.to.learntTiming(); matters && in.Rewind() {
+		b.Reset()
+		if d, err = readOnce(b, in, learnt); err != nil {
 			return err
 		}
 	}
-	if err := b.Advance(0); err != nil {
-		return err
-	}
-	b.Info.Variant = list.form
-	l.finish(list.entry.afterDamage)
-	faults := append(list.faults(), l.faults()...)
-	if l.events == 0 {
+	l := d.to
+	l.describe(d.form)
+	faults := append(d.faults(), l.faults()...)
+	if l.events+l.kernel.Events == 0 {
 		faults = append(faults, "its list has no event with a time")
 		return errors.New("no events: " + faults[0])
 	}
@@ -73,12 +70,26 @@ func Read(b *store.Builder, in *source.Input) error {
 	return nil
 }
 
+func readOnce(b *store.Builder, in *source.Input, assumed timing) (*document, error) {
+	l, err := newLoader(b, assumed)
+	if err != nil {
+		return nil, err
+	}
+	d := &document{window: window{in: open(b, in)}, to: l}
+	if err := d.read(); err != nil {
+		return nil, err
+	}
+	return d, b.Advance(0)
+}
+
 // open returns the text from the JSON's first bracket on.
 func open(b *store.Builder, in *source.Input) io.Reader {
 	text := bufio.NewReaderSize(lines.Decode(in.Stream(b)), source.HeadSize)
 	// An error comes again when the list is read.
 	head, _ := text.Peek(source.HeadSize)
-	_, _ = text.Discard(max(findStart(head), 0))
+	if found := opening.FindSubmatchIndex(head); found != nil {
+		_, _ = text.Discard(found[2])
+	}
 	return text
 }
 

@@ -89,7 +89,7 @@ func TestPhases(t *testing.T) {
 		"2000 main-2 end: ",
 		"3000 main-2 async_begin: load cookie=0x1/net category=net",
 		"4000 main-2 async_begin: load cookie=0x1@1/net category=net",
-		"5000 main-2 async_end: load cookie=0x1/net category=net",
+		"5000 main-2 async_end: cookie=0x1/net category=net",
 		"6000 main-2 async_begin: old cookie=7",
 		"7000 main-2 async_end: old cookie=7",
 		"8000 main-2 counter: pets cats value=1.5",
@@ -133,20 +133,23 @@ func TestFormsOfTheList(t *testing.T) {
 		"\ufeff[" + one + "," + two + "]",
 		"$ cat trace.json\n[" + one + "," + two + "]\n$ ",
 		`{"metadata":{"traceEvents":1},"traceEvents":[` + one + "," + two + `],"systemTraceEvents":"","stackFrames":{"1":{}}}`,
-		`{"traceEvents":[` + one + "," + two + `,],"samples":[{"ts":1},{"ts":2}]}`,
+		`{"traceEvents":[` + one + "," + two + `,],"more":[{"ts":1},{"a":"]}\""}]}`,
+		"[" + one + "]\n$ cat [other].json\n[" + two + "]",
+		"[" + one + `,{"ph":"i","ts":2,"pid":5,"name":"b","tts":NaN,"file":"C:\dir",}]`,
 	} {
 		trace := load(t, text)
 		wantEvents(t, trace, "1000 thread 5-5 instant: a", "2000 thread 5-5 instant: b")
 		wantWarnings(t, trace)
 	}
 	for text, warning := range map[string]string{
-		"[" + one + "," + two + `,{"ph":"i","t`:                                            "cut short, at number 3",
-		`{"traceEvents":[` + one + "," + two:                                               "cut short",
-		"[" + one + `,{"name":"say "hi"","args":{"l":[{"a":1},{"b":2}]}},` + two + "]":     "1 event of broken JSON (the first is number 2",
-		"[" + one + `,{"ts":NaN},` + two + "]":                                             "broken JSON",
-		"[" + one + `,{"ph":"B","name":"when?"},` + two + "]":                              "no time",
-		"[" + one + `,{"ph":"C","ts":1,"args":{"a":"many"}},` + two + "]":                  "no number",
-		`{"traceEvents":[` + one + "," + two + `],"systemTraceEvents":"# tracer: nop\n#"}`: "systemTraceEvents",
+		"[" + one + "," + two + `,{"ph":"i","t`:                                        "cut short, at number 3",
+		`{"traceEvents":[` + one + "," + two:                                           "cut short",
+		"[" + one + `,{"name":"say "hi"","args":{"l":[{"a":1},{"b":2}]}},` + two + "]": "1 event of broken JSON (the first is number 2",
+		"[" + one + `,{"ts":1 2},` + two + "]":                                         "broken JSON",
+		"[" + one + `,{"ph":"i","na` + "\n" + two + "]":                                "broken JSON",
+		"[" + one + `,{"ph":"B","name":"when?"},` + two + "]":                          "no time",
+		"[" + one + `,{"ph":"C","ts":1,"args":{"a":"many"}},` + two + "]":              "no number",
+		`{"traceEvents":[` + one + "," + two + `],"systemTraceEvents":{"etw":[]}}`:     "systemTraceEvents",
 	} {
 		trace := load(t, text)
 		wantEvents(t, trace, "1000 thread 5-5 instant: a", "2000 thread 5-5 instant: b")
@@ -172,14 +175,14 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestPartCountsFromTheFirstEventWritten(t *testing.T) {
+func TestPartCountsFromTheEarliestEvent(t *testing.T) {
 	text := []byte(`[{"ph":"i","ts":5,"pid":1},{"ph":"i","ts":1,"pid":1},{"ph":"i","ts":9,"pid":1}]`)
-	for to, warnings := range map[string][]string{"+1us": {"the earliest is at 0.000001000"}, "0.000006": nil} {
+	for to, want := range map[string]int{"+1us": 1, "+4us": 2, "0.000006": 2} {
 		trace, err := readtest.Load(Read, readtest.Input(text), store.Options{To: to})
-		if err != nil || trace.Len() != 2 {
+		if err != nil || trace.Len() != want {
 			t.Fatalf("to %s: %v", to, err)
 		}
-		wantWarnings(t, trace, warnings...)
+		wantWarnings(t, trace)
 	}
 }
 
@@ -223,7 +226,12 @@ func TestRealFiles(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(everyPhase))
 	f.Add([]byte(`{"a":[1],"traceEvents":[{},{"ph":"X","ts":1e3,"dur":-1,"tid":"t"} {"x":"y"z},],"b":2}`))
+	f.Add([]byte(`{` + kernelText + `,` + sampleFrames + `,"samples":[{"ts":1,"tid":7,"cpu":0,"sf":2}]}`))
+	f.Add([]byte(`[{"ph":"E","ts":1,"name":"a"},{"ph":"B","ts":1,"name":"a"},{"ph":"e","ts":0},{"ph":"b","ts":0},{"ph":"b","ts":0}]`))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if p := (parser{text: data}); json.Valid(data) && (p.value(0).first == 0 || p.fault != nil) && bytes.Count(data, []byte("[")) < maxDepth {
+			t.Fatalf("valid JSON gives %v", p.fault)
+		}
 		Sniff(data)
 		readtest.Fuzz(t, Read, data)
 	})

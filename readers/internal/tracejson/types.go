@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"tracetui/internal/store"
 )
 
@@ -19,7 +17,7 @@ const (
 const (
 	textSlot = iota
 	nameSlot
-	numberSlot // a slice's duration, or a counter's value
+	numberSlot // a slice's duration, a counter's value, a sample's weight, or the run of a begin or an end
 	cookieSlot
 	categorySlot
 	firstArgumentSlot
@@ -37,6 +35,7 @@ var (
 	cookieField   = slotField("cookie", store.Text, cookieSlot)
 	phaseField    = slotField("phase", store.Text, cookieSlot)
 	categoryField = slotField("category", store.Text, categorySlot)
+	runField      = store.Field{Name: store.RolePrefix + "run", Kind: store.Int, Place: store.Slot, Offset: numberSlot, Hidden: true}
 )
 
 // roles gives the name of each role's event type, and the fields that it has beside a name and a category.
@@ -45,11 +44,11 @@ var roles = [...]struct {
 	fields []store.Field
 }{
 	store.NoRole:     {"other", []store.Field{phaseField}},
-	store.SliceBegin: {"begin", nil},
-	store.SliceEnd:   {"end", nil},
+	store.SliceBegin: {"begin", []store.Field{runField}},
+	store.SliceEnd:   {"end", []store.Field{runField}},
 	store.Slice:      {"slice", []store.Field{durationField}},
-	store.AsyncBegin: {"async_begin", []store.Field{cookieField}},
-	store.AsyncEnd:   {"async_end", []store.Field{cookieField}},
+	store.AsyncBegin: {"async_begin", []store.Field{cookieField, runField}},
+	store.AsyncEnd:   {"async_end", []store.Field{cookieField, runField}},
 	store.Counter:    {"counter", []store.Field{valueField}},
 	store.Instant:    {"instant", nil},
 }
@@ -84,15 +83,21 @@ var reserved = []string{
 type eventType struct {
 	id        store.TypeID
 	stored    *store.Type
-	arguments map[string]int // the index of each one's field
-	fixed     int            // the number of other fields
+	arguments map[string]*argument
 }
 
-func newEventType(b *store.Builder, role store.Role) (*eventType, error) {
-	fields := slices.Concat([]store.Field{nameField}, roles[role].fields, []store.Field{categoryField})
-	stored := &store.Type{System: "json", Name: roles[role].name, Role: role, Fields: fields, Print: printText}
+// An argument is a field whose kind is settled at the end.
+type argument struct {
+	store.Field
+	shapes shapes
+	index  int // among the type's fields
+}
+
+func newEventType(b *store.Builder, name string, role store.Role, own ...store.Field) (*eventType, error) {
+	fields := slices.Concat([]store.Field{nameField}, own, []store.Field{categoryField})
+	stored := &store.Type{System: "json", Name: name, Role: role, Fields: fields, Print: printText}
 	id, err := b.AddType(stored)
-	return &eventType{id: id, stored: stored, arguments: map[string]int{}, fixed: len(fields)}, err
+	return &eventType{id: id, stored: stored, arguments: map[string]*argument{}}, err
 }
 
 func printText(dst, payload []byte) ([]byte, bool) {
@@ -100,26 +105,34 @@ func printText(dst, payload []byte) ([]byte, bool) {
 	return append(dst, text...), ok
 }
 
-// argument returns the field for a value, widened to hold it, or nil beyond the limits.
-func (t *eventType) argument(name []byte, value jsontext.Value) *store.Field {
-	index, known := t.arguments[string(name)]
-	if !known {
-		if len(t.arguments) == maxArguments || len(name) > maxName {
-			return nil
+// argument returns nil beyond the limits.
+func (t *eventType) argument(name []byte) *argument {
+	a := t.arguments[string(name)]
+	if a != nil || len(t.arguments) == maxArguments || len(name) > maxName {
+		return a
+	}
+	a = &argument{Field: slotField(t.fieldName(name), store.Text, firstArgumentSlot+len(t.arguments)), index: len(t.stored.Fields)}
+	t.arguments[string(name)], t.stored.Fields = a, append(t.stored.Fields, a.Field)
+	return a
+}
+
+// settleKinds gives each argument the kind that holds all its values. One key reads the fields of a name in all types,
+// so where one of them needs all 64 bits they must agree.
+func settleKinds(types []*eventType) {
+	byName := map[string]shapes{}
+	for _, t := range types {
+		for _, a := range t.arguments {
+			byName[a.Name] |= a.shapes
 		}
-		index = len(t.stored.Fields)
-		t.arguments[string(name)] = index
-		t.stored.Fields = append(t.stored.Fields, slotField(t.fieldName(name), store.Int, firstArgumentSlot+index-t.fixed))
 	}
-	field := &t.stored.Fields[index]
-	const int64Digits = 18
-	switch {
-	case value.Kind() != '0':
-		field.Kind = store.Text
-	case field.Kind == store.Int && (len(value) > int64Digits+1 || bytes.ContainsAny(value, ".eE")):
-		field.Kind = store.Float
+	for _, t := range types {
+		for _, a := range t.arguments {
+			if all := byName[a.Name]; all&unsigned != 0 {
+				a.shapes = all
+			}
+			t.stored.Fields[a.index].Kind = a.shapes.kind()
+		}
 	}
-	return field
 }
 
 // fieldName makes a word that a filter can use, and that nothing else has.
@@ -135,43 +148,4 @@ func (t *eventType) fieldName(argument []byte) string {
 		name = "arg_" + name
 	}
 	return name
-}
-
-// A record is the payload being made for one event: its text, "NAME field=value ...", with a slot on each value.
-type record struct {
-	text  []byte
-	marks []mark
-	slots store.Slots
-}
-
-type mark struct{ slot, from, to int }
-
-func (r *record) begin(name []byte) {
-	r.text = append(r.text[:0], name...)
-	r.marks = append(r.marks[:0], mark{nameSlot, 0, len(name)})
-}
-
-// add leaves out a value that is empty.
-func (r *record) add(field *store.Field, value []byte) {
-	if len(value) > 0 {
-		r.show(field.Name, value)
-		r.marks = append(r.marks, mark{field.Offset, len(r.text) - len(value), len(r.text)})
-	}
-}
-
-// show puts a value in the text only.
-func (r *record) show(name string, value []byte) {
-	if len(r.text) > 0 {
-		r.text = append(r.text, ' ')
-	}
-	r.text = append(append(append(r.text, name...), '='), value...)
-}
-
-func (r *record) payload() []byte {
-	r.slots.Reset(r.text)
-	r.slots.Mark(textSlot, 0, len(r.text))
-	for _, m := range r.marks {
-		r.slots.Mark(m.slot, m.from, m.to)
-	}
-	return r.slots.Payload()
 }
