@@ -7,7 +7,6 @@ import (
 	"syscall"
 
 	"tracetui/internal/memory"
-	"tracetui/ui/internal/capped"
 	"tracetui/ui/internal/cli"
 	"tracetui/ui/internal/interrupt"
 	"tracetui/ui/internal/noquery"
@@ -16,9 +15,7 @@ import (
 // Main runs the program on the process's arguments, and returns its exit status.
 func Main(version string) int {
 	noquery.Restore()
-	if status, done := capped.Supervise(); done {
-		return status
-	}
+	memory.RestartIfCapped()
 	// A closed pipe is then an error of the write, and not the end of the process.
 	signal.Ignore(syscall.SIGPIPE)
 	interrupt.Watch()

@@ -12,8 +12,8 @@ import (
 	"tracetui/internal/units"
 )
 
-// Advice says how to need less memory.
-const Advice = "open a part of the trace with --load-from and --load-to or --load-events, or ask for fewer rows with --filter or --by"
+// advice says how to need less memory.
+const advice = "open a part of the trace with --load-from and --load-to or --load-events, or ask for fewer rows with --filter or --by"
 
 // A Shortage is the error of work that does not fit in memory.
 type Shortage struct {
@@ -24,9 +24,9 @@ type Shortage struct {
 func (s *Shortage) Error() string {
 	needed, available := units.Bytes(s.Needed), units.Bytes(s.Available)
 	if needed == available {
-		return fmt.Sprintf("this needs more than the %s of memory that is available: %s", available, Advice)
+		return fmt.Sprintf("this needs more than the %s of memory that is available: %s", available, advice)
 	}
-	return fmt.Sprintf("this needs at least %s of memory, and %s is available: %s", needed, available, Advice)
+	return fmt.Sprintf("this needs at least %s of memory, and %s is available: %s", needed, available, advice)
 }
 
 // guards holds the work that is being watched.

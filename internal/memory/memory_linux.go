@@ -40,14 +40,6 @@ func capOf(resource int) (bytes int64, capped bool) {
 	return int64(limit.Cur), true
 }
 
-// Cap returns the lower of ulimit -d and ulimit -v, if either is set.
-func Cap() (bytes int64, capped bool) {
-	data, _ := capOf(unix.RLIMIT_DATA)
-	addresses, _ := capOf(unix.RLIMIT_AS)
-	bytes = min(data, addresses)
-	return bytes, bytes < math.MaxInt64
-}
-
 // groupHeadroom leaves the page cache out of a group's usage, as the kernel would reclaim it.
 func groupHeadroom() int64 {
 	free := int64(math.MaxInt64)

@@ -9,3 +9,6 @@ func available(int64) int64 { return math.MaxInt64 }
 
 // PreferHugePages does nothing on this system.
 func PreferHugePages[T any]([]T) {}
+
+// RestartIfCapped does nothing on this system.
+func RestartIfCapped() {}

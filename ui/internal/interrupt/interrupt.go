@@ -32,12 +32,6 @@ func Defer(step func()) (forget func()) {
 
 // Watch makes the signals that ask a program to end run what was deferred, and exit with 128 plus their number.
 func Watch() {
-	received := Notify()
-	go func() { End((<-received).(syscall.Signal)) }()
-}
-
-// Notify returns a channel that gets those signals in place of their usual effect.
-func Notify() chan os.Signal {
 	received := make(chan os.Signal, 1)
 	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM} {
 		// What nohup ignores stays ignored.
@@ -45,14 +39,14 @@ func Notify() chan os.Signal {
 			signal.Notify(received, s)
 		}
 	}
-	return received
+	go func() { end((<-received).(syscall.Signal)) }()
 }
 
 // patience bounds the wait for a step, which may be writing to a terminal that takes nothing.
 const patience = time.Second
 
-// End ends the program as a signal does.
-func End(s syscall.Signal) {
+// end ends the program as a signal does.
+func end(s syscall.Signal) {
 	status := 128 + int(s)
 	time.AfterFunc(patience, func() { os.Exit(status) })
 	// The lock is kept, so that work which is cut short cannot end the program with a status of its own.

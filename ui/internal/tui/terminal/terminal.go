@@ -37,7 +37,10 @@ type Terminal struct {
 // Open takes over the terminal that a file writes to.
 func Open(out *os.File, mouse bool) (*Terminal, error) {
 	t := &Terminal{Keys: os.Stdin, out: out, frames: make(chan string, 1), closed: make(chan struct{})}
-	t.modes = modesOf(mouse)
+	t.modes = []ansi.Mode{ansi.ModeAltScreenSaveCursor, ansi.ModeBracketedPaste}
+	if mouse {
+		t.modes = append(t.modes, ansi.ModeMouseButtonEvent, ansi.ModeMouseExtSgr)
+	}
 	var err error
 	if !term.IsTerminal(int(os.Stdin.Fd())) {
 		t.Keys, err = os.OpenFile(keyboard, os.O_RDWR, 0)
