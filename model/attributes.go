@@ -145,6 +145,7 @@ func (t *Trace) fieldAttribute(name string, types []*Type, fallback *Attribute) 
 	var otherwise expr.Operand[Event]
 	if fallback != nil {
 		otherwise = fallback.operand
+		a.operand.Unit = otherwise.Unit
 	}
 	a.operand.Text = func(e Event) (string, bool) {
 		f := fields[e.page.Type[e.row&inPage]]

@@ -38,13 +38,16 @@ func TestEventsThatASecondBufferRepeatsAreCopies(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	trace := model.New(s)
+	trace, err := model.New(t.Context(), s)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var rows []int
 	for e := range trace.EventsOf(trace.Types(), 0, trace.Len()) {
 		rows = append(rows, e.Row())
 	}
-	if tick := trace.Types()[0]; !slices.Equal(rows, originals) || tick.Count() != len(events) || tick.Copies() != 4 || !trace.Event(1).IsCopy() {
-		t.Errorf("the originals are %v, want %v; %d of %d are copies", rows, originals, tick.Copies(), tick.Count())
+	if tick := trace.Types()[0]; !slices.Equal(rows, originals) || tick.Count() != len(events) || !trace.Event(1).IsCopy() {
+		t.Errorf("the originals are %v, want %v, of %d", rows, originals, tick.Count())
 	}
 	want := []string{"4 events recorded again in another buffer; tables count each once"}
 	if !slices.Equal(trace.Warnings(), want) {

@@ -44,9 +44,6 @@ func (t *Type) Role() store.Role { return t.described.Role }
 // Count is the number of events of this type.
 func (t *Type) Count() int { return t.count }
 
-// Copies is the number of its events that are copies, as Event.IsCopy tells.
-func (t *Type) Copies() int { return t.copies }
-
 // Enabled reports whether the recording is known to have asked for these events, and they were not left out in loading.
 // With a Count of 0, none happened.
 func (t *Type) Enabled() bool { return t.count > 0 || t.described.Enabled }

@@ -140,7 +140,10 @@ func TestAStackRecordDescribesTheEventBeforeItInItsContext(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	trace := model.New(s)
+	trace, err := model.New(t.Context(), s)
+	if err != nil {
+		t.Fatal(err)
+	}
 	folded, err := trace.Attribute("stack")
 	if err != nil {
 		t.Fatal(err)
@@ -184,7 +187,7 @@ func TestIndexingCanBeCancelled(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := model.NewContext(ctx, s); err != context.Canceled {
+	if _, err := model.New(ctx, s); err != context.Canceled {
 		t.Errorf("got %v", err)
 	}
 }

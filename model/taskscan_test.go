@@ -50,7 +50,11 @@ func (k *kernelLike) trace(t *testing.T) *model.Trace {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model.New(s)
+	trace, err := model.New(t.Context(), s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return trace
 }
 
 func TestEveryEventNamesItsThreadThoughRecordsRepeat(t *testing.T) {

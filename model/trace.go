@@ -67,14 +67,8 @@ type Gap struct {
 	Lost   int64 // 0 when the count is unknown
 }
 
-// New makes a Trace of what a reader stored. Programs call readers.Open.
-func New(s *store.Store) *Trace {
-	t, _ := NewContext(context.Background(), s) // Only cancelling can fail it.
-	return t
-}
-
-// NewContext is New for a caller that may give up while threads and their names are indexed.
-func NewContext(ctx context.Context, s *store.Store) (*Trace, error) {
+// New makes a Trace of what a reader stored. Only cancelling can fail it. Programs call readers.Open.
+func New(ctx context.Context, s *store.Store) (*Trace, error) {
 	in := s.Info
 	t := &Trace{store: s, stacks: newStackTable(), info: Info{
 		Format: in.Format, Variant: in.Variant, Kernel: in.Kernel, Arch: in.Arch, Host: in.Host, Command: in.Command,

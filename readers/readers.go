@@ -120,7 +120,7 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if loaded.Rows == 0 {
 		explainEmpty(loaded, part)
 	}
-	return model.NewContext(ctx, loaded)
+	return model.New(ctx, loaded)
 }
 
 // formatOf tells a format by the start of the input, and in text looks further before it gives up.

@@ -16,6 +16,7 @@ contents:
   - {src: "${STAGE}/tracetui", dst: /usr/bin/tracetui, expand: true}
   - {src: "${STAGE}/man/tracetui.1.gz", dst: /usr/share/man/man1/tracetui.1.gz, expand: true}
   - {src: "${STAGE}/README.md", dst: /usr/share/doc/tracetui/README.md, expand: true}
+  - {src: "${STAGE}/CHANGELOG.md", dst: /usr/share/doc/tracetui/CHANGELOG.md, expand: true}
   - {src: "${STAGE}/docs", dst: /usr/share/doc/tracetui/docs, type: tree, expand: true}
   - {src: "${STAGE}/LICENSE", dst: /usr/share/doc/tracetui/copyright, packager: deb, expand: true}
   - {src: "${STAGE}/LICENSE", dst: /usr/share/licenses/tracetui/LICENSE, type: license, packager: rpm, expand: true}

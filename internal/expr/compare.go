@@ -143,8 +143,7 @@ func (c comparison[S]) checkBits(right *node, kind store.Kind) error {
 }
 
 func (c comparison[S]) checkUnits(right *node, unit Unit) error {
-	isSimple := c.left.kind == nameNode && len(right.operands) == 0
-	if _, fits := common(c.operand.Unit, unit); fits || isSimple && !c.StrictUnits {
+	if _, fits := common(c.operand.Unit, unit); fits {
 		return nil
 	}
 	return unitError(&node{at: c.at, operands: []*node{c.left, right}}, c.operand.Unit, unit)

@@ -39,8 +39,6 @@ type Scope[S any] struct {
 	Resolve func(name string) (Operand[S], error)
 	Clock   units.Clock
 	Start   int64 // relative times count from here
-	// StrictUnits checks the units of a comparison with no arithmetic in it too. Filters have always let those pass.
-	StrictUnits bool
 }
 
 // An Error says what is wrong with an expression, and at which byte.

@@ -53,7 +53,7 @@ var verdicts = map[string]bool{
 	`it =~ "\d:\d$"`: true, `it =~ "^work"`: false,
 	`prio == 120 || prio == 1 && prio == 2`: true, `(prio == 120 || prio == 1) && prio == 2`: false, `!prio == 1 && !!prio == 120`: true,
 	`prio > -inf`: true, `prio < 1e+3`: true, `ratio > 1e-3`: true, `ts > +-5ms`: true, `it != 2024-01-31`: true, `it != -`: true, `it !~ 1/2`: true,
-	`cpu < 1ms`: true, `ts > cpu-clock`: true, `in == 7`: true, `in in (7)`: true,
+	`in == 7`: true, `in in (7)`: true,
 
 	`prio * 2 + 1 == 241`: true, `prio-20 == 100`: true, `prio -20 == 100`: true, `100 < prio`: true, `"D" == state`: true, `2 * 60 == prio`: true,
 	`prio / 0 == ""`: true, `prio / 0 != 1`: false, `absent + 1 == ""`: true, `(prio > 1) == 1`: true, `prio & 4 + 4`: true, `prio & cpu`: false,

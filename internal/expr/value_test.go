@@ -81,9 +81,8 @@ func TestWholeArithmeticAgreesWithBigNumbers(t *testing.T) {
 	}
 }
 
-func TestStrictUnits(t *testing.T) {
+func TestUnitsMustFitInAPlainComparison(t *testing.T) {
 	scope := testScope()
-	scope.StrictUnits = true
 	for source, accepted := range map[string]bool{`cpu > 1ms`: false, `cpu in (1ms)`: false, `ts > cpu-clock`: false, `cpu-clock > 5`: true, `prio > 1ms`: true} {
 		if _, err := Compile(source, scope); accepted != (err == nil) {
 			t.Errorf("%s: %v", source, err)

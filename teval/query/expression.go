@@ -105,7 +105,10 @@ func quantities(operand expr.Operand[*Instance]) (sheet.Unit, func(*Instance) sh
 var sheetUnits = map[expr.Unit]sheet.Unit{expr.Duration: sheet.Duration, expr.Timestamp: sheet.Timestamp}
 
 // neverTimes are the numbers whose sheet.Unit does not rule out nanoseconds, as a field's cannot, although their meaning does.
-var neverTimes = []string{"pid", "tgid", "cpu", "prio", "count", "base_count", "errors", "samples"}
+var neverTimes = []string{
+	"pid", "tgid", "cpu", "prio", "errno", "count", "base_count", "errors", "samples", "rank", "times",
+	"culprit_pid", "sender_pid", "raiser_pid", "queuer_pid", "armer_pid",
+}
 
 // operandOf reads the cells of a column for an expression. A missing text is "", so that the row without one can be selected.
 func operandOf[S any](name string, unit sheet.Unit, cell func(S) sheet.Cell) (operand expr.Operand[S]) {

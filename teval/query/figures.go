@@ -260,8 +260,5 @@ func (r *Result) percentile(row, which int) int64 {
 	return r.figures[r.rows[row].figures].percentiles[which]
 }
 
-// Median returns the p50 of a row, in a table that has statistics.
-func (r *Result) Median(row int) int64 { return r.percentile(row, 0) }
-
 // rankOf returns which of some values, counting from the least as 1, is a percentile.
 func rankOf(thousandths, count int) int { return int((int64(thousandths)*int64(count) + 999) / 1000) }

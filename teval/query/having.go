@@ -19,7 +19,7 @@ func RowTest(rows sheet.Sheet, expression string, clock units.Clock, start int64
 			c := rows.Columns[column]
 			return operandOf(c.Name, c.Unit, func(id int) sheet.Cell { return rows.Cell(id, column) }), nil
 		},
-		Clock: clock, Start: start, StrictUnits: true,
+		Clock: clock, Start: start,
 	})
 }
 

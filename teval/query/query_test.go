@@ -24,10 +24,14 @@ func randomScope(t *testing.T, distinct int) (Scope, []Instance) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	trace, err := model.New(t.Context(), empty)
+	if err != nil {
+		t.Fatal(err)
+	}
 	// The least number and an empty cell must not be taken for each other.
 	parity := Key{Name: "parity", Unit: sheet.ID, Cell: func(in *Instance) sheet.Cell { return sheet.Maybe(math.MinInt64, in.Item%2 == 0) }}
 	half := TextKey("half", func(in *Instance) string { return fmt.Sprint("n", in.Item/2) })
-	return Scope{Trace: model.New(empty), Set: &Set{
+	return Scope{Trace: trace, Set: &Set{
 		Whole:     Generated(len(instances), func(i int) Instance { return instances[i] }),
 		Keying:    Keying{By: []string{"half", "parity"}, Keys: []Key{half, parity}},
 		Ownership: Ownership{CPU: func(*Instance) int { return 0 }},

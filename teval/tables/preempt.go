@@ -4,7 +4,6 @@ import (
 	"tracetui/internal/units"
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
-	"tracetui/teval/sheet"
 )
 
 var preemptTable = definition{
@@ -13,21 +12,15 @@ var preemptTable = definition{
 	lacks:    "sched_switch", events: switchEvents,
 	awaits:    []string{"sched_switch"},
 	supported: tellsPreemption,
-	reads:     readsScheduler(doubtfulKey.Name),
+	reads:     readsScheduler(),
 	plan:      planPreempt,
-}
-
-// doubtfulKey keeps the filters that name it working. It is always 0: a wait in which the thread is seen to run is no instance.
-var doubtfulKey = query.Key{
-	Name: "doubtful", Unit: sheet.ID,
-	Cell: func(*query.Instance) sheet.Cell { return sheet.NumberCell(0) },
 }
 
 func planPreempt(r *builder) (plan, error) {
 	set := &query.Set{
 		Keying: query.Keying{
 			By:      []string{"comm", "pid"},
-			Keys:    []query.Key{r.commAtSwitch(query.AtStop, false), doubtfulKey},
+			Keys:    []query.Key{r.commAtSwitch(query.AtStop, false)},
 			Details: []string{"start.next_comm"},
 		},
 		Ends: query.Ends{Starts: r.Schedule.Switches, Stops: r.Schedule.Switches},

@@ -63,7 +63,9 @@ func (s *sampler) sample(name string, ts int64, pid int32, stack string, weights
 func (s *sampler) finish() *tables.Source {
 	stored, err := s.b.Finish()
 	Must(s.t, err)
-	return tables.New(model.New(stored))
+	trace, err := model.New(ctx, stored)
+	Must(s.t, err)
+	return tables.New(trace)
 }
 
 func sortedLines(t *testing.T, sheet sheet.Sheet, columns ...string) (lines []string) {

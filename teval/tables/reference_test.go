@@ -92,7 +92,7 @@ func checkReferences(t *testing.T, path string) {
 // Thread 181 is preempted, runs with no switch-in recorded, sleeps, and comes back 1.02 s after the preemption.
 func TestAWaitInWhichTheThreadRanIsNoInstance(t *testing.T) {
 	a := open(t, corpus.Shipped("sched.data"))
-	r := Run(t, a, Query{Table: "preempt", By: by("none"), Filter: "pid == 181 && doubtful == 0"})
+	r := Run(t, a, Query{Table: "preempt", By: by("none"), Filter: "pid == 181"})
 	Equal(t, "the worst wait", r.Worst(0).Value, 13675)
 	Equal(t, "it is counted, and a note says why", r.Set.Pairing.Cancelled > 0 && len(r.Notes) == 1, true)
 }

@@ -41,10 +41,10 @@ func Parse(t T, script string) *model.Trace {
 		}
 	}
 	s, err := p.b.Finish()
-	if err != nil {
-		t.Fatalf("%v", err)
-	}
-	return model.New(s)
+	Must(t, err)
+	trace, err := model.New(context.Background(), s)
+	Must(t, err)
+	return trace
 }
 
 var roles = map[string]store.Role{

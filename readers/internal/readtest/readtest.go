@@ -30,7 +30,7 @@ func Load(read Reader, in *source.Input, options store.Options) (*model.Trace, e
 	if err != nil {
 		return nil, err
 	}
-	return model.New(s), nil
+	return model.New(context.Background(), s)
 }
 
 // MustLoad is Load for bytes that are expected to open.
