@@ -4,198 +4,212 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
 
 	"tracetui/model"
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 )
 
-// maxPathDepth is the most wakers that a path follows from one sleep.
-const maxPathDepth = 1000
-
-// defaultPriority is nice 0, which a path's sentence leaves out.
-const defaultPriority = 120
-
-// A Path is an instance with each sleep replaced by what its waker did meanwhile.
+// A Path is an account as people read it. Neighbouring stretches that read the same are one.
 type Path struct {
-	Subject query.Subject
-	// Pieces tile the instance, in time order. A sleep that remains was ended by an interrupt, which is its cause.
-	Pieces []Piece
+	Account
 	// Threads lists those on the path, each after the one that waited for it, with their time on it.
 	Threads  []PathThread
 	Sentence string
 	Notes    []string
+
+	walker *Walker
+	places map[model.Thread]int // in Threads
 }
 
-// A PathThread is one thread's share of a Path.
+// A PathThread is one thread's share of a Path. Its name is the one that it had in its longest stretch there.
 type PathThread struct {
 	Thread   model.Thread
 	Name     string
 	Duration int64
-	// keptWaiting is the thread that this one kept waiting longest at a stretch; NoThread for the subject.
-	keptWaiting model.Thread
-	longestWait int64
+
+	longest Stretch
 }
 
 // Path follows an instance's sleeps through their wakers.
-func (d *Diagnoser) Path(ctx context.Context, in query.Subject) (*Path, error) {
-	if err := d.prepareCauses(ctx); err != nil {
+func (w *Walker) Path(ctx context.Context, in query.Subject) (*Path, error) {
+	if err := w.PrepareAccounts(ctx); err != nil {
 		return nil, err
 	}
-	w := pathWalk{Diagnoser: d, ctx: ctx, path: &Path{Subject: in}, index: map[model.Thread]int{}}
-	_, isLatency := d.expiryOf(in)
-	if in.OfCPU || isLatency || d.tracerPieces(in) != nil {
-		for p := range d.pieces(in) {
-			w.add(p)
+	a := w.Walk(ctx, in)
+	p := &Path{Account: Account{Subject: in, Waits: a.Waits}, walker: w, places: map[model.Thread]int{}}
+	if !in.OfCPU {
+		p.meet(in.Thread, in.Stop)
+	}
+	for _, wait := range a.Waits {
+		p.meet(wait.For, wait.Sleep.Stop)
+	}
+	for _, s := range a.Stretches {
+		p.add(s)
+	}
+	for i := range p.Threads {
+		if t := &p.Threads[i]; t.Duration > 0 {
+			t.Name = w.NameAt(t.Thread, t.longest.Stop)
 		}
-	} else {
-		w.meet(in.Thread, in.Stop).Name = d.ownerName(in)
-		w.follow(in.Thread, in.Start, in.Stop, math.MaxInt, 0)
 	}
-	if cause, found := d.Schedule.OriginBetween(in.StartRow, in.StopRow); found {
-		if cause, found = d.Schedule.ThreadBehind(cause); found {
-			w.meet(cause.Thread, in.Start)
+	if origin, found := w.Schedule.OriginBetween(in.StartRow, in.StopRow); found {
+		if origin, found = w.Schedule.ThreadBehind(origin); found {
+			p.meet(origin.Thread, in.Start)
 		}
 	}
-	if w.cut > 0 {
-		w.path.Notes = []string{fmt.Sprintf("a chain of wakers is deeper than %d; its last sleep is not followed", maxPathDepth)}
-	}
-	w.path.Sentence, w.path.Notes = w.sentence(), slices.Concat(w.path.Notes, asides(in), d.askedNote(in), d.Schedule.DoubtedWakers())
-	return w.path, ctx.Err()
+	p.Sentence = p.sentence()
+	p.Notes = slices.Concat(p.awaitedNote(), asides(in), w.askedNote(in), w.Schedule.DoubtedWakers())
+	return p, ctx.Err()
 }
 
-type pathWalk struct {
-	*Diagnoser
-	ctx   context.Context
-	path  *Path
-	index map[model.Thread]int // into path.Threads
-	cut   int
-}
-
-func (w *pathWalk) meet(thread model.Thread, ts int64) *PathThread {
-	i, known := w.index[thread]
+func (p *Path) meet(thread model.Thread, ts int64) *PathThread {
+	i, known := p.places[thread]
 	if !known {
-		i, w.index[thread] = len(w.path.Threads), len(w.path.Threads)
-		w.path.Threads = append(w.path.Threads, PathThread{Thread: thread, Name: w.Trace.Name(thread, w.Trace.Search(ts))})
+		i, p.places[thread] = len(p.Threads), len(p.Threads)
+		p.Threads = append(p.Threads, PathThread{Thread: thread, Name: p.walker.NameAt(thread, ts)})
 	}
-	return &w.path.Threads[i]
+	return &p.Threads[i]
 }
 
-// follow takes only wakeups from before the one that led here, so it cannot go round in a circle.
-func (w *pathWalk) follow(thread model.Thread, from, to int64, beforeRow, depth int) {
-	for p := range w.threadPieces(thread, from, to, horizon(w.path.Subject)) {
-		if w.ctx.Err() != nil {
-			return
-		}
-		// Before a thread first appears it is asleep or not yet forked, and waits for its first waker either way.
-		waker, woken := w.Schedule.WakerAt(p.StopRow)
-		woken = woken && (p.State.Asleep() || p.Cause == notYetSeen)
-		if woken {
-			p = w.followRequest(p, waker, beforeRow, depth)
-		}
-		switch {
-		case !woken || !w.Schedule.IsTask(waker.Thread) || waker.Thread == thread || waker.Row >= beforeRow:
-			w.add(p)
-		case depth == maxPathDepth:
-			w.cut++
-			w.add(p)
-		default:
-			w.waitFor(waker.Thread, p, waker.Row, depth)
-		}
+func (p *Path) add(s Stretch) {
+	t := p.meet(s.Thread, s.Stop)
+	t.Duration += s.Duration()
+	if s.Duration() > t.longest.Duration() {
+		t.longest = s
 	}
-}
-
-// waitFor replaces a sleep by what another thread did meanwhile, up to the event with which it let the sleeper go on.
-func (w *pathWalk) waitFor(other model.Thread, sleep Piece, row, depth int) {
-	if next := w.meet(other, sleep.Stop); sleep.Duration() > next.longestWait && other != w.path.Subject.Thread {
-		next.keptWaiting, next.longestWait = sleep.Thread, sleep.Duration()
+	if origin, found := p.walker.behind(s); found {
+		s.Behind = origin
 	}
-	w.follow(other, sleep.Start, sleep.Stop, row, depth+1)
-}
-
-func (w *pathWalk) add(p Piece) {
-	w.meet(p.Thread, p.Stop).Duration += p.Duration()
-	if cause, found := w.behind(p); found {
-		p.Behind = cause
-	}
-	if n := len(w.path.Pieces); n > 0 {
-		if last := &w.path.Pieces[n-1]; last.Thread == p.Thread && last.State == p.State && last.Cause == p.Cause && last.By == p.By && last.Behind == p.Behind {
-			last.Stop, last.StopRow = p.Stop, p.StopRow
+	if n := len(p.Stretches); n > 0 {
+		last := &p.Stretches[n-1]
+		if last.Thread == s.Thread && last.State == s.State && last.Cause == s.Cause && last.By == s.By && last.Behind == s.Behind {
+			last.Stop, last.StopRow = s.Stop, s.StopRow
 			return
 		}
 	}
-	w.path.Pieces = append(w.path.Pieces, p)
+	p.Stretches = append(p.Stretches, s)
 }
 
-// culprit returns the thread with most time on the path.
-func (p *Path) culprit() PathThread {
-	return slices.MaxFunc(p.Threads, func(x, y PathThread) int { return cmp.Compare(x.Duration, y.Duration) })
+// LongestSleep returns, whole, the sleep of an account's own thread that takes most of its time.
+func (w *Walker) LongestSleep(a *Account) (sleep kernel.Stretch, found bool) {
+	var longest Stretch
+	consider := func(s Stretch) {
+		if s.Wait == NoWait && s.State.Asleep() && s.Duration() > longest.Duration() {
+			longest = s
+		}
+	}
+	for _, s := range a.Stretches {
+		consider(s)
+	}
+	for _, wait := range a.Waits {
+		consider(wait.Sleep)
+	}
+	if longest.Duration() == 0 {
+		return sleep, false
+	}
+	return w.Whole(longest), true
 }
 
-func (w *pathWalk) sentence() string {
-	in := w.path.Subject
-	if len(w.path.Pieces) == 0 {
+// awaitedNote names a thread that no wakeup leads to, and puts it on the path.
+func (p *Path) awaitedNote() []string {
+	sleep, found := p.walker.LongestSleep(&p.Account)
+	if !found || p.Subject.OfCPU {
+		return nil
+	}
+	thread, evidence := p.walker.Awaited(sleep)
+	if evidence == NoEvidence {
+		return nil
+	}
+	why := [...]string{
+		WasBoosted:      "was lent its priority",
+		Exited:          "usually wakes it, and exited",
+		StoppedTogether: "went to sleep for good at the same time",
+		MadeSameCall:    "made the call that it kept trying",
+	}
+	return []string{fmt.Sprintf("it was likely waiting for %s, which %s", p.meet(thread, sleep.Stop).Name, why[evidence])}
+}
+
+func (p *Path) sentence() string {
+	in, w := p.Subject, p.walker
+	if len(p.Stretches) == 0 {
 		return "there is nothing to follow: it took no time"
 	}
-	culprit := w.path.culprit()
-	chain := ""
-	for link, steps := culprit, 0; link.keptWaiting != model.NoThread && steps < len(w.path.Threads); steps++ {
-		chain = " > " + link.Name + chain
-		link = w.path.Threads[w.index[link.keptWaiting]]
-	}
+	culprit := slices.MaxFunc(p.Threads, func(x, y PathThread) int { return cmp.Compare(x.Duration, y.Duration) })
 	text := fmt.Sprintf("%s took %s", cmp.Or(in.Name, w.ownerName(in)), w.Clock.Duration(in.Stop-in.Start))
-	if chain != "" {
-		text += ", waiting along " + w.ownerName(in) + chain
+	if chain := p.Chain(culprit.longest); len(chain) > 0 && culprit.Thread != in.Thread {
+		text += ", waiting along " + w.ownerName(in) + " > " + p.chainText(chain)
 	}
-	return text + ": " + w.blame(w.path)
+	return text + ": " + p.blame(culprit)
+}
+
+// chainText names the threads of a chain. Of a long one it counts those in the middle.
+func (p *Path) chainText(chain []Wait) string {
+	const atEachEnd = 4
+	var names []string
+	for i, wait := range chain {
+		switch middle := len(chain) - 2*atEachEnd; {
+		case middle < 2 || i < atEachEnd || i >= atEachEnd+middle:
+			names = append(names, p.walker.NameAt(wait.For, wait.Sleep.Stop))
+		case i == atEachEnd:
+			names = append(names, fmt.Sprintf("(%d more)", middle))
+		}
+	}
+	return strings.Join(names, " > ")
 }
 
 // blame says what the thread with most time on a path mostly did there.
-func (d *Diagnoser) blame(path *Path) string {
-	culprit := path.culprit()
+func (p *Path) blame(culprit PathThread) string {
 	type doing struct{ state, cause string }
 	totals := map[doing]int64{}
-	var top Piece
-	var most int64
-	for _, p := range path.Pieces {
-		if p.Thread == culprit.Thread {
-			what := doing{p.State.String(), p.Cause}
-			totals[what] += p.Duration()
-			if totals[what] > most {
-				top, most = p, totals[what]
-			}
+	var top Stretch
+	var most, interrupted int64
+	for _, s := range p.Stretches {
+		if s.Thread != culprit.Thread {
+			continue
+		}
+		what := doing{s.State.String(), s.Cause}
+		totals[what] += s.Duration()
+		if totals[what] > most {
+			top, most = s, totals[what]
+		}
+		if s.State == kernel.Interrupted {
+			interrupted += s.Duration()
 		}
 	}
 	if top.State == kernel.Running {
-		// Its stay on the CPU is what the others waited for, interrupts and all.
-		for what, total := range totals {
-			if what.state == kernel.Interrupted.String() {
-				most += total
-			}
-		}
+		// Its time on the CPU is what the others waited for, interrupts and all.
+		most += interrupted
 	}
-	verb := "cannot be followed (" + top.Cause + ")"
+	name := cmp.Or(p.walker.Title(culprit.Thread, culprit.Name, top.Start), "it")
+	return fmt.Sprintf("%s %s for %s of the time", name, verbOf(top), ShareText(most, p.Subject.Stop-p.Subject.Start))
+}
+
+func verbOf(s Stretch) string {
 	switch {
-	case top.Detail == InStall:
-		verb = "was in " + top.Cause
-	case top.State == kernel.Running:
-		verb = "ran"
-	case top.State == kernel.Idle:
-		verb = "had the CPU"
-	case top.State == kernel.Interrupted:
-		verb = "was interrupted by " + top.Cause
-	case top.State.WaitsForCPU():
-		verb = "waited for " + cpuName(top.CPU) + " (" + top.Cause + ")"
-	case top.Cause == notYetWoken:
-		verb = "slept"
-	case top.State.Asleep():
-		verb = "waited for " + top.Cause
+	case s.Kind == InStall, s.Kind == InFaults:
+		return "was in " + s.Cause
+	case s.Kind == Spinning:
+		return "spun"
+	case s.Kind == Throttled:
+		return "was throttled"
+	case s.Kind == Stopped:
+		return "was stopped"
+	case s.Kind == BeforeIssue:
+		return "waited for its request to be issued"
+	case s.State == kernel.Running:
+		return "ran"
+	case s.State == kernel.Idle:
+		return "had the CPU"
+	case s.State == kernel.Interrupted:
+		return "was interrupted by " + s.Cause
+	case s.State.WaitsForCPU():
+		return "waited for " + CPUName(s.CPU) + " (" + s.Cause + ")"
+	case s.Kind == NotWoken:
+		return "slept"
+	case s.State.Asleep():
+		return "waited for " + s.Cause
 	}
-	name := cmp.Or(culprit.Name, "it")
-	if priority, known := d.Schedule.Priority(culprit.Thread, top.Start); known && priority != defaultPriority && d.Schedule.IsTask(culprit.Thread) {
-		name += " (" + kernel.Policy(priority) + ")"
-	}
-	return fmt.Sprintf("%s %s for %s of the time", name, verb, shareText(most, path.Subject.Stop-path.Subject.Start))
+	return "cannot be followed (" + s.Cause + ")"
 }

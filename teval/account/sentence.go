@@ -12,27 +12,27 @@ import (
 	"tracetui/teval/query"
 )
 
-// shareText writes a percentage rounded down, so that 100% means all.
-func shareText(part, whole int64) string {
+// ShareText writes a percentage rounded down, so that 100% means all.
+func ShareText(part, whole int64) string {
 	if part >= whole {
 		return "100%"
 	}
 	return fmt.Sprintf("%d%%", min(99, int(100*float64(part)/float64(whole))))
 }
 
-func (d *Diagnoser) ownerName(in query.Subject) string {
+func (w *Walker) ownerName(in query.Subject) string {
 	switch {
 	case in.OfCPU && in.CPU >= 0:
 		return fmt.Sprintf("CPU %d", in.CPU)
 	case in.Thread == model.NoThread:
 		return "the interval"
 	}
-	return d.Trace.Name(in.Thread, max(in.StartRow, in.StopRow, d.Trace.Search(in.Stop)-1))
+	return w.Trace.Name(in.Thread, max(in.StartRow, in.StopRow, w.Trace.Search(in.Stop)-1))
 }
 
 // sentence tells of the state that took most time, and of its largest cause.
-func (d *Diagnoser) sentence(x *Explanation) string {
-	owner := d.ownerName(x.Subject)
+func (w *Walker) sentence(x *Explanation) string {
+	owner := w.ownerName(x.Subject)
 	if x.Total == 0 || len(x.Parts) == 0 {
 		return "there is nothing to explain: it took no time"
 	}
@@ -49,12 +49,12 @@ func (d *Diagnoser) sentence(x *Explanation) string {
 		top = largestCrowd(x.Parts)
 	}
 	// A thread that shares its name with the subject's is told apart by its pid.
-	if by := top.Longest.By; top.Longest.Cause == owner && by != x.Subject.Thread && d.Schedule.IsTask(by) {
-		top.Longest.Cause = fmt.Sprintf("%s %d", owner, d.Trace.PID(by))
+	if by := top.Longest.By; top.Longest.Cause == owner && by != x.Subject.Thread && w.Schedule.IsTask(by) {
+		top.Longest.Cause = fmt.Sprintf("%s %d", owner, w.Trace.PID(by))
 	}
-	took := d.Clock.Duration(x.Total)
+	took := w.Clock.Duration(x.Total)
 	what := x.Subject.Name
-	if strings.EqualFold(what, owner) || slices.Contains(d.Trace.Names(x.Subject.Thread), what) {
+	if strings.EqualFold(what, owner) || slices.Contains(w.Trace.Names(x.Subject.Thread), what) {
 		what = ""
 	}
 	switch {
@@ -65,13 +65,13 @@ func (d *Diagnoser) sentence(x *Explanation) string {
 			took += " in all"
 		}
 		return fmt.Sprintf("%s took %s, against %s for a typical one: %s", slowest, took,
-			d.Clock.Duration(x.Typical.Stop-x.Typical.Start), d.clause(d.ownerName(top.instance), top, spent, x.Subject.OfCPU))
+			w.Clock.Duration(x.Typical.Stop-x.Typical.Start), w.clause(w.ownerName(top.instance), top, spent, x.Subject.OfCPU))
 	case what != "":
-		return fmt.Sprintf("%s took %s: %s", what, took, d.clause(owner, top, spent, x.Subject.OfCPU))
-	case d.Clock.Duration(spent) != took:
-		return fmt.Sprintf("in %s, %s%s", took, d.clause(owner, top, spent, x.Subject.OfCPU), d.runnerUp(x, top))
+		return fmt.Sprintf("%s took %s: %s", what, took, w.clause(owner, top, spent, x.Subject.OfCPU))
+	case w.Clock.Duration(spent) != took:
+		return fmt.Sprintf("in %s, %s%s", took, w.clause(owner, top, spent, x.Subject.OfCPU), w.runnerUp(x, top))
 	}
-	return d.clause(owner, top, spent, x.Subject.OfCPU)
+	return w.clause(owner, top, spent, x.Subject.OfCPU)
 }
 
 // largestCrowd joins the holders of a CPU that share a name, and returns the largest.
@@ -96,70 +96,72 @@ func largestCrowd(parts []Part) (largest Part) {
 }
 
 // runnerUp mentions the largest part in another state, if it is large.
-func (d *Diagnoser) runnerUp(x *Explanation, top Part) string {
+func (w *Walker) runnerUp(x *Explanation, top Part) string {
 	i := slices.IndexFunc(x.Parts, func(p Part) bool { return p.Longest.State.String() != top.Longest.State.String() })
 	if i < 0 || x.Parts[i].Duration < x.Total/5 {
 		return ""
 	}
 	p := x.Parts[i]
-	return fmt.Sprintf("; for %s it was %s (%s)", d.Clock.Duration(p.Duration), p.Longest.State, p.Longest.Cause)
+	return fmt.Sprintf("; for %s it was %s (%s)", w.Clock.Duration(p.Duration), p.Longest.State, p.Longest.Cause)
 }
 
 // clause words the time spent in a part's state, and the part's share of that.
-func (d *Diagnoser) clause(owner string, top Part, spent int64, ofCPU bool) string {
-	p, time, share := top.Longest, d.Clock.Duration(spent), shareText(top.Duration, spent)
+func (w *Walker) clause(owner string, top Part, spent int64, ofCPU bool) string {
+	p, time, share := top.Longest, w.Clock.Duration(spent), ShareText(top.Duration, spent)
 	switch {
 	case p.State == kernel.Running && ofCPU:
-		return fmt.Sprintf("%s ran %s for %s", owner, p.Cause, d.Clock.Duration(top.Duration))
-	case p.Detail != OwnWork:
+		return fmt.Sprintf("%s ran %s for %s", owner, p.Cause, w.Clock.Duration(top.Duration))
+	case p.Kind.isInside():
 		return fmt.Sprintf("%s ran for %s, %s of that in %s", owner, time, share, p.Cause)
 	case p.State == kernel.Running:
 		return fmt.Sprintf("%s ran for %s", owner, time)
-	case p.Cause == timerSlack:
-		return fmt.Sprintf("%s's timer was put off for %s, within the slack that it allowed", owner, d.Clock.Duration(top.Duration))
-	case p.Cause == timerHandler:
+	case p.Kind == TimerSlack:
+		return fmt.Sprintf("%s's timer was put off for %s, within the slack that it allowed", owner, w.Clock.Duration(top.Duration))
+	case p.Kind == TimerHandler:
 		return fmt.Sprintf("the handler of %s's timer took %s", owner, time)
-	case strings.HasPrefix(p.Cause, timerDelay) || strings.HasPrefix(p.Cause, softDelay):
-		_, holder, _ := strings.Cut(p.Cause, ": ")
-		return fmt.Sprintf("%s's timer was held up for %s, while %s had %s", owner, d.Clock.Duration(top.Duration), holder, cpuName(p.CPU))
+	case p.Kind == LateInterrupt, p.Kind == LateSoftirq:
+		return fmt.Sprintf("%s's timer was held up for %s, while %s had %s", owner, w.Clock.Duration(top.Duration), p.Name, CPUName(p.CPU))
+	case p.Kind == Throttled:
+		return fmt.Sprintf("%s was throttled for %s; %s had %s for %s of that", owner, time, p.Cause, CPUName(p.CPU), share)
 	case p.State == kernel.Idle:
 		return fmt.Sprintf("%s was idle for %s", owner, time)
 	case p.State == kernel.Interrupted:
 		return fmt.Sprintf("%s was interrupted for %s; %s took %s of that", owner, time, p.Cause, share)
 	case p.State.WaitsForCPU():
-		return fmt.Sprintf("%s waited %s for %s; %s for %s of that", owner, time, cpuName(p.CPU), d.holding(top), share)
+		return fmt.Sprintf("%s waited %s for %s; %s for %s of that", owner, time, CPUName(p.CPU), w.holding(top), share)
 	case p.State.Asleep():
-		return d.sleepClause(owner, top, time, share)
+		return w.sleepClause(owner, top, time, share)
 	}
 	return fmt.Sprintf("the recording cannot tell what %s did for %s (%s)", owner, time, p.Cause)
 }
 
-func cpuName(cpu int) string {
+// CPUName writes a CPU's number, which may be unknown.
+func CPUName(cpu int) string {
 	if cpu < 0 {
 		return "a CPU"
 	}
 	return fmt.Sprintf("CPU %d", cpu)
 }
 
-func (d *Diagnoser) holding(part Part) string {
+func (w *Walker) holding(part Part) string {
 	p := part.Longest
 	switch {
 	case part.crowd:
 		return p.Cause + " held it"
-	case d.Trace.IsIdle(p.By):
+	case w.Trace.IsIdle(p.By):
 		return "it was idle"
 	case p.By == model.NoThread && p.Cause == unknownCause:
 		return "the recording does not say who held it"
 	case p.By == model.NoThread:
 		return "the interrupt " + p.Cause + " held it"
 	}
-	if prio, known := d.Schedule.Priority(p.By, p.Start); known {
+	if prio, known := w.Schedule.Priority(p.By, p.Start); known {
 		return fmt.Sprintf("%s (%s) held it", p.Cause, kernel.Policy(prio))
 	}
 	return p.Cause + " held it"
 }
 
-func (d *Diagnoser) sleepClause(owner string, top Part, time, share string) string {
+func (w *Walker) sleepClause(owner string, top Part, time, share string) string {
 	p := top.Longest
 	text := owner + " slept " + time
 	if p.State == kernel.Blocked {
@@ -176,6 +178,10 @@ func (d *Diagnoser) sleepClause(owner string, top Part, time, share string) stri
 		return text + " with no wakeup recorded"
 	case p.Cause == notYetWoken:
 		return text + " and was not woken by the end"
+	case p.Kind == BeforeIssue:
+		return text + " before disk " + p.Disk + " had its request"
+	case p.Kind == Stopped:
+		return text + ", stopped until " + p.Cause + " let it go on"
 	case p.Timer != "":
 		return fmt.Sprintf("%s until %s (%s) woke it", text, p.Cause, p.Timer)
 	}
@@ -183,19 +189,19 @@ func (d *Diagnoser) sleepClause(owner string, top Part, time, share string) stri
 }
 
 // interruptsInHold tells how much of the largest holder's time was not its own.
-func (d *Diagnoser) interruptsInHold(x *Explanation) []string {
+func (w *Walker) interruptsInHold(x *Explanation) []string {
 	if len(x.Parts) == 0 || x.Parts[0].interrupts == 0 {
 		return nil
 	}
 	held := x.Parts[0]
 	return []string{fmt.Sprintf("interrupts took %s of %s's %s; they count as its time, as it outranks the waiter",
-		d.Clock.Duration(held.interrupts), held.Longest.Cause, d.Clock.Duration(held.Duration))}
+		w.Clock.Duration(held.interrupts), held.Longest.Cause, w.Clock.Duration(held.Duration))}
 }
 
 // idleElsewhere looks for a CPU that could have ended the longest wait for one.
-func (d *Diagnoser) idleElsewhere(x *Explanation) []string {
+func (w *Walker) idleElsewhere(x *Explanation) []string {
 	var wait kernel.Stretch
-	for s := range d.Schedule.OfThread(x.Subject.Thread, x.Subject.Start, x.Subject.Stop) {
+	for s := range w.Schedule.OfThread(x.Subject.Thread, x.Subject.Start, x.Subject.Stop) {
 		s = s.Within(x.Subject.Start, x.Subject.Stop)
 		if s.State.WaitsForCPU() && s.Duration() > wait.Duration() {
 			wait = s
@@ -206,11 +212,11 @@ func (d *Diagnoser) idleElsewhere(x *Explanation) []string {
 		return nil
 	}
 	idlest, most := 0, int64(0)
-	for cpu := range d.Trace.Info().CPUs {
+	for cpu := range w.Trace.Info().CPUs {
 		if cpu == wait.CPU {
 			continue
 		}
-		idle := d.IdleTime(cpu, wait.Start, wait.Stop)
+		idle := w.Schedule.IdleTime(cpu, wait.Start, wait.Stop)
 		if idle > most {
 			idlest, most = cpu, idle
 		}
@@ -218,15 +224,13 @@ func (d *Diagnoser) idleElsewhere(x *Explanation) []string {
 	if most == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("CPU %d was idle for %s of the %s wait for %s", idlest, shareText(most, wait.Duration()), d.Clock.Duration(wait.Duration()), cpuName(wait.CPU))}
+	return []string{fmt.Sprintf("CPU %d was idle for %s of the %s wait for %s", idlest, ShareText(most, wait.Duration()), w.Clock.Duration(wait.Duration()), CPUName(wait.CPU))}
 }
 
-// IdleTime is how long a CPU had nothing to do between two times, not even an interrupt.
-func (d *Diagnoser) IdleTime(cpu int, from, to int64) (idle int64) {
-	for s := range d.Schedule.OfCPU(cpu, from, to) {
-		if s.State == kernel.Idle {
-			idle += s.Within(from, to).Duration()
-		}
+// Title is a thread's name with its policy at a time, unless that is the default.
+func (w *Walker) Title(thread model.Thread, name string, ts int64) string {
+	if priority := w.Schedule.PriorityOr(thread, ts, kernel.DefaultPriority); priority != kernel.DefaultPriority && w.Schedule.IsTask(thread) {
+		return name + " (" + kernel.Policy(priority) + ")"
 	}
-	return idle
+	return name
 }

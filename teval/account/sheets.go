@@ -28,7 +28,7 @@ func (x *Explanation) Sheet(s *tables.Source) sheet.Sheet {
 	}}
 }
 
-// Sheet has a row for each piece, in order.
+// Sheet has a row for each stretch, in order.
 func (p *Path) Sheet(s *tables.Source) sheet.Sheet {
 	trace := s.Trace
 	return sheet.Sheet{
@@ -36,14 +36,14 @@ func (p *Path) Sheet(s *tables.Source) sheet.Sheet {
 			{Name: "start_ts", Unit: sheet.Timestamp}, {Name: "stop_ts", Unit: sheet.Timestamp}, {Name: "duration", Unit: sheet.Duration},
 			{Name: "comm"}, {Name: "pid", Unit: sheet.ID}, {Name: "state"}, {Name: "cause"}, {Name: "timer"}, {Name: "behind"}, {Name: "policy"},
 		},
-		Rows: len(p.Pieces),
+		Rows: len(p.Stretches),
 		Cell: func(id, column int) sheet.Cell {
-			piece := &p.Pieces[id]
+			stretch := &p.Stretches[id]
 			return [...]sheet.Cell{
-				sheet.NumberCell(piece.Start), sheet.NumberCell(piece.Stop), sheet.NumberCell(piece.Duration()),
-				sheet.TextCell(trace.Name(piece.Thread, trace.Search(piece.Stop)-1)), tables.PIDCell(trace, piece.Thread),
-				sheet.TextCell(piece.State.String()), sheet.TextCell(piece.Cause), sheet.TextCell(piece.Timer), sheet.TextCell(piece.Behind.String()),
-				sheet.TextCell(s.Schedule.PolicyAt(piece.Thread, piece.Start)),
+				sheet.NumberCell(stretch.Start), sheet.NumberCell(stretch.Stop), sheet.NumberCell(stretch.Duration()),
+				sheet.TextCell(p.walker.NameAt(stretch.Thread, stretch.Stop)), tables.PIDCell(trace, stretch.Thread),
+				sheet.TextCell(stretch.State.String()), sheet.TextCell(stretch.Cause), sheet.TextCell(stretch.Timer), sheet.TextCell(stretch.Behind.String()),
+				sheet.TextCell(s.Schedule.PolicyAt(stretch.Thread, stretch.Start)),
 			}[column]
 		},
 	}

@@ -1,66 +1,68 @@
 package account
 
 import (
-	"iter"
-
 	"tracetui/model"
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 )
 
-// What the pieces of a timer's latency give as their cause.
-const (
-	timerSlack   = "slack that it allowed"
-	timerDelay   = "the interrupt's delay: "
-	softDelay    = "the softirq's delay: "
-	timerHandler = "the timer's handler"
-)
-
-// expiryOf returns the timer whose latency an instance is.
-func (d *Diagnoser) expiryOf(in query.Subject) (kernel.Expiry, bool) {
-	x, found := d.Delays.Timers.At(in.StartRow)
-	return x, found && !in.OfCPU && x.Timed && x.WakeRow != query.NoRow && x.Owner == in.Thread && (in.Start == x.Asked || in.Start == x.Due)
+// untilWoken tiles the start of an instance that begins when its thread was due to wake. It returns nil for any other.
+func (w *Walker) untilWoken(in query.Subject) []Stretch {
+	x, found := w.Delays.Timers.At(in.StartRow)
+	if found && x.Timed && x.WakeRow != query.NoRow && x.Owner == in.Thread && (in.Start == x.Asked || in.Start == x.Due) {
+		return w.timerLatency(in, x)
+	}
+	if !in.Overdue {
+		return nil
+	}
+	sleep := w.Whole(Stretch{Stretch: kernel.Stretch{Thread: in.Thread, Start: in.Start}})
+	if waker, woken := w.Schedule.WakerOf(sleep); sleep.State == kernel.Sleeping && woken && waker.Thread == model.NoThread {
+		return w.lateness(in.Thread, w.Trace.Event(waker.Row).CPU(), in.Start, min(sleep.Stop, in.Stop), LateInterrupt)
+	}
+	return nil
 }
 
-// latencyPieces splits a sleeper's lateness into its slack, the interrupt's delay, the handler, and the wait for the CPU.
-func (d *Diagnoser) latencyPieces(in query.Subject, x kernel.Expiry) iter.Seq[Piece] {
-	fired := d.Trace.Event(int(x.Row))
-	handler := d.handlerStretch(fired, x, in)
-	asleep := kernel.Stretch{
-		Start: in.Start, Stop: handler.Start, State: kernel.Sleeping, Thread: in.Thread, CPU: fired.CPU(), StartRow: query.NoRow, StopRow: query.NoRow,
+// timerLatency splits the time until a timer's wakeup into its slack, the interrupt's delay and the handler.
+func (w *Walker) timerLatency(in query.Subject, x kernel.Expiry) []Stretch {
+	fired := w.Trace.Event(int(x.Row))
+	handler := w.handlerStretch(fired, x, in)
+	slack := asleep(in.Thread, fired.CPU(), in.Start, handler.Start).Within(in.Start, max(x.Due, in.Start))
+	late := LateInterrupt
+	if w.Delays.Timers.InSoftIRQ(x) {
+		late = LateSoftirq
 	}
-	pieces := []Piece{{Stretch: asleep.Within(in.Start, max(x.Due, in.Start)), Cause: timerSlack}}
-	delay := asleep.Within(pieces[0].Stop, handler.Start)
-	delayed := timerDelay
-	if d.Delays.Timers.InSoftIRQ(x) {
-		delayed = softDelay
+	stretches := []Stretch{{Stretch: slack, Kind: TimerSlack, Cause: timerSlack}}
+	stretches = append(stretches, w.lateness(in.Thread, fired.CPU(), slack.Stop, handler.Start, late)...)
+	return append(stretches, Stretch{Stretch: handler, Kind: TimerHandler, Cause: timerHandler})
+}
+
+func asleep(thread model.Thread, cpu int, from, to int64) kernel.Stretch {
+	return kernel.Stretch{Start: from, Stop: to, State: kernel.Sleeping, Thread: thread, CPU: cpu, StartRow: query.NoRow, StopRow: query.NoRow}
+}
+
+// lateness splits a time in which a thread's timer was due by who had its CPU. A stretch's Name is then the holder's.
+func (w *Walker) lateness(thread model.Thread, cpu int, from, to int64, kind Kind) (stretches []Stretch) {
+	prefix := timerDelay
+	if kind == LateSoftirq {
+		prefix = softDelay
 	}
-	for held := range d.Schedule.OfCPU(fired.CPU(), delay.Start, delay.Stop) {
-		p := d.holder(held)
-		p.Stretch, p.Cause = delay.Within(held.Start, held.Stop), delayed+p.Cause
-		pieces = append(pieces, p)
+	for held := range w.Schedule.OfCPU(cpu, from, to) {
+		s := w.holder(held)
+		s.Stretch = asleep(thread, cpu, from, to).Within(held.Start, held.Stop)
+		s.Kind, s.Name, s.Cause = kind, s.Cause, prefix+s.Cause
+		stretches = append(stretches, s)
 	}
-	pieces = append(pieces, Piece{Stretch: handler, Cause: timerHandler})
-	return func(yield func(Piece) bool) {
-		for _, p := range pieces {
-			if p.Duration() > 0 && !yield(p) {
-				return
-			}
-		}
-		if handler.Stop < in.Stop {
-			d.threadPieces(in.Thread, handler.Stop, in.Stop, in.Stop)(yield)
-		}
-	}
+	return stretches
 }
 
 // handlerStretch is the interrupt that ran a timer or, if that was not recorded, the callback up to its wakeup.
 // It ends with the wakeup too if the sleeper is to run on another CPU.
-func (d *Diagnoser) handlerStretch(fired model.Event, x kernel.Expiry, in query.Subject) kernel.Stretch {
-	woke := d.Trace.Event(int(x.WakeRow)).Time()
+func (w *Walker) handlerStretch(fired model.Event, x kernel.Expiry, in query.Subject) kernel.Stretch {
+	woke := w.Trace.Event(int(x.WakeRow)).Time()
 	handler := kernel.Stretch{
 		Start: fired.Time(), Stop: woke, State: kernel.Interrupted, Thread: in.Thread, CPU: fired.CPU(), StartRow: fired.Row(), StopRow: query.NoRow,
 	}
-	for held := range d.Schedule.OfCPU(fired.CPU(), fired.Time(), fired.Time()+1) {
+	for held := range w.Schedule.OfCPU(fired.CPU(), fired.Time(), fired.Time()+1) {
 		if held.State != kernel.Interrupted {
 			continue
 		}
@@ -73,13 +75,13 @@ func (d *Diagnoser) handlerStretch(fired model.Event, x kernel.Expiry, in query.
 }
 
 // lateTimer tells of the delay that came before a wakeup, when a timer made it.
-func (d *Diagnoser) lateTimer(in query.Subject) []string {
-	waker, _ := d.Schedule.WakerAt(in.StartRow)
+func (w *Walker) lateTimer(in query.Subject) []string {
+	waker, _ := w.Schedule.WakerAt(in.StartRow)
 	if waker.Timer == "" {
 		return nil
 	}
-	if x, _ := d.Delays.Timers.At(waker.TimerRow); x.Late > 0 {
-		return []string{"before that, the timer that woke it ran " + d.Clock.Duration(x.Late) + " late"}
+	if x, _ := w.Delays.Timers.At(waker.TimerRow); x.Late > 0 {
+		return []string{"before that, the timer that woke it ran " + w.Clock.Duration(x.Late) + " late"}
 	}
 	return nil
 }

@@ -43,11 +43,11 @@ type (
 var ErrUnsupported = tables.ErrUnsupported
 
 // An Analyzer answers queries on one trace. It keeps recent work, and is safe for concurrent use.
-type Analyzer struct{ engine *account.Diagnoser }
+type Analyzer struct{ engine *account.Walker }
 
 // New returns an Analyzer. It does little until it is asked something.
 func New(trace *model.Trace) *Analyzer {
-	return &Analyzer{&account.Diagnoser{Source: tables.New(trace)}}
+	return &Analyzer{account.New(tables.New(trace))}
 }
 
 // Run answers a query. An error is the query's fault, unless it wraps ErrUnsupported or ctx's error.

@@ -16,7 +16,7 @@ func TestEachMethodReachesTheEngine(t *testing.T) {
 	Must(t, err)
 	path, err := a.Path(t.Context(), spans.Worst(0))
 	Must(t, err)
-	Equal(t, "the pieces of the path", len(path.Pieces), 3)
+	Equal(t, "the pieces of the path", len(path.Stretches), 3)
 
 	compared, err := a.Compare(t.Context(), analysis.New(Parse(t, "0 0 1 print buf=B|1|job; 35 0 1 print buf=E")), spans.Query)
 	Must(t, err)

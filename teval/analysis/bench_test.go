@@ -27,9 +27,9 @@ func BenchmarkOverview(b *testing.B) {
 	events := 0
 	for b.Loop() {
 		a := tables.New(openBench(b))
-		_, err := a.Survey(b.Context(), nil, nil, Diagnoser(a).Needs()...)
+		_, err := a.Survey(b.Context(), nil, nil, Walker(a).Needs()...)
 		Must(b, err)
-		_, err = findings.Find(b.Context(), Diagnoser(a), findings.Options{Window: query.Always})
+		_, err = findings.Find(b.Context(), Walker(a), findings.Options{Window: query.Always})
 		Must(b, err)
 		events += a.Trace.Len()
 	}
@@ -39,7 +39,7 @@ func BenchmarkOverview(b *testing.B) {
 // BenchmarkRegroup gives each table new keys and sorts its rows, as the explorer does once the table is built.
 func BenchmarkRegroup(b *testing.B) {
 	a := tables.New(openBench(b))
-	summaries, err := a.Survey(b.Context(), nil, nil, Diagnoser(a).Needs()...)
+	summaries, err := a.Survey(b.Context(), nil, nil, Walker(a).Needs()...)
 	Must(b, err)
 	for _, s := range summaries {
 		for _, keys := range [][]string{nil, {"cpu", "comm"}} {
@@ -76,11 +76,11 @@ func BenchmarkTable(b *testing.B) {
 // BenchmarkFindings is what findings add to the overview, whose survey has built the indexes that they read.
 func BenchmarkFindings(b *testing.B) {
 	a := tables.New(openBench(b))
-	_, err := a.Survey(b.Context(), nil, nil, Diagnoser(a).Needs()...)
+	_, err := a.Survey(b.Context(), nil, nil, Walker(a).Needs()...)
 	Must(b, err)
 	b.ReportAllocs()
 	for b.Loop() {
-		_, err = findings.Find(b.Context(), Diagnoser(a), findings.Options{Window: query.Always})
+		_, err = findings.Find(b.Context(), Walker(a), findings.Options{Window: query.Always})
 		Must(b, err)
 	}
 }

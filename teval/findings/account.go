@@ -2,7 +2,6 @@ package findings
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"tracetui/model"
@@ -24,9 +23,9 @@ const (
 	activities
 )
 
-func activityOf(p account.Piece) activity {
+func activityOf(p account.Stretch) activity {
 	switch {
-	case p.Detail == account.InStall:
+	case p.Kind == account.InStall:
 		return inMemory
 	case p.State == kernel.Running:
 		return working
@@ -42,8 +41,8 @@ func activityOf(p account.Piece) activity {
 
 // A share is the time that went to one cause.
 type share struct {
-	// Piece is the longest of its pieces.
-	account.Piece
+	// Stretch is the longest of its pieces.
+	account.Stretch
 	time   int64
 	pieces int
 }
@@ -90,7 +89,7 @@ func (l *link) causes(a activity) (shares []*share) {
 // top returns the largest share of an activity, which must have taken some time.
 func (l *link) top(a activity) *share { return l.causes(a)[0] }
 
-func (l *link) add(a activity, p account.Piece) {
+func (l *link) add(a activity, p account.Stretch) {
 	if p.Duration() <= 0 {
 		return
 	}
@@ -101,11 +100,11 @@ func (l *link) add(a activity, p account.Piece) {
 	}
 	s := l.shares[key]
 	if s == nil {
-		s = &share{Piece: p}
+		s = &share{Stretch: p}
 		l.shares[key] = s
 	}
 	if p.Duration() > s.Duration() {
-		s.Piece = p
+		s.Stretch = p
 	}
 	s.time += p.Duration()
 	s.pieces++
@@ -116,14 +115,9 @@ func (l *link) add(a activity, p account.Piece) {
 type ledger struct {
 	// links starts with the victim's.
 	links []*link
-	// stepsLeft ends an ledger of a very long symptom early. Its beginning then stands for it all.
-	stepsLeft int
 }
 
-const (
-	maxAccountSteps = 20_000
-	maxChain        = 64
-)
+const maxAccountSteps = 20_000
 
 func (a *ledger) link(thread model.Thread) *link {
 	for _, l := range a.links {
@@ -159,41 +153,23 @@ func (a *ledger) chain(last *link) (threads []model.Thread) {
 }
 
 func (s *search) accountFor(v *victim, at symptom) *ledger {
-	a := &ledger{stepsLeft: maxAccountSteps}
+	a := &ledger{}
 	own := a.link(v.thread)
-	switch {
-	case at.form == timerlatSample || at.form == noiseSample:
-		for _, p := range s.tracerPieces(v, at) {
-			own.add(activityOf(p), p)
-		}
-	case at.form.isStay() || at.form.isMarked() && !at.async:
-		s.follow(a, own, at.start, at.stop, math.MaxInt, 0)
+	if at.form != timerlatSample && at.form != noiseSample && !at.form.isStay() && (!at.form.isMarked() || at.async) {
+		return a
 	}
-	s.steps += maxAccountSteps - a.stepsLeft + 1
+	walked := s.Walk(s.ctx, s.subjectOf(&verdict{symptom: at, victim: v}))
+	for _, wait := range walked.Waits {
+		if waker := a.link(wait.For); wait.Sleep.Duration() > waker.waited && waker != own {
+			waker.waiter, waker.waited = a.link(wait.Sleep.Thread), wait.Sleep.Duration()
+		}
+	}
+	for _, p := range walked.Stretches {
+		if at.form == noiseSample {
+			p.Thread, p.State = v.thread, kernel.Preempted
+		}
+		a.link(p.Thread).add(activityOf(p), p)
+	}
+	s.steps += len(walked.Stretches) + 1
 	return a
-}
-
-// follow replaces each sleep by what its waker did meanwhile. It takes only
-// wakeups from before the one that led here, so it cannot go round in a circle.
-func (s *search) follow(a *ledger, l *link, from, to int64, beforeRow, depth int) {
-	for p := range s.ThreadPieces(l.thread, from, to) {
-		if a.stepsLeft == 0 {
-			return
-		}
-		a.stepsLeft--
-		if !p.State.Asleep() || !s.Schedule.IsTask(p.By) || p.By == l.thread || p.StopRow >= beforeRow || depth == maxChain {
-			l.add(activityOf(p), p)
-			continue
-		}
-		waker := a.link(p.By)
-		if p.Duration() > waker.waited && waker != a.own() {
-			waker.waiter, waker.waited = l, p.Duration()
-		}
-		// What a thread's parent did before the fork is not what the sleeper was waiting for.
-		born, _ := s.Schedule.Life(p.By)
-		before := p
-		before.Stretch = p.Within(p.Start, max(born, p.Start))
-		waker.add(unborn, before)
-		s.follow(a, waker, before.Stop, p.Stop, p.StopRow, depth+1)
-	}
 }

@@ -15,7 +15,7 @@ const (
 )
 
 // against keeps the incidents that a baseline lacks or has in a milder form, and adds the marked work that got slower throughout.
-func (s *search) against(baseline *account.Diagnoser, incidents []*incident) ([]*incident, error) {
+func (s *search) against(baseline *account.Walker, incidents []*incident) ([]*incident, error) {
 	base := newSearch(s.ctx, baseline, query.Always)
 	known, err := base.incidents()
 	if err != nil {

@@ -129,7 +129,7 @@ func (s *search) nameIdlest(v *verdict) {
 		if slices.Contains(v.cpus, cpu) || !s.seemsIdle(cpu, v.symptom) {
 			continue
 		}
-		if idle := s.IdleTime(cpu, v.start, v.stop); idle > most {
+		if idle := s.Schedule.IdleTime(cpu, v.start, v.stop); idle > most {
 			idlest, most = cpu, idle
 		}
 	}

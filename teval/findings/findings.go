@@ -72,12 +72,12 @@ type Options struct {
 	// Window keeps the occurrences that overlap it. Habits are always those of the whole trace.
 	Window query.Window
 	// Baseline, if set, keeps what is new or worse than in that trace.
-	Baseline *account.Diagnoser
+	Baseline *account.Walker
 }
 
 // A search is one call of Find.
 type search struct {
-	*account.Diagnoser
+	*account.Walker
 	ctx      context.Context
 	from, to int64
 	end      int64
@@ -92,7 +92,7 @@ type search struct {
 }
 
 // Find returns the findings, best first. A clock of ticks gives none, as harm is judged in seconds.
-func Find(ctx context.Context, d *account.Diagnoser, options Options) ([]Finding, error) {
+func Find(ctx context.Context, d *account.Walker, options Options) ([]Finding, error) {
 	s := newSearch(ctx, d, options.Window)
 	incidents, err := s.incidents()
 	if err == nil && options.Baseline != nil {
@@ -108,9 +108,9 @@ func Find(ctx context.Context, d *account.Diagnoser, options Options) ([]Finding
 	return found, nil
 }
 
-func newSearch(ctx context.Context, d *account.Diagnoser, window query.Window) *search {
+func newSearch(ctx context.Context, d *account.Walker, window query.Window) *search {
 	return &search{
-		Diagnoser:       d,
+		Walker:          d,
 		ctx:             ctx,
 		from:            window.From,
 		to:              window.To,
@@ -125,7 +125,7 @@ func (s *search) incidents() ([]*incident, error) {
 	if s.Trace.Info().Ticks {
 		return nil, nil
 	}
-	err := scan.Run(s.ctx, s.Trace, s.Needs()...)
+	err := s.PrepareAccounts(s.ctx)
 	if err == nil {
 		err = s.readIntervals()
 	}

@@ -25,9 +25,9 @@ func diagnosis(t *testing.T, a *tables.Source, window *query.Window, baseline *t
 	t.Helper()
 	options := findings.Options{Window: Query{Window: window}.Span()}
 	if baseline != nil {
-		options.Baseline = Diagnoser(baseline)
+		options.Baseline = Walker(baseline)
 	}
-	found, err := findings.Find(ctx, Diagnoser(a), options)
+	found, err := findings.Find(ctx, Walker(a), options)
 	Must(t, err)
 	return found
 }
@@ -220,7 +220,7 @@ func TestALongReclaimIsAFinding(t *testing.T) {
 func TestFindingCanBeCancelled(t *testing.T) {
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
-	_, err := findings.Find(cancelled, Diagnoser(planted(t, "once.dat")), findings.Options{Window: query.Always})
+	_, err := findings.Find(cancelled, Walker(planted(t, "once.dat")), findings.Options{Window: query.Always})
 	Equal(t, "it is cancelled", errors.Is(err, context.Canceled), true)
 }
 

@@ -93,7 +93,7 @@ func (q *inquiry) lateBehind(held kernel.Stretch, inSoftIRQ bool) *verdict {
 		v.culprit = Party{Name: held.Name}
 		v.cause = "the interrupt " + held.Name + " held " + cpu
 		if isTick(held.Name) {
-			q.lookInsideTicks(v, &share{Piece: account.Piece{Stretch: held}, time: q.loss, pieces: 1})
+			q.lookInsideTicks(v, &share{Stretch: account.Stretch{Stretch: held}, time: q.loss, pieces: 1})
 		}
 	case kernel.Running:
 		v.culprit = q.party(held.Thread, held.Stop)

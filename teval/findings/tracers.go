@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"tracetui/model"
-	"tracetui/teval/account"
 	"tracetui/teval/kernel"
 )
 
@@ -71,14 +70,4 @@ func (s *search) probe(thread model.Thread) *victim {
 	v := s.victimOf(thread)
 	v.isProbe = true
 	return v
-}
-
-// tracerPieces splits a sample by the tracer's own events.
-func (s *search) tracerPieces(v *victim, at symptom) []account.Piece {
-	e := s.Trace.Event(int(at.row))
-	if at.form == timerlatSample {
-		return s.SamplePieces(e)
-	}
-	lost := kernel.Stretch{Start: at.start, Stop: at.stop, State: kernel.Preempted, Thread: v.thread, CPU: e.CPU()}
-	return []account.Piece{{Stretch: lost, Cause: s.Delays.Noise.Name(e), By: s.Delays.Noise.Thread(e)}}
 }

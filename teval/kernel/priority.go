@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"tracetui/model"
+	"tracetui/teval/scan"
 )
 
 // A seenPriority is the one kernel priority that some events agree on, plus priorityShift.
@@ -70,4 +71,27 @@ func (s *Schedule) PolicyAt(thread model.Thread, ts int64) string {
 		return Policy(priority)
 	}
 	return ""
+}
+
+// PriorityOr is Priority, with a value for when that is unknown.
+func (s *Schedule) PriorityOr(thread model.Thread, ts, unknown int64) int64 {
+	if priority, known := s.Priority(thread, ts); known {
+		return priority
+	}
+	return unknown
+}
+
+// LentTo returns the thread to which a sleeper lent its priority on its way to sleep. That one has its lock.
+func (s *Schedule) LentTo(sleep Stretch) model.Thread {
+	const onItsWay = 1_000_000
+	boosts := scan.Types(s.trace, "sched_pi_setprio")
+	pids := scan.FieldOf(boosts, "pid")
+	owner := model.NoThread
+	for e := range s.trace.EventsOf(boosts, s.trace.Search(sleep.Start-onItsWay), sleep.StartRow) {
+		pid, _ := pids.Int(e)
+		if boosted := s.trace.ThreadAt(int(pid), e); e.Thread() == sleep.Thread && boosted != sleep.Thread {
+			owner = boosted
+		}
+	}
+	return owner
 }

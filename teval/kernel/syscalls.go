@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"tracetui/internal/linux"
 	"tracetui/model"
@@ -23,6 +24,8 @@ type Syscalls struct {
 	number scan.Field
 	names  map[int64]string
 	byType map[*model.Type]call // for per-call events
+	// usesGlibc tells the C library, for a wait on a lock that never ends and so has no unlock to be known by.
+	usesGlibc func() bool
 }
 
 type call struct {
@@ -43,6 +46,7 @@ func newSyscalls(trace *model.Trace) *Syscalls {
 		s.number = scan.FieldOf(both, "__syscall_nr", "nr")
 	}
 	s.Calls = scan.NewIndex(trace, s.startPairing)
+	s.usesGlibc = sync.OnceValue(s.showsGlibc)
 	return s
 }
 

@@ -39,3 +39,33 @@ func RoleOf(name string) Role {
 	}
 	return Program
 }
+
+// IsInterruptThread reports whether a thread runs the handler of a device. Only its interrupt gives it work.
+func IsInterruptThread(name string) bool { return strings.HasPrefix(name, "irq/") }
+
+// IsWorker reports whether a background thread does work that programs gave it.
+func IsWorker(name string) bool {
+	return strings.HasPrefix(name, "kworker/") || strings.HasPrefix(name, "jbd2/")
+}
+
+// IsTimerInterrupt reports whether an interrupt is the one that runs timers.
+func IsTimerInterrupt(name string) bool {
+	return strings.Contains(strings.ToLower(name), "timer") || name == "twd"
+}
+
+// IsUnnamedInterrupt reports whether a waker's name says only that there was an interrupt.
+func IsUnnamedInterrupt(name string) bool {
+	return name == "hardirq" || name == "softirq" || name == "interrupt"
+}
+
+// Family is a thread's name less its numbers, which is the same for all the threads of a pool.
+func Family(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return r
+	}, name)
+}
+
+func isStopper(name string) bool { return strings.HasPrefix(name, "migration/") }

@@ -44,6 +44,8 @@ func (s *Schedule) actorAt(e model.Event) Waker {
 	}
 	flags, flagged := flagsField.Int(e)
 	interrupted := flags&(inHardIRQ|inSoftIRQ|inNMI) != 0 || idleMeansInterrupt && s.trace.IsIdle(w.Thread)
+	// Where no flags tell, the waking of an interrupt's thread does.
+	interrupted = interrupted || !flagged && s.IsWakeup(e) && IsInterruptThread(s.name.Text(e))
 	if flagged && !interrupted {
 		w.Name = s.trace.Name(w.Thread, row)
 		return w
@@ -105,4 +107,10 @@ func (s *Schedule) DoubtedWakers() []string {
 		return []string{"this trace has no flags column, so a waker may be only the thread that an unrecorded interrupt landed on"}
 	}
 	return nil
+}
+
+// InSameContext reports whether two events that follow each other closely are the work of one thread or interrupt.
+func (s *Schedule) InSameContext(first, second model.Event) bool {
+	x, y := s.actorAt(first), s.actorAt(second)
+	return first.CPU() == second.CPU() && (x.Thread == y.Thread || !s.IsTask(x.Thread) && !s.IsTask(y.Thread))
 }

@@ -98,6 +98,8 @@ type Subject struct {
 	CPU    int // -1 if unknown
 	// OfCPU is set when it belongs to the CPU, and not to the thread.
 	OfCPU bool
+	// Overdue is set when it starts in a sleep, at the time that its thread should have been woken.
+	Overdue bool
 	// StartRow and StopRow are the events at its ends, or -1.
 	StartRow, StopRow int
 	// Name says what it is, for sentences. It may be empty.

@@ -46,6 +46,7 @@ func (s *Scope) CPUOf(in *Instance) int {
 func (s Scope) Subject(in *Instance) Subject {
 	return Subject{
 		Start: in.Start, Stop: in.Stop, Value: s.valueOf(in), Thread: in.Thread, CPU: s.CPUOf(in),
+		Overdue:  s.Set.Overdue != nil && s.Set.Overdue(in),
 		OfCPU:    s.Set.OfCPU != nil && s.Set.OfCPU(in),
 		StartRow: int(in.StartRow), StopRow: int(in.StopRow), Aside: s.Set.Aside,
 	}

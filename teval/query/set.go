@@ -55,6 +55,8 @@ type Ownership struct {
 	// OfCPU, if set, picks the instances that belong to a CPU and not to a thread.
 	OfCPU func(*Instance) bool
 	CPU   func(*Instance) int // the stop event's by default
+	// Overdue, if set, picks the instances that are Subject.Overdue.
+	Overdue func(*Instance) bool
 	// Aside is a note for every explanation of an instance.
 	Aside string
 }

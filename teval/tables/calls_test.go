@@ -128,7 +128,7 @@ func TestACallAcrossAnExecHasOneName(t *testing.T) {
 	a := Scripted(t, "0 0 0 switch R 1 next_comm=sh;"+graph("1 > execve 0")+"5 0 1 task_rename pid=1 oldcomm=sh newcomm=ls; 6 0 1 sched_process_exec pid=1 old_pid=1;"+
 		graph("9 < execve 0")+"10 0 1 switch S 0 prev_comm=ls")
 	r := Run(t, a, Query{Table: "functions", By: by("comm")})
-	x, err := Diagnoser(a).Explain(ctx, r.Worst(0))
+	x, err := Walker(a).Explain(ctx, r.Worst(0))
 	Must(t, err)
 	if r.RowName(0) != "ls" || !strings.HasPrefix(x.Sentence, "ls ") {
 		t.Errorf("the row is %q, and the sentence %q", r.RowName(0), x.Sentence)

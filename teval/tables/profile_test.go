@@ -200,7 +200,7 @@ func TestRunningIsSplitBySamples(t *testing.T) {
 
 	var inFunction, running float64
 	for call := range calls.All() {
-		x, err := Diagnoser(a).Explain(ctx, call)
+		x, err := Walker(a).Explain(ctx, call)
 		Must(t, err)
 		total := int64(0)
 		for _, part := range x.Parts {

@@ -123,7 +123,7 @@ func TestRankAndTail(t *testing.T) {
 				total += in.Value
 			}
 		}
-		x, err := Diagnoser(a).ExplainTail(ctx, tail, typical)
+		x, err := Walker(a).ExplainTail(ctx, tail, typical)
 		Must(t, err)
 		var explained [2]int64
 		for _, part := range x.Parts {

@@ -32,7 +32,7 @@ func Analyse(t T, trace *model.Trace) {
 		_, err := c.a.Summarize(c.ctx, table.Name, nil)
 		c.must(table.Name, err)
 	}
-	_, err := findings.Find(c.ctx, Diagnoser(c.a), findings.Options{Window: query.Always})
+	_, err := findings.Find(c.ctx, Walker(c.a), findings.Options{Window: query.Always})
 	c.must("findings", err)
 	if n := trace.Len(); n > 0 {
 		pair := query.Pair{Start: trace.Event(0).Type().Name(), Stop: trace.Event(n - 1).Type().Name(), Keys: []string{"common_pid"}}
@@ -85,14 +85,14 @@ func (c checker) show(rows sheet.Sheet) {
 	}
 }
 
-// Diagnoser explains the instances of a source.
-func Diagnoser(a *tables.Source) *account.Diagnoser { return &account.Diagnoser{Source: a} }
+// Walker explains the instances of a source.
+func Walker(a *tables.Source) *account.Walker { return account.New(a) }
 
 // Explain checks that an instance's parts add up to it, and that its path tiles it.
 func Explain(t T, a *tables.Source, in query.Subject) (*account.Explanation, *account.Path) {
 	t.Helper()
 	c := checker{t, a, context.Background()}
-	x, err := Diagnoser(a).Explain(c.ctx, in)
+	x, err := Walker(a).Explain(c.ctx, in)
 	c.must("explain", err)
 	left := in.Stop - in.Start
 	for _, part := range x.Parts {
@@ -103,10 +103,10 @@ func Explain(t T, a *tables.Source, in query.Subject) (*account.Explanation, *ac
 	if left != 0 {
 		t.Fatalf("the parts of %+v leave out %d: %+v", in, left, x.Parts)
 	}
-	path, err := Diagnoser(a).Path(c.ctx, in)
+	path, err := Walker(a).Path(c.ctx, in)
 	c.must("path", err)
 	at := in.Start
-	for _, piece := range path.Pieces {
+	for _, piece := range path.Stretches {
 		if piece.Start != at || piece.Stop <= at {
 			t.Fatalf("the path of %+v goes from %d to %+v", in, at, piece)
 		}

@@ -37,7 +37,7 @@ func writeChrome(ctx context.Context, w io.Writer, r *view.Report, options Optio
 	if err != nil {
 		return err
 	}
-	return chrome.Write(ctx, w, r.Session.Diagnoser.Source, selection, options.appendString)
+	return chrome.Write(ctx, w, r.Session.Walker.Source, selection, options.appendString)
 }
 
 // selectTimeline takes the threads and CPUs that a view names, or the threads of a table's instances, or else all.

@@ -57,7 +57,7 @@ func (s *timelineScreen) goToWaker(under kernel.Stretch) {
 	states := &lanes.Lane{Stretches: session.Schedule.ThreadLane(cmp.Or(s.lane().Track.Thread, under.Thread))}
 	stretch, found := states.At(s.cursor)
 	for steps := 0; found && steps < mostSteps; steps++ {
-		if _, woken := session.Schedule.WakerOf(stretch); woken {
+		if _, woken := session.WakerOf(stretch); woken {
 			s.app.goToWaker(stretch, s)
 			return
 		}
@@ -67,7 +67,7 @@ func (s *timelineScreen) goToWaker(under kernel.Stretch) {
 }
 
 func (a *app) goToWaker(stretch kernel.Stretch, from *timelineScreen) {
-	if waker, woken := a.session.Schedule.WakerOf(stretch); woken {
+	if waker, woken := a.session.WakerOf(stretch); woken {
 		a.goToActor(waker, stretch, from)
 	} else {
 		a.warn("no wakeup of this thread was recorded")
@@ -129,23 +129,11 @@ func (a *app) requesterCommand(in query.Subject) keys.Command {
 			if err := a.session.Prepare(j.ctx); err != nil {
 				return func() { a.warn(err.Error()) }
 			}
-			actor, found := a.actorOf(in, stretch)
+			actor, found := a.session.ActorOf(in)
 			if !found {
 				return func() { a.warn("the trace does not say who caused this") }
 			}
 			return func() { a.goToActor(actor, stretch, nil) }
 		})
 	})
-}
-
-// actorOf tries a request, and then a wakeup at either end.
-func (a *app) actorOf(in query.Subject, stretch kernel.Stretch) (kernel.Waker, bool) {
-	if cause, found := a.session.Schedule.OriginBetween(in.StartRow, in.StopRow); found {
-		return cause.Waker, true
-	}
-	if waker, woken := a.session.Schedule.WakerOf(stretch); woken {
-		return waker, true
-	}
-	stretch.State = kernel.Sleeping
-	return a.session.Schedule.WakerOf(stretch)
 }

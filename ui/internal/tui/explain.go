@@ -214,7 +214,7 @@ func (s *explainScreen) commands() []keys.Command {
 	onTimeline := func() {
 		t := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &subject, family: s.family, zoomed: true}
 		if p := part.Longest; found {
-			// In a tail, the part's longest piece may lie in another instance.
+			// In a tail, the part's longest stretch may lie in another instance.
 			if p.Start < subject.Start || p.Stop > subject.Stop || p.Thread != subject.Thread && !subject.OfCPU {
 				elsewhere := stretchOf(p.Thread, p.CPU, p.Start, p.Stop)
 				t.subject, t.family = &elsewhere, query.Query{}

@@ -153,14 +153,14 @@ func (s *timelineScreen) begin(asked askedFor) {
 }
 
 func (s *timelineScreen) light(path *account.Path) {
-	pieces := map[model.Thread][]kernel.Stretch{}
-	for _, p := range path.Pieces {
-		pieces[p.Thread] = append(pieces[p.Thread], p.Stretch)
+	stretches := map[model.Thread][]kernel.Stretch{}
+	for _, p := range path.Stretches {
+		stretches[p.Thread] = append(stretches[p.Thread], p.Stretch)
 	}
 	s.lit = map[*lanes.Track]*lanes.Lane{}
 	for _, t := range path.Threads {
 		if track := s.tracks.ByThread[t.Thread]; track != nil && !path.Subject.OfCPU {
-			s.lit[track] = &lanes.Lane{Kind: lanes.OfThread, Track: track, Stretches: lanes.FromStretches(pieces[t.Thread])}
+			s.lit[track] = &lanes.Lane{Kind: lanes.OfThread, Track: track, Stretches: lanes.FromStretches(stretches[t.Thread])}
 		}
 	}
 	// Of a long chain, the threads with most time on it are pinned, still in their order.
@@ -172,10 +172,10 @@ func (s *timelineScreen) light(path *account.Path) {
 	}
 }
 
-// followPath puts the cursor on the path's longest piece.
+// followPath puts the cursor on the path's longest stretch.
 func (s *timelineScreen) followPath() {
-	if pieces := s.report.Path.Pieces; len(pieces) > 0 {
-		longest := slices.MaxFunc(pieces, func(x, y account.Piece) int { return cmp.Compare(x.Duration(), y.Duration()) })
+	if stretches := s.report.Path.Stretches; len(stretches) > 0 {
+		longest := slices.MaxFunc(stretches, func(x, y account.Stretch) int { return cmp.Compare(x.Duration(), y.Duration()) })
 		s.cursor = longest.Start + longest.Duration()/2
 		s.arrange(s.tracks.ByThread[longest.Thread])
 	}

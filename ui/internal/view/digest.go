@@ -17,10 +17,10 @@ func (r *Report) Digest() *Report {
 		digest.Sheet = sheet.Sheet{}
 	case r.Path != nil && r.View.Sort == nil && r.View.Limit == 0:
 		folded := *r.Path
-		folded.Pieces = foldTicks(r.Path)
-		digest.Sheet = folded.Sheet(r.Session.Diagnoser.Source)
-		if count := len(r.Path.Pieces) - len(folded.Pieces); count > 0 {
-			note := "brief interrupts are folded into the lines around them; CSV and JSON have all " + units.Plural(len(r.Path.Pieces), "piece")
+		folded.Stretches = foldTicks(r.Path)
+		digest.Sheet = folded.Sheet(r.Session.Walker.Source)
+		if count := len(r.Path.Stretches) - len(folded.Stretches); count > 0 {
+			note := "brief interrupts are folded into the lines around them; CSV and JSON have all " + units.Plural(len(r.Path.Stretches), "row")
 			digest.Closing = slices.Concat([]string{note}, r.Closing)
 		}
 	}
@@ -28,21 +28,21 @@ func (r *Report) Digest() *Report {
 }
 
 // foldTicks joins what brief interrupts cut apart: a thread's run, or its wait for a CPU.
-func foldTicks(path *account.Path) (folded []account.Piece) {
+func foldTicks(path *account.Path) (folded []account.Stretch) {
 	const longestTick = 1_000_000
 	whole := path.Subject.Stop - path.Subject.Start
 	brief := min(longestTick, whole/100)
 	var interrupted int64
-	for _, p := range path.Pieces {
+	for _, p := range path.Stretches {
 		if p.State == kernel.Interrupted {
 			interrupted += p.Duration()
 		}
 	}
 	// In a storm the interrupts are what the path is about.
 	if interrupted > whole/10 {
-		return path.Pieces
+		return path.Stretches
 	}
-	for _, p := range path.Pieces {
+	for _, p := range path.Stretches {
 		if len(folded) == 0 {
 			folded = append(folded, p)
 			continue

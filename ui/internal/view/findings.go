@@ -22,7 +22,7 @@ const FindingsOrder = "the most harmful first"
 
 // FindingsIn returns the findings in a window, which may be nil. With a baseline, they are what is new or worse.
 func (s *Session) FindingsIn(ctx context.Context, window *query.Window) ([]findings.Finding, error) {
-	return findings.Find(ctx, s.Diagnoser, findings.Options{Window: query.Query{Window: window}.Span(), Baseline: s.Baseline})
+	return findings.Find(ctx, s.Walker, findings.Options{Window: query.Query{Window: window}.Span(), Baseline: s.Baseline})
 }
 
 // Evidence is the timeline that shows a finding: its worst occurrence with a margin, and the threads and CPUs involved.

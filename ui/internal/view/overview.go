@@ -17,7 +17,7 @@ const crowdedTrace = 10_000
 // Survey sums up every table, at the collector's best pace. The same pass builds what findings will read.
 func (s *Session) Survey(ctx context.Context, window *query.Window, ready func(query.Summary)) ([]query.Summary, error) {
 	defer s.paceForThreads()()
-	return s.Diagnoser.Survey(ctx, window, ready, s.Needs()...)
+	return s.Walker.Survey(ctx, window, ready, s.Needs()...)
 }
 
 func (s *Session) paceForThreads() (resume func()) {
@@ -47,7 +47,7 @@ func SummarySheet(tables []query.Table, summaries []*query.Summary) sheet.Sheet 
 
 func (s *Session) overview(ctx context.Context, r *Report) error {
 	defer s.paceForThreads()()
-	surveyed, err := s.Diagnoser.Survey(ctx, r.View.Query.Window, nil, s.Needs()...)
+	surveyed, err := s.Walker.Survey(ctx, r.View.Query.Window, nil, s.Needs()...)
 	if err != nil {
 		return err
 	}

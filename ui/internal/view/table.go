@@ -159,13 +159,13 @@ func (s *Session) Investigate(ctx context.Context, r *Report, in query.Subject) 
 	}
 	path, err := s.Path(ctx, in)
 	if err == nil {
-		r.Path, r.Sheet, r.Closing = path, path.Sheet(s.Diagnoser.Source), append(slices.Clone(path.Notes), path.Sentence)
+		r.Path, r.Sheet, r.Closing = path, path.Sheet(s.Walker.Source), append(slices.Clone(path.Notes), path.Sentence)
 	}
 	return err
 }
 
 func (r *Report) explained(x *account.Explanation) {
-	r.Explanation, r.Sheet, r.Closing = x, x.Sheet(r.Session.Diagnoser.Source), append(slices.Clone(x.Notes), x.Sentence)
+	r.Explanation, r.Sheet, r.Closing = x, x.Sheet(r.Session.Walker.Source), append(slices.Clone(x.Notes), x.Sentence)
 	r.Bar = func(id int) float64 { return float64(x.Parts[id].Duration) / float64(x.Total) }
 }
 

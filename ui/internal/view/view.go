@@ -100,15 +100,15 @@ func (s Source) Inputs() (inputs []os.FileInfo) {
 // A Session is a loaded trace, and perhaps a baseline to compare it with.
 type Session struct {
 	Source Source
-	*account.Diagnoser
-	Baseline *account.Diagnoser
+	*account.Walker
+	Baseline *account.Walker
 	Info     model.Info
 	samples  atomic.Pointer[map[model.Thread]kernel.Lane]
 }
 
 // WithoutBaseline returns a session of the same trace that compares nothing.
 func (s *Session) WithoutBaseline() *Session {
-	alone := &Session{Source: s.Source, Diagnoser: s.Diagnoser, Info: s.Info}
+	alone := &Session{Source: s.Source, Walker: s.Walker, Info: s.Info}
 	alone.Source.Baseline = ""
 	return alone
 }
@@ -121,7 +121,7 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Source: source, Diagnoser: &account.Diagnoser{Source: tables.New(trace)}, Info: trace.Info()}
+	s := &Session{Source: source, Walker: account.New(tables.New(trace)), Info: trace.Info()}
 	if trace.Len() > bigTrace {
 		memory.Economize()
 	}
@@ -130,7 +130,7 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.Baseline = &account.Diagnoser{Source: tables.New(trace)}
+		s.Baseline = account.New(tables.New(trace))
 	}
 	return s, nil
 }

@@ -9,57 +9,53 @@ import (
 	"tracetui/teval/query"
 )
 
-// What the pieces of a timerlat sample give as their cause, where no noise event names one.
-const (
-	lacksNoise  = "not recorded: add the osnoise events"
-	betweenRuns = "the switch, and the tracer's own work"
-)
-
-// tracerPieces tiles an instance of timerlat or osnoise, and returns nil for any other.
-func (d *Diagnoser) tracerPieces(in query.Subject) []Piece {
+// tracerStretches tiles an instance of timerlat or osnoise, and returns nil for any other.
+func (w *Walker) tracerStretches(in query.Subject) []Stretch {
 	if in.StopRow == query.NoRow || in.StartRow != in.StopRow || in.Start == in.Stop {
 		return nil
 	}
-	noise, e := d.Delays.Noise, d.Trace.Event(in.StopRow)
+	noise, e := w.Delays.Noise, w.Trace.Event(in.StopRow)
 	switch {
-	case noise.IsSample(e) && (noise.Sources != nil || !d.hasSwitches() || noise.Context(e) == kernel.IRQContext):
-		return d.SamplePieces(e)
+	case noise.IsSample(e) && (noise.Sources != nil || !w.hasSwitches() || noise.Context(e) == kernel.IRQContext):
+		return w.sampleStretches(e)
 	case noise.IsSource(e):
 		whole := kernel.Stretch{Start: in.Start, Stop: in.Stop, State: kernel.Running, Thread: e.Thread(), CPU: e.CPU(), StartRow: e.Row(), StopRow: e.Row()}
-		return []Piece{{Stretch: whole, Cause: noise.Name(e), By: noise.Thread(e)}}
+		return []Stretch{w.noiseOf(e, whole)}
 	}
 	return nil
 }
 
-// SamplePieces tiles a timerlat sample by the tracer's noise events, as rtla does.
+// sampleStretches tiles a timerlat sample by the tracer's noise events, as rtla does.
 //
 // Such an event is written when its source ends, and gives its time net of what interrupted it. So each
 // takes that much of the free time before its event, the innermost first, and its total is exact.
-func (d *Diagnoser) SamplePieces(sample model.Event) []Piece {
-	noise := d.Delays.Noise
+func (w *Walker) sampleStretches(sample model.Event) []Stretch {
+	noise := w.Delays.Noise
 	latency, _ := noise.Latency(sample)
 	whole := kernel.Stretch{
 		Start: sample.Time() - latency, Stop: sample.Time(), Thread: sample.Thread(), CPU: sample.CPU(), StartRow: query.NoRow, StopRow: query.NoRow,
 	}
 	free := []kernel.Stretch{whole}
-	var pieces []Piece
-	claim := func(p Piece, before, duration int64) {
+	var stretches []Stretch
+	claim := func(p Stretch, before, duration int64) {
 		var taken []kernel.Stretch
 		free, taken = takeBefore(free, before, duration)
 		for _, stretch := range taken {
-			stretch.State = p.State
+			stretch.State, stretch.Name = p.State, p.Name
 			p.Stretch = stretch
-			pieces = append(pieces, p)
+			stretches = append(stretches, p)
 		}
 	}
 	if irq, found := noise.IRQSampleOf(sample); found {
 		delay, _ := noise.Latency(irq)
-		claim(Piece{Stretch: kernel.Stretch{State: kernel.Sleeping}, Cause: timerDelay + d.holderName(irq)}, whole.Start+delay, delay)
+		late := Stretch{Kind: LateInterrupt, Cause: timerDelay + w.holderName(irq), By: irq.Thread()}
+		late.State, late.Name = kernel.Sleeping, w.holderName(irq)
+		claim(late, whole.Start+delay, delay)
 	}
 	for _, source := range noise.SourcesIn(whole.CPU, whole.Start, sample.Row()) {
 		duration, _ := noise.Duration(source)
-		p := Piece{Stretch: kernel.Stretch{State: kernel.Runnable}, Cause: noise.Name(source), By: noise.Thread(source)}
-		if noise.Kind(source) == kernel.ThreadNoise && d.Trace.IsIdle(p.By) {
+		p := w.noiseOf(source, kernel.Stretch{State: kernel.Runnable})
+		if p.Kind == IdleCPU {
 			p.Cause = "idle"
 		}
 		claim(p, source.Time(), duration)
@@ -69,15 +65,27 @@ func (d *Diagnoser) SamplePieces(sample model.Event) []Piece {
 		rest = lacksNoise
 	}
 	for _, stretch := range free {
-		pieces = append(pieces, Piece{Stretch: stretch, Cause: rest})
+		stretches = append(stretches, Stretch{Stretch: stretch, Cause: rest})
 	}
-	slices.SortFunc(pieces, func(x, y Piece) int { return cmp.Compare(x.Start, y.Start) })
-	return pieces
+	slices.SortFunc(stretches, func(x, y Stretch) int { return cmp.Compare(x.Start, y.Start) })
+	return stretches
+}
+
+// noiseOf gives a stretch the cause that a noise event names.
+func (w *Walker) noiseOf(source model.Event, lost kernel.Stretch) Stretch {
+	s := Stretch{Stretch: lost, Kind: BehindThread, Cause: w.Delays.Noise.Name(source), By: w.Delays.Noise.Thread(source)}
+	switch {
+	case w.Delays.Noise.Kind(source) != kernel.ThreadNoise:
+		s.Kind = ByInterrupt
+	case w.Trace.IsIdle(s.By):
+		s.Kind = IdleCPU
+	}
+	return s
 }
 
 // holderName names the thread that an event interrupted.
-func (d *Diagnoser) holderName(e model.Event) string {
-	if d.Trace.IsIdle(e.Thread()) {
+func (w *Walker) holderName(e model.Event) string {
+	if w.Trace.IsIdle(e.Thread()) {
 		return "idle"
 	}
 	return e.Comm()

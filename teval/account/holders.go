@@ -1,0 +1,135 @@
+package account
+
+// No wakeup tells whom a thread waited for if it was never woken, or if it polled. Other evidence often does.
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"tracetui/model"
+	"tracetui/teval/kernel"
+)
+
+// Evidence says why a thread is taken for the one that another waited for.
+type Evidence uint8
+
+// The sorts of evidence.
+const (
+	NoEvidence      Evidence = iota
+	WasBoosted               // the sleeper lent it its priority
+	Exited                   // it usually wakes the sleeper, and exited
+	StoppedTogether          // it alone went to sleep for good at the same time
+	MadeSameCall             // it made the call that the other polled
+)
+
+// Awaited returns the thread that a whole sleep was most likely for, where that was a nap of a poll or the thread's last.
+func (w *Walker) Awaited(sleep kernel.Stretch) (model.Thread, Evidence) {
+	calls := w.Schedule.Syscalls
+	if poll, polls := calls.PollAround(calls.SleptIn(sleep)); polls {
+		return withEvidence(calls.Rival(sleep.Thread, poll), MadeSameCall)
+	}
+	if !sleep.State.Asleep() || !w.Schedule.IsFinal(sleep) {
+		return model.NoThread, NoEvidence
+	}
+	if owner := w.Schedule.LentTo(sleep); owner != model.NoThread {
+		return owner, WasBoosted
+	}
+	if waker := w.deadWaker(sleep); waker != model.NoThread {
+		return waker, Exited
+	}
+	if call := calls.SleptIn(sleep); call.Purpose != kernel.ForLock && (call.Name != "" || sleep.State == kernel.Blocked) {
+		return model.NoThread, NoEvidence
+	}
+	return withEvidence(w.stoppedWith(sleep), StoppedTogether)
+}
+
+func withEvidence(thread model.Thread, evidence Evidence) (model.Thread, Evidence) {
+	if thread == model.NoThread {
+		return thread, NoEvidence
+	}
+	return thread, evidence
+}
+
+// WakingThread returns the thread behind the end of a whole sleep, be it through an interrupt.
+func (w *Walker) WakingThread(sleep kernel.Stretch) model.Thread {
+	waker, _ := w.Schedule.WakerOf(sleep)
+	if waker.Thread == model.NoThread {
+		origin, _ := w.behind(Stretch{Stretch: sleep})
+		waker = origin.Waker
+	}
+	if waker.Thread == sleep.Thread || !w.Schedule.IsTask(waker.Thread) {
+		return model.NoThread
+	}
+	return waker.Thread
+}
+
+// deadWaker returns a thread that woke the sleeper again and again of late, and exited during its last sleep.
+func (w *Walker) deadWaker(final kernel.Stretch) model.Thread {
+	const recentStretches, leastWakeups = 32, 2
+	wakeups := map[model.Thread]int{}
+	last := w.Schedule.StretchIndex(final.Thread, final.Start)
+	for i := last - 1; i >= max(last-recentStretches, 0); i-- {
+		sleep := w.Schedule.Stretch(final.Thread, i)
+		if !sleep.State.Asleep() {
+			continue
+		}
+		waker := w.WakingThread(sleep)
+		wakeups[waker]++
+		death, died := w.Schedule.Death(waker)
+		if died && wakeups[waker] == leastWakeups && death < final.Start+final.Duration()/2 {
+			return waker
+		}
+	}
+	return model.NoThread
+}
+
+// stoppedWith returns the one thread of the sleeper's process that went to sleep for good at about the same time.
+func (w *Walker) stoppedWith(final kernel.Stretch) model.Thread {
+	const near, tooMany = 5_000_000, 64
+	all := w.finalSleeps()
+	first := sort.Search(len(all), func(i int) bool { return all[i].Start > final.Start-near })
+	end := sort.Search(len(all), func(i int) bool { return all[i].Start >= final.Start+near })
+	if end-first > tooMany {
+		return model.NoThread
+	}
+	process, _ := w.Trace.TGID(final.Thread)
+	var found []model.Thread
+	for _, sleep := range all[first:end] {
+		other, known := w.Trace.TGID(sleep.Thread)
+		isStranger := known && process != 0 && other != process
+		if sleep.Thread != final.Thread && !isStranger && w.mayHoldALock(sleep) {
+			found = append(found, sleep.Thread)
+		}
+	}
+	if len(found) != 1 {
+		return model.NoThread
+	}
+	return found[0]
+}
+
+// mayHoldALock passes over the kernel's threads, and those that had only just been woken by another, as a reader of its output is.
+func (w *Walker) mayHoldALock(final kernel.Stretch) bool {
+	if kernel.RoleOf(w.NameAt(final.Thread, final.Start)) != kernel.Program {
+		return false
+	}
+	if call := w.Schedule.Syscalls.SleptIn(final); call.Purpose == kernel.ForLock {
+		return true
+	}
+	for i := w.Schedule.StretchIndex(final.Thread, final.Start) - 1; i >= 0; i-- {
+		if before := w.Schedule.Stretch(final.Thread, i); before.State.Asleep() {
+			return w.WakingThread(before) == model.NoThread
+		}
+	}
+	return true
+}
+
+func (w *Walker) listFinalSleeps() (all []kernel.Stretch) {
+	for thread := range model.Thread(w.Trace.Threads()) {
+		if sleep, found := w.Schedule.FinalSleep(thread); found {
+			all = append(all, sleep)
+		}
+	}
+	slices.SortStableFunc(all, func(x, y kernel.Stretch) int { return cmp.Compare(x.Start, y.Start) })
+	return all
+}

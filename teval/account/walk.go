@@ -1,0 +1,136 @@
+package account
+
+import (
+	"context"
+	"iter"
+	"math"
+	"slices"
+
+	"tracetui/model"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+)
+
+// NoWait stands for the instance itself, where a wait is called for.
+const NoWait = -1
+
+// A Wait is a sleep that a walk replaced by what another thread did meanwhile.
+type Wait struct {
+	// Sleep is the sleeper's own stretch. Its Wait is the one that this is a part of.
+	Sleep Stretch
+	// For is the other thread, and Row the event with which it let the sleeper go on.
+	For model.Thread
+	Row int
+}
+
+// An Account is an instance with each sleep replaced by what the thread that it waited for did meanwhile, and so on.
+type Account struct {
+	Subject query.Subject
+	// Stretches tile the instance, in time order. A sleep that remains was ended by no thread.
+	Stretches []Stretch
+	// Waits come after those that they are parts of.
+	Waits []Wait
+}
+
+// Walk makes an instance's account. It takes time in proportion to the stretches and waits that it finds, however long the chains.
+func (w *Walker) Walk(ctx context.Context, in query.Subject) *Account {
+	a := &Account{Subject: in}
+	// ahead holds what is still to be followed, the earliest last.
+	ahead := pushed(nil, w.stretches(in), NoWait)
+	for len(ahead) > 0 && ctx.Err() == nil {
+		s := ahead[len(ahead)-1]
+		ahead = ahead[:len(ahead)-1]
+		wait, waits := w.waitIn(s, a.rowOf(s.Wait))
+		if !waits || in.OfCPU {
+			a.add(s)
+			continue
+		}
+		if s.Start = wait.Sleep.Stop; s.Start < s.Stop {
+			ahead = append(ahead, s)
+		}
+		a.Waits = append(a.Waits, wait)
+		ahead = pushed(ahead, w.threadStretches(wait.For, wait.Sleep.Start, wait.Sleep.Stop, horizon(in)), len(a.Waits)-1)
+	}
+	return a
+}
+
+func pushed(ahead []Stretch, stretches iter.Seq[Stretch], wait int) []Stretch {
+	first := len(ahead)
+	for s := range stretches {
+		s.Wait = wait
+		ahead = append(ahead, s)
+	}
+	slices.Reverse(ahead[first:])
+	return ahead
+}
+
+func (a *Account) rowOf(wait int) int {
+	if wait == NoWait {
+		return math.MaxInt
+	}
+	return a.Waits[wait].Row
+}
+
+func (a *Account) add(s Stretch) {
+	// An interrupt's thread that completes a request was itself waiting for the disk.
+	if s.Kind == ForInterrupt && s.Wait != NoWait && a.Waits[s.Wait].Sleep.Disk != "" {
+		s.Kind, s.Disk = ForDisk, a.Waits[s.Wait].Sleep.Disk
+	}
+	a.Stretches = append(a.Stretches, s)
+}
+
+// waitIn says whom a stretch waited for, from its start on. It takes only events from
+// before the one that led here, so a walk cannot go round in a circle.
+func (w *Walker) waitIn(s Stretch, beforeRow int) (Wait, bool) {
+	// Before a thread first appears it is asleep or not yet forked, and waits for its first waker either way.
+	if !s.State.Asleep() && s.Cause != notYetSeen || s.Kind == Stopped || s.Kind == BeforeIssue {
+		return Wait{}, false
+	}
+	waker, woken := w.Schedule.WakerAt(s.StopRow)
+	if !woken {
+		return Wait{}, false
+	}
+	// If the waker only did what another thread asked for meanwhile, the sleeper waited for that thread until it asked.
+	if origin, found := w.behind(s); found && origin.Row < beforeRow {
+		asked := w.Trace.Event(origin.Row).Time()
+		if asked > s.Start && (asked < s.Stop || waker.Thread == model.NoThread) && !w.sleptAt(waker.Thread, asked) {
+			s.Stop = min(asked, s.Stop)
+			return Wait{s, origin.Thread, origin.Row}, true
+		}
+	}
+	isOther := w.Schedule.IsTask(waker.Thread) && waker.Thread != s.Thread
+	return Wait{s, waker.Thread, waker.Row}, isOther && waker.Row < beforeRow
+}
+
+// sleptAt reports whether a worker was asleep. What it is asked for then wakes it, and is followed as any wakeup is.
+func (w *Walker) sleptAt(worker model.Thread, ts int64) bool {
+	if worker == model.NoThread {
+		return false
+	}
+	for stretch := range w.Schedule.OfThread(worker, ts-1, ts) {
+		return stretch.State.Asleep()
+	}
+	return true
+}
+
+// Chain lists the waits that lead from the instance to a stretch of its account, the outermost first.
+func (a *Account) Chain(s Stretch) (chain []Wait) {
+	for i := s.Wait; i != NoWait; i = a.Waits[i].Sleep.Wait {
+		chain = append(chain, a.Waits[i])
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+// NameAt returns the name that a thread had until a time.
+func (w *Walker) NameAt(thread model.Thread, ts int64) string {
+	return w.Trace.Name(thread, w.Trace.Search(ts)-1)
+}
+
+// Whole returns all of the time in one state that a thread's stretch is a part of.
+func (w *Walker) Whole(s Stretch) kernel.Stretch {
+	if w.Schedule.StretchCount(s.Thread) == 0 {
+		return s.Stretch
+	}
+	return w.Schedule.Stretch(s.Thread, w.Schedule.StretchIndex(s.Thread, s.Start))
+}

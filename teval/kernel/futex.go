@@ -1,0 +1,72 @@
+package kernel
+
+// A wait for a lock is a loss, and a wait for work is not, but both are futex calls. A contended mutex
+// is awaited with the value 2, by glibc, Rust and Go alike, or else with FUTEX_LOCK_PI. So is musl's
+// condition variable, but only a thread that took a mutex goes on to wake the same address.
+
+import (
+	"strings"
+
+	"tracetui/model"
+)
+
+// The commands of futex.
+const (
+	futexWait       = 0
+	futexWake       = 1
+	futexLockPI     = 6
+	futexWaitBitset = 9
+	futexLockPI2    = 13
+)
+
+type futexCall struct {
+	address, command int64
+	value            int32
+}
+
+func (s *Syscalls) futexAt(row int32) (call futexCall, ok bool) {
+	const commandMask = 0x7f
+	if row < 0 {
+		return call, false
+	}
+	enter := s.trace.Event(int(row))
+	if name := s.Name(enter); name != "futex" && !strings.HasPrefix(name, "futex_time") {
+		return call, false
+	}
+	address, _ := s.argument(enter, 0, "uaddr")
+	op, known := s.argument(enter, 1, "op")
+	value, _ := s.argument(enter, 2, "val")
+	return futexCall{address, op & commandMask, int32(value)}, known
+}
+
+// locksMutex reports whether one of a thread's calls waits for a mutex.
+func (s *Syscalls) locksMutex(thread model.Thread, index int) bool {
+	const (
+		contended = 2
+		// The unlock must be among the thread's next calls, unless it makes too few more to tell.
+		mostCallsToUnlock = 64
+		tooFewCalls       = 4
+	)
+	calls := s.Of(thread)
+	wait, ok := s.futexAt(calls.At(index).Enter)
+	if !ok || wait.command != futexWait && wait.command != futexWaitBitset || wait.value != contended {
+		return ok && (wait.command == futexLockPI || wait.command == futexLockPI2)
+	}
+	for i := index + 1; i < min(calls.Len(), index+mostCallsToUnlock); i++ {
+		if next, ok := s.futexAt(calls.At(i).Enter); ok && next.command == futexWake && next.address == wait.address {
+			return true
+		}
+	}
+	return wait.command == futexWait && calls.Len()-index <= tooFewCalls && s.usesGlibc()
+}
+
+// showsGlibc looks among the first system calls for those that glibc makes and musl does not.
+func (s *Syscalls) showsGlibc() bool {
+	const mostRows = 1 << 17
+	for e := range s.trace.EventsOf(s.Enters, 0, min(s.trace.Len(), mostRows)) {
+		if call, ok := s.futexAt(int32(e.Row())); ok && call.command == futexWaitBitset || s.Name(e) == "rseq" {
+			return true
+		}
+	}
+	return false
+}

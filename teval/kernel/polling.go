@@ -1,0 +1,132 @@
+package kernel
+
+// A thread can wait without one long sleep: it tries, fails and naps in turns, or it spins in sched_yield.
+
+import (
+	"slices"
+
+	"tracetui/internal/linux"
+	"tracetui/model"
+)
+
+// A Poll is a time in which a thread tried one call again and again, with a nap after each failure.
+type Poll struct {
+	Start, Stop int64
+	// Call is the one that failed, and Error how.
+	Call, Error string
+	Tries       int
+}
+
+// IsForWork reports whether the thread may only have been looking for something to do.
+func (p Poll) IsForWork() bool {
+	return p.Error == "ENOENT" || PurposeOf(p.Call) == ForData || PurposeOf(p.Call) == ForEvents
+}
+
+// tryAgain lists the errors after which a program waits, and tries again.
+var tryAgain = []string{"EAGAIN", "EACCES", "EBUSY", "EEXIST", "ENOENT", "ECONNREFUSED", "ETIMEDOUT"}
+
+// callsPerTry is the most that a thread makes between two naps of a poll.
+const callsPerTry = 8
+
+// FailedBefore reports whether a nap follows a call that failed, and so is a part of a poll.
+func (s *Syscalls) FailedBefore(nap SleepCall) bool {
+	_, failed := s.failureBefore(nap.thread, nap.index)
+	return nap.Purpose == ForTime && failed
+}
+
+// failureBefore looks for a failed call between a nap and the one before it.
+func (s *Syscalls) failureBefore(thread model.Thread, nap int) (Poll, bool) {
+	for i := nap - 1; i >= max(nap-callsPerTry, 0) && !s.isNap(thread, i); i-- {
+		result, _ := s.resultAt(thread, i)
+		if name, failed := linux.Errno(result); failed && slices.Contains(tryAgain, name) {
+			entered, _ := s.InKernel(s.Of(thread), i)
+			return Poll{Start: entered, Call: s.nameAt(thread, i), Error: name}, true
+		}
+	}
+	return Poll{}, false
+}
+
+func (s *Syscalls) isNap(thread model.Thread, index int) bool {
+	return PurposeOf(s.nameAt(thread, index)) == ForTime
+}
+
+// PollAround returns the whole poll that a nap is a part of.
+func (s *Syscalls) PollAround(nap SleepCall) (Poll, bool) {
+	if !s.FailedBefore(nap) {
+		return Poll{}, false
+	}
+	poll, _ := s.failureBefore(nap.thread, nap.index)
+	calls := s.Of(nap.thread)
+	for _, step := range []int{-1, 1} {
+		for i, last := nap.index+min(step, 0), nap.index; i >= 0 && i < calls.Len() && (i-last)*step <= callsPerTry+1; i += step {
+			if !s.isNap(nap.thread, i) {
+				continue
+			}
+			try, failed := s.failureBefore(nap.thread, i)
+			if !failed || try.Call != poll.Call {
+				break
+			}
+			_, woke := s.InKernel(calls, i)
+			poll.Start, poll.Stop = min(poll.Start, try.Start), max(poll.Stop, min(woke, s.trace.Info().End))
+			poll.Tries++
+			last = i
+		}
+	}
+	return poll, true
+}
+
+// Rival returns the last other thread that made a poll's call meanwhile. Where that takes a lock, it likely released it.
+func (s *Syscalls) Rival(poller model.Thread, poll Poll) model.Thread {
+	rival := model.NoThread
+	for e := range s.trace.EventsOf(s.Enters, s.trace.Search(poll.Start), s.trace.Search(poll.Stop)) {
+		if e.Thread() != poller && PurposeOf(poll.Call) == ForLock && s.Name(e) == poll.Call {
+			rival = e.Thread()
+		}
+	}
+	return rival
+}
+
+// Spins reports whether a thread that ran was only waiting. Without system calls, that shows where it goes on to nap and look again.
+func (s *Schedule) Spins(running Stretch) bool {
+	const leastYields, leastNaps = 8, 2
+	if !s.Syscalls.Recorded() {
+		return s.napsAfter(running) >= leastNaps
+	}
+	first, _ := s.Syscalls.latest(running.Thread, s.trace.Search(running.Start))
+	last, _ := s.Syscalls.latest(running.Thread, s.trace.Search(running.Stop))
+	yields := func(eighths int) bool {
+		return s.Syscalls.nameAt(running.Thread, first+(last-first)*eighths/8) == "sched_yield"
+	}
+	return last-first >= leastYields && yields(1) && yields(4) && yields(7)
+}
+
+// napsAfter counts the brief sleeps, each ended by an interrupt and followed by next to no work, that come straight after a long run.
+func (s *Schedule) napsAfter(running Stretch) (naps int) {
+	const stretchesPerNap, mostNaps = 3, 2
+	brief := running.Duration() / 20
+	next := s.StretchIndex(running.Thread, running.Start) + 1
+	for ; naps < mostNaps && next+stretchesPerNap < s.StretchCount(running.Thread); next += stretchesPerNap {
+		nap, look := s.Stretch(running.Thread, next), s.Stretch(running.Thread, next+2)
+		waker, woken := s.WakerOf(nap)
+		if nap.State != Sleeping || !woken || waker.Thread != model.NoThread || nap.Duration() > brief || look.Duration() > nap.Duration()/8 {
+			break
+		}
+		naps++
+	}
+	return naps
+}
+
+// Displaced returns the thread that lost its CPU to a run, and waited for one all through it.
+func (s *Schedule) Displaced(running Stretch) model.Thread {
+	if running.StartRow < 0 {
+		return model.NoThread
+	}
+	other := s.trace.Event(running.StartRow).Thread()
+	if !s.IsTask(other) || other == running.Thread || s.StretchCount(other) == 0 {
+		return model.NoThread
+	}
+	if wait := s.Stretch(other, s.StretchIndex(other, running.Start)); wait.State != Preempted || wait.Stop < running.Stop {
+		return model.NoThread
+	}
+	return other
+}
