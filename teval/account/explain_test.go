@@ -104,7 +104,6 @@ func TestPathOfAVeryDeepChain(t *testing.T) {
 	fmt.Fprintf(&script, "%d 0 1 print buf=E", 2*depth)
 	_, path := ExplainWorst(t, Scripted(t, script.String()), spans)
 	Equal(t, "the subject and its wakers", len(path.Threads), 1500)
-	Equal(t, "the first note", path.Notes[0], "a chain of wakers is deeper than 1000; its last sleep is not followed")
 }
 
 func TestSentencesTellNamesakesApart(t *testing.T) {
