@@ -110,6 +110,9 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	} else if err != nil {
 		return nil, err
 	}
+	if b.Info.Format == "trace.dat" {
+		b.Info.WriteExcerpt = excerptWriter(path, in)
+	}
 	if options.Arch != "" {
 		b.Info.Arch, b.Info.UserArch = options.Arch, options.Arch
 	}

@@ -66,6 +66,10 @@ type Info struct {
 	SomeThreads bool
 	// Exits lists, by time, the ends of threads that the file tells of outside its events.
 	Exits []Exit
+	// System is nil unless tracetui wrote the file.
+	System *System
+	// WriteExcerpt is nil unless the file is a trace.dat.
+	WriteExcerpt ExcerptWriter
 }
 
 // An Exit is the end of a thread.

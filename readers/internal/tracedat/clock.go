@@ -18,6 +18,14 @@ var (
 	bracketedClock   = regexp.MustCompile(`\[([a-z][\w-]*)\]`)
 )
 
+// NanosecondClock returns the clock that a trace_clock file has chosen, or "" if that counts something else.
+func NanosecondClock(list string) string {
+	if clock := chosenClock(list); slices.Contains(nanosecondClocks, clock) {
+		return clock
+	}
+	return ""
+}
+
 // chosenClock picks the name out of a list such as "[local] global counter".
 func chosenClock(list string) string {
 	if match := bracketedClock.FindStringSubmatch(list); match != nil {
@@ -26,15 +34,16 @@ func chosenClock(list string) string {
 	return ""
 }
 
+func (f *file) clockName(buf *buffer) string { return cmp.Or(buf.clock, f.clock, "local") }
+
 // describeClock takes the clock of the first buffer that has events.
 func (f *file) describeClock() {
-	clockOf := func(buf *buffer) string { return cmp.Or(buf.clock, f.clock, "local") }
 	first := f.buffers[max(0, slices.IndexFunc(f.buffers, func(buf *buffer) bool { return len(buf.cpus) > 0 }))]
-	f.b.Info.Clock = clockOf(first)
-	f.b.Info.Ticks = f.timing.mult == 0 && !slices.Contains(nanosecondClocks, clockOf(first))
+	f.b.Info.Clock = f.clockName(first)
+	f.b.Info.Ticks = f.timing.mult == 0 && !slices.Contains(nanosecondClocks, f.clockName(first))
 	for _, buf := range f.buffers {
-		if len(buf.cpus) > 0 && clockOf(buf) != clockOf(first) {
-			f.b.WarnOf("different clocks", fmt.Sprintf("%s uses the %s clock and %s the %s clock; their times cannot be compared", buf, clockOf(buf), first, clockOf(first)))
+		if len(buf.cpus) > 0 && f.clockName(buf) != f.clockName(first) {
+			f.b.WarnOf("different clocks", fmt.Sprintf("%s uses the %s clock and %s the %s clock; their times cannot be compared", buf, f.clockName(buf), first, f.clockName(first)))
 		}
 	}
 }

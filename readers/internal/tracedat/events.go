@@ -53,7 +53,9 @@ func (f *file) readEvents() error {
 	return f.judge(cpus, jobs)
 }
 
-func (f *file) layout() layout { return layout{f.kernel.BigEndian, f.kernel.LongSize} }
+func (f *file) layout() layout { return layoutOf(f.kernel) }
+
+func layoutOf(k *tracefmt.Kernel) layout { return layout{k.BigEndian, k.LongSize} }
 
 // indexCPUs lists the chunks of every CPU that has data.
 func (f *file) indexCPUs() ([]*cpuData, error) {

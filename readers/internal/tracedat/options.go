@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,6 +33,18 @@ const (
 	optionModules    option = 25
 )
 
+// Options that say nothing of the file's layout or of all its events, so that a part of the file can have them as they are.
+const (
+	optionVersion option = 9
+	optionTraceID option = 11
+	optionGuest   option = 13
+)
+
+var portableOptions = []option{
+	optionDate, optionTraceClock, optionUname, optionOffset, optionVersion, optionProcMaps,
+	optionTraceID, optionTimeShift, optionGuest, optionTSC2Nsec, optionLastBoot,
+}
+
 // maxBuffers bounds the ftrace instances of one file.
 const maxBuffers = 1 << 10
 
@@ -40,6 +53,9 @@ func (f *file) cursor(data []byte) *tracefmt.Cursor { return tracefmt.CursorOver
 func (f *file) applyOption(id option, data []byte) {
 	c, version7 := f.cursor(data), f.kernel.Version == "7"
 	text, _, _ := bytes.Cut(data, []byte{0})
+	if slices.Contains(portableOptions, id) {
+		f.portable = append(f.portable, Option{id, data})
+	}
 	switch block := tracefmt.Block(id); {
 	case id == optionDate:
 		f.addTimeOffset(string(text), 1000)

@@ -1,4 +1,4 @@
-// Package tracedat reads the trace.dat files of trace-cmd, versions 6 and 7.
+// Package tracedat reads the trace.dat files of trace-cmd, versions 6 and 7, and writes version 7.
 //
 // Reading has three steps. The header and options say where each CPU's data
 // lies. That data is then listed as chunks of whole ring-buffer pages, whether
@@ -38,6 +38,8 @@ type file struct {
 	standIns  []standIn
 	lastBoots map[string]string // the text of last_boot_info, by instance
 	modulesAt uint64            // the offset of the section that holds /proc/modules, or 0
+	systemAt  uint64            // that of our own section, or 0
+	portable  []Option
 	sectionAt map[tracefmt.Block]uint64
 	// damage is the first fault in the file's structure, which is the error if nothing can be read.
 	damage error
@@ -60,7 +62,7 @@ func Sniff(head []byte) bool { return bytes.HasPrefix(head, []byte(tracefmt.Magi
 
 // Read adds the events of a trace.dat to b.
 func Read(b *store.Builder, in *source.Input) error {
-	f := &file{b: b, source: in.File, start: tracefmt.NewCursor(in.File, in.Size, binary.LittleEndian)}
+	f := newFile(b, in.File)
 	if err := f.readStructure(); err != nil {
 		return err
 	}
@@ -74,7 +76,12 @@ func Read(b *store.Builder, in *source.Input) error {
 	if top := f.buffers[0]; top.text != nil {
 		return f.readText(top)
 	}
+	f.useSystem(f.readSystem())
 	return f.readEvents()
+}
+
+func newFile(b *store.Builder, in source.File) *file {
+	return &file{b: b, source: in, start: tracefmt.NewCursor(in, in.Size, binary.LittleEndian)}
 }
 
 func (f *file) readStructure() (err error) {

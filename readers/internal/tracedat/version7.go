@@ -32,6 +32,9 @@ func (f *file) readVersion7(c *tracefmt.Cursor) error {
 	if f.codec, err = codecNamed(name); err != nil {
 		return err
 	}
+	if _, err := f.section(uint64(c.Offset()), sectionSystem); err == nil {
+		f.systemAt = uint64(c.Offset())
+	}
 	f.sectionAt = map[tracefmt.Block]uint64{}
 	seen := map[uint64]bool{}
 	err = f.followOptions(firstOptions, seen)

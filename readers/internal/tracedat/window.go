@@ -34,17 +34,21 @@ func (f *file) narrowToWindow(cpus []*cpuData) error {
 	}
 	from, to := f.b.Window()
 	return parallel.For(f.b.Context(), len(cpus), func(worker, i int) error {
-		data := cpus[i]
-		search := func(isLate func(int64) bool) int {
-			return sort.Search(len(data.chunks), func(n int) bool { return isLate(readers[worker].firstTime(data, data.chunks[n:])) })
-		}
-		// The chunk before the first late one reaches into the window, and the one after ends any loss in it.
-		first := max(search(func(ts int64) bool { return ts >= from })-1, 0)
-		end := min(search(func(ts int64) bool { return ts > to })+1, len(data.chunks))
-		data.cut = data.cut && end == len(data.chunks)
-		data.chunks = data.chunks[first:max(first, end)]
+		readers[worker].narrow(cpus[i], from, to)
 		return nil
 	})
+}
+
+// narrow keeps the chunks of a CPU that can hold events between two times.
+func (r *chunkReader) narrow(data *cpuData, from, to int64) {
+	search := func(isLate func(int64) bool) int {
+		return sort.Search(len(data.chunks), func(n int) bool { return isLate(r.firstTime(data, data.chunks[n:])) })
+	}
+	// The chunk before the first late one reaches into the window, and the one after ends any loss in it.
+	first := max(search(func(ts int64) bool { return ts >= from })-1, 0)
+	end := min(search(func(ts int64) bool { return ts > to })+1, len(data.chunks))
+	data.cut = data.cut && end == len(data.chunks)
+	data.chunks = data.chunks[first:max(first, end)]
 }
 
 // firstTime returns the time of the first event that can be read in chunks, or the greatest time if there is none.

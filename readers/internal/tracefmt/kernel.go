@@ -101,6 +101,17 @@ func ReadPreamble(c *Cursor) (*Kernel, error) {
 	return k, nil
 }
 
+// Native reads the blocks of the kernel that this program runs on.
+func Native(pageSize int, blocks map[Block][]byte) (*Kernel, error) {
+	bigEndian := binary.NativeEndian.AppendUint16(nil, 1)[1]
+	preamble := binary.NativeEndian.AppendUint32(append([]byte(Magic+"7\x00"), bigEndian, strconv.IntSize/8), uint32(pageSize))
+	k, err := ReadPreamble(CursorOver(preamble, binary.NativeEndian))
+	for block := Headers; block < Cmdlines && err == nil; block++ {
+		err = k.ReadBlock(block, CursorOver(blocks[block], k.Order()))
+	}
+	return k, err
+}
+
 // Order is the byte order of the recorded machine.
 func (k *Kernel) Order() binary.ByteOrder {
 	if k.BigEndian {

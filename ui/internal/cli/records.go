@@ -66,7 +66,7 @@ func (in *invocation) records(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	return in.write(cmd.Context(), func(ctx context.Context, w io.Writer) error {
+	return in.write(cmd.Context(), options.Format, func(ctx context.Context, w io.Writer) error {
 		if in.stats {
 			return export.Write(ctx, w, countRecords(records), options)
 		}

@@ -61,7 +61,7 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 			breaches = append(breaches, text.Safe(row))
 		}
 	}
-	err = in.write(ctx, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
+	err = in.write(ctx, options.Format, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
 	// A gate must fail even if nobody reads the table to its end.
 	if breaches != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return failure{advice{errors.New(strings.Join(breaches, "\ntracetui: "))}, exitLimit}
@@ -113,9 +113,9 @@ func (in *invocation) warn(warnings []string) {
 }
 
 // write sends output where -o says.
-func (in *invocation) write(ctx context.Context, output func(context.Context, io.Writer) error) error {
+func (in *invocation) write(ctx context.Context, format export.Format, output func(context.Context, io.Writer) error) error {
 	if in.toStdout() {
 		return failed(output(ctx, in.stdout))
 	}
-	return failed(export.ToFile(in.output, in.Source.Inputs(), func(w io.Writer) error { return output(ctx, w) }))
+	return failed(format.ToFile(in.output, in.Source.Inputs(), func(w io.Writer) error { return output(ctx, w) }))
 }

@@ -13,8 +13,8 @@ import (
 // descriptors has a link to each open file, by which one that has no name can be given one.
 const descriptors = "/proc/self/fd/"
 
-// writeDraft names the file only once it is whole, so that not even a kill for want of memory leaves a part of it.
-func writeDraft(path string, mode os.FileMode, write func(io.Writer) error) error {
+// WriteDraft names the file only once it is whole, so that not even a kill for want of memory leaves a part of it.
+func WriteDraft(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if unix.Access(descriptors, unix.X_OK) != nil {
 		return writeNamed(path, mode, write)
 	}

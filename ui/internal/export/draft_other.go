@@ -2,4 +2,5 @@
 
 package export
 
-var writeDraft = writeNamed
+// WriteDraft writes a new file.
+var WriteDraft = writeNamed

@@ -83,7 +83,7 @@ func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
 		failure    error
 		files      int
 	}{{"half", "", failure, 0}, {"first", "first", nil, 1}, {"half", "first", failure, 1}, {"second", "second", nil, 1}} {
-		err := ToFile(path, nil, writing(step.text, step.failure))
+		err := Text.ToFile(path, nil, writing(step.text, step.failure))
 		got, _ := os.ReadFile(path)
 		if files, _ := os.ReadDir(dir); !errors.Is(err, step.failure) || string(got) != step.want || len(files) != step.files {
 			t.Errorf("%+v: error %v, %q among %v", step, err, got, files)

@@ -30,11 +30,16 @@ func Check(path string, inputs []os.FileInfo) (exists bool, err error) {
 }
 
 // ToFile has write fill a file. The file appears whole or not at all, and a failure leaves an older one as it was.
-func ToFile(path string, inputs []os.FileInfo, write func(io.Writer) error) error {
+func (f Format) ToFile(path string, inputs []os.FileInfo, write func(io.Writer) error) error {
 	if _, err := Check(path, inputs); err != nil {
 		return err
 	}
-	err := replace(path, write)
+	mode := os.FileMode(0o666)
+	if f == Dat {
+		// It holds the kernel's addresses, and the names of everyone's files.
+		mode = 0o600
+	}
+	err := replace(path, mode, write)
 	// The temporary file's name would only confuse.
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
@@ -42,8 +47,7 @@ func ToFile(path string, inputs []os.FileInfo, write func(io.Writer) error) erro
 	return err
 }
 
-func replace(path string, write func(io.Writer) error) error {
-	mode := os.FileMode(0o666)
+func replace(path string, mode os.FileMode, write func(io.Writer) error) error {
 	if info, err := os.Stat(path); err == nil {
 		// Opening it shows whether it may be written; a rename would not ask.
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -66,7 +70,7 @@ func replace(path string, write func(io.Writer) error) error {
 	temporary := filepath.Join(filepath.Dir(path), ".tracetui-"+rand.Text()[:8])
 	defer interrupt.Defer(func() { _ = os.Remove(temporary) })()
 	defer os.Remove(temporary)
-	if err := writeDraft(temporary, mode, write); err != nil {
+	if err := WriteDraft(temporary, mode, write); err != nil {
 		return err
 	}
 	return os.Rename(temporary, path)

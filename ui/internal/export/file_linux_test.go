@@ -13,7 +13,7 @@ import (
 
 func TestALinkAndAModeAreKept(t *testing.T) {
 	target, link := filepath.Join(t.TempDir(), "target"), filepath.Join(t.TempDir(), "link")
-	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link), ToFile(link, nil, writing("new", nil))); err != nil {
+	if err := errors.Join(os.WriteFile(target, nil, 0o600), os.Symlink(target, link), Text.ToFile(link, nil, writing("new", nil))); err != nil {
 		t.Fatal(err)
 	}
 	if info, err := os.Stat(target); err != nil || info.Size() != 3 || info.Mode() != 0o600 {
@@ -30,7 +30,7 @@ func TestAReadOnlyFolder(t *testing.T) {
 	const nobody = 65534
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	err := errors.Join(unix.Setfsuid(nobody), ToFile(path, nil, writing("new", nil)), unix.Setfsuid(os.Geteuid()))
+	err := errors.Join(unix.Setfsuid(nobody), Text.ToFile(path, nil, writing("new", nil)), unix.Setfsuid(os.Geteuid()))
 	if !errors.Is(err, fs.ErrPermission) || err.Error() != "cannot write "+path+": permission denied" {
 		t.Error(err)
 	}

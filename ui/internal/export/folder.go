@@ -131,7 +131,7 @@ func (e *folderExport) write(ctx context.Context, path string, columns []typedCo
 	}
 	e.written[strings.ToLower(path)] = true
 	columns = slices.Insert(columns, 0, textColumn(traceColumn, func(int) string { return e.session.Source.Path }))
-	return ToFile(path, nil, func(w io.Writer) error {
+	return Format("parquet").ToFile(path, nil, func(w io.Writer) error {
 		stream := &parquetStream{w: w}
 		if err := stream.addRows(ctx, columns, rows, groupRows); err != nil {
 			return err

@@ -15,10 +15,11 @@ import (
 // Format is a way of writing. Its values are those of --format.
 type Format string
 
-// The formats that other packages fall back on.
+// The formats that other packages name.
 const (
 	Text Format = "text"
 	CSV  Format = "csv"
+	Dat  Format = "dat"
 )
 
 // A declaration is all that the program knows of a format.
@@ -56,6 +57,7 @@ var formats = []declaration{
 		shows: []view.Show{"", view.Flame, view.Histogram, view.Profile}, render: renderPicture, open: whole(writeSVG),
 	},
 	{name: "html", endings: []string{".html", ".htm"}, render: (*view.Session).Render, open: whole(writeHTML)},
+	{name: Dat, endings: []string{".dat"}, binary: true, timeline: true, render: renderWindow, open: whole(writeDat)},
 }
 
 // declaration panics for a format that did not come from Choose or a constant.

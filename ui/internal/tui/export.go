@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-osc52/v2"
@@ -37,6 +38,7 @@ func (a *app) askExport() {
 	v, inputs := a.top().view(), a.session.Source.Inputs()
 	table, isTable := a.top().(interface{ lacksStacks() bool })
 	endings := export.Endings(v, isTable && table.lacksStacks())
+	endings = slices.DeleteFunc(endings, func(ending string) bool { return ending == ".dat" && !a.session.Trace.CanWriteWindow() })
 	p := &widget.Prompt{Label: "export to", Help: "end it in " + strings.Join(endings, " ")}
 	p.Accept = func(path string) error {
 		path = strings.TrimSpace(path)
@@ -67,12 +69,16 @@ func (a *app) askExport() {
 // export computes the view again, by the same code as the command line, so that the two agree.
 func (a *app) export(v view.View, format export.Format, path string) {
 	session := a.session
+	if format == export.Dat {
+		// A timeline's own times are only what is in view.
+		v.Query.Window = a.window
+	}
 	a.exports.Add(1)
 	a.start(&a.top().state().job, func(j *job) func() {
 		defer a.exports.Done()
 		report, err := format.Render(j.ctx, session, v)
 		if err == nil {
-			err = export.ToFile(path, session.Source.Inputs(), func(w io.Writer) error {
+			err = format.ToFile(path, session.Source.Inputs(), func(w io.Writer) error {
 				return export.Write(j.ctx, w, report, export.Options{Format: format, ASCII: a.config.ASCII})
 			})
 		}

@@ -14,7 +14,7 @@ func TestExportOffersEveryFormat(t *testing.T) {
 	t.Chdir(t.TempDir())
 	contents := map[string]string{
 		".txt": "spans: ", ".csv": "name,count", ".json": `{"name":"request"`, ".parquet": "PAR1", ".folded": "handle;query ", ".pprof": "\x1f\x8b",
-		".trace.json": `"name":"request"`, ".svg": "<title>query: ", ".html": "<td>request</td>",
+		".trace.json": `"name":"request"`, ".svg": "<title>query: ", ".html": "<td>request</td>", ".dat": "tracing7",
 	}
 	if len(contents) != len(export.Names()) {
 		t.Errorf("not all of %v are tried", export.Names())

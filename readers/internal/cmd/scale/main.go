@@ -7,11 +7,14 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"slices"
 
@@ -47,7 +50,7 @@ func (p plan) scale(ctx context.Context, input, output string) error {
 		return fmt.Errorf("%s: %w", input, err)
 	}
 	if p.cpus > 0 || p.threads > 0 {
-		if err := spread(raw, cmp.Or(p.cpus, raw.Info.CPUs), p.threads); err != nil {
+		if err := spread(raw, cmp.Or(p.cpus, raw.CPUs), p.threads); err != nil {
 			return err
 		}
 	}
@@ -61,29 +64,70 @@ func (p plan) scale(ctx context.Context, input, output string) error {
 	return nil
 }
 
-func read(ctx context.Context, path string) (*tracedat.Raw, error) {
+// A recording has its records in memory, in the order of time on each CPU.
+type recording struct {
+	*tracedat.Contents
+	records []record
+}
+
+type record struct {
+	tracedat.Record
+	cpu int
+}
+
+func read(ctx context.Context, path string) (*recording, error) {
 	in, opened, err := source.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.Close()
-	raw, err := tracedat.ReadRaw(ctx, in.File)
-	switch {
-	case err != nil:
+	raw := new(recording)
+	if raw.Contents, err = tracedat.ReadContents(ctx, in.File, math.MinInt64, math.MaxInt64); err != nil {
 		return nil, err
+	}
+	for _, cpu := range raw.Buffers[0].CPUs {
+		err = cmp.Or(err, cpu.Records(func(r tracedat.Record) {
+			r.Payload = bytes.Clone(r.Payload)
+			raw.records = append(raw.records, record{r, cpu.Number})
+		}))
+	}
+	switch {
 	case raw.Kernel.BigEndian || raw.Kernel.LongSize != 8:
 		return nil, errors.New("only little-endian, 64-bit recordings can be scaled")
-	case len(raw.Records) == 0:
+	case len(raw.records) == 0:
 		return nil, errors.New("it has no events")
 	}
-	raw.Info.CPUs = max(raw.Info.CPUs, raw.Records[len(raw.Records)-1].CPU+1)
-	return raw, nil
+	return raw, err
 }
 
-func byTime(x, y tracedat.Record) int { return cmp.Compare(x.Time, y.Time) }
+// write writes a recording's events so many times over, each time later by its length.
+func write(ctx context.Context, w io.Writer, raw *recording, repeat int) error {
+	_, length := span(raw.records)
+	byCPU := make([][]tracedat.Record, raw.CPUs)
+	for _, r := range raw.records {
+		byCPU[r.cpu] = append(byCPU[r.cpu], r.Record)
+	}
+	top := raw.Buffers[0]
+	top.CPUs = nil
+	for cpu, records := range byCPU {
+		top.CPUs = append(top.CPUs, tracedat.CPU{Number: cpu, Records: func(add func(tracedat.Record)) error {
+			for round := range uint64(repeat) {
+				for _, r := range records {
+					r.Time += round * length
+					add(r)
+				}
+			}
+			return nil
+		}})
+	}
+	raw.Buffers = []tracedat.Buffer{top}
+	return raw.Write(ctx, w, new(bytes.Buffer))
+}
+
+func byTime(x, y record) int { return cmp.Compare(x.Time, y.Time) }
 
 // span returns the time of the first record, and a length that takes in the last.
-func span(records []tracedat.Record) (start, length uint64) {
+func span(records []record) (start, length uint64) {
 	start = slices.MinFunc(records, byTime).Time
 	return start, slices.MaxFunc(records, byTime).Time - start + 1
 }

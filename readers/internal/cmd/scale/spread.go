@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"tracetui/internal/store"
-	"tracetui/readers/internal/tracedat"
 	"tracetui/readers/internal/tracefmt"
 )
 
@@ -42,11 +41,11 @@ func shapeOf(format *tracefmt.Format) (s shape) {
 
 // A renamer gives the threads of each slice pids of their own.
 type renamer struct {
-	names    map[uint32]string // by recorded pid
-	pids     map[uint32]uint32 // of this slice
-	asleep   map[uint32]bool
-	given    uint32
-	cmdlines []byte
+	names   map[int32]string  // by recorded pid
+	pids    map[uint32]uint32 // of this slice
+	asleep  map[uint32]bool
+	given   uint32
+	renamed map[int32]string
 }
 
 func (r *renamer) pid(recorded uint32) uint32 {
@@ -55,8 +54,8 @@ func (r *renamer) pid(recorded uint32) uint32 {
 	}
 	if r.pids[recorded] == 0 {
 		r.given++
-		if r.pids[recorded] = r.given; r.names[recorded] != "" {
-			r.cmdlines = fmt.Appendf(r.cmdlines, "%d %s\n", r.given, r.names[recorded])
+		if r.pids[recorded] = r.given; r.names[int32(recorded)] != "" {
+			r.renamed[int32(r.given)] = r.names[int32(recorded)]
 		}
 	}
 	return r.pids[recorded]
@@ -80,8 +79,8 @@ func (r *renamer) follow(s *shape, payload []byte, wantMore bool) {
 }
 
 // spread cuts a recording into slices of equal time, and plays them all at once, each on CPUs of its own.
-func spread(raw *tracedat.Raw, cpus, threads int) error {
-	width := raw.Info.CPUs
+func spread(raw *recording, cpus, threads int) error {
+	width := raw.CPUs
 	if cpus%width != 0 {
 		return fmt.Errorf("%d CPUs are not a multiple of the recording's %d", cpus, width)
 	}
@@ -89,22 +88,19 @@ func spread(raw *tracedat.Raw, cpus, threads int) error {
 	for _, format := range raw.Kernel.Formats {
 		shapes[format.ID] = shapeOf(format)
 	}
-	r := renamer{names: map[uint32]string{}}
-	for pid, name := range raw.Kernel.CachedNames() {
-		r.names[uint32(pid)] = name
-	}
-	slices.SortStableFunc(raw.Records, byTime)
-	start, length := span(raw.Records)
+	r := renamer{names: raw.Names, renamed: map[int32]string{}}
+	slices.SortStableFunc(raw.records, byTime)
+	start, length := span(raw.records)
 	step, current := length/uint64(cpus/width)+1, -1
-	for i := range raw.Records {
-		record := &raw.Records[i]
+	for i := range raw.records {
+		record := &raw.records[i]
 		if slice := int((record.Time - start) / step); slice != current {
 			current, r.pids, r.asleep = slice, map[uint32]uint32{}, map[uint32]bool{}
 		}
 		record.Time -= uint64(current) * step
-		record.CPU += current * width
+		record.cpu += current * width
 		s, payload := &shapes[le.Uint16(record.Payload)], record.Payload
-		r.follow(s, payload, int64(r.given)*int64(len(raw.Records)) < int64(threads)*int64(i))
+		r.follow(s, payload, int64(r.given)*int64(len(raw.records)) < int64(threads)*int64(i))
 		for _, at := range s.pids {
 			le.PutUint32(payload[at:], r.pid(le.Uint32(payload[at:])))
 		}
@@ -112,7 +108,7 @@ func spread(raw *tracedat.Raw, cpus, threads int) error {
 			le.PutUint32(payload[at:], le.Uint32(payload[at:])+uint32(current*width))
 		}
 	}
-	raw.Info.CPUs = cpus
-	raw.Blocks[tracefmt.Cmdlines] = append(le.AppendUint64(nil, uint64(len(r.cmdlines))), r.cmdlines...)
+	raw.CPUs = cpus
+	raw.Names = r.renamed
 	return nil
 }
