@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"tracetui/internal/chunked"
+	"tracetui/internal/intern"
 	"tracetui/internal/store"
 )
 
@@ -25,9 +26,8 @@ const NoStack Stack = 0
 type stackTable struct {
 	mu       sync.Mutex
 	links    chunked.List[stackLink] // by Stack - 1
-	ids      map[stackLink]Stack
-	frames   chunked.List[Frame]
-	frameIDs map[Frame]int32
+	index    intern.Index            // of the links that do not follow their callers
+	frames   intern.Table[Frame]
 	resolved map[stackOrigin]Stack
 	scratch  []store.Frame
 }
@@ -35,6 +35,7 @@ type stackTable struct {
 type stackLink struct {
 	caller Stack
 	frame  int32 // indexes stackTable.frames
+	depth  int32
 }
 
 type stackOrigin struct {
@@ -131,7 +132,7 @@ func (t *Trace) Innermost(stack Stack) (frame Frame, caller Stack) {
 
 func (s *stackTable) innermost(stack Stack) (frame Frame, caller Stack) {
 	link := s.links.At(int(stack - 1))
-	return *s.frames.At(int(link.frame)), link.caller
+	return *s.frames.Values.At(int(link.frame)), link.caller
 }
 
 // Callee returns the stack that has a frame inside caller, which is NoStack for an outermost frame.
@@ -143,24 +144,58 @@ func (t *Trace) Callee(caller Stack, frame Frame) Stack {
 }
 
 func newStackTable() *stackTable {
-	return &stackTable{ids: map[stackLink]Stack{}, frameIDs: map[Frame]int32{}, resolved: map[stackOrigin]Stack{}}
+	return &stackTable{resolved: map[stackOrigin]Stack{}}
 }
 
 func (s *stackTable) callee(caller Stack, frame Frame) Stack {
-	id, known := s.frameIDs[frame]
-	if !known {
-		id = int32(s.frames.Len())
-		s.frames.Append(frame)
-		s.frameIDs[frame] = id
+	link := stackLink{caller, s.frames.Number(frame), 1}
+	if caller != NoStack {
+		link.depth += s.links.At(int(caller - 1)).depth
 	}
-	link := stackLink{caller, id}
-	stack, known := s.ids[link]
-	if !known {
+	// A new stack's links are added one after another, and those need no index.
+	at, next := int32(caller), int32(s.links.Len())
+	if isLink := func(at int32) bool { return *s.links.At(int(at)) == link }; at < next && !isLink(at) {
+		at = s.index.Find(intern.Hash(link), isLink, next)
+	}
+	if at == next {
 		s.links.Append(link)
-		stack = Stack(s.links.Len())
-		s.ids[link] = stack
 	}
-	return stack
+	return Stack(at + 1)
+}
+
+// A StackTree has the stacks that a trace had numbered when it was made. It is read without a lock.
+type StackTree struct {
+	links  chunked.List[stackLink]
+	frames chunked.List[Frame]
+}
+
+// StackTree returns the stacks so far. That copies none of them, as they never change.
+func (t *Trace) StackTree() *StackTree {
+	t.stacks.mu.Lock()
+	defer t.stacks.mu.Unlock()
+	return &StackTree{t.stacks.links, t.stacks.frames.Values}
+}
+
+// Caller returns a stack, which must not be NoStack, without its innermost frame.
+func (t *StackTree) Caller(stack Stack) Stack { return t.links.At(int(stack - 1)).caller }
+
+// Depth is the number of frames of a stack, which must not be NoStack.
+func (t *StackTree) Depth(stack Stack) int { return int(t.links.At(int(stack - 1)).depth) }
+
+// FrameNumber is equal for stacks whose innermost frames are. It is -1 for NoStack.
+func (t *StackTree) FrameNumber(stack Stack) int {
+	if stack == NoStack {
+		return -1
+	}
+	return int(t.links.At(int(stack - 1)).frame)
+}
+
+// Frame returns a stack's innermost frame, which is empty for NoStack.
+func (t *StackTree) Frame(stack Stack) Frame {
+	if stack == NoStack {
+		return Frame{}
+	}
+	return *t.frames.At(t.FrameNumber(stack))
 }
 
 // extend returns outer with the frames of e inside it.

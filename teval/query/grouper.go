@@ -19,6 +19,8 @@ const (
 	spread = 0x9e3779b97f4a7c15
 	// mostRecentBits keeps the recent tuples in the processor's cache.
 	mostRecentBits = 14
+	// mostGrownBits is for a table whose tuples keep coming back after they were forgotten.
+	mostGrownBits = 18
 	// emptyID is the number of an empty cell.
 	emptyID = math.MinInt64
 )
@@ -39,6 +41,7 @@ type grouper struct {
 	prefixes []recentPairs
 	texts    []textNumbers // by key
 	counts   []int32       // by group
+	searches int           // since recent last grew
 
 	left, right [batchSize]int64
 	cells       []sheet.Cell
@@ -125,6 +128,7 @@ func (g *grouper) addBatch(batch []Instance, indexes, groupOf []int32) {
 			e := g.recent.entry(left[i], right[i])
 			if e.number == 0 {
 				e.number = g.search(index, &batch[i]) + 1
+				g.searches++
 			}
 			group = e.number - 1
 		} else {
@@ -132,6 +136,9 @@ func (g *grouper) addBatch(batch []Instance, indexes, groupOf []int32) {
 		}
 		groupOf[index] = group
 		g.counts[group]++
+	}
+	if size := 64 - g.recent.shift; size < mostGrownBits && g.searches > g.groups.Len()+len(g.recent.entries) {
+		g.recent, g.searches = newRecentPairs(min(size+4, mostGrownBits)), 0
 	}
 }
 

@@ -33,7 +33,6 @@ func planProfile(r *builder, wanted func(model.Event) bool) (plan, error) {
 	}
 	p := &profile{
 		trace: r.Trace, event: event, window: r.query.Span(), wanted: wanted, inline: r.query.Inline, notes: notes,
-		tree: stackTree{trace: r.Trace, numbers: map[model.Frame]int32{}},
 	}
 	return plan{[]scan.Need{scan.Consumer{Types: event.types, Step: p.add}}, p.finish}, nil
 }
@@ -49,13 +48,12 @@ type profile struct {
 	inline, inlined bool
 	notes           []string
 
-	tree    stackTree
-	total   int64 // of the periods
+	tree    *model.StackTree // set by finish
+	total   int64            // of the periods
 	samples []sample
 	frames  query.Sections // by sample
 	// innermost has a bit for each instance.
 	innermost []uint64
-	tooMany   bool
 }
 
 type sample struct {
@@ -65,25 +63,14 @@ type sample struct {
 }
 
 func (p *profile) add(e model.Event) {
-	if !p.window.Holds(e.Time()) || p.wanted != nil && !p.wanted(e) || p.tooMany {
+	if !p.window.Holds(e.Time()) || p.wanted != nil && !p.wanted(e) {
 		return
 	}
 	period, counts := p.event.weigh(e)
 	if !counts {
 		return
 	}
-	stack := p.stackOf(e)
-	first, depth := p.frames.Start(len(p.frames)), int(p.tree.learn(stack).depth)
-	if first > math.MaxInt32-depth {
-		p.tooMany = true
-		return
-	}
-	for len(p.innermost) <= (first+depth)/64 {
-		p.innermost = append(p.innermost, 0)
-	}
-	p.innermost[first/64] |= 1 << (first % 64)
-	p.frames.Add(depth)
-	p.samples = memory.Append(p.samples, sample{period, int32(e.Row()), stack})
+	p.samples = memory.Append(p.samples, sample{period, int32(e.Row()), p.stackOf(e)})
 	p.total += period
 }
 
@@ -100,8 +87,25 @@ func (p *profile) stackOf(e model.Event) (stack model.Stack) {
 	return stack
 }
 
+// layOut gives the frames of the samples their places, and reports whether all have one.
+func (p *profile) layOut() bool {
+	p.tree = p.trace.StackTree()
+	for _, s := range p.samples {
+		first, depth := p.frames.Start(len(p.frames)), p.tree.Depth(s.stack)
+		if first > math.MaxInt32-depth {
+			return false
+		}
+		for len(p.innermost) <= (first+depth)/64 {
+			p.innermost = append(p.innermost, 0)
+		}
+		p.innermost[first/64] |= 1 << (first % 64)
+		p.frames.Add(depth)
+	}
+	return true
+}
+
 func (p *profile) finish(context.Context) (*query.Set, error) {
-	if p.tooMany {
+	if !p.layOut() {
 		return nil, fmt.Errorf("the samples have more than %d frames in all: choose a shorter window", math.MaxInt32)
 	}
 	if p.inline && !p.inlined && len(p.samples) > 0 {
@@ -125,14 +129,15 @@ func (p *profile) fill(number, from int, buffer []query.Instance) {
 		if depth >= from {
 			buffer[depth-from] = in
 		}
-		node = p.tree.nodes[node].caller
+		node = p.tree.Caller(node)
 		in.Item = -int32(node)
 	}
 }
 
 func isInnermost(in *query.Instance) bool { return in.Item > 0 }
 
-func (p *profile) node(in *query.Instance) *stackNode { return &p.tree.nodes[max(in.Item, -in.Item)] }
+// stackUpTo returns the stack that ends in an instance's frame.
+func stackUpTo(in *query.Instance) model.Stack { return model.Stack(max(in.Item, -in.Item)) }
 
 // parent lets the frame further in stand for the sample, so that a row's innermost frame is the one that counts.
 func (p *profile) parent(index int) int {
@@ -150,19 +155,18 @@ func (p *profile) sampleStack(in *query.Instance) model.Stack {
 }
 
 func (p *profile) frameKeys() []query.Key {
-	own := func(in *query.Instance) int32 { return p.node(in).frame }
-	caller := func(in *query.Instance) int32 { return p.tree.nodes[p.node(in).caller].frame }
+	caller := func(in *query.Instance) model.Stack { return p.tree.Caller(stackUpTo(in)) }
 	symbol := func(f model.Frame) string { return f.Symbol }
 	return []query.Key{
-		p.frameKey("symbol", own, symbol),
-		p.frameKey("dso", own, func(f model.Frame) string { return f.Object }),
+		p.frameKey("symbol", stackUpTo, symbol),
+		p.frameKey("dso", stackUpTo, func(f model.Frame) string { return f.Object }),
 		p.frameKey("caller", caller, symbol),
 	}
 }
 
-func (p *profile) frameKey(name string, number func(*query.Instance) int32, part func(model.Frame) string) query.Key {
-	k := query.TextKey(name, func(in *query.Instance) string { return part(p.tree.frames[number(in)]) })
-	k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(number(in)) })
+func (p *profile) frameKey(name string, stack func(*query.Instance) model.Stack, part func(model.Frame) string) query.Key {
+	k := query.TextKey(name, func(in *query.Instance) string { return part(p.tree.Frame(stack(in))) })
+	k.IDs = query.EachID(func(in *query.Instance) int64 { return int64(p.tree.FrameNumber(stack(in))) })
 	return k
 }
 
@@ -210,39 +214,4 @@ func (p *profile) counterMeasures() (measures []query.Measure) {
 		measures = append(measures, query.Quotient("ipc", measures[instructions], measures[cycles]))
 	}
 	return measures
-}
-
-// A stackTree is a copy of the parts of the trace's tree of stacks that a profile uses, which is read without a lock.
-type stackTree struct {
-	trace   *model.Trace
-	nodes   []stackNode // by model.Stack
-	frames  []model.Frame
-	numbers map[model.Frame]int32
-}
-
-// A stackNode's zero value is that of NoStack, and of a stack that is not in use.
-type stackNode struct {
-	caller       model.Stack
-	frame, depth int32
-}
-
-// learn copies a stack and those of its callers.
-func (t *stackTree) learn(stack model.Stack) stackNode {
-	if t.frames == nil {
-		t.frames = []model.Frame{{}}
-	}
-	if missing := int(stack) + 1 - len(t.nodes); missing > 0 {
-		t.nodes = append(t.nodes, make([]stackNode, missing)...)
-	}
-	if stack == model.NoStack || t.nodes[stack].depth > 0 {
-		return t.nodes[stack]
-	}
-	frame, caller := t.trace.Innermost(stack)
-	number, known := t.numbers[frame]
-	if !known {
-		number = int32(len(t.frames))
-		t.frames, t.numbers[frame] = append(t.frames, frame), number
-	}
-	t.nodes[stack] = stackNode{caller, number, t.learn(caller).depth + 1}
-	return t.nodes[stack]
 }

@@ -81,7 +81,7 @@ func (p *profile) sourceKeys() []query.Key {
 	index := scan.NewIndex(p.trace, p.startSourceLines)
 	id := func(in *query.Instance) int64 {
 		l := index.Get()
-		return int64(l.ofFrames[l.starts[p.trace.Event(int(in.StartRow)).Fingerprint()]+int(p.node(in).depth)-1])
+		return int64(l.ofFrames[l.starts[p.trace.Event(int(in.StartRow)).Fingerprint()]+p.tree.Depth(stackUpTo(in))-1])
 	}
 	notes := func() []string {
 		if index.Get().found || len(p.samples) == 0 {
