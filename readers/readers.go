@@ -43,6 +43,7 @@ var formats = []format{
 	{sniff: dtraceflow.Sniff, read: dtraceflow.Read, streams: true},
 	{sniff: perfscript.Sniff, read: perfscript.Read, streams: true},
 	{sniff: ftracetext.Sniff, read: ftracetext.Read, streams: true},
+	{sniff: perfscript.SniffBare, read: perfscript.ReadBare, streams: true},
 }
 
 // Errors that Open may wrap.

@@ -3,6 +3,7 @@ package perfscript
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"tracetui/internal/store"
 )
@@ -20,6 +21,9 @@ type head struct {
 	hasTID      bool
 	timed       bool
 }
+
+// longestComm is what the kernel keeps of a name.
+const longestComm = 15
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 func isDigit(c byte) bool { return c-'0' <= 9 }
@@ -119,18 +123,36 @@ func timestamp(text []byte) (int64, bool) {
 	return seconds*second + fraction, true
 }
 
+// unpaddedTimestamp reads a time of simpleperf's older report_sample.py, in which "7.100" is 7 s and 100 µs.
+func unpaddedTimestamp(text []byte) (int64, bool) {
+	const zeros = "000000"
+	whole, micros, found := bytes.Cut(text, []byte("."))
+	if !found || len(micros) == 0 || len(micros) > len(zeros) {
+		return 0, false
+	}
+	return timestamp(slices.Concat(whole, []byte("."+zeros[len(micros):]), micros))
+}
+
+func startsWithPeriod(text []byte) bool {
+	period, event := firstWord(text)
+	return consistsOf(period, "0123456789") && bytes.HasSuffix(trimRight(event), []byte(":"))
+}
+
 // parse reads a line that has a time, an event's name, or both: the first word that ends in a colon and fits.
 func (h *head) parse(line []byte) bool {
 	// A thread's name may have a colon too, but is short.
 	const widestHead = 160
-	line = trimLeft(line)
 	for at := 0; at < min(len(line), widestHead); at++ {
 		if line[at] != ':' || at+1 < len(line) && !isBlank(line[at+1]) {
 			continue
 		}
 		before, word := lastWord(line[:at])
 		after := trimLeft(line[at+1:])
-		if time, ok := timestamp(word); ok {
+		time, isTime := timestamp(word)
+		if !isTime && bytes.HasSuffix(before, []byte("]")) && startsWithPeriod(after) {
+			time, isTime = unpaddedTimestamp(word)
+		}
+		if isTime {
 			*h = head{time: time, timed: true}
 			h.parseTask(before)
 			h.parseEvent(after)
@@ -157,18 +179,41 @@ func hasTime(text []byte) bool {
 	return false
 }
 
-// parseUntimed reads "COMM TID [CPU] PERIOD", of which the tid must be there.
+// parseUntimed reads "COMM TID [CPU] PERIOD", and reports whether the tid is there. A single number is told by its width.
 func (h *head) parseUntimed(text []byte) bool {
-	before, last := lastWord(trimRight(text))
+	const periodWidth, mostTIDDigits = 10, 7
+	text = trimRight(text)
+	before, last := lastWord(text)
 	if _, isNumber := decimal(last, math.MaxInt64); isNumber {
 		*h = head{period: last}
-		if h.parseTask(before); h.hasTID {
-			return true
+		h.parseTask(before)
+		width := len(text) - len(before) - min(len(before), 1)
+		if h.hasTID || width == periodWidth || len(last) > mostTIDDigits || h.cpu != store.NoCPU {
+			return h.hasTID
 		}
 	}
 	*h = head{}
-	h.parseTask(trimRight(text))
+	h.parseTask(text)
 	return h.hasTID
+}
+
+// parseBare reads a line with no time, of which any column may be missing. It reports whether it ends in an address and a name.
+func (h *head) parseBare(line []byte) (hasSite bool) {
+	var event, body []byte
+	for at := 0; at < len(line) && body == nil; {
+		word, rest := firstWord(trimLeft(line[at:]))
+		end := len(line) - len(trimLeft(line[at:])) + len(word)
+		if _, isAddress := hexadecimal(word); isAddress && end-at > addressWidth {
+			line, body = line[:at], trimLeft(line[at:])
+		} else if name, isEvent := bytes.CutSuffix(word, []byte(":")); isEvent && len(name) > 0 {
+			line, event, body = line[:at], name, rest
+		}
+		at = end
+	}
+	h.parseUntimed(line)
+	h.event, h.body = event, body
+	_, site := cutSite(body)
+	return site != nil
 }
 
 // parseTask reads the columns before the time. It goes from right to left, since a name may have blanks.

@@ -7,8 +7,6 @@
 package perfscript
 
 import (
-	"bytes"
-
 	"tracetui/internal/store"
 	"tracetui/readers/internal/ftracetext"
 	"tracetui/readers/internal/lines"
@@ -16,54 +14,24 @@ import (
 )
 
 // Sniff reports whether a file's first lines have an event of perf script.
-func Sniff(start []byte) bool {
-	var h head
-	afterHead := false
-	for in := lines.NewScanner(bytes.NewReader(lines.Head(start))); in.Scan(); {
-		if hasPrefix(in.Text, "# tracer:") {
-			return false
-		}
-		if afterHead && isSureFrame(in.Text) {
-			return true
-		}
-		afterHead = h.parse(in.Text) || h.parseUntimed(in.Text)
-		if afterHead && h.isSure() {
-			return true
-		}
-	}
-	return false
-}
+func Sniff(start []byte) bool { return opening{}.isIn(start) }
 
-// isSure reports whether a head could hardly be anything but perf's. Others need a frame after them.
-func (h *head) isSure() bool {
-	if _, _, namesObject := findObject(h.body); namesObject && isSite(h.body) {
-		return h.timed || h.event != nil
-	}
-	if h.timed && h.hasTID {
-		return h.event != nil || hasPrefix(h.body, recordPrefix)
-	}
-	return h.timed && bytes.IndexByte(h.event, ':') > 0
-}
-
-// isSureFrame reports whether a line has an indented address, padded as perf pads it, or with an object after it.
-func isSureFrame(line []byte) bool {
-	text := trimLeft(line)
-	if len(text) == len(line) || !isSite(text) {
-		return false
-	}
-	word, _ := firstWord(text)
-	_, _, namesObject := findObject(text)
-	return namesObject || line[0] == '\t' && len(line)-len(text)+len(word) == 1+addressWidth
-}
+// SniffBare is Sniff for text with hardly more than addresses and names, as of -F comm,ip,sym. It is for a file that is nothing else.
+func SniffBare(start []byte) bool { return opening{bare: true}.isIn(start) }
 
 // Read loads a file that Sniff accepted.
-func Read(b *store.Builder, in *source.Input) error {
+func Read(b *store.Builder, in *source.Input) error { return read(b, in, opening{}) }
+
+// ReadBare loads a file that SniffBare accepted.
+func ReadBare(b *store.Builder, in *source.Input) error { return read(b, in, opening{bare: true}) }
+
+func read(b *store.Builder, in *source.Input, start opening) error {
 	b.Info.Format, b.Info.IdleName = "perf script", "swapper"
 	r := &reader{
 		b: b, w: b.NewWriter(), in: lines.NewScanner(lines.Decode(in.Stream(b))),
 		bodies: ftracetext.NewBodies(b), kinds: map[string]*kind{}, streams: map[int]*stream{},
-		tasks: newTasks(b), stacks: newStacks(),
-		current: &sample{}, leader: &sample{},
+		tasks: newTasks(b), places: newPlaces(), stacks: &stacks{},
+		opening: start, current: &sample{}, leader: &sample{},
 	}
 	if err := r.in.Each(b, r.line); err != nil {
 		return err

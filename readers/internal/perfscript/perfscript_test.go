@@ -36,21 +36,25 @@ func wantWarnings(t *testing.T, trace *model.Trace, parts ...string) {
 	}
 }
 
-// wantEvents compares "TIME CPU COMM-PID EVENT: FIELDS < FRAME < FRAME".
+// describe gives "TIME CPU COMM-PID EVENT: FIELDS < FRAME < FRAME".
+func describe(e model.Event, trace *model.Trace) string {
+	line := fmt.Sprintf("%d %d %s-%d %s:", e.Time(), e.CPU(), e.Comm(), e.PID(), e.Type().Name())
+	for _, field := range e.Type().Fields() {
+		if value, ok := field.Text(e); ok {
+			line += " " + field.Name() + "=" + value
+		}
+	}
+	for _, frame := range trace.Frames(e.Stack()) {
+		line += " < " + frame.Symbol + " (" + frame.Object + ")"
+	}
+	return line
+}
+
 func wantEvents(t *testing.T, trace *model.Trace, want ...string) {
 	t.Helper()
 	var got []string
 	for e := range trace.Events() {
-		line := fmt.Sprintf("%d %d %s-%d %s:", e.Time(), e.CPU(), e.Comm(), e.PID(), e.Type().Name())
-		for _, field := range e.Type().Fields() {
-			if value, ok := field.Text(e); ok {
-				line += " " + field.Name() + "=" + value
-			}
-		}
-		for _, frame := range trace.Frames(e.Stack()) {
-			line += " < " + frame.Symbol + " (" + frame.Object + ")"
-		}
-		got = append(got, line)
+		got = append(got, describe(e, trace))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -103,6 +107,30 @@ var layouts = []struct{ name, text, want string }{
 	{"a probe named like a modifier",
 		"app 12 [001] 9.000100: probe_app:h: (4011d6) n=2\n\t  4011d6 handle (/opt/app)\n",
 		"9000100000 1 app-12 h: n=2 period=1 ip=0x4011d6 < handle (app)"},
+	{"an object with no path",
+		"swapper 0 [002] 9.000100: 5 cycles:\n\tffffffffc0411000 gate (bpf_gate)\n\tffffffff81a01230 rx ([kernel.kallsyms])\n",
+		"9000100000 2 swapper-0 cycles: period=5 ip=0xffffffffc0411000 < gate (bpf_gate) < rx ([kernel.kallsyms])"},
+	{"brackets that are no object",
+		"node 12 9.000100: 5 cycles:\n\t          4011d6 run (/app.js:3)\n",
+		"9000100000 -1 node-12 cycles: period=5 ip=0x4011d6 < run (/app.js:3) ([unknown])"},
+	{"frames that lost their indent",
+		"app 12 cycles:\n401200 blend (/opt/app)\n401800 main (/opt/app)\n",
+		"0 -1 app-12 cycles: period=1 ip=0x401200 < blend (app) < main (app)"},
+	{"frames with no object, indented by spaces",
+		"app 12 cycles:\n      401200 blend\n      401800 main\n",
+		"0 -1 app-12 cycles: period=1 ip=0x401200 < blend ([unknown]) < main ([unknown])"},
+	{"columns and source code after a chain",
+		"app 12 9.000100: 5 cycles:\n\t          4011d6 main (/opt/app)\n        10a4c000 4K\n|12       return 0;",
+		"9000100000 -1 app-12 cycles: period=5 ip=0x4011d6 < main (app)"},
+	{"columns after a symbol with no object",
+		"app 12 9.000100: 5 cycles:            4011d6 main+0x6 ilen: 2 insn: 75 d8",
+		"9000100000 -1 app-12 cycles: period=5 ip=0x4011d6 < main ([unknown])"},
+	{"names that perf left mangled",
+		"app 12 9.000100: 5 cycles:\n\t1 _RNvCs1a2B3c4D5e_4mill5grind+0x10 (/a)\n\t2 _ZN2db5parseEd (/a)\n\t3 _$LT$a..B$GT$::f::h0123456789abcdef (/a)\n",
+		"9000100000 -1 app-12 cycles: period=5 ip=0x1 < mill::grind (a) < db::parse (a) < <a::B>::f (a)"},
+	{"simpleperf's unpadded time, and its tracing data",
+		"app\t12 [001] 9.100:\t\t1 irq:irq_handler_exit:\n        b3001200\tisr ([kernel.kallsyms])\n\ttracing data:\n\t\tcommon_pid : 12\n\t\tirq : 4\n\t\tret : 1\n",
+		"9000100000 1 app-12 irq_handler_exit: irq=4 ret=1 period=1 ip=0xb3001200 < isr ([kernel.kallsyms])"},
 	{"a switch record",
 		"  app 12 [002] 9.000100: PERF_RECORD_SWITCH_CPU_WIDE OUT preempt  next pid/tid:   234/236  ",
 		"9000100000 2 app-12 context_switch: out=1 preempt=1 other_pid=236"},
@@ -124,6 +152,30 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+func TestTextWithFewColumns(t *testing.T) {
+	const frame, site = "\t          4011d6 main\n\n", "            4011d6 main\n"
+	for sample, want := range map[string]string{
+		"\n" + frame:                       "0 -1 --1 sample: period=1",
+		"app \n" + frame:                   "0 -1 app-10000001 sample: period=1",
+		"   1000000 cpu-clock: \n" + frame: "0 -1 --1 cpu-clock: period=1000000",
+		site[1:]:                           "0 -1 --1 sample: period=1",
+		site[1:] + "  app.c:3\n":           "0 -1 --1 sample: period=1",
+		"             app " + site:         "0 -1 app-10000001 sample: period=1",
+		"    0.000000:" + site:             "0 -1 --1 sample: period=1",
+	} {
+		text := []byte(strings.Repeat(sample, 3))
+		if Sniff(text) || !SniffBare(text) {
+			t.Errorf("%q is not taken for bare text", sample)
+			continue
+		}
+		trace := readtest.MustLoad(t, ReadBare, text)
+		wantWarnings(t, trace)
+		if got := describe(trace.Event(0), trace); trace.Len() != 3 || got != want+" ip=0x4011d6 < main ([unknown])" {
+			t.Errorf("%q gives %d events, the first %q", sample, trace.Len(), got)
+		}
+	}
+}
+
 func TestOtherTextIsNotTaken(t *testing.T) {
 	for _, text := range []string{
 		"  my task 12-345 [000] d..2 9.000100: sched_waking: comm=a pid=1 prio=120 target_cpu=000\n",
@@ -131,7 +183,7 @@ func TestOtherTextIsNotTaken(t *testing.T) {
 		"  app-12 (   12) [000] 9.000100: tracing_mark_write: app 12 [000] 9.000100: cycles:\n",
 		"Chapter 12 says:\n\tadd some salt\n",
 	} {
-		if Sniff([]byte(text)) {
+		if Sniff([]byte(text)) || SniffBare([]byte(text+text)) {
 			t.Errorf("%q is taken for perf script", text)
 		}
 	}
@@ -235,7 +287,9 @@ func FuzzRead(f *testing.F) {
 	f.Add(corpus.Read(f, corpus.Shipped("group-read.data.script.txt.gz"))[:2000])
 	f.Fuzz(func(t *testing.T, data []byte) {
 		Sniff(data)
+		SniffBare(data)
 		readtest.Fuzz(t, Read, data)
+		readtest.Fuzz(t, ReadBare, data)
 	})
 }
 

@@ -1,7 +1,6 @@
 package perfscript
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"regexp"
@@ -26,21 +25,23 @@ type reader struct {
 	switches [2]*store.TypeID // of one thread, and CPU-wide
 	streams  map[int]*stream  // by CPU
 	tasks    *tasks
+	places   *places
 	stacks   *stacks
 
 	// current waits for its call chain, and leader for the other counters of its group.
 	current, leader *sample
-	// candidate is a line that is perf's first event if a frame follows it.
-	candidate []byte
-	inChain   bool
-	slots     store.Slots
-	scratch   []byte
+	opening
+	// inChain is set while frames may follow, and isTabbed once one of them has perf's own indent.
+	inChain, isTabbed bool
+	slots             store.Slots
+	scratch           []byte
 
 	begun, timed, named bool // the banner is over; events have times; and names
 	hasCgroups          bool
 	events, stepsBack   int
 	last                int64
 	held                int64 // bytes that the budget has yet to hear of
+	stackBytes          int64 // of which it has heard
 
 	misshapen, foreignPIDs lines.Tally
 }
@@ -54,6 +55,9 @@ type stream struct {
 // sourceLine is what -F srcline puts under a frame.
 var sourceLine = regexp.MustCompile(`^\s+(\S+:\d+|.+\[[0-9a-f]+\]|\?\?:\?)( \(discriminator \d+\))?( \(inlined\))?$`)
 
+// sourceCode is what -F srccode puts under a sample.
+var sourceCode = regexp.MustCompile(`^\|\d+(\s|$)`)
+
 func (r *reader) line() error {
 	text := trimLeft(r.in.Text)
 	var h head
@@ -62,55 +66,83 @@ func (r *reader) line() error {
 		r.in.Skip()
 	case len(text) == 0 && lines.IsElision(r.in.Raw): // "[...]" passes for a log's prefix
 		r.elide()
-	case len(text) == 0:
-		r.inChain, r.candidate = false, nil
 	case !r.begun:
 		return r.bannerLine(text)
+	case len(text) == 0:
+		r.inChain = false
 	case r.inChain && r.in.Text[0] == '\t' && isSite(text):
+		r.isTabbed = true
 		r.addFrame(text)
-	case h.parse(text) && h.timed == r.timed:
+	case r.inChain && r.addTracingData(text):
+	case text[0] == '|' && sourceCode.Match(text):
+	case r.bare:
+		return r.bareLine(text)
+	case h.parse(r.in.Text) && h.timed == r.timed:
 		return r.take(&h)
-	case r.inChain && isSite(text):
+	case r.inChain && isSite(text) && !r.isTabbed:
 		r.addFrame(text)
-	case !r.timed && !r.named && h.parseUntimed(text):
+	case !r.timed && !r.named && h.parseUntimed(r.in.Text):
 		return r.take(&h)
 	case sourceLine.Match(r.in.Text):
 		r.addSourceLine(text)
+	case r.endsChain():
 	default:
 		r.remark(text)
 	}
 	return nil
 }
 
+// endsChain takes the columns that follow a call chain, such as registers, in place of its empty line.
+func (r *reader) endsChain() bool {
+	if !r.inChain || !r.isTabbed || r.in.Text[0] != ' ' || lines.IsElision(r.in.Text) {
+		return false
+	}
+	r.inChain = false
+	return true
+}
+
 // bannerLine passes over what stands above the first event, but for perf's own header.
 func (r *reader) bannerLine(text []byte) error {
 	var h head
-	candidate := r.candidate
-	r.candidate = nil
-	switch {
-	case h.parse(text) && h.isSure():
-		return r.begin(&h)
-	case candidate != nil && isSureFrame(r.in.Text):
-		_ = h.parse(candidate) || h.parseUntimed(candidate)
-		if err := r.begin(&h); err != nil {
-			return err
-		}
-		return r.line()
-	case text[0] == '#' && r.headerLine(text):
-	case !h.parse(text) && !h.parseUntimed(text):
-		r.noteComplaint(text)
-	default:
-		r.candidate = bytes.Clone(text)
+	if hasPrefix(text, "#") && r.headerLine(text) {
+		r.previous = nil
+		return nil
 	}
-	return nil
-}
-
-func (r *reader) begin(first *head) error {
-	r.begun, r.timed = true, first.timed
-	if !r.timed {
+	found, isBefore := r.next(r.in.Text, &h)
+	if !found {
+		r.noteComplaint(text)
+		return nil
+	}
+	if r.begun, r.timed = true, h.timed; !r.timed {
 		r.b.Info.Clock, r.b.Info.Ticks = "record number", true
 	}
-	return r.take(first)
+	if err := r.take(&h); err != nil || !isBefore {
+		return err
+	}
+	return r.line()
+}
+
+// bareLine takes a line that is no frame of an open chain. A head with no columns is an empty line.
+func (r *reader) bareLine(text []byte) error {
+	var h head
+	switch hasSite := h.parseBare(r.in.Text); {
+	case isPaddedFrame(r.in.Text) && isSite(text):
+		h.parseBare(nil)
+		err := r.take(&h)
+		if r.inChain {
+			r.isTabbed = true
+			r.addFrame(text)
+		}
+		return err
+	case !hasSite && sourceLine.Match(r.in.Text):
+		r.addSourceLine(text)
+	case r.endsChain():
+	case hasSite || len(h.comm) <= longestComm && text[0] != '#' && !complaint.Match(text):
+		return r.take(&h)
+	default:
+		r.remark(text)
+	}
+	return nil
 }
 
 // remark takes a line that is neither an event nor a frame.
@@ -197,11 +229,12 @@ func (r *reader) addGap(s *stream, time, lost int64) {
 }
 
 func (r *reader) reserve() error {
-	held := r.held + r.tasks.held + r.stacks.held
+	stackBytes := r.places.bytes() + r.stacks.chains.Bytes()
+	held := r.held + r.tasks.held + stackBytes - r.stackBytes
 	if held == 0 {
 		return nil
 	}
-	r.held, r.tasks.held, r.stacks.held = 0, 0, 0
+	r.held, r.tasks.held, r.stackBytes = 0, 0, stackBytes
 	return r.b.Reserve(held)
 }
 
@@ -232,12 +265,15 @@ func (r *reader) finish() error {
 			r.addGap(s, r.last+1, 0)
 		}
 	}
+	if err := r.reserve(); err != nil {
+		return err
+	}
 	r.bodies.Finish()
-	r.stacks.finish()
+	r.stacks.finish(r.places)
 	r.describeKinds()
 	r.tasks.finish()
 	r.warn()
-	return r.reserve()
+	return nil
 }
 
 func (r *reader) warn() {

@@ -2,7 +2,9 @@ package perfscript
 
 import (
 	"bytes"
+	"fmt"
 	"strconv"
+	"tracetui/internal/store"
 )
 
 // A sample is an event whose lines are still being read. Its memory is used again.
@@ -12,8 +14,9 @@ type sample struct {
 	line int
 	// body is a tracepoint's text, or the columns of another event that get no field.
 	body, period, cgroup []byte
-	ip                   siteID // 0 if not printed
-	chain                []siteID
+	ip                   site
+	chain                []site
+	inTracingData        bool
 	gains                []gain
 }
 
@@ -32,15 +35,16 @@ func (r *reader) startSample(h *head, at place) bool {
 		return false
 	}
 	s := r.current
-	s.kind, s.place, s.line, s.ip = k, at, r.in.Number, 0
+	s.kind, s.place, s.line, s.ip = k, at, r.in.Number, site{}
 	s.body = append(s.body[:0], body...)
 	s.period = append(s.period[:0], h.period...)
 	s.cgroup = append(s.cgroup[:0], cgroup...)
 	s.chain, s.gains = s.chain[:0], s.gains[:0]
 	if ip != nil {
-		s.ip = r.stacks.site(ip)
+		s.ip = r.places.site(withoutColumns(ip))
 	}
-	r.inChain, r.named = ip == nil, h.event != nil
+	r.inChain, r.isTabbed, r.named = ip == nil, false, h.event != nil
+	s.inTracingData = false
 	r.events++
 	return true
 }
@@ -87,27 +91,49 @@ func (r *reader) cutCgroup(k *kind, body []byte) (rest, cgroup []byte) {
 func (r *reader) addFrame(text []byte) {
 	// The kernel's own limit is 127 frames unless raised.
 	const maxFrames = 4096
-	s, site := r.current, r.stacks.site(trimRight(text))
+	if r.in.Unfinished && r.places.hasObjects && !bytes.HasSuffix(trimRight(text), []byte(")")) {
+		r.in.Skip()
+		return
+	}
+	s, frame := r.current, r.places.site(trimRight(text))
 	s.kind.hasChain = true
 	switch {
-	case r.stacks.sites[site].address == 0 && r.stacks.sites[site].symbol == "": // where a walk of frame pointers ended
+	case frame.address == 0 && !r.places.isNamed(frame.place): // where a walk of frame pointers ended
 	case len(s.chain) == maxFrames:
 		r.in.Skip()
 	default:
-		s.chain = append(s.chain, site)
+		s.chain = append(s.chain, frame)
 	}
 	if r.in.Unfinished {
 		r.in.WarnUnfinished(r.b)
 	}
 }
 
+// addTracingData takes a line of the list in which simpleperf prints a tracepoint's fields, as "name : value".
+func (r *reader) addTracingData(text []byte) bool {
+	s := r.current
+	if string(text) == "tracing data:" {
+		s.inTracingData = true
+		return true
+	}
+	if !s.inTracingData || !isBlank(r.in.Text[0]) {
+		return false
+	}
+	name, value, isField := bytes.Cut(text, []byte(" : "))
+	if isField && !hasPrefix(name, "common_") && len(s.body) < store.MaxPayload {
+		s.body = trimLeft(fmt.Appendf(s.body, " %s=%s", name, value))
+	}
+	return isField
+}
+
 func (r *reader) addSourceLine(text []byte) {
 	switch s := r.current; {
 	case s.kind == nil:
 	case len(s.chain) > 0:
-		s.chain[len(s.chain)-1] = r.stacks.withSource(s.chain[len(s.chain)-1], text)
-	case s.ip != 0:
-		s.ip = r.stacks.withSource(s.ip, text)
+		last := &s.chain[len(s.chain)-1]
+		last.place = r.places.withSource(last.place, text)
+	case s.ip.place != noPlace:
+		s.ip.place = r.places.withSource(s.ip.place, text)
 	}
 }
 
@@ -118,9 +144,9 @@ func (r *reader) endSample() {
 	if s.kind == nil {
 		return
 	}
-	if s.ip == 0 && len(s.chain) > 0 {
+	if s.ip.place == noPlace && len(s.chain) > 0 {
 		s.ip = s.chain[0]
-	} else if s.ip != 0 && s.kind.tracepoint == nil {
+	} else if s.ip.place != noPlace && s.kind.tracepoint == nil {
 		// A tracepoint's bare ip is no stack: it is the same in all its samples.
 		s.chain = append(s.chain, s.ip)
 	}
@@ -170,12 +196,12 @@ func (r *reader) payload(s *sample) []byte {
 	} else {
 		fields.Set(periodField, []byte("1"))
 	}
-	if s.ip != 0 {
-		r.scratch = strconv.AppendUint(r.scratch[:0], r.stacks.sites[s.ip].address, 16)
+	if s.ip.place != noPlace {
+		r.scratch = strconv.AppendUint(r.scratch[:0], s.ip.address, 16)
 		fields.Set(ipField, r.scratch)
 	}
 	if len(s.chain) > 0 {
-		r.scratch = strconv.AppendInt(r.scratch[:0], int64(r.stacks.intern(s.chain)), 10)
+		r.scratch = strconv.AppendInt(r.scratch[:0], int64(r.stacks.number(s.chain)), 10)
 		fields.Set(stackField, r.scratch)
 	}
 	if len(s.cgroup) > 0 {

@@ -2,31 +2,18 @@ package perfscript
 
 import (
 	"bytes"
-	"fmt"
 	"path"
 	"strings"
-
-	"tracetui/internal/store"
 )
 
 const (
 	unknown       = "[unknown]"
 	kernelObject  = "[kernel.kallsyms]"
 	inlinedObject = "inlined"
+	hexDigits     = "0123456789abcdef"
 	// addressWidth is the columns to which perf pads an address.
 	addressWidth = 16
 )
-
-// A site is a place in the code, as perf prints it: "55dca303aae8 db::parse(double)+0x38 (/opt/app)".
-type site struct {
-	address uint64
-	symbol  string // empty if unknown
-	object  string // empty if not printed
-	offset  string // in the object, from -F dsoff
-	inlined bool
-	file    string // from -F srcline
-	line    int
-}
 
 // hexadecimal reads an address, which has no 0x.
 func hexadecimal(word []byte) (uint64, bool) {
@@ -59,7 +46,7 @@ func findObject(text []byte) (from, to int, found bool) {
 			return 0, 0, false
 		}
 		from += next
-		if inside := text[from+2:]; hasPrefix(inside, "/") || hasPrefix(inside, "[") || hasPrefix(inside, "inlined)") || hasPrefix(inside, "unknown)") {
+		if startsObject(text[from+2:]) {
 			break
 		}
 	}
@@ -77,65 +64,77 @@ func findObject(text []byte) (from, to int, found bool) {
 	return 0, 0, false
 }
 
-// parseSite reads text that isSite accepts.
-func parseSite(text []byte) site {
-	var s site
-	word, _ := firstWord(text)
-	s.address, _ = hexadecimal(word)
-	symbol := text[len(word):]
-	if from, to, found := findObject(symbol); found {
-		s.setObject(string(symbol[from+2 : to-1]))
-		symbol = symbol[:from]
+// columnMarks start the columns that may follow a sample's own address: its instruction, registers and branches.
+var columnMarks = []string{" ilen: ", " insn: ", " ABI:", " 0x"}
+
+// withoutColumns takes off what follows the site of a sample with no call chain.
+func withoutColumns(text []byte) []byte {
+	if bytes.HasSuffix(text, []byte(")")) {
+		return text
 	}
-	s.symbol, _ = cutOffset(string(bytes.TrimSpace(symbol)))
-	if s.symbol == unknown {
-		s.symbol = ""
+	if _, to, found := findObject(text); found {
+		return text[:to]
 	}
-	return s
+	for _, mark := range columnMarks {
+		text, _, _ = bytes.Cut(text, []byte(mark))
+	}
+	return trimRight(text)
+}
+
+// cutObject splits "name (object)".
+func cutObject[T string | []byte](text T) (symbol, object T, found bool) {
+	at := lastGroup(text)
+	if at < 0 || at > 0 && !isBlank(text[at-1]) {
+		return text, object, false
+	}
+	return text[:max(at-1, 0)], text[at+1 : len(text)-1], true
+}
+
+// isObject reports whether what follows a symbol in brackets can only be its object, and no part of its name.
+func isObject(symbol, printed []byte) bool {
+	if _, offset := cutOffset(symbol); len(offset) > 0 || len(symbol) == 0 || string(symbol) == unknown {
+		return true
+	}
+	if _, offset := cutOffset(printed); len(offset) > 0 || bytes.Equal(symbol, printed) {
+		return true
+	}
+	// A JIT's name may end in its source, as in "run (/app.js:3)".
+	return startsObject(printed) && !bytes.Contains(printed, []byte(":"))
+}
+
+func startsObject(text []byte) bool {
+	word, _, _ := bytes.Cut(text[:min(len(text), len("inlined)"))], []byte(")"))
+	return hasPrefix(text, "/") || hasPrefix(text, "[") || string(word) == inlinedObject || string(word) == "unknown"
 }
 
 // cutOffset splits "name+0x1f".
-func cutOffset(text string) (name, offset string) {
-	if at := strings.LastIndex(text, "+0x"); at > 0 && consistsOf([]byte(text[at+3:]), "0123456789abcdef") {
-		return text[:at], text[at+1:]
+func cutOffset[T string | []byte](text T) (name, offset T) {
+	const mark = "+0x"
+	at := len(text)
+	for at > 0 && (isDigit(text[at-1]) || text[at-1]-'a' < 6) {
+		at--
 	}
-	return text, ""
+	if plus := at - len(mark); plus > 0 && at < len(text) && string(text[plus:at]) == mark {
+		return text[:plus], text[plus+1:]
+	}
+	return text, offset
 }
 
-// setObject names an object as the reader of perf.data does.
-func (s *site) setObject(printed string) {
-	printed, s.offset = cutOffset(printed)
+// objectName names an object as the reader of perf.data does.
+func objectName(printed string) string {
 	base := path.Base(strings.TrimSuffix(printed, " (deleted)"))
 	module, packing, isModule := strings.Cut(base, ".ko")
 	switch {
-	case printed == inlinedObject:
-		s.inlined = true
+	case printed == inlinedObject, printed == "":
+		return ""
 	case printed == "unknown":
-		s.object = unknown
+		return unknown
 	case strings.HasPrefix(base, "vmlinux"):
-		s.object = kernelObject
+		return kernelObject
 	case isModule && (packing == "" || packing[0] == '.'):
-		s.object = "[" + strings.ReplaceAll(module, "-", "_") + "]"
-	default:
-		s.object = base
+		return "[" + strings.ReplaceAll(module, "-", "_") + "]"
 	}
-}
-
-// frame names a site. One with no symbol is known by its offset, or else by its address.
-func (s *site) frame() store.Frame {
-	frame := store.Frame{Symbol: s.symbol, Object: s.object}
-	if frame.Object == "" {
-		frame.Object = unknown
-	}
-	address := fmt.Sprintf("%#x", s.address)
-	switch {
-	case s.symbol != "":
-	case s.offset == "" || s.offset == address:
-		frame.Symbol = address
-	default:
-		frame.Symbol = frame.Object + "+" + s.offset
-	}
-	return frame
+	return base
 }
 
 // cutSite splits a line's body before its last address that is padded as a column and has a name after it.

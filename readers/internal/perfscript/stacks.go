@@ -4,105 +4,74 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
 
+	"tracetui/internal/intern"
 	"tracetui/internal/store"
 )
 
-// mapEntryBytes is about what a map takes for a key and a value, beyond their text.
-const mapEntryBytes = 96
-
-// A siteID indexes the sites. 0 is none.
-type siteID uint32
-
-// stacks interns the sites and call chains of a file. It is all of the reader that the trace keeps.
+// stacks numbers the call chains of a file. It is all of the reader that the trace keeps.
 type stacks struct {
-	sites  []site
-	chains []string // of little-endian siteIDs, innermost first
+	// chains has for each site, innermost first, its address and its place as varints.
+	chains  intern.Texts
+	scratch []byte
 
-	siteIDs  map[string]siteID // by their text
-	chainIDs map[string]int
-	scratch  []byte
-	held     int64 // bytes that the budget has yet to hear of
+	// These are set by finish.
+	names  *names
+	placed []placedAddress
 }
 
-func newStacks() *stacks {
-	return &stacks{sites: []site{{}}, siteIDs: map[string]siteID{}, chainIDs: map[string]int{}}
-}
-
-func (t *stacks) site(text []byte) siteID {
-	if id, known := t.siteIDs[string(text)]; known {
-		return id
-	}
-	return t.addSite(text, parseSite(text))
-}
-
-func (t *stacks) addSite(key []byte, s site) siteID {
-	id := siteID(len(t.sites))
-	t.sites, t.siteIDs[string(key)] = append(t.sites, s), id
-	t.held += int64(2 * (mapEntryBytes + len(key)))
-	return id
-}
-
-// withSource returns a site with what the line under it says: "app.cpp:15", perhaps with " (inlined)".
-func (t *stacks) withSource(id siteID, text []byte) siteID {
-	t.scratch = append(binary.LittleEndian.AppendUint32(append(t.scratch[:0], '\n'), uint32(id)), text...)
-	if id, known := t.siteIDs[string(t.scratch)]; known {
-		return id
-	}
-	s := t.sites[id]
-	s.inlined = s.inlined || strings.HasSuffix(string(text), " (inlined)")
-	where, _, _ := strings.Cut(string(text), " ")
-	if at := strings.LastIndexByte(where, ':'); at > 0 && where[0] != '?' {
-		if line, err := strconv.Atoi(where[at+1:]); err == nil && line > 0 {
-			s.file, s.line = where[:at], line
-		}
-	}
-	return t.addSite(t.scratch, s)
-}
-
-func (t *stacks) intern(chain []siteID) int {
+func (t *stacks) number(chain []site) int32 {
 	t.scratch = t.scratch[:0]
-	for _, id := range chain {
-		t.scratch = binary.LittleEndian.AppendUint32(t.scratch, uint32(id))
+	for _, s := range chain {
+		// A kernel's address is short as a negative number.
+		t.scratch = binary.AppendVarint(t.scratch, int64(s.address))
+		t.scratch = binary.AppendUvarint(t.scratch, uint64(s.place))
 	}
-	number, known := t.chainIDs[string(t.scratch)]
-	if !known {
-		number = len(t.chains)
-		t.chains = append(t.chains, string(t.scratch))
-		t.chainIDs[t.chains[number]] = number
-		t.held += int64(mapEntryBytes + len(t.scratch))
-	}
-	return number
+	return t.chains.Number(t.scratch)
 }
 
-func (t *stacks) finish() {
-	t.siteIDs, t.chainIDs = nil, nil
-	t.placeInlined()
-	shortenNames(t.sites)
+func (t *stacks) finish(p *places) {
+	t.chains.Close()
+	if t.names = p.name(); p.hasInlined {
+		t.placeAddresses()
+	}
 }
 
-// chain returns the sites of the stack whose number is in a field.
-func (t *stacks) chain(field *store.Field, payload []byte) []site {
+// appendChain appends the frames of a chain as they were printed.
+func (t *stacks) appendChain(locations []location, number int32) []location {
+	for rest := []byte(t.chains.At(number)); len(rest) > 0; {
+		address, addressBytes := binary.Varint(rest)
+		place, placeBytes := binary.Uvarint(rest[addressBytes:])
+		rest = rest[addressBytes+placeBytes:]
+		locations = append(locations, t.names.locate(site{uint64(address), placeID(place)}))
+	}
+	return locations
+}
+
+// chain returns the frames of the stack whose number is in a field, in the memory of room.
+func (t *stacks) chain(room []location, field *store.Field, payload []byte) []location {
 	number, ok := field.Int(payload)
-	if !ok || number < 0 || number >= int64(len(t.chains)) {
+	if !ok || number < 0 || number >= int64(t.chains.Len()) {
 		return nil
 	}
-	var sites []site
-	for ids := t.chains[number]; ids != ""; ids = ids[4:] {
-		sites = append(sites, t.sites[binary.LittleEndian.Uint32([]byte(ids[:4]))])
+	locations := t.appendChain(room[:0], int32(number))
+	for i := range locations {
+		if l := &locations[i]; l.inlined {
+			l.object = t.objectNear(l.address)
+		}
 	}
-	return settleInlining(sites)
+	return settleInlining(locations)
 }
 
 // attach gives a type the stacks whose numbers are in a field of its payloads.
 func (t *stacks) attach(typ *store.Type, field store.Field) {
 	field.Kind = store.Uint
+	var chain []location
 	typ.Stack = func(frames []store.Frame, payload []byte) []store.Frame {
-		for _, s := range t.chain(&field, payload) {
-			if !s.inlined {
-				frames = append(frames, s.frame())
+		chain = t.chain(chain, &field, payload)
+		for i := range chain {
+			if !chain[i].inlined {
+				frames = append(frames, chain[i].frame())
 			}
 		}
 		return frames
@@ -115,7 +84,7 @@ func (t *stacks) attach(typ *store.Type, field store.Field) {
 	}
 	typ.Locations = func(payload []byte) iter.Seq[store.Location] {
 		return func(yield func(store.Location) bool) {
-			for _, s := range t.chain(&field, payload) {
+			for _, s := range t.chain(nil, &field, payload) {
 				if !yield(store.Location{Frame: s.frame(), File: s.file, Line: s.line, Inlined: s.inlined}) {
 					return
 				}
@@ -142,8 +111,8 @@ func (t *stacks) printer(fields []store.Field, stack store.Field) func(dst, payl
 				continue
 			}
 			dst = append(append(dst, "0x"...), value...)
-			sites := t.chain(&stack, payload)
-			if leaf := slices.IndexFunc(sites, func(s site) bool { return !s.inlined }); leaf >= 0 {
+			sites := t.chain(nil, &stack, payload)
+			if leaf := slices.IndexFunc(sites, func(l location) bool { return !l.inlined }); leaf >= 0 {
 				frame := sites[leaf].frame()
 				dst = append(dst, " "+frame.Symbol+" ("+frame.Object+")"...)
 			}

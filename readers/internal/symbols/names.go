@@ -30,11 +30,7 @@ func (t *table) show(name string) string {
 }
 
 func (t *table) demangle(name string) string {
-	// Such endings as a version, or that of a stub, are no part of the mangling.
-	name, ending, _ := strings.Cut(name, "@")
-	if ending != "" {
-		ending = "@" + ending
-	}
+	name, ending := cutEnding(name)
 	if t.isOverloaded(name) {
 		return withParameters(name) + ending
 	}
@@ -43,6 +39,21 @@ func (t *table) demangle(name string) string {
 
 func bare(name string) string {
 	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(demangledBits))
+}
+
+// Signature demangles a name whole. One that is not mangled stays as it is.
+func Signature(name string) string {
+	if !isMangled(name) {
+		return name
+	}
+	name, ending := cutEnding(name)
+	return withParameters(name) + ending
+}
+
+// cutEnding splits off a version, or the ending of a stub, which are no part of the mangling.
+func cutEnding(name string) (mangled, ending string) {
+	mangled, _, _ = strings.Cut(name, "@")
+	return mangled, name[len(mangled):]
 }
 
 // withParameters leaves out what a template returns, so that overloads start with the name that they share.
