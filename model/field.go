@@ -126,6 +126,9 @@ func (f *Field) IsDecoded() bool { return f.described.Label != nil }
 // IsCounter reports whether the field is what a perf counter gained since it was last read.
 func (f *Field) IsCounter() bool { return f.described.Counter }
 
+// IsFleeting reports whether the field names an object for a while only: equal values mean one object, but it may have many.
+func (f *Field) IsFleeting() bool { return f != nil && f.described.Fleeting }
+
 // Int returns a number. Convert it to uint64 for a Uint or a Pointer.
 func (f *Field) Int(e Event) (int64, bool) {
 	if f == nil {

@@ -1,6 +1,9 @@
 package model
 
-import "maps"
+import (
+	"maps"
+	"strings"
+)
 
 // ProcessName returns the last name of the first thread of a thread's process, or "" if the file does not tell.
 func (t *Trace) ProcessName(thread Thread) string {
@@ -16,10 +19,15 @@ func (t *Trace) ProcessName(thread Thread) string {
 	if tgid != t.PID(thread) {
 		leader = t.threads.at(int32(tgid), t.firstRow(thread))
 	}
+	name := ""
 	if names := t.Names(leader); len(names) > 0 {
-		return names[len(names)-1]
+		name = names[len(names)-1]
 	}
-	return t.notedNames()[int32(tgid)]
+	// The kernel keeps a part of a long name, and the file may have all of it.
+	if (name == "" || len(name) == commLength) && strings.Contains(t.notedNames()[int32(tgid)], name) {
+		return t.notedNames()[int32(tgid)]
+	}
+	return name
 }
 
 // firstRow is a row in a thread's life. One that was there from the start has only its names to tell.

@@ -56,6 +56,8 @@ type Info struct {
 	Lost       int64 // events known to be lost
 	// Latency is what a latency tracer's header says that it measured, in words.
 	Latency string
+	// Unread counts, in words, the parts of the file that are of kinds which are not read.
+	Unread string
 }
 
 // A Gap is a place where a CPU's buffer lost events.
@@ -73,7 +75,7 @@ func New(ctx context.Context, s *store.Store) (*Trace, error) {
 	t := &Trace{store: s, stacks: newStackTable(), info: Info{
 		Format: in.Format, Variant: in.Variant, Kernel: in.Kernel, Arch: in.Arch, Host: in.Host, Command: in.Command,
 		UserArch: cmp.Or(in.UserArch, in.Arch), CPUs: in.CPUs, WordSize: in.LongSize, BigEndian: in.BigEndian, Clock: in.Clock, Ticks: in.Ticks,
-		Start: s.Start, End: s.End, Lost: in.Lost, Latency: in.Latency,
+		Start: s.Start, End: s.End, Lost: in.Lost, Latency: in.Latency, Unread: in.Unread,
 	}}
 	for id, described := range s.Types {
 		t.types = append(t.types, newType(store.TypeID(id), described, s.Counts[id]))

@@ -35,7 +35,6 @@ var foreignFormats = []foreignFormat{
 	{startsWith("\x07\x74\x61\x65", "\x65\x61\x74\x07"), "blktrace's binary output", "print it as text on the way in: blkparse -i FILE | tracetui -"},
 	{startsWith("go 1."), "a Go execution trace", "open it with go tool trace"},
 	{startsWith("version https://git-lfs"), "a Git LFS pointer", "fetch the file itself with git lfs pull"},
-	{isPerfetto, "a Perfetto protobuf trace", "convert it with Perfetto's traceconv systrace FILE trace.txt, and open that"},
 	{isPprof, "a pprof profile", "it has sums and no events; open it with go tool pprof"},
 	{hasText(`\A(?:[^\n]+ \d+\r?\n)*?[^\n]*[^\s;];[^\s;][^\n]* \d+\r?(?:\n|\z)`), "a folded profile", "it has sums and no events; draw it with flamegraph.pl or speedscope, or " + openPerfData},
 	{hasText(`(?m)^# (?:Overhead|Children) `), "the output of perf report", openPerfData},
@@ -91,12 +90,6 @@ func isTar(head []byte) bool { return hasAt(head, 257, "ustar") }
 
 func isPcapNG(head []byte) bool {
 	return hasAt(head, 0, "\n\r\r\n") && hasAt(head, 8, "\x4d\x3c\x2b\x1a", "\x1a\x2b\x3c\x4d")
-}
-
-// isPerfetto knows a trace by its shape: a protobuf message of nothing but field 1, the packets.
-func isPerfetto(head []byte) bool {
-	fields := protobufFields(head)
-	return len(fields) > 0 && bytes.Count(fields, []byte{1}) == len(fields) && !lines.IsText(head)
 }
 
 // isPprof knows a profile by its samples, which are field 2, and their types, which are field 1.

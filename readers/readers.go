@@ -1,5 +1,5 @@
 // Package readers opens a trace of any format that tracetui knows: trace.dat,
-// perf.data, ftrace text, perf script text, Trace Event JSON, a HawkTracer dump
+// perf.data, Perfetto, ftrace text, perf script text, Trace Event JSON, a HawkTracer dump
 // or a DTrace flow listing.
 package readers
 
@@ -18,6 +18,7 @@ import (
 	"tracetui/readers/internal/htdump"
 	"tracetui/readers/internal/lines"
 	"tracetui/readers/internal/perfdata"
+	"tracetui/readers/internal/perfetto"
 	"tracetui/readers/internal/perfscript"
 	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracedat"
@@ -39,6 +40,7 @@ var formats = []format{
 	{sniff: tracedat.Sniff, read: tracedat.Read, skips: true},
 	{sniff: perfdata.Sniff, read: perfdata.Read, skips: true},
 	{sniff: htdump.Sniff, read: htdump.Read},
+	{sniff: perfetto.Sniff, read: perfetto.Read, skips: true, streams: true},
 	{sniff: tracejson.Sniff, read: tracejson.Read, streams: true},
 	{sniff: dtraceflow.Sniff, read: dtraceflow.Read, streams: true},
 	{sniff: perfscript.Sniff, read: perfscript.Read, streams: true},
@@ -48,7 +50,7 @@ var formats = []format{
 
 // Errors that Open may wrap.
 var (
-	ErrFormat = errors.New("not a trace.dat, perf.data, ftrace text, perf script text, Trace Event JSON, HawkTracer dump or DTrace flow listing")
+	ErrFormat = errors.New("not a trace.dat, perf.data, Perfetto trace, ftrace text, perf script text, Trace Event JSON, HawkTracer dump or DTrace flow listing")
 	ErrTooBig = store.ErrTooBig
 	ErrOption = store.ErrOption
 )

@@ -65,7 +65,6 @@ func TestForeignFilesAreNamed(t *testing.T) {
 		"\x7fELF\x02\x01\x01\x00":                                    "an ELF program",
 		"\xd4\xc3\xb2\xa1\x02\x00\x04\x00":                           "Wireshark",
 		"\n\r\r\n\x60\x00\x00\x00\x4d\x3c\x2b\x1a":                   "pcapng",
-		"\n\x04\x10\x01\x18\x02\n\x02\x40\x05\n\x7f\x01":             "traceconv",
 		"\n\x04\x08\x01\x10\x02\x12\x02\x08\x01\x48\x05":             "go tool pprof",
 		"main 3\nmain;parse;std::vector<int>::size() const 12\n":     "a folded profile",
 		"\xfd7zXZ\x00\x00":                                           "xz -dc",

@@ -1,4 +1,4 @@
-// Package linux names the kernel's numbers: system calls, for each architecture, and errors.
+// Package linux names the kernel's numbers: system calls, for each architecture, errors, thread states, softirqs and kinds of lock.
 package linux
 
 import (

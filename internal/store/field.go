@@ -53,6 +53,8 @@ type Field struct {
 	Hidden bool
 	// Counter marks what a perf counter gained since it was last read.
 	Counter bool
+	// Fleeting marks a number that stands for an object for a while only. Equal values mean one object, but it may have many.
+	Fleeting bool
 	// Label, if set, names a number ("D", "TIMER", a symbol), or returns "".
 	// It is called from many goroutines at once, and often.
 	Label func(int64) string

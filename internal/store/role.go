@@ -17,7 +17,7 @@ const (
 	// AsyncBegin opens a slice called "name" that any thread may close.
 	AsyncBegin
 	// AsyncEnd closes the innermost slice that has the same "cookie", which is text, and the same "name" unless it has none.
-	// Slices of one cookie nest.
+	// Slices of one cookie nest. A hidden "role.track" names the row that the program put them on.
 	AsyncEnd
 	// Counter gives the counter called "name" a "value", which may have decimals.
 	Counter

@@ -54,7 +54,9 @@ type Info struct {
 	Clock     string // "local", "x86-tsc"
 	Ticks     bool   // timestamps are not nanoseconds
 	// Latency words what a latency tracer's header says that it measured.
-	Latency  string
+	Latency string
+	// Unread words the parts of the file that are of kinds which its reader passes over.
+	Unread   string
 	IdleName string // the name of pid 0; "<idle>" unless set
 	// Lost counts the lost events that no Gap counts.
 	Lost int64

@@ -34,8 +34,18 @@ func (c *Calls) findSpan() bool {
 	return false
 }
 
-// Track returns the track that an event's marker names, or "".
+// HasTracks reports whether any span may be on a track.
+func (c *Calls) HasTracks() bool {
+	return slices.ContainsFunc(c.spanAnnotations().types, func(t *model.Type) bool { return t.Role() == store.NoRole || t.Field(trackField) != nil })
+}
+
+const trackField = store.RolePrefix + "track"
+
+// Track returns the track that an event or its marker names, or "".
 func (c *Calls) Track(e model.Event) string {
+	if track, named := e.Type().Field(trackField).Text(e); named {
+		return track
+	}
 	text, _ := e.Type().Field("buf").Text(e)
 	return parseMarker(text).key.track
 }

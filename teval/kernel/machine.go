@@ -35,13 +35,13 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		threads: memory.MakeHuge[threadTimeline](s.trace.Threads()),
 		cpus:    make([]chunked.List[cpuStretch], info.CPUs),
 		bases:   make([]int64, parallel.Pieces(s.trace.Len(), 1<<baseBits)),
-		times:   []int64{info.Start},
+		times:   []int64{s.start},
 		retimed: map[moment]int64{},
 		wakings: map[int32]int32{},
 	}
 	m := &machine{
 		timelines: t, source: s,
-		now: info.Start, lastStep: make([]int64, info.CPUs), lastGapRow: noRow,
+		now: s.start, lastStep: make([]int64, info.CPUs), lastGapRow: noRow,
 		hasWakeupToo: scan.Types(s.trace, "sched_wakeup") != nil,
 		exits:        s.exits(),
 	}

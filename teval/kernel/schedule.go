@@ -41,7 +41,6 @@ type Schedule struct {
 	Cgroups        *scan.Index[cgroups]
 
 	timers *Timers
-	end    int64
 }
 
 // New returns the schedule of a trace.
@@ -55,7 +54,6 @@ func New(trace *model.Trace) *Schedule {
 		Inheritance:    scan.NewIndex(trace, source.startInheritance),
 		BlockedReasons: scan.NewIndex(trace, source.startBlockedReasons),
 		Cgroups:        scan.NewIndex(trace, source.startCgroups),
-		end:            trace.Info().End,
 	}
 	s.timers = newTimers(s)
 	return s
@@ -96,7 +94,7 @@ func search(count int, ts int64, start func(int) (int64, int32)) int {
 // Life returns when a thread was forked and when it exited, or else the ends of the trace.
 func (s *Schedule) Life(thread model.Thread) (born, died int64) {
 	h := s.History(thread)
-	born = s.trace.Info().Start
+	born = s.start
 	if h.Len() == 0 {
 		return born, s.end
 	}
@@ -107,7 +105,7 @@ func (s *Schedule) Life(thread model.Thread) (born, died int64) {
 	return born, died
 }
 
-// CPUStretchCount is the number of stretches on a CPU. They tile the trace, so there is at least one.
+// CPUStretchCount is the number of stretches on a CPU. They tile the Recorded time, so there is at least one.
 func (s *Schedule) CPUStretchCount(cpu int) int { return s.CPUHistory(cpu).Len() }
 
 // CPUStretchIndex returns the index of the stretch that a time lies in, or else of the nearest.
@@ -171,7 +169,7 @@ func (s *Schedule) ofIdleThread(thread model.Thread, from, to int64) iter.Seq[St
 }
 
 // OfCPU yields who had a CPU in [from, to): whole stretches of threads, idle
-// and interrupts. They tile the trace.
+// and interrupts. They tile the Recorded time.
 func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 	return func(yield func(Stretch) bool) {
 		if cpu < 0 || cpu >= s.cpus {

@@ -48,6 +48,8 @@ type Source struct {
 	// Whole is false when the kind of recording follows some tasks only, so who else had a CPU is unknown.
 	Whole bool
 
+	start, end int64
+
 	cpus  int
 	form  switchForm
 	types []*model.Type
@@ -69,6 +71,7 @@ func newSource(trace *model.Trace) *Source {
 	s.use(wakeupStep, scan.Types(trace, "sched_wakeup", "sched_wakeup_new"))
 	s.use(migrateStep, scan.Types(trace, "sched_migrate_task"))
 	s.use(execStep, scan.Types(trace, "sched_process_exec"))
+	s.start, s.end = s.findRecorded()
 
 	s.prevPID = scan.FieldOf(s.types, "prev_pid", "old_pid")
 	s.prevName = scan.FieldOf(s.types, "prev_comm")
@@ -82,6 +85,25 @@ func newSource(trace *model.Trace) *Source {
 	s.preempt = scan.FieldOf(s.types, "preempt")
 	s.flags = scan.FieldOf(s.types, "common_flags")
 	return s
+}
+
+// Recorded returns the time from the CPUs' first event to their last. Others, such as a phone's frames, may reach far beyond it.
+func (s *Source) Recorded() (start, end int64) { return s.start, s.end }
+
+func (s *Source) findRecorded() (start, end int64) {
+	info := s.trace.Info()
+	counts := func(e model.Event) bool { return e.CPU() >= 0 || s.kindOf(e) != noStep }
+	if s.Switches == nil || counts(s.trace.Event(0)) && counts(s.trace.Event(s.trace.Len()-1)) {
+		return info.Start, info.End
+	}
+	// A CPU's clock may step back, so any of its events may be the earliest.
+	start, end = info.End, info.Start
+	for e := range s.trace.Events() {
+		if counts(e) {
+			start, end = min(start, e.Time()), max(end, e.Time())
+		}
+	}
+	return start, end
 }
 
 func (s *Source) use(kind stepKind, types []*model.Type) {

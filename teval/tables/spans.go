@@ -16,7 +16,7 @@ var spansTable = definition{
 func planSpans(r *builder) (plan, error) {
 	starts, stops, alike := r.Calls.SpanEvents()
 	var keys []query.Key
-	if r.types("print") != nil {
+	if r.Calls.HasTracks() {
 		keys = append(keys, query.TextKey("track", func(in *query.Instance) string { return r.Calls.Track(r.firstEvent(in)) }))
 	}
 	return r.viewCalls(r.Calls.Spans, query.Ends{Starts: starts, Stops: stops, Instant: alike, SharesFields: true}, keys...), nil

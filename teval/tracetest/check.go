@@ -122,10 +122,10 @@ func Explain(t T, a *tables.Source, in query.Subject) (*account.Explanation, *ac
 
 func (c checker) lanes() {
 	trace := c.a.Trace
-	info := trace.Info()
-	for cpu := range info.CPUs {
-		if covered := c.tiled(c.a.Schedule.CPULane(cpu)(math.MinInt64, math.MaxInt64)); covered != info.End-info.Start {
-			c.Fatalf("the lane of CPU %d covers %d of %d", cpu, covered, info.End-info.Start)
+	start, end := c.a.Schedule.Recorded()
+	for cpu := range trace.Info().CPUs {
+		if covered := c.tiled(c.a.Schedule.CPULane(cpu)(math.MinInt64, math.MaxInt64)); covered != end-start {
+			c.Fatalf("the lane of CPU %d covers %d of %d", cpu, covered, end-start)
 		}
 	}
 	for thread := range model.Thread(trace.Threads()) {

@@ -24,7 +24,7 @@ type Bodies struct {
 
 // NewBodies returns a Bodies that adds its types to b.
 func NewBodies(b *store.Builder) *Bodies {
-	return &Bodies{b: b, types: map[string]*BodyType{}, actions: defaultActions}
+	return &Bodies{b: b, types: map[string]*BodyType{}}
 }
 
 // Type returns the type of an event, or nil beyond the limits. With no system, it is the one that the name is known by.

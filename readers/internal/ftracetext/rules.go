@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"math"
 	"slices"
-	"strings"
 
+	"tracetui/internal/linux"
 	"tracetui/internal/store"
 )
 
@@ -29,12 +29,12 @@ var (
 	asResult    = rule{kind: store.Int, hasKind: true, convert: signedResult}
 	asHexTime   = rule{kind: store.Int, hasKind: true, convert: fromHex}
 	asSymbol    = rule{convert: func(_ *Record, value []byte) []byte { return bareSymbol(value) }}
-	asState     = rule{convert: taskState, label: func(r *Bodies) func(int64) string { return r.states.label() }}
+	asState     = rule{convert: taskState, label: func(r *Bodies) func(int64) string { return r.states.Label("") }}
 	asSoftirq   = rule{convert: softirqVector, label: func(r *Bodies) func(int64) string { return new(r.actions).name }}
 	asSeconds   = rule{kind: store.Uint, hasKind: true, convert: fromSeconds}
 	asContext   = rule{convert: contextNumber, label: func(*Bodies) func(int64) string { return contextName }}
 	asVector    = rule{label: func(r *Bodies) func(int64) string { return new(r.actions).name }}
-	asLockFlags = rule{label: func(*Bodies) func(int64) string { return lockFlags }}
+	asLockFlags = rule{label: func(*Bodies) func(int64) string { return linux.LockFlags }}
 )
 
 // bareSymbol drops the offset, module, address or arguments that may follow a symbol.
@@ -110,16 +110,14 @@ func contextName(context int64) string {
 	return ""
 }
 
+// softirqActions has the names that the text gives. report -R prints only the vector.
 type softirqActions [16]string
 
-// defaultActions serves report -R, which prints only the vector.
-var defaultActions = softirqActions{"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED", "HRTIMER", "RCU"}
-
 func (a *softirqActions) name(vec int64) string {
-	if uint64(vec) < uint64(len(a)) {
+	if uint64(vec) < uint64(len(a)) && a[vec] != "" {
 		return a[vec]
 	}
-	return ""
+	return linux.Softirq(vec)
 }
 
 // softirqVector takes "9 [action=RCU]" apart, and learns the kernel's own name for the vector.
@@ -134,22 +132,4 @@ func softirqVector(rec *Record, value []byte) []byte {
 	}
 	digits, _, _ := bytes.Cut(value, []byte(" "))
 	return digits
-}
-
-func lockFlags(flags int64) string {
-	return bitNames(flags, "SPIN", "READ", "WRITE", "RT", "PERCPU", "MUTEX")
-}
-
-// bitNames joins the names of the bits that are set, lowest first. It gives nothing if one has no name.
-func bitNames(bits int64, names ...string) string {
-	if bits>>len(names) != 0 {
-		return ""
-	}
-	var set []string
-	for i, name := range names {
-		if bits>>i&1 != 0 {
-			set = append(set, name)
-		}
-	}
-	return strings.Join(set, "|")
 }

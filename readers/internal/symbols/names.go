@@ -37,6 +37,14 @@ func (t *table) demangle(name string) string {
 	return bare(name) + ending
 }
 
+// Demangle returns a name as people write it, with no parameters, for a format that has names and no table of them.
+func Demangle(name string) string {
+	if !isMangled(name) {
+		return name
+	}
+	return bare(name)
+}
+
 func bare(name string) string {
 	return demangle.Filter(name, demangle.NoParams, demangle.MaxLength(demangledBits))
 }

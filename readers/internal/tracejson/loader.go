@@ -6,9 +6,14 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"tracetui/internal/store"
 	"tracetui/readers/internal/ftracetext"
+	"tracetui/readers/internal/marks"
 )
+
+const system = "json"
 
 // mapEntryBytes is about what a map takes for a key and a value, beyond their text.
 const mapEntryBytes = 96
@@ -18,13 +23,14 @@ type loader struct {
 	b       *store.Builder
 	w       *store.Writer
 	stream  store.StreamID
-	types   []*eventType // those of the roles, and then those of samples
+	types   []*marks.Type // those of the roles, and then those of samples
 	threads threads
 	samples samples
 	// counters holds the first process that had each counter.
 	counters map[string]string
 
-	record        record
+	record        marks.Record
+	compact       jsontext.Value
 	name, scratch []byte
 
 	clocks
@@ -43,12 +49,8 @@ type loader struct {
 func newLoader(b *store.Builder, assumed timing) (l *loader, err error) {
 	l = &loader{b: b, w: b.NewWriter(), threads: newThreads(), samples: newSamples(), counters: map[string]string{}, lastEnd: math.MinInt64}
 	l.clocks = clocks{timing: assumed, ownStart: never, kernelStart: never}
-	for role, described := range roles {
-		t, err := newEventType(b, described.name, store.Role(role), described.fields...)
-		if err != nil {
-			return nil, err
-		}
-		l.types = append(l.types, t)
+	if l.types, err = marks.NewTypes(b, system); err != nil {
+		return nil, err
 	}
 	l.stream, err = b.Stream("", store.NoCPU)
 	return l, err
@@ -110,31 +112,44 @@ func (l *loader) takeMetadata(e *entry) {
 }
 
 func (l *loader) addEvent(e *entry, time int64) {
-	role := roleOf(e.phase())
-	l.record.begin(e.values[nameMember])
+	role := marks.RoleOf(e.phase())
+	l.record.Begin(e.values[nameMember])
 	switch role {
 	case store.Slice:
 		if duration, ok := nanoseconds(e.values[durationMember]); ok && duration >= 0 {
-			l.record.add(&durationField, l.decimal(duration))
+			l.record.Add(&marks.Duration, l.decimal(duration))
 		} else {
 			l.endless.add(e.number)
 			role = store.Instant
 		}
 	case store.AsyncBegin, store.AsyncEnd:
 		l.scratch = e.appendCookie(l.scratch[:0])
-		l.record.add(&cookieField, l.scratch)
+		l.record.Add(&marks.Cookie, l.scratch)
 	case store.NoRole:
-		l.record.add(&phaseField, e.values[phaseMember])
+		l.record.Add(&marks.Phase, e.values[phaseMember])
 	}
 	t := l.types[role]
-	l.record.add(&categoryField, e.values[categoryMember])
-	l.record.addArguments(t, e.args)
-	l.record.endText()
+	l.record.Add(&marks.Category, e.values[categoryMember])
+	l.addArguments(t, e.args)
+	l.record.EndText()
 	switch role {
 	case store.SliceBegin, store.SliceEnd, store.AsyncBegin, store.AsyncEnd:
 		l.addRun(time)
 	}
 	l.emit(e, time, l.stream, t)
+}
+
+func (l *loader) addArguments(t *marks.Type, args []pair) {
+	for _, arg := range args {
+		text := arg.text
+		if arg.isCompound() {
+			l.compact = append(l.compact[:0], text...)
+			// What is not quite JSON stays as it was written.
+			_ = l.compact.Compact(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+			text = l.compact
+		}
+		l.record.AddArgument(t, arg.name, text, arg.first != '-' && arg.first-'0' > 9)
+	}
 }
 
 // addRun keeps what sorting by time would lose: which of several begins at one time was written together with an end.
@@ -143,7 +158,7 @@ func (l *loader) addRun(time int64) {
 		l.run++
 	}
 	if l.lastEnd = time; l.run > 0 {
-		l.record.slots.Set(runField.Offset, l.decimal(l.run))
+		l.record.Hide(&marks.Run, l.decimal(l.run))
 	}
 }
 
@@ -153,8 +168,8 @@ func (l *loader) decimal(n int64) []byte {
 	return l.scratch
 }
 
-func (l *loader) emit(e *entry, time int64, stream store.StreamID, t *eventType) {
-	l.w.Add(time, stream, t.id, l.threads.of(e), l.record.slots.Payload())
+func (l *loader) emit(e *entry, time int64, stream store.StreamID, t *marks.Type) {
+	l.w.Add(time, stream, t.ID, l.threads.of(e), l.record.Payload())
 	l.events++
 	l.last = time
 }
@@ -163,13 +178,13 @@ func (l *loader) emit(e *entry, time int64, stream store.StreamID, t *eventType)
 func (l *loader) addCounters(e *entry, time int64) {
 	before := l.events
 	for _, series := range e.args {
-		if len(series.text) == 0 || shapeOf(value{series.text, series.text[0]}) == wordy {
+		if !marks.IsNumber(series.text) {
 			continue
 		}
-		l.record.begin(l.counterName(e, series.name))
-		l.record.add(&valueField, series.text)
-		l.record.add(&categoryField, e.values[categoryMember])
-		l.record.endText()
+		l.record.Begin(l.counterName(e, series.name))
+		l.record.Add(&marks.Value, series.text)
+		l.record.Add(&marks.Category, e.values[categoryMember])
+		l.record.EndText()
 		l.emit(e, time, l.stream, l.types[store.Counter])
 	}
 	if l.events == before {
@@ -200,7 +215,7 @@ func (l *loader) counterName(e *entry, series []byte) []byte {
 // describe tells the store what only the whole file shows.
 func (l *loader) describe(form string) {
 	l.threads.note(l.b)
-	settleKinds(l.types)
+	marks.SettleKinds(l.types)
 	switch info := &l.b.Info; {
 	case l.kernel.Events == 0:
 		info.Format, info.Variant = "trace event JSON", form

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/marks"
 )
 
 const (
@@ -15,15 +16,9 @@ const (
 	unknown   = "[unknown]"
 )
 
-// A sample has no cookie, so that slot holds its stack: the id of a frame, or a list of names.
-var (
-	periodField = slotField("period", store.Uint, numberSlot)
-	stackField  = slotField("", store.Text, cookieSlot)
-)
-
 // samples holds the kinds of sample, and the frames that they name. Either may come first in the file.
 type samples struct {
-	types  map[string]*eventType // by name
+	types  map[string]*marks.Type // by name
 	frames frames
 }
 
@@ -35,7 +30,7 @@ type frame struct {
 	parent string
 }
 
-func newSamples() samples { return samples{map[string]*eventType{}, frames{}} }
+func newSamples() samples { return samples{map[string]*marks.Type{}, frames{}} }
 
 func (l *loader) takeFrame(id string, e *entry) error {
 	f := frame{parent: string(e.values[parentMember])}
@@ -58,15 +53,15 @@ func (l *loader) addSample(e *entry, time int64) {
 		l.surplus.add(e.number)
 		return
 	}
-	l.record.begin(e.values[nameMember])
-	l.record.add(&periodField, l.decimal(weightOf(e)))
-	l.record.add(&categoryField, e.values[categoryMember])
-	l.record.addArguments(t, e.args)
-	l.record.endText()
+	l.record.Begin(e.values[nameMember])
+	l.record.Add(&marks.Period, l.decimal(weightOf(e)))
+	l.record.Add(&marks.Category, e.values[categoryMember])
+	l.addArguments(t, e.args)
+	l.record.EndText()
 	if stack := e.values[stackMember]; stack != nil {
-		l.record.slots.Set(stackField.Offset, stack)
+		l.record.Hide(&marks.Stack, stack)
 	} else if id := e.values[frameMember]; id != nil {
-		l.record.slots.Set(stackField.Offset, id)
+		l.record.Hide(&marks.Stack, id)
 	}
 	l.emit(e, time, l.streamOf(e), t)
 }
@@ -89,22 +84,22 @@ func (l *loader) streamOf(e *entry) store.StreamID {
 }
 
 // sampleType returns nil beyond the limit. Each name is a type, since the weights of different ones cannot be added.
-func (l *loader) sampleType(name []byte) *eventType {
+func (l *loader) sampleType(name []byte) *marks.Type {
 	t := l.samples.types[string(name)]
 	if t != nil || len(l.samples.types) == maxSampleTypes {
 		return t
 	}
-	t, err := newEventType(l.b, cmp.Or(string(name), "sample"), store.NoRole, periodField)
+	t, err := marks.NewType(l.b, system, cmp.Or(string(name), "sample"), store.NoRole, marks.Period)
 	if err != nil {
 		return nil
 	}
-	t.stored.Weight, t.stored.Stack = periodField.Name, l.samples.frames.appendStack
+	t.Stored.Weight, t.Stored.Stack = marks.Period.Name, l.samples.frames.appendStack
 	l.samples.types[string(name)], l.types = t, append(l.types, t)
 	return t
 }
 
 func (all frames) appendStack(stack []store.Frame, payload []byte) []store.Frame {
-	id, given := stackField.Text(payload)
+	id, given := marks.Stack.Text(payload)
 	var names []string
 	if _, isFrame := all[id]; !isFrame && json.Unmarshal([]byte(id), &names) == nil {
 		for _, name := range slices.Backward(names) {

@@ -34,6 +34,7 @@ type Health struct {
 	ByCPU       []CPUHealth    `json:"by_cpu"`
 	ByEvent     map[string]int `json:"by_event"`
 	Latency     string         `json:"latency,omitempty"`
+	Unread      string         `json:"not_read,omitempty"`
 }
 
 // CPUHealth is what one CPU recorded and lost.
@@ -77,7 +78,7 @@ func (s *Session) health(ctx context.Context, r *Report) error {
 		Warnings: append(append([]string{}, s.Warnings()...), trace.SymbolWarnings()...),
 		Variant:  info.Variant, Kernel: info.Kernel, Arch: info.Arch, Clock: info.Clock, Unit: "ns", Gaps: len(trace.Gaps()),
 		CoveredFrom: info.Start, CoveredTo: info.End, ByCPU: make([]CPUHealth, info.CPUs), ByEvent: map[string]int{},
-		Latency: info.Latency,
+		Latency: info.Latency, Unread: info.Unread,
 	}
 	markers, err := s.Calls.MarkerWarnings(ctx)
 	if err != nil {
@@ -174,6 +175,7 @@ func (s *Session) describe(h *Health) []string {
 		fact("coverage", fmt.Sprintf("all CPUs have data from %s to %s", clock.Time(h.CoveredFrom), clock.Time(h.CoveredTo)))
 	}
 	fact("lost", units.Plural(info.Lost, "event")+" in "+units.Plural(h.Gaps, "gap"))
+	fact("not read", info.Unread)
 
 	if len(h.Warnings) > 0 {
 		lines = append(lines, "", "Warnings")

@@ -1,4 +1,4 @@
-package tracejson
+package marks
 
 import (
 	"bytes"
@@ -19,25 +19,28 @@ const (
 	wordy                         // no number, or one that nothing holds
 )
 
-func shapeOf(v value) shapes {
+// IsNumber reports whether some field could hold a text as a number.
+func IsNumber(text []byte) bool { return shapeOf(text) != wordy }
+
+func shapeOf(text []byte) shapes {
 	const exactDigits = 15
 	var shape shapes
-	digits := v.text
-	if v.first == '-' {
+	digits := text
+	if len(text) > 0 && text[0] == '-' {
 		shape, digits = negative, digits[1:]
-	} else if v.first-'0' > 9 {
+	} else if len(text) == 0 || text[0]-'0' > 9 {
 		return wordy
 	}
 	switch {
 	case len(digits) == 0 || bytes.ContainsFunc(digits, func(r rune) bool { return r < '0' || r > '9' }):
-		if _, err := strconv.ParseFloat(string(v.text), 64); err != nil {
+		if _, err := strconv.ParseFloat(string(text), 64); err != nil {
 			return wordy
 		}
 		return fractional
 	case len(digits) <= exactDigits:
 		return shape
 	}
-	switch n, fits := store.ParseInt(string(v.text), false); {
+	switch n, fits := store.ParseInt(string(text), false); {
 	case !fits:
 		return wordy
 	case shape != negative && uint64(n) > math.MaxInt64:
