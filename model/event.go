@@ -30,13 +30,7 @@ func (e Event) Buffer() string { return e.trace.store.Streams[e.stream()].Buffer
 func (e Event) PID() int { return int(e.trace.store.PID(e.record())) }
 
 // Thread is the thread that was current.
-func (e Event) Thread() Thread {
-	pid := e.PID()
-	if thread := e.trace.threads.quickly(pid, e.row); thread != NoThread {
-		return thread
-	}
-	return e.trace.ThreadAt(pid, e)
-}
+func (e Event) Thread() Thread { return e.trace.ThreadAt(e.PID(), e) }
 
 // Comm is the name that the current thread had at the time.
 func (e Event) Comm() string { return e.trace.Name(e.Thread(), e.row) }

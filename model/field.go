@@ -93,6 +93,7 @@ const (
 type Field struct {
 	// A little-endian number of 4 or 8 bytes at a fixed place, which most are, is read as the
 	// top of the word that ends where it does. For other fields, end is beyond any payload.
+	// A scan takes 3 to 9% longer without this.
 	end       int
 	shift     uint8
 	mask      int64

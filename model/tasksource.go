@@ -3,8 +3,6 @@ package model
 import (
 	"path"
 	"slices"
-
-	"tracetui/internal/store"
 )
 
 // pidFields names the fields of scheduler and task events that hold a thread, and that thread's name.
@@ -30,7 +28,6 @@ const commLength = 15
 type taskSource struct {
 	pid, name *Field
 	isPath    bool
-	spelledAt int // in the payload, or negative
 }
 
 // taskSources returns the types that tell of threads, and their sources by type id.
@@ -44,7 +41,6 @@ func (t *Trace) taskSources() (types []*Type, sources [][]taskSource) {
 			if typ.Name() == "sched_process_exec" && names.pid == "pid" && !hasRenames {
 				source.name, source.isPath = typ.Field("filename"), true
 			}
-			source.spelledAt = source.findSpelling()
 			if source.pid != nil || source.name != nil {
 				sources[typ.id] = append(sources[typ.id], source)
 			}
@@ -72,46 +68,4 @@ func (source *taskSource) nameIn(e Event) string {
 	}
 	name = path.Base(name)
 	return name[:min(len(name), commLength)]
-}
-
-// A spelling is the array in which the kernel keeps a name. Two that are equal hold the same name, and are quick to compare.
-type spelling [commLength + 1]byte
-
-// spellingIn returns nil unless the name is in such an array.
-func (source *taskSource) spellingIn(payload []byte) *spelling {
-	if source.spelledAt < 0 || source.spelledAt > len(payload)-len(spelling{}) {
-		return nil
-	}
-	return (*spelling)(payload[source.spelledAt:])
-}
-
-func (source *taskSource) findSpelling() int {
-	if source.name == nil || source.isPath {
-		return -1
-	}
-	f := &source.name.described
-	if f.Kind != store.Text || f.Place != store.Fixed || f.Size != len(spelling{}) {
-		return -1
-	}
-	return f.Base + f.Offset
-}
-
-// spellings has, by nameID, the one in which each name was last read.
-type spellings []knownSpelling
-
-type knownSpelling struct {
-	bytes spelling
-	known bool
-}
-
-// match reports whether a spelling, which may be nil, is known to be of a name, which may be unseen.
-func (all spellings) match(name nameID, spelled *spelling) bool {
-	return uint(name) < uint(len(all)) && spelled != nil && all[name].known && all[name].bytes == *spelled
-}
-
-func (all *spellings) learn(name nameID, spelled *spelling) {
-	if spelled != nil {
-		*all = append(*all, make(spellings, max(int(name)+1-len(*all), 0))...)
-		(*all)[name] = knownSpelling{*spelled, true}
-	}
 }

@@ -44,14 +44,6 @@ func (x *threadIndex) latest(pid int32) latestLife {
 	return x.sparse[pid]
 }
 
-// quickly is the usual case of at, which the compiler can inline. It gives NoThread for the others.
-func (x *threadIndex) quickly(pid, row int) Thread {
-	if uint(pid) < uint(len(x.dense)) && int(x.dense[pid].born) <= row {
-		return x.dense[pid].thread
-	}
-	return NoThread
-}
-
 func (x *threadIndex) at(pid int32, row int) Thread {
 	latest := x.latest(pid)
 	if int(latest.born) <= row {
@@ -118,9 +110,6 @@ func (t *Trace) Threads() int { return len(t.threads.threads) }
 func (t *Trace) ThreadAt(pid int, e Event) Thread {
 	if pid == 0 {
 		return idleOf(e.CPU())
-	}
-	if thread := t.threads.quickly(pid, e.row); thread != NoThread {
-		return thread
 	}
 	return t.threads.at(int32(pid), e.row)
 }

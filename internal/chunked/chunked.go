@@ -56,27 +56,11 @@ func (l *List[T]) Append(element T) {
 	l.tail = append(l.tail, element)
 }
 
-// PutInBlock replaces the last element if more is 0, and appends if it is 1. It reports false if that needs a new block.
-func (l *List[T]) PutInBlock(more int, element T) bool {
-	last := len(l.tail) + more - 1
-	if uint(last) >= uint(cap(l.tail)) {
-		return false
-	}
-	l.tail = l.tail[:last+1]
-	l.tail[last] = element
-	return true
-}
-
-func (l *List[T]) grow() { l.moveTo(make([]T, 0, l.nextSize())) }
-
-func (l *List[T]) nextSize() int { return min(max(firstSize, 2*len(l.tail)), blockSize) }
-
-// moveTo makes an empty block the tail.
-func (l *List[T]) moveTo(block []T) {
+func (l *List[T]) grow() {
+	block := make([]T, 0, min(max(firstSize, 2*len(l.tail)), blockSize))
 	if len(l.tail) == blockSize {
 		l.full = append(l.full, (*[blockSize]T)(l.tail))
-		l.tail = block
-		return
+		l.tail = nil
 	}
 	l.tail = append(block, l.tail...)
 }

@@ -46,13 +46,6 @@ func CheckEvery(step int) {
 	}
 }
 
-// MakeHuge is Make for a slice that is about to be filled, for which huge pages cost less.
-func MakeHuge[T any](n int) []T {
-	s := Make[T](n)
-	PreferHugePages(s)
-	return s
-}
-
 // Filled is Make with every element set to a value.
 func Filled[T any](n int, value T) []T {
 	s := Make[T](n)

@@ -1,8 +1,8 @@
 package store
 
 // The merge cuts time into slices of about equal event counts, and sorts each
-// slice by itself with a bucket sort that fits the processor's cache. That runs
-// on all cores and costs the same for 256 CPUs as for 4, which a heap of
+// slice by itself with a radix sort that fits the processor's cache. That runs
+// on all cores and costs little more for 256 CPUs than for 4, which a heap of
 // per-CPU cursors does not. Drafts are reused for the result as they empty.
 
 import (

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/maphash"
 
-	"tracetui/internal/prefetch"
 	"tracetui/internal/units"
 )
 
@@ -44,22 +43,6 @@ func (s *Store) PID(id RecordID) int32 {
 func (s *Store) Payload(id RecordID) []byte {
 	record := s.slabs[id>>slabBits][id.offset():]
 	return record[recordHeader:][:binary.LittleEndian.Uint16(record[6:])]
-}
-
-// cachedSlabs is about what a processor's last cache holds.
-const cachedSlabs = 32
-
-// OutgrowsCache reports whether there are so many records that asking for them ahead pays.
-func (s *Store) OutgrowsCache() bool { return len(s.slabs) > cachedSlabs }
-
-// Prefetch asks for the records at some places of a page. Two lines hold the fields that most scans read.
-func (s *Store) Prefetch(batch *prefetch.Batch, page *Page, places []uint16) {
-	slabs, records := s.slabs, &page.Record
-	for n, i := range places {
-		id := records[i&(PageRows-1)]
-		prefetch.SetWithin(batch, n, slabs[id>>slabBits], id.offset())
-	}
-	batch.FetchPairs(len(places))
 }
 
 // An interner stores one goroutine's records, and finds most repeats again.

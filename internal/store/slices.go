@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sort"
 
-	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
 )
 
@@ -30,11 +29,7 @@ type part struct {
 func (b *Builder) cutIntoSlices(runs []run) ([]slice, error) {
 	bounds := sliceBounds(runs)
 	cuts := make([]slice, len(bounds)-1)
-	// A slice has a part of most streams, and a few more where a run ends.
-	usualParts := min(len(b.streams)*5/4+2, len(runs), sliceRows/16)
-	room := memory.MakeHuge[part](len(cuts) * usualParts)
 	for i := range cuts {
-		cuts[i].parts = room[i*usualParts:][:0:usualParts]
 		cuts[i].earliest, cuts[i].latest = math.MaxInt64, math.MinInt64
 	}
 	err := parallel.Ranges(b.ctx, len(cuts), parallel.Pieces(len(cuts), parallel.Workers()), func(_, from, to int) {
@@ -74,11 +69,8 @@ func (r *run) shareOut(cuts []slice, bounds []int64) {
 	}
 	from := r.firstAfter(r.from, start)
 	for at := 0; from < r.to && r.key(from) <= ends[len(ends)-1]; at++ {
-		// A busy CPU goes on in the next slice.
-		if key := r.key(from); key > ends[at] {
-			skipped, _ := slices.BinarySearch(ends[at:], key)
-			at += skipped
-		}
+		skipped, _ := slices.BinarySearch(ends[at:], r.key(from))
+		at += skipped
 		to := r.firstAfter(from, ends[at])
 		cuts[at].add(part{r, from, to})
 		from = to
@@ -86,13 +78,8 @@ func (r *run) shareOut(cuts []slice, bounds []int64) {
 }
 
 // firstAfter returns the place of the run's first event, from low on, that sorts after a time.
-// With many CPUs that is near, and steps that double find it in the same lines of the processor's cache.
 func (r *run) firstAfter(low int32, end int64) int32 {
-	step := int32(16)
-	for ; low+step < r.to && r.key(low+step) <= end; step *= 2 {
-		low += step
-	}
-	return low + int32(sort.Search(int(min(step, r.to-low)), func(i int) bool { return r.key(low+int32(i)) > end }))
+	return low + int32(sort.Search(int(r.to-low), func(i int) bool { return r.key(low+int32(i)) > end }))
 }
 
 func (cut *slice) add(p part) {

@@ -109,9 +109,6 @@ func (s *surveyor) usualWaits() habit {
 
 // usualPriority is that of the middle of a thread's life: it takes it soon after it starts, and may give it up before it ends.
 func (s *surveyor) usualPriority(thread model.Thread, history kernel.History) int64 {
-	if priority, steady := s.Schedule.SteadyPriority(thread); steady {
-		return priority
-	}
 	const nearby = 3
 	middle := history.Len() / 2
 	for i := middle; i < min(middle+nearby, history.Len()); i++ {

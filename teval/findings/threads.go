@@ -35,7 +35,6 @@ func (s *search) surveyThreads() ([]complaint, error) {
 	threads := s.Trace.Threads()
 	err := parallel.For(s.ctx, parallel.Pieces(threads, threadsPerJob), func(worker, job int) error {
 		from, to := model.Thread(job*threadsPerJob), model.Thread(min((job+1)*threadsPerJob, threads))
-		s.Schedule.Syscalls.PrefetchLatest(from, to)
 		for thread, history := range s.Schedule.Histories(from, to) {
 			surveyors[worker].survey(thread, history, &lists[worker])
 		}

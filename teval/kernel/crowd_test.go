@@ -35,19 +35,19 @@ func TestEveryThreadOfACrowdHasItsOwnHistory(t *testing.T) {
 	}
 }
 
-func TestAPriorityIsSteadyOnlyIfEveryEventAgrees(t *testing.T) {
+func TestAPriorityIsTheOneLastSeen(t *testing.T) {
 	trace := tracetest.Parse(t, `
 		10 0 1 switch S 2 prev_prio=-1 next_prio=120
 		20 0 2 switch S 1 prev_prio=120 next_prio=-1
 		30 0 1 switch S 2 prev_prio=-1 next_prio=49
 		40 0 2 switch S 0 prev_prio=49`)
 	s, deadline, boosted := kernel.New(trace), trace.Event(0).Thread(), trace.Event(1).Thread()
-	if priority, steady := s.SteadyPriority(deadline); priority != -1 || !steady {
-		t.Errorf("the deadline thread has %d, steady %t", priority, steady)
+	if priority, known := s.Priority(deadline, 25); priority != -1 || !known {
+		t.Errorf("the deadline thread has %d, known %t", priority, known)
 	}
 	before, _ := s.Priority(boosted, 15)
 	after, _ := s.Priority(boosted, 35)
-	if _, steady := s.SteadyPriority(boosted); steady || before != 120 || after != 49 {
-		t.Errorf("the boosted thread has %d and then %d, steady %t", before, after, steady)
+	if before != 120 || after != 49 {
+		t.Errorf("the boosted thread has %d and then %d", before, after)
 	}
 }

@@ -31,7 +31,7 @@ func (m *machine) exit(x model.Exit) {
 		m.contradict(x.Thread, last)
 		t.unseenIns++
 	} else if cpu >= 0 && m.cpus[cpu].Last().given == x.Thread {
-		m.cpuRoom.Append(&m.cpus[cpu], cpuStretch{stamp: at})
+		m.cpus[cpu].Append(cpuStretch{stamp: at})
 	}
-	m.stretchRoom.Append(&t.stretches, threadStretch{stamp: at, cpu: cpu, begun: Dead})
+	t.stretches.Append(threadStretch{stamp: at, cpu: cpu, begun: Dead})
 }

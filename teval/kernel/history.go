@@ -60,13 +60,11 @@ func (s *Schedule) History(thread model.Thread) History {
 	return History{t, &t.threads[thread].stretches, s.end}
 }
 
-// Histories yields those of a range of threads, sooner than History would give one after another.
+// Histories yields those of a range of threads.
 func (s *Schedule) Histories(from, to model.Thread) iter.Seq2[model.Thread, History] {
-	t := s.Timelines.Get()
-	stretchesOf := func(thread model.Thread) *chunked.List[threadStretch] { return &t.threads[thread].stretches }
 	return func(yield func(model.Thread, History) bool) {
-		for thread, stretches := range chunked.InTurn(from, to, stretchesOf) {
-			if !yield(thread, History{t, stretches, s.end}) {
+		for thread := from; thread < to; thread++ {
+			if !yield(thread, s.History(thread)) {
 				return
 			}
 		}
@@ -128,28 +126,21 @@ func (h History) after(first int) *threadStretch {
 	return nil
 }
 
-// A StretchKind is the whole stretchs that begin in one of some states, and not straight after one of some others.
+// A StretchKind is the whole stretches that begin in one of some states, and not straight after one of some others.
 type StretchKind struct{ States, NotAfter StateSet }
 
 // Wholes visits those of a kind in order. It puts each in the caller's WholeStretch, which can serve for every thread.
 func (h History) Wholes(kind StretchKind, whole *WholeStretch, visit func()) {
 	before := Unknown
-	for first, block := range h.stretches.Blocks() {
-		for i := range block {
-			s := &block[i]
-			if kind.States.has(s.begun) && !kind.NotAfter.has(before) && s.flags&moved == 0 {
-				// Field by field, as copying a struct that was just put together stalls the processor.
-				whole.First, whole.State, whole.Before = first+i, s.begun, before
-				whole.StartRow, whole.ByWaking = int32(s.start.row()), s.flags&byWaking != 0
-				if i+1 < len(block) && block[i+1].flags&moved == 0 {
-					whole.end(s, &block[i+1])
-				} else {
-					whole.end(s, h.after(first+i))
-				}
-				visit()
-			}
-			before = s.state()
+	for i := range h.Len() {
+		s := h.stretches.At(i)
+		if kind.States.has(s.begun) && !kind.NotAfter.has(before) && s.flags&moved == 0 {
+			whole.First, whole.State, whole.Before = i, s.begun, before
+			whole.StartRow, whole.ByWaking = int32(s.start.row()), s.flags&byWaking != 0
+			whole.end(s, h.after(i))
+			visit()
 		}
+		before = s.state()
 	}
 }
 

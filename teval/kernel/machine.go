@@ -14,9 +14,7 @@ import (
 // A machine follows the state of every thread and CPU. No other code does: tables and lanes read its timelines.
 type machine struct {
 	*timelines
-	source      *Source
-	stretchRoom chunked.Arena[threadStretch]
-	cpuRoom     chunked.Arena[cpuStretch]
+	source *Source
 	// now never steps back, though a CPU's clock may.
 	now        int64
 	stamp      stamp   // of the step that it is taking
@@ -32,7 +30,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	info := s.trace.Info()
 	t := &timelines{
 		trace:   s.trace,
-		threads: memory.MakeHuge[threadTimeline](s.trace.Threads()),
+		threads: memory.Make[threadTimeline](s.trace.Threads()),
 		cpus:    make([]chunked.List[cpuStretch], info.CPUs),
 		bases:   make([]int64, parallel.Pieces(s.trace.Len(), 1<<baseBits)),
 		times:   []int64{s.start},
@@ -53,20 +51,19 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 	}
 	for cpu := range t.cpus {
 		// Until its first switch is seen, nobody is known to have a CPU.
-		m.cpuRoom.Append(&m.cpus[cpu], cpuStretch{stamp: rowless(traceStart)})
+		m.cpus[cpu].Append(cpuStretch{stamp: rowless(traceStart)})
 	}
-	stages := scan.Stages[step]{Decode: s.newDecoder().decodeAll, Apply: m.steps}
-	consumer := stages.For(scan.Consumer{Gap: m.lose, Finish: m.finish})
+	d, next := s.newDecoder(), new(step)
+	follow := func(e model.Event) {
+		if d.decode(e, next) {
+			m.step(next)
+		}
+	}
+	consumer := scan.Consumer{Step: follow, Gap: m.lose, Finish: m.finish}
 	if s.Switches != nil {
 		consumer.Types = s.types
 	}
 	return t, consumer
-}
-
-func (m *machine) steps(batch []step) {
-	for i := range batch {
-		m.step(&batch[i])
-	}
 }
 
 func (m *machine) step(s *step) {
@@ -81,10 +78,8 @@ func (m *machine) step(s *step) {
 	if s.cpu >= 0 {
 		m.lastStep[s.cpu] = m.now
 	}
-	m.threads[s.thread].priority.see(s.priority)
 	switch s.kind {
 	case switchStep:
-		m.threads[s.prev].priority.see(s.prevPriority)
 		m.switchOut(s)
 		m.switchIn(s)
 	case wakingStep, wakeupStep:
@@ -126,7 +121,7 @@ func (t *threadTimeline) doubt(why stretchFlags) {
 }
 
 func (m *machine) begin(t *threadTimeline, state State, cpu int16, flags stretchFlags) {
-	m.stretchRoom.Append(&t.stretches, threadStretch{stamp: m.stamp, cpu: cpu, begun: state, flags: flags})
+	t.stretches.Append(threadStretch{stamp: m.stamp, cpu: cpu, begun: state, flags: flags})
 }
 
 func (m *machine) switchOut(s *step) {
@@ -148,7 +143,7 @@ func (m *machine) switchOut(s *step) {
 			since = m.stampAt(m.now)
 		}
 		t.early = 0
-		m.stretchRoom.Append(&t.stretches, threadStretch{stamp: since, cpu: s.cpu, begun: Running})
+		t.stretches.Append(threadStretch{stamp: since, cpu: s.cpu, begun: Running})
 	}
 	m.begin(t, s.state, s.cpu, placed|switchedOut)
 }
@@ -201,7 +196,7 @@ func (m *machine) switchIn(s *step) {
 		m.resume(s)
 	}
 	if s.cpu >= 0 {
-		m.cpuRoom.Append(&m.cpus[s.cpu], cpuStretch{m.stamp, s.thread})
+		m.cpus[s.cpu].Append(cpuStretch{m.stamp, s.thread})
 	}
 }
 
@@ -216,7 +211,7 @@ func (m *machine) resume(s *step) {
 	case last.state().Asleep() && m.wasWokenEarly(t):
 		// It was woken on its way to sleep, and so only ever waited for a CPU.
 		m.wakings[int32(last.start)] = t.early - 1
-		m.stretchRoom.Append(&t.stretches, threadStretch{stamp: last.stamp, cpu: s.cpu, begun: Runnable, flags: placed | wokenEarly})
+		t.stretches.Append(threadStretch{stamp: last.stamp, cpu: s.cpu, begun: Runnable, flags: placed | wokenEarly})
 	}
 	t.early = 0
 	m.begin(t, Running, s.cpu, placed)
@@ -239,10 +234,10 @@ func (m *machine) lose(gap model.Gap) {
 			continue
 		}
 		until := m.stampAt(max(m.lastStep[cpu], m.time(current.start)))
-		m.cpuRoom.Append(&m.cpus[cpu], cpuStretch{stamp: until})
+		m.cpus[cpu].Append(cpuStretch{stamp: until})
 		t := &m.threads[current.holder()]
 		if last := t.stretches.Last(); last != nil && last.state() == Running && int(last.cpu) == cpu {
-			m.stretchRoom.Append(&t.stretches, threadStretch{stamp: until, cpu: -1, flags: lost})
+			t.stretches.Append(threadStretch{stamp: until, cpu: -1, flags: lost})
 		}
 	}
 	m.lastGapRow = moment(gap.Row)

@@ -1,55 +1,12 @@
 package kernel
 
 import (
-	"math"
-
 	"tracetui/model"
 	"tracetui/teval/scan"
 )
 
-// A seenPriority is the one kernel priority that some events agree on, plus priorityShift.
-// Most threads keep theirs for life, which spares reading their events again.
-type seenPriority uint8
-
-const (
-	noPriority       seenPriority = 0
-	changingPriority seenPriority = math.MaxUint8
-	// priorityShift makes room for the deadline class, whose priority is -1.
-	priorityShift = 2
-)
-
-func priorityIn(field *model.Field, e model.Event) seenPriority {
-	priority, known := field.Int(e)
-	switch {
-	case !known:
-		return noPriority
-	case priority <= -priorityShift || priority >= int64(changingPriority)-priorityShift:
-		return changingPriority
-	}
-	return seenPriority(priority + priorityShift)
-}
-
-func (p *seenPriority) see(next seenPriority) {
-	switch {
-	case next == *p || next == noPriority:
-	case *p == noPriority:
-		*p = next
-	default:
-		*p = changingPriority
-	}
-}
-
-// SteadyPriority returns a thread's kernel priority, if all the scheduler's events give it the same.
-func (s *Schedule) SteadyPriority(thread model.Thread) (int64, bool) {
-	seen := s.Timelines.Get().threads[thread].priority
-	return int64(seen) - priorityShift, seen != noPriority && seen != changingPriority && s.IsTask(thread)
-}
-
 // Priority returns a thread's kernel priority as it was last seen at or before a time. Lower is more urgent.
 func (s *Schedule) Priority(thread model.Thread, ts int64) (int64, bool) {
-	if priority, steady := s.SteadyPriority(thread); steady {
-		return priority, true
-	}
 	h := s.History(thread)
 	at := s.StretchIndex(thread, ts)
 	for _, i := range [...]int{at, at - 1, at + 1} {

@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"tracetui/internal/chunked"
-	"tracetui/internal/prefetch"
 	"tracetui/model"
 	"tracetui/teval/internal/greatest"
 )
@@ -65,32 +64,18 @@ func (s *Syscalls) Of(thread model.Thread) *chunked.List[Syscall] {
 
 // ByThread yields the calls of each thread in turn.
 func (s *Syscalls) ByThread() iter.Seq2[model.Thread, *chunked.List[Syscall]] {
-	threads := s.Calls.Get().threads
-	return chunked.InTurn(0, model.Thread(len(threads)), func(thread model.Thread) *chunked.List[Syscall] { return &threads[thread].calls })
-}
-
-// PrefetchLatest asks for the last calls of a few threads.
-func (s *Syscalls) PrefetchLatest(from, to model.Thread) {
-	if !s.Recorded() {
-		return
+	return func(yield func(model.Thread, *chunked.List[Syscall]) bool) {
+		for thread := range model.Thread(s.trace.Threads()) {
+			if !yield(thread, s.Of(thread)) {
+				return
+			}
+		}
 	}
-	var ahead prefetch.Batch
-	for thread := from; thread < to; thread++ {
-		prefetch.Set(&ahead, int(thread-from), s.Of(thread).Last())
-	}
-	ahead.Fetch(int(to - from))
 }
 
 // NameOf names one of a thread's calls that has its entry.
 func (s *Syscalls) NameOf(thread model.Thread, index int) string {
-	t := &s.Calls.Get().threads[thread]
-	// The call that a thread ends in is asked for most, and its number is at hand.
-	if index == t.calls.Len()-1 && s.byType == nil {
-		if name, known := s.names[t.number]; known {
-			return name
-		}
-	}
-	return s.Name(s.trace.Event(int(t.calls.At(index).Enter)))
+	return s.Name(s.trace.Event(int(s.Of(thread).At(index).Enter)))
 }
 
 // At names the call that a thread was in at a row, or returns "".

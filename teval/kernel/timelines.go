@@ -112,7 +112,6 @@ type threadTimeline struct {
 	early int32
 	// unseenIns and unseenOuts count its switches that others show to be missing.
 	unseenIns, unseenOuts int32
-	priority              seenPriority
 	untold                bool
 }
 

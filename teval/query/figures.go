@@ -54,7 +54,7 @@ func (r *Result) takeFigures(ctx context.Context) error {
 	var values []int64
 	gatherings := make([]gathering, len(r.parts))
 	if r.HasStatistics() {
-		values = memory.MakeHuge[int64](r.Count())
+		values = memory.Make[int64](r.Count())
 		r.values = func() []int64 { return values }
 		for number, next := range r.valuePlaces() {
 			gatherings[number].next = next

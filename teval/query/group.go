@@ -46,7 +46,7 @@ func (r *Result) group(ctx context.Context, test func(*Instance) bool, window Wi
 		r.parts = append(r.parts, part{from: from, to: to})
 		from = to
 	}
-	r.groupOf = memory.MakeHuge[int32](count)
+	r.groupOf = memory.Make[int32](count)
 	groupers := make([]*grouper, len(r.parts))
 	err := r.inParts(ctx, func(number int, p *part) {
 		g := newGrouper(r.list, r.groupKeys, p.to-p.from)

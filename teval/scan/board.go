@@ -9,13 +9,9 @@ import (
 	"tracetui/internal/progress"
 )
 
-// A task is the work of one consumer, or of one of its stages, on each stride in turn.
+// A task is the work of one consumer on each stride in turn.
 type task struct {
-	run func(stride)
-	// partner is the consumer's other stage, or nil. The task may be at most lead strides ahead of it.
-	partner *task
-	lead    int
-
+	run     func(stride)
 	done    int // strides
 	running bool
 }
@@ -26,20 +22,15 @@ type board struct {
 	tasks   []*task
 	strides []stride
 
-	mu      sync.Mutex
-	changed *sync.Cond
-	done    int // strides, summed over the tasks
-	closed  bool
+	mu   sync.Mutex
+	done int // strides, summed over the tasks
 }
 
 // runTasks takes every task through all the strides.
 func runTasks(ctx context.Context, tasks []*task, strides []stride) error {
 	b := &board{tasks: tasks, strides: strides}
-	b.changed = sync.NewCond(&b.mu)
 	return parallel.For(ctx, min(len(tasks), parallel.Workers()), func(_, _ int) error {
-		// A worker leaves when all is done, or when its task will never be.
-		defer b.close()
-		for t := b.take(nil); t != nil && ctx.Err() == nil; t = b.take(t) {
+		for t := b.take(); t != nil && ctx.Err() == nil; t = b.take() {
 			memory.Pace(ctx)
 			t.run(strides[t.done])
 			b.giveBack(ctx, t)
@@ -48,49 +39,19 @@ func runTasks(ctx context.Context, tasks []*task, strides []stride) error {
 	})
 }
 
-// take waits for a task that can go on, given the one that the worker last had. It returns nil when there will be none.
-func (b *board) take(last *task) *task {
+// take returns the task that is furthest behind, so that all read the same pages. It returns nil once each that is left has a core.
+func (b *board) take() (slowest *task) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for !b.closed && b.done < b.total() {
-		if next := b.choose(last); next != nil {
-			next.running = true
-			return next
-		}
-		b.changed.Wait()
-	}
-	return nil
-}
-
-func (b *board) total() int { return len(b.tasks) * len(b.strides) }
-
-// mostAhead is how many strides a core stays with a consumer beyond the slowest. Moving
-// its state is slow between cores that share no cache, but all should read the same pages.
-const mostAhead = 16
-
-func (b *board) choose(last *task) *task {
-	var slowest *task
 	for _, t := range b.tasks {
-		if b.isReady(t) && (slowest == nil || t.done < slowest.done) {
+		if !t.running && t.done < len(b.strides) && (slowest == nil || t.done < slowest.done) {
 			slowest = t
 		}
 	}
-	if slowest == nil || last == nil {
-		return slowest
-	}
-	for _, own := range [...]*task{last.partner, last} {
-		if own != nil && b.isReady(own) && own.done <= slowest.done+mostAhead {
-			return own
-		}
+	if slowest != nil {
+		slowest.running = true
 	}
 	return slowest
-}
-
-func (b *board) isReady(t *task) bool {
-	if t.running || t.done == len(b.strides) {
-		return false
-	}
-	return t.partner == nil || t.done < t.partner.done+t.lead
 }
 
 func (b *board) giveBack(ctx context.Context, t *task) {
@@ -99,13 +60,5 @@ func (b *board) giveBack(ctx context.Context, t *task) {
 	t.running = false
 	t.done++
 	b.done++
-	progress.Report(ctx, b.done, b.total())
-	b.changed.Broadcast()
-}
-
-func (b *board) close() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.closed = true
-	b.changed.Broadcast()
+	progress.Report(ctx, b.done, len(b.tasks)*len(b.strides))
 }

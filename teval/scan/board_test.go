@@ -28,7 +28,7 @@ func TestATaskThatIsHeldUpStopsNoOther(t *testing.T) {
 	otherEnded := make(chan struct{})
 	held := &task{run: func(stride) { <-otherEnded }}
 	other := &task{run: func(s stride) {
-		if s.number() == count-1 {
+		if s.from/strideRows == count-1 {
 			close(otherEnded)
 		}
 	}}
@@ -38,34 +38,32 @@ func TestATaskThatIsHeldUpStopsNoOther(t *testing.T) {
 	}
 }
 
-// stagesThat returns two stages. The first soon has to wait for the second, which does something in its third stride.
-func stagesThat(act func()) []*task {
-	second := &task{run: func(s stride) {
-		if s.number() == 2 {
+// tasksThat returns two tasks, of which the first does something in its third stride.
+func tasksThat(act func()) []*task {
+	acting := &task{run: func(s stride) {
+		if s.from == 2*strideRows {
 			act()
 		}
 	}}
-	first := &task{run: func(stride) {}, partner: second, lead: batches}
-	second.partner = first
-	return []*task{second, first}
+	return []*task{acting, {run: func(stride) {}}}
 }
 
-func TestCancellingWakesTheCoresThatWait(t *testing.T) {
+func TestCancellingStopsATaskAfterItsStride(t *testing.T) {
 	onCores(t, 4)
 	ctx, cancel := context.WithCancel(t.Context())
-	tasks := stagesThat(cancel)
+	tasks := tasksThat(cancel)
 	err := runTasks(ctx, tasks, numberedStrides(100))
-	if !errors.Is(err, context.Canceled) || tasks[0].done != 3 || tasks[1].done > 3+batches {
-		t.Errorf("the stages did %d and %d strides: %v", tasks[1].done, tasks[0].done, err)
+	if !errors.Is(err, context.Canceled) || tasks[0].done != 3 {
+		t.Errorf("the task did %d strides: %v", tasks[0].done, err)
 	}
 }
 
-func TestAPanicReachesTheCallerThoughACoreWaits(t *testing.T) {
+func TestAPanicReachesTheCaller(t *testing.T) {
 	onCores(t, 4)
 	defer func() {
 		if cause := fmt.Sprint(recover()); !strings.HasPrefix(cause, "broken") {
 			t.Errorf("the caller got %q", cause)
 		}
 	}()
-	_ = runTasks(t.Context(), stagesThat(func() { panic("broken") }), numberedStrides(100))
+	_ = runTasks(t.Context(), tasksThat(func() { panic("broken") }), numberedStrides(100))
 }

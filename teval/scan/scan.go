@@ -23,8 +23,6 @@ type Consumer struct {
 	Gap func(model.Gap)
 	// Finish, if set, is called after the last event, unless the scan was cancelled.
 	Finish func(context.Context) error
-
-	stages stager
 }
 
 // A Need is what a scan can be asked for: a Consumer, or an Index that may be built already.

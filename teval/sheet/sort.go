@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"cmp"
 	"context"
 	"hash/maphash"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"tracetui/internal/memory"
 	"tracetui/internal/parallel"
+	"tracetui/internal/radix"
 )
 
 // rowsPerJob keeps short sheets on one core.
@@ -27,14 +27,14 @@ func (s Sheet) firstIDs(ctx context.Context, n int, levels ...string) ([]int32, 
 	entries, spare := memory.Make[sortEntry](room)[:0], memory.Make[sortEntry](room)
 	for id := 0; id < s.Rows && ctx.Err() == nil; {
 		for ; id < s.Rows && len(entries) < room; id++ {
-			entries = append(entries, sortEntry{id: int32(id)})
+			entries = append(entries, sortEntry{Value: sortedRow{id: int32(id)}})
 		}
 		s.sort(ctx, entries, spare, order, n)
 		entries = entries[:min(n, len(entries))]
 	}
 	ids := memory.Make[int32](len(entries))
 	for row, e := range entries {
-		ids[row] = e.id
+		ids[row] = e.Value.id
 	}
 	return ids, context.Cause(ctx)
 }
@@ -71,8 +71,9 @@ type sortLevel struct {
 }
 
 // A sortEntry holds a row's cell as a number that sorts as the cell does, so that each cell is made once.
-type sortEntry struct {
-	rank  uint64
+type sortEntry = radix.Entry[sortedRow]
+
+type sortedRow struct {
 	id    int32
 	empty bool
 }
@@ -89,15 +90,12 @@ func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sor
 	}
 	if order[0].descending {
 		for i := range entries {
-			entries[i].rank = ^entries[i].rank
+			entries[i].Key = ^entries[i].Key
 		}
 	}
-	sortEntries(entries, spare[:len(entries)])
+	radix.Sort(setEmptyAside(entries, spare), spare)
 	if 0 < first && first < len(entries) {
 		entries = entries[:endOfTies(entries, first-1, len(entries))]
-	}
-	if len(entries) == s.Rows && len(order) > 1 && s.Columns[order[1].column].Unit != Text && mostlyTies(entries) {
-		s = s.withColumnRead(ctx, order[1].column)
 	}
 	inPieces(ctx, tieBounds(entries), func(from, to int) {
 		for from < to {
@@ -108,37 +106,9 @@ func (s Sheet) sort(ctx context.Context, entries, spare []sortEntry, order []sor
 	})
 }
 
-func mostlyTies(entries []sortEntry) bool {
-	ties := 0
-	for i := 1; i < len(entries); i++ {
-		if entries[i].rank == entries[i-1].rank {
-			ties++
-		}
-	}
-	return ties > max(len(entries)/4, rowsPerJob)
-}
-
-// withColumnRead reads a column of numbers in the order of the ids. Ties would ask for it in no order, which is far slower.
-func (s Sheet) withColumnRead(ctx context.Context, column int) Sheet {
-	numbers, valid, cell := memory.Make[int64](s.Rows), memory.Make[bool](s.Rows), s.Cell
-	inPieces(ctx, evenBounds(s.Rows), func(from, to int) {
-		for id := from; id < to; id++ {
-			read := cell(id, column)
-			numbers[id], valid[id] = read.Number, read.Valid
-		}
-	})
-	s.Cell = func(id, asked int) Cell {
-		if asked == column {
-			return Cell{Number: numbers[id], Valid: valid[id]}
-		}
-		return cell(id, asked)
-	}
-	return s
-}
-
 func endOfTies(entries []sortEntry, from, limit int) int {
 	end := from + 1
-	for end < limit && entries[end].rank == entries[from].rank && entries[end].empty == entries[from].empty {
+	for end < limit && entries[end].Key == entries[from].Key && entries[end].Value.empty == entries[from].Value.empty {
 		end++
 	}
 	return end
@@ -183,8 +153,8 @@ func (s Sheet) rankNumbers(ctx context.Context, entries []sortEntry, column int)
 	inPieces(ctx, evenBounds(len(entries)), func(from, to int) {
 		for i := from; i < to; i++ {
 			e := &entries[i]
-			cell := s.Cell(int(e.id), column)
-			e.rank, e.empty = uint64(cell.Number)^signBit, !cell.Valid
+			cell := s.Cell(int(e.Value.id), column)
+			e.Key, e.Value.empty = uint64(cell.Number)^signBit, !cell.Valid
 		}
 	})
 }
@@ -193,6 +163,7 @@ func (s Sheet) rankNumbers(ctx context.Context, entries []sortEntry, column int)
 func (s Sheet) rankTexts(ctx context.Context, entries []sortEntry, column int) {
 	var texts []string
 	// recent holds indexes of texts + 1. A text that it forgets is listed again.
+	// A map would take up to 9% longer, and grow with the number of texts.
 	recent := make([]uint32, 64)
 	if len(entries) > rowsPerJob {
 		recent = make([]uint32, 1<<13)
@@ -202,7 +173,7 @@ func (s Sheet) rankTexts(ctx context.Context, entries []sortEntry, column int) {
 			return
 		}
 		e := &entries[i]
-		cell := s.Cell(int(e.id), column)
+		cell := s.Cell(int(e.Value.id), column)
 		known := &recent[maphash.String(seed, cell.Text)&uint64(len(recent)-1)]
 		if *known == 0 || texts[*known-1] != cell.Text {
 			if len(texts) == rowsPerJob {
@@ -212,11 +183,11 @@ func (s Sheet) rankTexts(ctx context.Context, entries []sortEntry, column int) {
 			texts = append(texts, cell.Text)
 			*known = uint32(len(texts))
 		}
-		e.rank, e.empty = uint64(*known-1), !cell.Valid
+		e.Key, e.Value.empty = uint64(*known-1), !cell.Valid
 	}
 	places := placesOf(texts)
 	for i := range entries {
-		entries[i].rank = uint64(places[entries[i].rank])
+		entries[i].Key = uint64(places[entries[i].Key])
 	}
 }
 
@@ -239,43 +210,11 @@ func placesOf(texts []string) []int32 {
 	return places
 }
 
-// sortEntries is stable. Long lists get a radix sort, which skips the digits that do not vary.
-func sortEntries(entries, spare []sortEntry) {
-	const longList = 512
-	if len(entries) < longList {
-		slices.SortStableFunc(entries, compareEntries)
-		return
-	}
-	entries = setEmptyAside(entries, spare)
-	var varies uint64
-	for _, e := range entries {
-		varies |= e.rank ^ entries[0].rank
-	}
-	from, to := entries, spare[:len(entries)]
-	for shift := uint(0); shift < 64; shift += digitBits {
-		if varies>>shift&digitMask != 0 {
-			sortByDigit(to, from, shift)
-			from, to = to, from
-		}
-	}
-	copy(entries, from)
-}
-
-func compareEntries(x, y sortEntry) int {
-	switch {
-	case x.empty == y.empty:
-		return cmp.Compare(x.rank, y.rank)
-	case x.empty:
-		return 1
-	}
-	return -1
-}
-
 // setEmptyAside moves the empty entries to the end, and returns the others.
 func setEmptyAside(entries, spare []sortEntry) []sortEntry {
 	filled, empty := entries[:0], spare[:0]
 	for _, e := range entries {
-		if e.empty {
+		if e.Value.empty {
 			empty = append(empty, e)
 		} else {
 			filled = append(filled, e)
@@ -283,26 +222,4 @@ func setEmptyAside(entries, spare []sortEntry) []sortEntry {
 	}
 	copy(entries[len(filled):], empty)
 	return filled
-}
-
-const (
-	digitBits = 11
-	digitMask = 1<<digitBits - 1
-)
-
-func sortByDigit(to, from []sortEntry, shift uint) {
-	var next [digitMask + 1]uint32
-	for i := range from {
-		next[from[i].rank>>shift&digitMask]++
-	}
-	var sum uint32
-	for digit, count := range &next {
-		next[digit] = sum
-		sum += count
-	}
-	for _, e := range from {
-		digit := e.rank >> shift & digitMask
-		to[next[digit]] = e
-		next[digit]++
-	}
 }

@@ -3,7 +3,6 @@ package view
 import (
 	"context"
 
-	"tracetui/internal/memory"
 	"tracetui/teval/query"
 	"tracetui/teval/sheet"
 )
@@ -11,20 +10,9 @@ import (
 // bigTrace is the number of events from which memory matters more than the collector's time.
 const bigTrace = 1 << 18
 
-// crowdedTrace is the number of threads from which each collection has so many pointers to follow that it slows a survey.
-const crowdedTrace = 10_000
-
-// Survey sums up every table, at the collector's best pace. The same pass builds what findings will read.
+// Survey sums up every table. The same pass builds what findings will read.
 func (s *Session) Survey(ctx context.Context, window *query.Window, ready func(query.Summary)) ([]query.Summary, error) {
-	defer s.paceForThreads()()
 	return s.Walker.Survey(ctx, window, ready, s.Needs()...)
-}
-
-func (s *Session) paceForThreads() (resume func()) {
-	if s.Trace.Threads() > crowdedTrace {
-		return memory.Relax()
-	}
-	return func() {}
 }
 
 // SummarySheet has a row for each summary. Those that are nil are not ready, and show only their table.
@@ -46,7 +34,6 @@ func SummarySheet(tables []query.Table, summaries []*query.Summary) sheet.Sheet 
 }
 
 func (s *Session) overview(ctx context.Context, r *Report) error {
-	defer s.paceForThreads()()
 	surveyed, err := s.Walker.Survey(ctx, r.View.Query.Window, nil, s.Needs()...)
 	if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 	"tracetui/teval/tracetest"
 )
 
-func TestStagesKeepTheOrderAcrossStrides(t *testing.T) {
+func TestTheOrderHoldsAcrossStrides(t *testing.T) {
 	const events, gap = 100_000, -1
 	var script strings.Builder
 	var want []int32
@@ -34,18 +34,15 @@ func TestStagesKeepTheOrderAcrossStrides(t *testing.T) {
 	for _, cores := range []int{1, 4} {
 		runtime.GOMAXPROCS(cores)
 		var seen, atFinish []int32
-		stages := scan.Stages[int32]{
-			Decode: func(batch, rows []int32) []int32 { return append(batch, rows...) },
-			Apply:  func(batch []int32) { seen = append(seen, batch...) },
-		}
-		consumer := stages.For(scan.Consumer{
+		consumer := scan.Consumer{
+			Step:  func(e model.Event) { seen = append(seen, int32(e.Row())) },
 			Types: scan.Types(trace, "wanted"),
 			Gap:   func(model.Gap) { seen = append(seen, gap) },
 			Finish: func(context.Context) error {
 				atFinish = seen
 				return nil
 			},
-		})
+		}
 		if err := scan.Run(t.Context(), trace, consumer); err != nil || !slices.Equal(atFinish, want) {
 			t.Errorf("on %d cores it saw %d of %d, or in another order (%v)", cores, len(atFinish), len(want), err)
 		}
