@@ -15,6 +15,10 @@ type callPairer struct {
 	*Syscalls
 	*syscallIndex
 	lastGapRow int32
+	execs      scan.TypeSet
+	oldPID     scan.Field
+	// callers leads from a process's first thread to another that took over its pid, in an exec that has yet to return.
+	callers map[model.Thread]model.Thread
 }
 
 func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
@@ -22,10 +26,14 @@ func (s *Syscalls) startPairing() (*syscallIndex, scan.Consumer) {
 		threads: memory.Make[callsOfThread](s.trace.Threads()),
 		longest: Longest{duration: -1, Durations: greatest.Hundredth(scan.Count(s.Exits))},
 	}
-	p := &callPairer{Syscalls: s, syscallIndex: index}
+	execs := scan.Types(s.trace, "sched_process_exec")
+	p := &callPairer{
+		Syscalls: s, syscallIndex: index,
+		execs: scan.SetOf(execs), oldPID: scan.FieldOf(execs, "old_pid"), callers: map[model.Thread]model.Thread{},
+	}
 	consumer := scan.Consumer{Step: p.step, Gap: p.lose, Finish: p.finish}
 	if s.Recorded() {
-		consumer.Types = slices.Concat(s.Enters, s.Exits)
+		consumer.Types = slices.Concat(s.Enters, s.Exits, execs)
 	}
 	return index, consumer
 }
@@ -44,15 +52,29 @@ func (p *callPairer) open(t *callsOfThread) *Syscall {
 }
 
 func (p *callPairer) step(e model.Event) {
-	if p.IsEnter(e) {
+	switch {
+	case p.IsEnter(e):
 		p.enter(e)
-	} else {
+	case p.execs.Has(e):
+		p.exec(e)
+	default:
 		p.leave(e)
 	}
 }
 
+func (p *callPairer) exec(e model.Event) {
+	if pid, known := p.oldPID.Int(e); known && int(pid) != e.PID() {
+		caller := p.trace.ThreadAt(int(pid), e)
+		if p.open(&p.threads[caller]) != nil {
+			p.callers[e.Thread()] = caller
+		}
+	}
+}
+
 func (p *callPairer) enter(e model.Event) {
-	t := &p.threads[e.Thread()]
+	thread := e.Thread()
+	t := &p.threads[thread]
+	delete(p.callers, thread)
 	if open := p.open(t); open != nil {
 		open.Exit = Reentered
 	}
@@ -62,11 +84,15 @@ func (p *callPairer) enter(e model.Event) {
 
 func (p *callPairer) leave(e model.Event) {
 	thread := e.Thread()
+	if caller, execed := p.callers[thread]; execed {
+		delete(p.callers, thread)
+		thread = caller
+	}
 	t := &p.threads[thread]
 	switch open := p.open(t); {
 	case open == nil:
 		t.calls.Append(Syscall{Enter: noRow, Exit: int32(e.Row())})
-	case p.Number(e) != t.number:
+	case p.Number(e) != t.number && !p.endsExec(p.trace.Event(int(open.Enter)), e):
 		open.Exit = Interleaved
 		t.calls.Append(Syscall{Enter: noRow, Exit: int32(e.Row())})
 	case e.Time() < t.since:

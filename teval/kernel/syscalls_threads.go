@@ -109,7 +109,7 @@ func (s *Syscalls) InKernel(calls *chunked.List[Syscall], i int) (from, to int64
 		return from, s.trace.Event(int(call.Exit)).Time()
 	case call.Enter == noRow && i == 0:
 		return math.MinInt64, from
-	case call.Enter == noRow, call.Exit == Reversed:
+	case call.Enter == noRow, call.Exit == Reversed, s.leavesUnseen(call):
 		return from, from
 	case i+1 < calls.Len():
 		return from, s.trace.Event(calls.At(i + 1).firstRow()).Time()

@@ -2,13 +2,11 @@ package tables
 
 import (
 	"context"
-	"fmt"
-	"slices"
-	"strings"
 
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval"
+	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 	"tracetui/teval/scan"
 	"tracetui/teval/sheet"
@@ -27,12 +25,9 @@ func planBlock(r *builder) (plan, error) {
 	types := r.types("block_rq_insert", "block_rq_issue", "block_rq_requeue", "block_rq_complete", "block_rq_merge", "block_bio_frontmerge")
 	d := &disks{
 		Source:   r.Source,
-		inFlight: newTracker[diskRequest](r.Source, teval.FIFO, anyCPU),
-		queued:   teval.NewPairer[diskRequest, model.Thread](teval.FIFO),
-		dev:      scan.FieldOf(types, "dev"),
-		sector:   scan.FieldOf(types, "sector"),
-		sectors:  scan.FieldOf(types, "nr_sector"),
-		rwbs:     scan.FieldOf(types, "rwbs"),
+		events:   kernel.NewDiskEvents(types),
+		inFlight: newTracker[kernel.DiskRequest](r.Source, teval.FIFO, anyCPU),
+		queued:   teval.NewPairer[kernel.DiskRequest, model.Thread](teval.FIFO),
 		bytes:    scan.FieldOf(types, "bytes"),
 	}
 	return plan{[]scan.Need{scan.Consumer{Types: types, Step: d.follow, Gap: d.lose}}, d.finish}, nil
@@ -66,18 +61,21 @@ func (d *disks) finish(context.Context) (*query.Set, error) {
 
 // sectorsKey is the size at the issue. The completion has a field of that name too, which is of its last part alone.
 func (d *disks) sectorsKey() query.Key {
-	return d.eventKey("nr_sector", sheet.Unsigned, func(e model.Event) sheet.Cell { return sheet.Maybe(d.sectors.Int(e)) })
+	return d.eventKey("nr_sector", sheet.Unsigned, func(e model.Event) sheet.Cell { return sheet.Maybe(d.events.Sectors.Int(e)) })
 }
 
 func (d *disks) keys() []query.Key {
 	device := d.eventKey("dev", sheet.Text, func(e model.Event) sheet.Cell {
-		dev, known := d.dev.Int(e)
+		dev, known := d.events.Device.Int(e)
 		if !known {
 			return sheet.Cell{}
 		}
-		return sheet.TextCell(fmt.Sprintf("%d,%d", dev>>minorBits, dev&(1<<minorBits-1)))
+		return sheet.TextCell(kernel.DeviceName(dev))
 	})
-	op := d.eventKey("op", sheet.Text, func(e model.Event) sheet.Cell { return sheet.TextCell(operation(d.rwbs.Text(e))) })
+	op := d.eventKey("op", sheet.Text, func(e model.Event) sheet.Cell {
+		r, _ := d.events.Request(e)
+		return sheet.TextCell(r.Operation)
+	})
 	return []query.Key{device, op}
 }
 
@@ -90,17 +88,6 @@ func (d *disks) ofIssue(cell func(*issue) sheet.Cell) func(*query.Instance) shee
 	}
 }
 
-const (
-	minorBits  = 20
-	sectorSize = 512
-)
-
-// A diskRequest is all that the events give to tell one from another: they carry no id.
-type diskRequest struct {
-	dev, sector int64
-	op          string
-}
-
 // An issue is one handing of a request to its device. An instance's Item is its index.
 type issue struct {
 	queuedAt  int64
@@ -111,33 +98,16 @@ type issue struct {
 
 type disks struct {
 	*Source
-	inFlight                          *tracker[diskRequest]
-	queued                            *teval.Pairer[diskRequest, model.Thread]
-	issues                            []issue
-	partial, again                    int
-	dev, sector, sectors, rwbs, bytes scan.Field
-}
-
-// operation reads rwbs, in which an F before the operation's letter asks for a flush first.
-func operation(rwbs string) string {
-	if len(rwbs) > 1 && rwbs[0] == 'F' && strings.ContainsRune("WRDFN", rune(rwbs[1])) {
-		rwbs = rwbs[1:]
-	}
-	if i := slices.Index([]string{"R", "W", "D", "F"}, rwbs[:min(len(rwbs), 1)]); i >= 0 {
-		return [...]string{"read", "write", "discard", "flush"}[i]
-	}
-	return "other"
+	events         kernel.DiskEvents
+	inFlight       *tracker[kernel.DiskRequest]
+	queued         *teval.Pairer[kernel.DiskRequest, model.Thread]
+	issues         []issue
+	partial, again int
+	bytes          scan.Field
 }
 
 func (d *disks) follow(e model.Event) {
-	r := diskRequest{op: operation(d.rwbs.Text(e))}
-	r.dev, _ = d.dev.Int(e)
-	sectors, _ := d.sectors.Int(e)
-	// A flush and a passthrough command are issued at sector 0, and complete at -1, the latter with the length of its data.
-	r.sector, _ = d.sector.Int(e)
-	if r.op == "flush" || r.sector == -1 || r.sector == 1<<32-1 && (sectors == 0 || r.op == "other") {
-		r.sector = 0
-	}
+	r, sectors := d.events.Request(e)
 	switch e.Type().Name() {
 	case "block_rq_insert":
 		// A requeued request is inserted again, but has been waiting since the first time.
@@ -147,7 +117,7 @@ func (d *disks) follow(e model.Event) {
 	case "block_rq_merge":
 		d.queued.Cancel(r)
 	case "block_bio_frontmerge":
-		behind := diskRequest{r.dev, r.sector + sectors, r.op}
+		behind := r.From(r.Sector + sectors)
 		if since, submitter, waiting := d.queued.Peek(behind); waiting {
 			d.queued.Cancel(behind)
 			d.queued.Start(r, since, submitter)
@@ -164,8 +134,8 @@ func (d *disks) follow(e model.Event) {
 	}
 }
 
-func (d *disks) issue(r diskRequest, e model.Event, sectors int64) {
-	i := issue{queuedAt: e.Time(), bytes: sectors * sectorSize, remaining: sectors}
+func (d *disks) issue(r kernel.DiskRequest, e model.Event, sectors int64) {
+	i := issue{queuedAt: e.Time(), bytes: sectors * kernel.SectorSize, remaining: sectors}
 	if bytes, known := d.bytes.Int(e); known {
 		i.bytes = bytes
 	}
@@ -178,17 +148,29 @@ func (d *disks) issue(r diskRequest, e model.Event, sectors int64) {
 	d.issues = append(d.issues, i)
 }
 
-func (d *disks) complete(r diskRequest, e model.Event, sectors int64) {
+func (d *disks) complete(r kernel.DiskRequest, e model.Event, sectors int64) {
 	start, open, issued := d.inFlight.Peek(r)
 	switch {
-	case sectors == 0 && r.op == "write" && (!issued || d.issues[open.item].remaining > 0):
+	case sectors == 0 && r.Operation == kernel.DiskWrite && (!issued || d.issues[open.item].remaining > 0):
 		d.again++
 	case issued && sectors > 0 && sectors < d.issues[open.item].remaining:
 		d.issues[open.item].remaining -= sectors
 		d.inFlight.Cancel(r)
-		d.inFlight.Start(diskRequest{r.dev, r.sector + sectors, r.op}, start, open)
+		d.inFlight.Start(r.From(r.Sector+sectors), start, open)
 		d.partial++
-	default:
+	case issued:
 		d.inFlight.stop(r, e, model.NoThread)
+	default:
+		d.inFlight.stop(d.appendOf(r, sectors), e, model.NoThread)
 	}
+}
+
+// appendOf returns the zone append in flight that a completion ends, or else the completion's own request.
+func (d *disks) appendOf(completed kernel.DiskRequest, sectors int64) kernel.DiskRequest {
+	for r := range completed.ZoneStarts() {
+		if _, open, issued := d.inFlight.Peek(r); issued && sectors > 0 && d.issues[open.item].remaining > 0 {
+			return r
+		}
+	}
+	return completed
 }

@@ -31,10 +31,23 @@ func TestHandlers(t *testing.T) {
 func TestSyscalls(t *testing.T) {
 	syscalls := Query{Table: "syscalls"}
 	const forkAndExit = "arch x86_64; 0 0 1 sys_enter id=56; 5 0 1 sys_exit id=56 ret=2; 7 1 2 sys_exit id=56 ret=0; 9 1 2 sys_enter id=231; 20 0 1 tick"
+	const sigreturn = "0 0 1 sys_enter id=15; 5 0 1 sys_exit id=-1 ret=-4"
 	corners := []corner{
 		{"a fork child's exit is no call", forkAndExit, syscalls, "syscall count total", "clone 1 5"},
 		{"and exit never returns", forkAndExit, Query{Table: "syscalls", Unpaired: true, By: by("syscall", "unpaired")}, "syscall unpaired", "clone never started; exit_group never stopped"},
-		{"rt_sigreturn leaves as -1", "0 0 1 sys_enter id=15; 5 0 1 sys_exit id=-1 ret=0; 6 0 1 sys_exit id=15 ret=0", syscalls, "syscall", ""},
+		{"rt_sigreturn is no call", sigreturn, syscalls, "syscall", ""},
+		{"and its way out is no unpaired one", sigreturn, Query{Table: "syscalls", Unpaired: true}, "syscall", ""},
+		{"with no exit of its own, it ends at once", "0 0 0 switch R 1; 1 0 1 sys_enter_rt_sigreturn; 50 0 1 sys_enter_read; 53 0 1 sys_exit_read ret=1; 60 0 1 switch S 0",
+			Query{Table: "cputime"}, "on_cpu syscall", "60 3"},
+		{"a filter kept one end of two calls", "0 0 1 sys_enter id=1; 5 0 1 sys_exit id=59 ret=0", syscalls, "syscall", ""},
+		{"execveat leaves as execve", "arch x86_64; 0 0 1 sys_enter id=322; 5 0 1 sys_exit id=59 ret=0", syscalls, "syscall total", "execveat 5"},
+		{"also where the architecture is unknown", "0 0 1 sys_enter id=322; 5 0 1 sys_exit id=59 ret=0", syscalls, "syscall total", "syscall_322 5"},
+		{"and in the events of single calls", "0 0 1 sys_enter_execveat; 5 0 1 sys_exit_execve ret=0", syscalls, "syscall total", "execveat 5"},
+		{"the exec of a 32-bit program leaves as its own", "arch x86_64; 0 0 1 sys_enter id=59; 5 0 1 sys_exit id=11 ret=0", syscalls, "syscall total", "execve 5"},
+		{"an exec on an older arm64 leaves as -1", "arch aarch64; 0 0 1 sys_enter id=221; 5 0 1 sys_exit id=-1 ret=0", syscalls, "syscall total", "execve 5"},
+		{"a thread returns from an exec under its process's pid", "arch x86_64; 0 0 2 sys_enter id=59; 3 0 1 sched_process_exec pid=1 old_pid=2; " +
+			"5 0 1 sys_exit id=59 ret=0; 6 0 1 sys_enter id=12; 7 0 1 sys_exit id=12 ret=0",
+			Query{Table: "syscalls", By: by("syscall", "pid")}, "syscall pid total", "brk 1 1; execve 2 5"},
 		{"errors", "0 0 1 sys_enter id=2; 1 0 1 sys_exit id=2 ret=-2; 2 0 1 sys_enter id=2; 3 0 1 sys_exit id=2 ret=-4096",
 			Query{Table: "syscalls", By: by("syscall", "errno")}, "syscall errno errors", "syscall_2 ENOENT 1; syscall_2 - 0"},
 		{"per-call events", "arch aarch64; 0 0 1 sys_enter_read fd=1; 4 0 1 sys_exit_read ret=1; 5 0 1 sys_enter_novel; 6 0 1 sys_exit_novel ret=0",
@@ -67,6 +80,14 @@ func TestBlock(t *testing.T) {
 		{"partial completions add up", "0 1 rq_issue R 8 24; 2 0 rq_complete R 8 8; 4 0 rq_complete R 16 8; 9 0 rq_complete R 24 8", "8,1 read 1 1 9 - 12288"},
 		{"a requeue goes on waiting", "0 1 rq_insert W 8 8; 2 2 rq_issue W 8 8; 3 2 rq_requeue W 8 8; 4 2 rq_insert W 8 8; 10 2 rq_issue W 8 8; 15 0 rq_complete W 8 8", "8,1 write 1 1 5 10 4096"},
 		{"a front merge moves the start", "0 1 rq_insert W 16 8; 2 1 bio_frontmerge W 8 8; 5 2 rq_issue W 8 16; 9 0 rq_complete W 8 16", "8,1 write 1 1 4 5 8192"},
+		{"a zone append completes where it was written", "0 1 rq_issue ZAS 4096 8; 3 0 rq_complete ZAS 4120 8", "8,1 write 1 1 3 - 4096"},
+		{"in its own zone", "0 1 rq_issue ZA 4096 8; 1 2 rq_issue ZA 6144 8; 3 0 rq_complete ZA 6152 8; 9 0 rq_complete ZA 4104 8",
+			"8,1 write 1 1 9 - 4096; 8,1 write 2 1 2 - 4096"},
+		{"and with its own length", "0 1 rq_issue ZA 4096 16; 1 2 rq_issue ZA 4096 8; 3 0 rq_complete ZA 4096 8; 9 0 rq_complete ZA 4104 16",
+			"8,1 write 1 1 9 - 8192; 8,1 write 2 1 2 - 4096"},
+		{"an older kernel has no letter for it", "0 1 rq_issue NS 4096 8; 3 0 rq_complete NS 4120 8", "8,1 other 1 1 3 - 4096"},
+		{"it does not end its zone's reset", "0 1 rq_issue N 4096 0; 3 0 rq_complete N 4120 8", ""},
+		{"a plain write completes only where it began", "0 1 rq_issue W 4096 8; 3 0 rq_complete W 4120 8", ""},
 		{"a stale write does not match a read", "0 1 rq_issue W 8 8; 50 1 rq_issue R 8 8; 52 0 rq_complete R 8 8", "8,1 read 1 1 2 - 4096"},
 	} {
 		corners = append(corners, corner{c[0], requests(c[1]), block, "dev op pid count total queue bytes", c[2]})

@@ -83,7 +83,9 @@ func (l *syscallList) addThread(thread model.Thread, calls *chunked.List[kernel.
 	for i := range calls.Len() {
 		call := *calls.At(i)
 		if !call.IsWhole() {
-			l.add(call.Enter, call.Exit, thread, noItem)
+			if !l.IsSignalReturn(call) {
+				l.add(call.Enter, call.Exit, thread, noItem)
+			}
 			inSection = false
 			continue
 		}
@@ -133,8 +135,7 @@ func (l *syscallList) read(section, from int, buffer []query.Instance) {
 }
 
 func (l *syscallList) keys() []query.Key {
-	lastEvent := func(in *query.Instance) model.Event { return l.Trace.Event(in.LastRow()) }
-	name := query.TextKey("syscall", func(in *query.Instance) string { return l.Name(lastEvent(in)) })
+	name := query.TextKey("syscall", func(in *query.Instance) string { return l.Name(l.firstEvent(in)) })
 	name.IDs = query.EachID(l.numberOf)
 	number := query.Key{Name: "nr", Unit: sheet.ID, Cell: func(in *query.Instance) sheet.Cell {
 		number := l.numberOf(in)

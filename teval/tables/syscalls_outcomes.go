@@ -9,7 +9,8 @@ import (
 	"tracetui/teval/sheet"
 )
 
-// An outcome is twice a call's number, plus one if it failed. One thread's events are far apart, so reading them for each grouping would be slow.
+// An outcome is twice a call's number, plus one if it failed. One thread's events are far apart,
+// so grouping takes over twice as long if it reads them again.
 type outcome int32
 
 // oddNumber stands in an outcome for a number that does not fit.
@@ -44,7 +45,7 @@ func (l *syscallList) readOutcomes(first int) []outcome {
 }
 
 func (l *syscallList) readOutcome(in *query.Instance) outcome {
-	number := l.Number(l.Trace.Event(in.LastRow()))
+	number := l.Number(l.firstEvent(in))
 	if number < oddNumber || number >= -oddNumber {
 		number = oddNumber
 	}
@@ -55,5 +56,5 @@ func (l *syscallList) numberOf(in *query.Instance) int64 {
 	if number := int64(l.outcome(in) >> 1); number != oddNumber {
 		return number
 	}
-	return l.Number(l.Trace.Event(in.LastRow()))
+	return l.Number(l.firstEvent(in))
 }
