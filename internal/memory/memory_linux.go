@@ -3,7 +3,6 @@ package memory
 import (
 	"math"
 	"os"
-	"path"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -17,8 +16,8 @@ func available(released int64) int64 {
 	// The heap takes addresses in steps of this size.
 	const arena = 64 << 20
 	free := int64(math.MaxInt64)
+	swap, _ := numberAfter("/proc/meminfo", "SwapFree:")
 	if kib, ok := numberAfter("/proc/meminfo", "MemAvailable:"); ok {
-		swap, _ := numberAfter("/proc/meminfo", "SwapFree:")
 		free = (kib + swap) << 10
 	}
 	if limit, capped := capOf(unix.RLIMIT_DATA); capped {
@@ -29,7 +28,8 @@ func available(released int64) int64 {
 		kib, _ := numberAfter("/proc/self/status", "VmSize:")
 		free = min(free, limit-kib<<10+released-arena/2)
 	}
-	return max(0, min(free, groupHeadroom()))
+	groups, _ := os.ReadFile("/proc/self/cgroup")
+	return max(0, min(free, groupHeadroom("/sys/fs/cgroup", string(groups), swap<<10)))
 }
 
 func capOf(resource int) (bytes int64, capped bool) {
@@ -40,34 +40,14 @@ func capOf(resource int) (bytes int64, capped bool) {
 	return int64(limit.Cur), true
 }
 
-// groupHeadroom leaves the page cache out of a group's usage, as the kernel would reclaim it.
-func groupHeadroom() int64 {
-	free := int64(math.MaxInt64)
-	groups, _ := os.ReadFile("/proc/self/cgroup")
-	for line := range strings.Lines(string(groups)) {
-		root, limitFile, usage := "/sys/fs/cgroup", "memory.max", "anon "
-		group, unified := strings.CutPrefix(strings.TrimSpace(line), "0::")
-		if !unified {
-			var found bool
-			if _, group, found = strings.Cut(group, ":memory:"); !found {
-				continue
-			}
-			root, limitFile, usage = "/sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "
-		}
-		for dir := path.Join(root, group); strings.HasPrefix(dir, root); dir = path.Dir(dir) {
-			if limit, ok := numberAfter(path.Join(dir, limitFile), ""); ok {
-				used, _ := numberAfter(path.Join(dir, "memory.stat"), usage)
-				free = min(free, limit-used)
-			}
-		}
-	}
-	return free
-}
-
 // numberAfter reads the number on the first line of a file that starts with label.
 func numberAfter(file, label string) (int64, bool) {
 	text, _ := os.ReadFile(file)
-	for line := range strings.Lines(string(text)) {
+	return numberIn(string(text), label)
+}
+
+func numberIn(text, label string) (int64, bool) {
+	for line := range strings.Lines(text) {
 		if rest, ok := strings.CutPrefix(line, label); ok {
 			n, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimSpace(rest), " kB"), 10, 64)
 			return n, err == nil
