@@ -81,13 +81,17 @@ func (t *Trace) matchTypes(match func(string) bool) func(Event) bool {
 
 // matchOncePerRecord spares wording again the events that repeat.
 func (a *Attribute) matchOncePerRecord(match func(string) bool) func(Event) bool {
-	known := new(verdicts)
-	return func(e Event) bool {
-		return known.of(e.record(), func() bool {
-			text, ok := a.operand.Text(e)
-			return ok && match(text)
-		})
+	test := func(e Event) bool {
+		text, ok := a.operand.Text(e)
+		return ok && match(text)
 	}
+	// A filter may have thousands of terms, and the verdicts of each take half a megabyte.
+	const mostRemembering = 16
+	if a.matchers.Add(1) > mostRemembering {
+		return test
+	}
+	known := new(verdicts)
+	return func(e Event) bool { return known.of(e.record(), func() bool { return test(e) }) }
 }
 
 // stackAttribute is an event's stack in folded form: "main;run;read".

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"tracetui/internal/expr"
 	"tracetui/internal/memory"
@@ -57,6 +58,8 @@ type Attribute struct {
 	kind    Kind
 	decoded bool
 	operand expr.Operand[Event]
+	// matchers counts the tests of its text.
+	matchers atomic.Int32
 }
 
 // filterOperand withholds the text of a plain number, so that comparing it with a word is an error.

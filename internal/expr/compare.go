@@ -28,8 +28,12 @@ func (c *compiler[S]) test(n *node) (func(S) bool, error) {
 		test, err := c.test(n.operands[0])
 		return func(s S) bool { return !test(s) }, err
 	case allNode, anyNode:
-		tests := make([]func(S) bool, len(n.operands))
-		for i, operand := range n.operands {
+		operands := n.operands
+		if n.kind == anyNode {
+			operands = asLists(operands)
+		}
+		tests := make([]func(S) bool, len(operands))
+		for i, operand := range operands {
 			var err error
 			if tests[i], err = c.test(operand); err != nil {
 				return nil, err
@@ -44,6 +48,26 @@ func (c *compiler[S]) test(n *node) (func(S) bool, error) {
 		return nil, err
 	}
 	return nil, errorAt(n.start+len(n.source), "expected == != < <= > >= ~ !~ =~ or & after %s", n.source)
+}
+
+// asLists rewrites x == 1 || x == 2, as a script may write it with thousands of terms, as x in (1, 2).
+func asLists(terms []*node) (joined []*node) {
+	lists := map[string]*node{}
+	for _, term := range terms {
+		if term.kind != comparisonNode || term.text != "==" || term.operands[0].kind != nameNode || !term.operands[1].isLiteral() {
+			joined = append(joined, term)
+			continue
+		}
+		name := term.operands[0].text
+		if list := lists[name]; list != nil {
+			list.kind, list.operands = memberNode, append(list.operands, term.operands[1])
+			continue
+		}
+		first := *term
+		first.operands = slices.Clone(term.operands)
+		lists[name], joined = &first, append(joined, &first)
+	}
+	return joined
 }
 
 // chain joins tests; the first one that gives decisive settles the result.

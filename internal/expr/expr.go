@@ -8,6 +8,7 @@
 package expr
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,9 +16,6 @@ import (
 	"tracetui/internal/store"
 	"tracetui/internal/units"
 )
-
-// MaxDepth limits the nesting of brackets, negations and arithmetic.
-const MaxDepth = 200
 
 // An Operand is what a name or an expression means for a subject of type S. It has a
 // Number, a Text or both: a thread's state is 2 and "D". Either reports false where the
@@ -39,6 +37,8 @@ type Scope[S any] struct {
 	Resolve func(name string) (Operand[S], error)
 	Clock   units.Clock
 	Start   int64 // relative times count from here
+	// KeepFractions lets a duration that is divided have parts of a nanosecond, for values that will be added up.
+	KeepFractions bool
 }
 
 // An Error says what is wrong with an expression, and at which byte.
@@ -57,7 +57,7 @@ func errorAt(offset int, format string, args ...any) error {
 // one. The test is safe for concurrent use if the operands are.
 func Compile[S any](source string, scope Scope[S]) (func(S) bool, error) {
 	c := newCompiler(scope)
-	tree, err := parse(source, c)
+	tree, err := c.parse(source)
 	if tree == nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func Compile[S any](source string, scope Scope[S]) (func(S) bool, error) {
 // CompileValue returns the value that an expression describes. That of a test is 1 or 0.
 func CompileValue[S any](source string, scope Scope[S]) (Operand[S], error) {
 	c := newCompiler(scope)
-	tree, err := parse(source, c)
+	tree, err := c.parse(source)
 	if err != nil {
 		return Operand[S]{}, err
 	}
@@ -112,8 +112,9 @@ func Split(list string) []string {
 		case ')':
 			depth--
 		case '"', '\'':
+			// A quote that is never closed takes the rest.
 			_, size, _ := lexString(list[at:], at)
-			at += max(size, 1) - 1
+			at += cmp.Or(size, len(list)-at) - 1
 		case ',':
 			if depth <= 0 {
 				parts = append(parts, strings.TrimSpace(list[start:at]))
@@ -129,6 +130,9 @@ func Split(list string) []string {
 // Only a scope can tell whether a-b is one name or two, so such a word gives all three.
 func Names(expression string) ([]string, error) {
 	tokens, err := lex(expression, wholeWords{})
+	if err != nil {
+		return nil, err
+	}
 	var names []string
 	seen := map[string]bool{}
 	for i, t := range tokens {
@@ -144,7 +148,7 @@ func Names(expression string) ([]string, error) {
 			}
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 // wholeWords is the vocabulary in which every word is a name.

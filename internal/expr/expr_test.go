@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"strings"
 	"testing"
@@ -60,6 +61,7 @@ var verdicts = map[string]bool{
 	`ts - 59.2 == 100ms`: true, `ts - +100ms == 200ms`: true, `ts == 59.2 + 100ms`: true, `bucket(ts, 1s) == 59.0`: true, `ts % 1s >= 300ms`: true,
 	`prio in (1, 120)`: true, `prio in (1, 2)`: false, `prio in(cpu * 40)`: true, `it in ("a", "kworker/0:1")`: true, `it in ("a", 1)`: false,
 	`state in ("S", 2)`: true, `state in (1, "D")`: true, `absent in (0)`: false, `absent in (0, "")`: true, `ts in (+300ms)`: true, `!prio in (120)`: false,
+	`prio == 1 || cpu == 120 || prio == 3`: false, `prio == 1 || cpu == 0 || prio == 120`: true, `state == "S" || state == 2`: true, `absent == 0 || absent == ""`: true,
 }
 
 func TestVerdicts(t *testing.T) {
@@ -122,16 +124,35 @@ func TestErrors(t *testing.T) {
 	}
 }
 
-func TestNestingIsLimitedAndLengthIsNot(t *testing.T) {
+func TestSizesAreLimited(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("(", depth) + "prio > 0" + strings.Repeat(")", depth) }
-	for source, accepted := range map[string]bool{
-		nested(MaxDepth - 1): true, nested(MaxDepth + 1): false, strings.Repeat("!", 100_000): false,
-		strings.Repeat("-", 1000) + "prio > 0": false, strings.Repeat("prio + ", 1000) + "1 > 0": false,
-		"prio in (" + strings.Repeat("1, ", 10_000) + "2)":  true,
-		strings.Repeat("prio > 0 && ", 10_000) + "prio > 0": true,
+	var unknown strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&unknown, "n%d-m == 1 || ", i)
+	}
+	for _, c := range [][2]string{
+		{nested(MaxDepth - 1), ""},
+		{"prio in (" + strings.Repeat("1, ", 30_000) + "2)", ""},
+		{strings.Repeat("prio > 0 && ", 10_000) + "prio > 0", ""},
+		{strings.Repeat("prio+", 150) + "1 > 0", ""},
+		{`it =~ "(ab){1000}"`, ""},
+		{nested(MaxDepth + 1), "nested more than"},
+		{strings.Repeat("!", 100_000), "nested more than"},
+		{strings.Repeat("-", 1000) + "prio > 0", "nested more than"},
+		{strings.Repeat("prio + ", 1000) + "1 > 0", "nested more than"},
+		{strings.Repeat("prio+", 30_000) + "1 > 0", "a word is longer"},
+		{strings.Repeat("1+", 60_000) + "prio > 0", "a word is longer"},
+		{"prio > " + strings.Repeat("9", 100_000) + "ms", "a word is longer"},
+		{strings.Repeat("prio>0||", 30_000) + "prio > 0", "more than 16,384 terms"},
+		{unknown.String() + "prio > 0", "more than 512 different names"},
+		{`it == "` + strings.Repeat("a", MaxLength) + `"`, "longer than 262,144 bytes"},
+		{`it =~ "` + strings.Repeat("a{1000}", 9) + `"`, "a pattern is longer"},
+		{`it ~ "` + strings.Repeat("*a", 5000) + `"`, "a pattern is longer"},
+		{strings.Repeat(`it =~ "a{1000}" || `, 33) + "prio > 0", "bytes in all"},
 	} {
-		if _, err := compile(source); accepted != (err == nil) || !accepted && !strings.Contains(err.Error(), "nested more than") {
-			t.Errorf("%.20s, %d bytes: got %v", source, len(source), err)
+		source, refusal := c[0], c[1]
+		if _, err := compile(source); (refusal == "") != (err == nil) || err != nil && !strings.Contains(err.Error(), refusal) {
+			t.Errorf("%.20s, %d bytes: got %.200v, want %q", source, len(source), err, refusal)
 		}
 	}
 }

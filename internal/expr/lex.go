@@ -48,6 +48,7 @@ type lexer struct {
 	tokens []token
 }
 
+// lex also returns the tokens before a fault.
 func lex(source string, names vocabulary) ([]token, error) {
 	l := lexer{names: names}
 	for at := 0; ; {
@@ -58,7 +59,7 @@ func lex(source string, names vocabulary) ([]token, error) {
 		}
 		next, size, err := l.one(rest, at)
 		if err != nil {
-			return nil, err
+			return l.tokens, err
 		}
 		l.tokens = append(l.tokens, next)
 		at += size
@@ -73,7 +74,12 @@ func (l *lexer) one(rest string, at int) (next token, size int, err error) {
 	case strings.ContainsRune(wordSigns, first) && l.followsValue():
 		return token{signToken, rest[:1], at}, 1, nil
 	case IsNameRune(first):
-		kind, text := l.word(rest[:len(rest)-len(strings.TrimLeftFunc(rest, IsNameRune))])
+		word := rest[:len(rest)-len(strings.TrimLeftFunc(rest, IsNameRune))]
+		if len(word) > maxWord {
+			// CheckSize refuses it. Cutting it up would take time by the square of its length.
+			return token{nameToken, word, at}, len(word), nil
+		}
+		kind, text := l.word(word)
 		return token{kind, text, at}, len(text), nil
 	}
 	for _, sign := range signs {
@@ -124,9 +130,17 @@ func (l *lexer) word(word string) (tokenKind, string) {
 	return kind, head
 }
 
+const mostSignsInAName = 8
+
+func signsIn(word string) (count int) {
+	for _, sign := range wordSigns {
+		count += strings.Count(word, string(sign))
+	}
+	return count
+}
+
 // firstValue returns the longest name or number that a word starts with, if a sign or nothing comes after it.
 func (l *lexer) firstValue(word string) string {
-	const mostSignsInAName = 8
 	var ends []int
 	for end := 1; end <= len(word) && len(ends) <= mostSignsInAName; end++ {
 		if end == len(word) || strings.ContainsAny(word[end:end+1], wordSigns) {
@@ -144,7 +158,7 @@ func (l *lexer) firstValue(word string) string {
 func (l *lexer) isValue(word string) bool {
 	unsigned := strings.TrimLeft(word, "+-")
 	if unsigned == word && !startsWithDigit(word) {
-		return word == bucketFunction || l.names.has(word)
+		return word == bucketFunction || signsIn(word) <= mostSignsInAName && l.names.has(word)
 	}
 	_, notFloat := strconv.ParseFloat(word, 64)
 	return notFloat == nil || startsWithDigit(unsigned) && !strings.ContainsAny(unsigned, wordSigns)

@@ -12,6 +12,8 @@ import (
 type compiler[S any] struct {
 	Scope[S]
 	resolved map[string]resolution[S]
+	// tooMany is set once the names are past their limit.
+	tooMany error
 }
 
 type resolution[S any] struct {
@@ -20,11 +22,26 @@ type resolution[S any] struct {
 }
 
 func newCompiler[S any](scope Scope[S]) *compiler[S] {
-	return &compiler[S]{scope, map[string]resolution[S]{}}
+	return &compiler[S]{Scope: scope, resolved: map[string]resolution[S]{}}
+}
+
+func (c *compiler[S]) parse(source string) (*node, error) {
+	if err := CheckSize(source); err != nil {
+		return nil, err
+	}
+	tree, err := parse(source, c)
+	if c.tooMany != nil {
+		return nil, c.tooMany
+	}
+	return tree, err
 }
 
 func (c *compiler[S]) resolve(name string) (Operand[S], error) {
 	r, known := c.resolved[name]
+	if !known && len(c.resolved) == maxNames {
+		c.tooMany = errorAt(0, "more than %d different names", maxNames)
+		return r.operand, c.tooMany
+	}
 	if !known {
 		r.operand, r.err = c.Resolve(name)
 		c.resolved[name] = r
@@ -61,7 +78,10 @@ func (c *compiler[S]) value(n *node) (Operand[S], error) {
 	case bucketNode:
 		return c.bucket(n)
 	}
-	test, err := c.test(n)
+	// A test means the same in a value as in a filter.
+	inTest := *c
+	inTest.KeepFractions = false
+	test, err := inTest.test(n)
 	return Operand[S]{Unit: Count, Number: func(s S) (Number, bool) {
 		if test(s) {
 			return Number{Bits: 1}, true
@@ -139,16 +159,19 @@ func (c *compiler[S]) arithmetic(n *node, expected Unit) (Operand[S], error) {
 	}
 	result := Operand[S]{Unit: unit}
 	apply := operations[n.text]
+	hasFraction := n.text == "/" || left.Kind == store.Float || right.Kind == store.Float
 	switch {
+	case unit == Duration && hasFraction && c.KeepFractions && !n.constant:
+		result.Kind = store.Float
 	case unit.isTime() && n.text == "/":
 		apply = divideWhole
 	case unit.isTime():
-	case n.text == "/", left.Kind == store.Float, right.Kind == store.Float:
+	case hasFraction:
 		result.Kind = store.Float
 	case left.Kind == store.Pointer && right.Kind != store.Pointer && (n.text == "+" || n.text == "-"):
 		result.Kind = store.Pointer
 	}
-	result.Number = combine(left.Number, apply, right.Number, unit)
+	result.Number = combine(left.Number, apply, right.Number, result.isWholeTime())
 	return result, nil
 }
 
@@ -196,9 +219,10 @@ func unitError(n *node, left, right Unit) error {
 	return &Error{n.at, message}
 }
 
-// combine applies an operation to two values. Times and durations stay whole.
-func combine[S any](left func(S) (Number, bool), apply operation, right func(S) (Number, bool), unit Unit) func(S) (Number, bool) {
-	staysWhole := unit.isTime()
+func (o Operand[S]) isWholeTime() bool { return o.Unit.isTime() && o.Kind != store.Float }
+
+// combine applies an operation to two values.
+func combine[S any](left func(S) (Number, bool), apply operation, right func(S) (Number, bool), staysWhole bool) func(S) (Number, bool) {
 	return func(s S) (Number, bool) {
 		x, hasX := left(s)
 		if !hasX {
@@ -226,7 +250,7 @@ func (c *compiler[S]) negative(n *node) (Operand[S], error) {
 		return operand, errorAt(n.at, "%s is a time, which has no negative", n.operands[0].source)
 	}
 	zero := func(S) (Number, bool) { return Number{}, true }
-	result := Operand[S]{Unit: operand.Unit, Number: combine(zero, subtract, operand.Number, operand.Unit)}
+	result := Operand[S]{Unit: operand.Unit, Number: combine(zero, subtract, operand.Number, operand.isWholeTime())}
 	if operand.Kind == store.Float {
 		result.Kind = store.Float
 	}
@@ -255,7 +279,7 @@ func (c *compiler[S]) bucket(n *node) (Operand[S], error) {
 	if !fits && (value.Unit != Timestamp || width.Unit != Duration) {
 		return width, unitError(n, value.Unit, width.Unit)
 	}
-	result := Operand[S]{Unit: unit, Kind: value.Kind, Number: combine(value.Number, roundDown, width.Number, unit)}
+	result := Operand[S]{Unit: unit, Kind: value.Kind, Number: combine(value.Number, roundDown, width.Number, unit.isTime())}
 	switch {
 	case unit.isTime():
 		result.Kind, result.Step = store.Int, step.Bits

@@ -12,17 +12,26 @@ const listed = 12
 
 // Unknown returns an error that says there is no such thing, and offers the
 // nearest known name or else a few of them.
-func Unknown(thing, name string, known []string) error {
+func Unknown(thing, name string, known []string) error { return &unknown{thing, name, known} }
+
+// An unknown is worded only if it is shown. Many are made merely to learn that a name does not exist.
+type unknown struct {
+	thing, name string
+	known       []string
+}
+
+func (u *unknown) Error() string {
+	thing, name, known := u.thing, u.name, u.known
 	if near, ok := Nearest(name, known); ok {
-		return fmt.Errorf("unknown %s %q: did you mean %s?", thing, name, near)
+		return fmt.Sprintf("unknown %s %q: did you mean %s?", thing, name, near)
 	}
 	switch {
 	case len(known) == 0:
-		return fmt.Errorf("unknown %s %q: there are none", thing, name)
+		return fmt.Sprintf("unknown %s %q: there are none", thing, name)
 	case len(known) > listed:
 		known = append(slices.Clone(known[:listed]), "...")
 	}
-	return fmt.Errorf("unknown %s %q: choose from %s", thing, name, strings.Join(known, ", "))
+	return fmt.Sprintf("unknown %s %q: choose from %s", thing, name, strings.Join(known, ", "))
 }
 
 // Nearest returns the known name that is fewest edits from name, if a slip could explain the difference.

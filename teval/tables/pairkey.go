@@ -46,6 +46,9 @@ func (s *Source) parsePairKey(spec string, starts, stops []*model.Type) (pairKey
 		if end.attribute, err = s.Trace.Attribute(end.field, types...); err != nil {
 			return k, fmt.Errorf("%s: %w", types[0].Name(), err)
 		}
+		if err := expr.CheckRegexp(pattern); err != nil {
+			return k, err
+		}
 		if pattern != "" {
 			if end.capture, err = regexp.Compile(pattern); err != nil {
 				return k, err
