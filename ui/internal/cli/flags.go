@@ -138,9 +138,8 @@ func (in *invocation) exportOptions() (export.Options, error) {
 	return options, nil
 }
 
-// toStdout counts /dev/stdout in: if that leads to a file, replacing it would undo the shell's >>.
 func (in *invocation) toStdout() bool {
-	return in.output == "" || in.output == "-" || in.output == "/dev/stdout"
+	return in.output == "" || in.output == "-" || export.IsStdout(in.output)
 }
 
 // settle completes the view, and finds what is wrong with the flags before any time goes to loading.

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"unicode"
 	"unicode/utf8"
@@ -107,5 +110,47 @@ func TestControlCodesNeverReachATerminal(t *testing.T) {
 	}
 	if shown := onTerminal(t, "table", path, "spans", "--format", "pprof"); !strings.Contains(shown, "name a file with -o") {
 		t.Errorf("pprof shows %q", shown)
+	}
+}
+
+func TestAnOpenFileIsWrittenWhereItsOwnerLeftOff(t *testing.T) {
+	want := output(t, "info", flow, "--format", "csv")
+	for _, flag := range []int{os.O_APPEND, 0} {
+		path := file(t, "log", nil)
+		log, err := os.OpenFile(path, os.O_WRONLY|flag, 0)
+		must(t, err)
+		link, folder := filepath.Join(t.TempDir(), "link"), filepath.Join(t.TempDir(), "folder")
+		must(t, errors.Join(os.Symlink(fmt.Sprint("/dev/fd/", log.Fd()), link), os.Symlink("/proc/self", folder)))
+		names := []string{link}
+		for _, parent := range []string{"/dev/fd/", "/proc/self/fd/", "/proc/thread-self/fd/", "/dev/./fd//", folder + "/fd/"} {
+			names = append(names, fmt.Sprint(parent, log.Fd()))
+		}
+		for _, name := range names {
+			fmt.Fprintln(log, "before")
+			output(t, "info", flow, "--format", "csv", "-o", name)
+		}
+		must(t, log.Close())
+		if got := string(corpus.Read(t, path)); got != strings.Repeat("before\n"+want, len(names)) {
+			t.Errorf("the log is %q", got)
+		}
+	}
+	if got := output(t, "info", flow, "--format", "csv", "-o", "/dev/fd/1"); got != want {
+		t.Errorf("standard output is %q", got)
+	}
+}
+
+func TestAFIFOAndALinkToNothingStay(t *testing.T) {
+	want, dir := output(t, "info", flow), t.TempDir()
+	fifo, link := filepath.Join(dir, "fifo"), filepath.Join(dir, "link")
+	must(t, errors.Join(syscall.Mkfifo(fifo, 0o600), os.Symlink("target", link)))
+	read := make(chan []byte)
+	go func() {
+		data, _ := os.ReadFile(fifo)
+		read <- data
+	}()
+	output(t, "info", flow, "-o", fifo)
+	output(t, "info", flow, "-o", link)
+	if piped, linked := string(<-read), string(corpus.Read(t, filepath.Join(dir, "target"))); piped != want || linked != want {
+		t.Errorf("the FIFO gave %q, and the link's target has %q", piped, linked)
 	}
 }

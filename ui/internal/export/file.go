@@ -48,6 +48,14 @@ func (f Format) ToFile(path string, inputs []os.FileInfo, write func(io.Writer) 
 }
 
 func replace(path string, mode os.FileMode, write func(io.Writer) error) error {
+	path = followLinks(path)
+	if number, isOwn, isDescriptor := descriptorAt(path); isDescriptor {
+		file, err := openDescriptor(path, number, isOwn)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(write(file), file.Close())
+	}
 	if info, err := os.Stat(path); err == nil {
 		// Opening it shows whether it may be written; a rename would not ask.
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -58,14 +66,12 @@ func replace(path string, mode os.FileMode, write func(io.Writer) error) error {
 		if !info.Mode().IsRegular() {
 			return cmp.Or(write(file), file.Close())
 		}
-		err = file.Close()
-		if err == nil {
-			path, err = filepath.EvalSymlinks(path)
-		}
-		if err != nil {
+		if err := file.Close(); err != nil {
 			return err
 		}
 		mode = info.Mode().Perm()
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".tracetui-"+rand.Text()[:8])
 	defer interrupt.Defer(func() { _ = os.Remove(temporary) })()
