@@ -76,3 +76,13 @@ func TestUnderACapMessagesAndStatusesPassThrough(t *testing.T) {
 		t.Errorf("status %d, and %s", status, message)
 	}
 }
+
+func TestATraceThatRunsOutOfMemoryFailsAlone(t *testing.T) {
+	dir, hungry := t.TempDir(), writeHungryTrace(t, 800_000, hungryTraces["unique names"].body)
+	status, message := runCapped(t, 200, "export", hungry, "testdata/disk.txt", "-o", dir)
+	ofHungry, _ := filepath.Glob(filepath.Join(dir, "*", "*", "trace.txt-*"))
+	ofNext, _ := filepath.Glob(filepath.Join(dir, "tables", "counts", "disk.txt-*"))
+	if status != 1 || !strings.Contains(message, "1 of 2 traces") || ofHungry != nil || ofNext == nil {
+		t.Errorf("status %d, files %q and %q, and %.500s", status, ofHungry, ofNext, message)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash"
 	"slices"
 
 	"tracetui/internal/progress"
@@ -70,6 +71,8 @@ type Options struct {
 	Arch string
 	// Progress is told the share that is done, from 0 to 1. Calls never overlap, and the share never falls.
 	Progress func(done float64)
+	// Hash, if set, is given all the bytes of the trace, without its wrapper, whatever part is loaded.
+	Hash hash.Hash
 }
 
 // Open loads a file, a folder made by perf record --threads, or standard input
@@ -97,6 +100,9 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if err == nil && !found.streams {
 		err = in.Hold()
 	}
+	if err == nil && options.Hash != nil {
+		err = in.Tee(options.Hash)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +121,9 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	}
 	if b.Info.Format == "trace.dat" {
 		b.Info.WriteExcerpt = excerptWriter(path, in)
+	}
+	if options.Hash != nil {
+		in.Drain()
 	}
 	if options.Arch != "" {
 		b.Info.Arch, b.Info.UserArch = options.Arch, options.Arch

@@ -24,7 +24,7 @@ const (
 	Bytes          // a size
 	Duration       // nanoseconds, or ticks
 	Timestamp      // a moment of the trace
-	Decimal        // in millionths
+	Decimal        // in millionths; a Range may pick another scale
 	Percent        // in millionths of a percent
 	Period         // nanoseconds that a clock's samples stand for: time to people, and a Count to scripts
 )
@@ -75,13 +75,14 @@ func CountIf(condition bool) Cell {
 
 // PlainNumber writes a number of some unit exactly, as an expression would spell it.
 func PlainNumber(unit Unit, n int64) string {
+	if unit.HasFraction() {
+		return strconv.FormatFloat(unit.Float(n), 'f', -1, 64)
+	}
 	switch unit {
 	case Unsigned:
 		return strconv.FormatUint(uint64(n), 10)
 	case Address:
 		return "0x" + strconv.FormatUint(uint64(n), 16)
-	case Decimal, Percent:
-		return strconv.FormatFloat(float64(n)/Million, 'f', -1, 64)
 	}
 	return strconv.FormatInt(n, 10)
 }

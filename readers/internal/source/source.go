@@ -36,6 +36,26 @@ const (
 	SearchSize = 8 << 20
 )
 
+// Tee writes what the input holds to w, and has the rest of a pipe or a wrapper follow as it is read.
+func (in *Input) Tee(w io.Writer) error {
+	for _, file := range append([]File{in.File}, in.Parts...) {
+		if _, err := io.Copy(w, io.NewSectionReader(file, 0, file.Size)); err != nil {
+			return err
+		}
+	}
+	if in.rest != nil {
+		in.rest.plain = io.TeeReader(in.rest.plain, w)
+	}
+	return nil
+}
+
+// Drain reads what a reader left of a pipe or a wrapper. A fault there costs no event, and so is not reported.
+func (in *Input) Drain() {
+	if in.rest != nil {
+		_, _ = io.Copy(io.Discard, in.rest)
+	}
+}
+
 // Head returns the first bytes of the input, as many as it has up to size.
 func (in *Input) Head(size int64) ([]byte, error) {
 	if err := in.holdUpTo(size); err != nil {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -9,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/units"
 	"tracetui/ui/internal/export"
-	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/view"
 )
 
@@ -19,8 +20,8 @@ func newExport(in *invocation) *cobra.Command {
 	return &cobra.Command{
 		Use: "export FILE... -o DIR", Short: "Write whole traces as Parquet, for DuckDB or Spark",
 		Long: `Write each table's instances to DIR/tables/TABLE/ and each type of event to
-DIR/events/EVENT/, as Parquet files with a trace column. Other traces in the
-folder stay, and a trace that is exported again replaces its own files.`,
+DIR/events/EVENT/, as Parquet files with a trace column. A trace is known by its
+content, so the folder has each once, whatever its name, and the others stay.`,
 		Example: `  tracetui export runs/*.dat -o fleet
   duckdb -c "select trace, max(duration_ns) from 'fleet/tables/wakeup/*.parquet' group by 1"`,
 		RunE: in.exportAll,
@@ -42,41 +43,50 @@ func (in *invocation) exportAll(cmd *cobra.Command, paths []string) error {
 	if err := os.MkdirAll(in.output, 0o777); err != nil {
 		return failed(err)
 	}
-	bad := 0
+	// Each trace has a guard of its own, so that a shortage of memory ends only that one.
+	memory.StopGuard(cmd.Context())
+	bad, misused := 0, 0
 	for _, path := range paths {
-		err := in.exportOne(cmd.Context(), path)
-		_, isFailure := errors.AsType[failure](err)
-		switch {
-		// Wrong usage would be as wrong for the other traces.
-		case err != nil && (!isFailure || len(paths) == 1):
-			return err
-		case err != nil:
-			bad++
-			fmt.Fprintln(in.stderr, "tracetui:", text.Safe(err.Error()))
+		err := memory.Guard(cmd.Context(), nil, func(ctx context.Context) error { return in.exportOne(ctx, path) })
+		if shortage, short := errors.AsType[*memory.Shortage](err); short {
+			err = failed(shortage)
 		}
 		// The next trace is refused if it seems not to fit.
 		debug.FreeOSMemory()
+		if err == nil {
+			continue
+		}
+		if len(paths) == 1 {
+			return err
+		}
+		bad++
+		if _, isFailure := errors.AsType[failure](err); !isFailure {
+			misused++
+		}
+		in.reportLeftOut(path, err)
 	}
-	if bad > 0 {
-		return failed(fmt.Errorf("%d of %s could not be exported", bad, units.Plural(len(paths), "trace")))
+	err := fmt.Errorf("%d of %s could not be exported", bad, units.Plural(len(paths), "trace"))
+	switch {
+	case bad == 0:
+		return nil
+	// A flag that no trace could take is wrong usage.
+	case misused == len(paths):
+		return err
 	}
-	return nil
+	return failed(err)
 }
 
 func (in *invocation) exportOne(ctx context.Context, path string) error {
-	in.Source.Path = path
+	in.Source.Path, in.Source.Options.Hash = path, sha256.New()
 	session, v, err := in.load(ctx)
 	if err != nil {
 		return err
 	}
-	warnings := session.Warnings()
-	if session.Clock.Ticks {
-		warnings = append(warnings, "its times are not nanoseconds, so its files go to the subfolder "+export.TicksFolder)
-	}
-	for _, warning := range warnings {
+	notes, err := export.ToFolder(ctx, in.output, session, v.Query.Span())
+	for _, warning := range append(session.Warnings(), notes...) {
 		in.warn([]string{path + ": " + warning})
 	}
-	if err := export.ToFolder(ctx, in.output, session, v.Query.Window); err != nil {
+	if err != nil {
 		return failed(fmt.Errorf("%s: %w", path, err))
 	}
 	return nil

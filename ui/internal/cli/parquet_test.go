@@ -105,27 +105,6 @@ func TestEveryTraceGivesATableTheSameSchema(t *testing.T) {
 	wantRows(t, duck(t, dir, "select distinct trace from 'DIR/ticks/tables/wakeup/*.parquet' where duration_ticks > 0"), tsc)
 }
 
-func TestATraceReplacesOnlyItsOwnFiles(t *testing.T) {
-	dir := t.TempDir()
-	first, second := file(t, "trace.txt", oneRun("a", 10, "x")), file(t, "trace.txt", oneRun("b", 20, "y"))
-	output(t, "export", first, "-o", dir)
-	output(t, "export", second, first, "-o", dir)
-	const runs = "select comm, duration_ns from 'DIR/tables/runtime/*.parquet' order by 1"
-	wantRows(t, duck(t, dir, runs), "a,10000", "b,20000")
-
-	// Recorded again with no spans, it must not keep its old ones.
-	must(t, os.WriteFile(first, []byte(strings.ReplaceAll(string(oneRun("c", 30, "x")), "|7", " ")), 0o600))
-	output(t, "export", first, "-o", dir)
-	wantRows(t, duck(t, dir, runs), "b,20000", "c,30000")
-	wantRows(t, duck(t, dir, "select name from 'DIR/tables/spans/*.parquet'"), "y")
-
-	for _, comm := range []string{"d", "e", "e"} {
-		pipeIn(t, oneRun(comm, int(comm[0]), "z"))
-		output(t, "export", "-", "-o", dir)
-	}
-	wantRows(t, duck(t, dir, runs), "b,20000", "c,30000", "d,100000", "e,101000")
-}
-
 func TestExportsRunSideBySide(t *testing.T) {
 	dir, shared := t.TempDir(), file(t, "shared.txt", oneRun("shared", 1000, "x"))
 	var all sync.WaitGroup
@@ -142,6 +121,7 @@ func TestExportsRunSideBySide(t *testing.T) {
 		t.Error("a temporary file is left among", filesUnder(t, dir))
 	}
 	wantRows(t, duck(t, dir, "select count(*), sum(duration_ns) from 'DIR/tables/runtime/*.parquet'"), fmt.Sprint("7,", (1000+10+11+12+13+14+15)*1000))
+	wantRows(t, duck(t, dir, "select count(distinct trace) from 'DIR/tables/runtime/*.parquet'"), "7")
 }
 
 func TestABadTraceDoesNotLoseTheRest(t *testing.T) {

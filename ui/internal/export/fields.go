@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"tracetui/model"
+	"tracetui/ui/internal/export/fleet"
 	"tracetui/ui/internal/export/parquet"
 )
 
@@ -26,7 +27,7 @@ func eventColumns(trace *model.Trace, typ *model.Type, event func(row int) model
 		textColumn("buffer", func(row int) string { return event(row).Buffer() }),
 		stackColumn(trace, event),
 	}
-	reserved := []string{traceColumn}
+	reserved := []string{fleet.TraceColumn}
 	for _, c := range columns {
 		reserved = append(reserved, c.Name)
 	}
@@ -38,7 +39,7 @@ func eventColumns(trace *model.Trace, typ *model.Type, event func(row int) model
 		}
 		if field.IsDecoded() && field.Kind() != model.Text {
 			columns = append(columns, fieldText(name, field, event))
-			raw = append(raw, fieldColumn(name+"_raw", field, event))
+			raw = append(raw, fieldColumn(name+fleet.RawSuffix, field, event))
 		} else {
 			columns = append(columns, fieldColumn(name, field, event))
 		}

@@ -11,9 +11,6 @@ import (
 	"tracetui/ui/internal/view"
 )
 
-// groupRows is the size of a row group. Each core holds one at a time.
-const groupRows = 1 << 16
-
 // A typedColumn is a column of a Parquet file, and the way to add each row's value to it.
 type typedColumn struct {
 	parquet.Column
@@ -68,20 +65,21 @@ func sheetColumns(r *view.Report) (columns []typedColumn) {
 func sheetColumn(r *view.Report, column int) typedColumn {
 	rows := &r.Sheet
 	name, kind := columnName(r, rows.Columns[column]), parquet.Int64
-	switch rows.Columns[column].Unit {
+	unit := rows.Columns[column].Unit
+	switch unit.Kind() {
 	case sheet.Text:
 		return textColumn(name, func(row int) string { return rows.At(row, column).Text })
 	case sheet.Decimal, sheet.Percent:
 		return doubleColumn(name, func(row int) (float64, bool) {
 			cell := rows.At(row, column)
-			return float64(cell.Number) / 1e6, cell.Valid
+			return unit.Float(cell.Number), cell.Valid
 		})
 	case sheet.Unsigned, sheet.Address:
 		kind = parquet.Uint64
 	}
 	return intColumn(name, kind, func(row int) (int64, bool) {
 		cell := rows.At(row, column)
-		return cell.Number, cell.Valid
+		return unit.Whole(cell.Number), cell.Valid
 	})
 }
 
@@ -102,19 +100,20 @@ func schemaOf(columns []typedColumn) (schema []parquet.Column) {
 // A parquetStream starts its file when it is given the first columns.
 type parquetStream struct {
 	w    io.Writer
+	note string
 	file *parquet.Writer
 }
 
 func openParquet(w io.Writer, _ Options) Stream { return &parquetStream{w: w} }
 
 func (s *parquetStream) Add(ctx context.Context, r *view.Report) error {
-	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows, rowsAtOnce(r, groupRows))
+	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows, rowsAtOnce(r, parquet.GroupRows))
 }
 
 func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows, perGroup int) (err error) {
 	schema := schemaOf(columns)
 	if s.file == nil {
-		if s.file, err = parquet.NewWriter(s.w, schema); err != nil {
+		if s.file, err = parquet.NewWriter(s.w, schema, s.note); err != nil {
 			return err
 		}
 	}

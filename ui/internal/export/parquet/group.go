@@ -16,6 +16,9 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
+// GroupRows is the most rows of a row group. Each core holds one at a time.
+const GroupRows = 1 << 16
+
 // compressor is safe for concurrent use, and has no option that can be refused.
 var compressor = sync.OnceValue(func() *zstd.Encoder {
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<18), zstd.WithZeroFrames(true))

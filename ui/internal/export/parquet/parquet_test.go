@@ -1,8 +1,10 @@
 package parquet
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -23,7 +25,7 @@ func TestDuckDBReadsEveryValue(t *testing.T) {
 		t.Fatal(err)
 	}
 	columns := []Column{{Name: "s"}, {Name: "i", Kind: Int64}, {Name: "u", Kind: Uint64}, {Name: "d", Kind: Double}, {Name: "l", Kind: Int64, List: true}}
-	w, err := NewWriter(file, columns)
+	w, err := NewWriter(file, columns, "")
 	random := rand.New(rand.NewPCG(1, 2))
 	var want []string
 	var group Group
@@ -51,6 +53,15 @@ func TestDuckDBReadsEveryValue(t *testing.T) {
 		}
 	}
 	if err := errors.Join(err, w.Close(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	// What DuckDB reads has been read back and written again, so that the reader is tested too.
+	written, err := Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var again bytes.Buffer
+	if err := errors.Join(written.Rewrite(t.Context(), &again, written.Columns), os.WriteFile(path, again.Bytes(), 0o600)); err != nil {
 		t.Fatal(err)
 	}
 	printed, err := exec.Command("duckdb", "-no-init", "-list", "-noheader", "-c", "from '"+filepath.ToSlash(path)+"'").CombinedOutput()
@@ -84,4 +95,30 @@ func add(values *Values, column Column, n int64) string {
 		return fmt.Sprint(uint64(n))
 	}
 	return fmt.Sprint(n)
+}
+
+func FuzzRead(f *testing.F) {
+	columns := []Column{{Name: "s"}, {Name: "l", Kind: Int64, List: true}}
+	var seed bytes.Buffer
+	var group Group
+	group.Encode(columns, 1, func(values []Values) {
+		add(&values[0], columns[0], 3)
+		add(&values[1], columns[1], 3)
+	})
+	w, err := NewWriter(&seed, columns, "note")
+	if err := errors.Join(err, w.Write(&group), w.Close()); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(seed.Bytes())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		path := filepath.Join(t.TempDir(), "a.parquet")
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if file, err := Open(path); err == nil {
+			file.Bounds("l")
+			// Any error will do, but no panic.
+			_ = file.Rewrite(t.Context(), io.Discard, columns)
+		}
+	})
 }

@@ -1,4 +1,4 @@
-// Package parquet writes flat Parquet files, one row group at a time.
+// Package parquet writes flat Parquet files, one row group at a time, and reads back those that it wrote.
 //
 // The encodings and the footer's structures are parquet-go's. Its own writer is not used, because it
 // links net/http, TLS, protobuf and every codec: that makes our binary three quarters larger, and
@@ -15,7 +15,11 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-const magic = "PAR1"
+const (
+	magic     = "PAR1"
+	createdBy = "tracetui version 1"
+	noteKey   = "tracetui"
+)
 
 // Kind is the type of a column's values.
 type Kind uint8
@@ -86,9 +90,12 @@ type Writer struct {
 	footer format.FileMetaData
 }
 
-// NewWriter starts a file.
-func NewWriter(w io.Writer, columns []Column) (*Writer, error) {
-	footer := format.FileMetaData{Version: 2, CreatedBy: "tracetui version 1"}
+// NewWriter starts a file. Its footer keeps the note, if there is one.
+func NewWriter(w io.Writer, columns []Column, note string) (*Writer, error) {
+	footer := format.FileMetaData{Version: 2, CreatedBy: createdBy}
+	if note != "" {
+		footer.KeyValueMetadata = []format.KeyValue{{Key: noteKey, Value: note}}
+	}
 	footer.Schema = append(footer.Schema, format.SchemaElement{Name: "schema", NumChildren: thrift.New(int32(len(columns)))})
 	for _, c := range columns {
 		footer.Schema = append(footer.Schema, c.schema()...)
