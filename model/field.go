@@ -72,6 +72,9 @@ func (t *Type) Period() *Field {
 // PeriodIsTime reports whether a sample's period counts nanoseconds, as that of cpu-clock does.
 func (t *Type) PeriodIsTime() bool { return t.described.WeightIsTime }
 
+// LacksPeriods reports whether the file leaves out the periods of these samples, which then are all 1.
+func (t *Type) LacksPeriods() bool { return t.described.WeightIsOne }
+
 // HasStack reports whether events of this type carry a call stack, or at least an address in the code.
 func (t *Type) HasStack() bool { return t.described.Stack != nil }
 

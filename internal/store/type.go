@@ -36,6 +36,8 @@ type Type struct {
 	Weight string
 	// WeightIsTime is set when the period counts nanoseconds, as that of cpu-clock does.
 	WeightIsTime bool
+	// WeightIsOne is set when the file leaves the periods out, so that each sample weighs 1.
+	WeightIsOne bool
 }
 
 // A Frame is one level of a call stack.

@@ -22,14 +22,19 @@ type Counter struct {
 
 // Numbers returns the values as cells hold them: with decimals if there are any, and they fit.
 func (c Counter) Numbers() (sheet.Unit, []int64) {
-	if c.Exact == nil || slices.ContainsFunc(c.Exact, func(v float64) bool { return math.Abs(v*sheet.Million) >= math.MaxInt64 }) {
+	var sizes sheet.Range
+	for _, v := range c.Exact {
+		sizes.Add(v)
+	}
+	unit := sizes.Unit(sheet.Decimal)
+	if c.Exact == nil || slices.ContainsFunc(c.Exact, func(v float64) bool { return !unit.Cell(v, true).Valid }) {
 		return sheet.Count, c.Values
 	}
 	numbers := make([]int64, len(c.Exact))
 	for i, v := range c.Exact {
-		numbers[i] = int64(math.Round(v * sheet.Million))
+		numbers[i] = unit.Cell(v, true).Number
 	}
-	return sheet.Decimal, numbers
+	return unit, numbers
 }
 
 // A counterReader collects the values that programs gave their counters.

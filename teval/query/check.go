@@ -15,8 +15,12 @@ func (s Scope) CheckFilter(expression string) error {
 
 // CheckKeys reports what is wrong with a list of keys that has commas between them, if anything.
 func (s Scope) CheckKeys(list string) error {
+	keys := expr.Split(list)
+	if len(keys) > MostKeys {
+		return errTooManyKeys
+	}
 	at := 0
-	for _, key := range expr.Split(list) {
+	for _, key := range keys {
 		at += strings.Index(list[at:], key)
 		_, err := s.Keys([]string{key})
 		if fault, located := errors.AsType[*expr.Error](err); located {

@@ -83,6 +83,11 @@ func (c *Comparison) Sheet() sheet.Sheet {
 		out.Columns = append(out.Columns, column)
 		switch {
 		case column.Key:
+			// Two formats may give one field different types.
+			if unit := sheets[1].Columns[i].Unit; unit != column.Unit {
+				out.Columns[len(out.Columns)-1].Unit = sheet.Text
+				now, base = asText(column.Unit, now), asText(unit, base)
+			}
 			cells = append(cells, func(rows [2]int) sheet.Cell {
 				if rows[0] < 0 {
 					return base(rows)
@@ -101,6 +106,10 @@ func (c *Comparison) Sheet() sheet.Sheet {
 	c.addFactor(&out)
 	c.addChangesInShare(&out)
 	return out
+}
+
+func asText(unit sheet.Unit, cell func([2]int) sheet.Cell) func([2]int) sheet.Cell {
+	return func(rows [2]int) sheet.Cell { return sheet.TextCell(plainText(unit, cell(rows))) }
 }
 
 // addFactor adds the column that rows are sorted by: how many times a row's figure grew or shrank.

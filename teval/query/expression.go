@@ -23,7 +23,7 @@ func (s Scope) names(used *[]Key) expr.Scope[*Instance] {
 			*used = append(*used, k)
 			return k.FilterOperand(), nil
 		},
-		Clock: s.Clock(), Start: s.Trace.Info().Start,
+		Clock: s.Clock(), Start: s.Trace.Info().Start + s.shift, KeepFractions: s.keepFractions,
 	}
 }
 
@@ -88,17 +88,21 @@ func cellsOfOperand(operand expr.Operand[*Instance]) (sheet.Unit, func(*Instance
 
 // quantities gives an operand's numbers as cells that can be added up. One that is too large for that is empty.
 func quantities(operand expr.Operand[*Instance]) (sheet.Unit, func(*Instance) sheet.Cell) {
-	unit, scale := cmp.Or(sheetUnits[operand.Unit], sheet.Count), 1.0
 	if operand.Kind == store.Float {
-		unit, scale = sheet.Decimal, sheet.Million
+		exact := floatOf(operand)
+		return sheet.Decimal, func(in *Instance) sheet.Cell { return sheet.Decimal.Cell(exact(in)) }
 	}
-	return unit, func(in *Instance) sheet.Cell {
+	return cmp.Or(sheetUnits[operand.Unit], sheet.Count), func(in *Instance) sheet.Cell {
 		n, ok := operand.Number(in)
-		if scale != 1 {
-			n = expr.FloatNumber(n.Float() * scale)
-		}
 		whole, fits := n.Int()
 		return sheet.Maybe(whole, ok && fits)
+	}
+}
+
+func floatOf(operand expr.Operand[*Instance]) func(*Instance) (float64, bool) {
+	return func(in *Instance) (float64, bool) {
+		n, ok := operand.Number(in)
+		return n.Float(), ok
 	}
 }
 
@@ -112,16 +116,9 @@ var neverTimes = []string{
 
 // operandOf reads the cells of a column for an expression. A missing text is "", so that the row without one can be selected.
 func operandOf[S any](name string, unit sheet.Unit, cell func(S) sheet.Cell) (operand expr.Operand[S]) {
-	switch unit {
+	switch unit.Kind() {
 	case sheet.Text:
 		operand.Text = func(s S) (string, bool) { return cell(s).Text, true }
-		return operand
-	case sheet.Decimal, sheet.Percent:
-		operand.Kind = store.Float
-		operand.Number = func(s S) (expr.Number, bool) {
-			c := cell(s)
-			return expr.FloatNumber(float64(c.Number) / sheet.Million), c.Valid
-		}
 		return operand
 	case sheet.Unsigned:
 		operand.Kind = store.Uint
@@ -131,6 +128,14 @@ func operandOf[S any](name string, unit sheet.Unit, cell func(S) sheet.Cell) (op
 		operand.Unit = expr.Duration
 	case sheet.Timestamp:
 		operand.Unit = expr.Timestamp
+	}
+	if unit.HasFraction() {
+		operand.Kind = store.Float
+		operand.Number = func(s S) (expr.Number, bool) {
+			c := cell(s)
+			return expr.FloatNumber(unit.Float(c.Number)), c.Valid
+		}
+		return operand
 	}
 	if unit == sheet.Bytes || slices.Contains(neverTimes, name) {
 		operand.Unit = expr.Count

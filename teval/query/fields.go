@@ -43,7 +43,11 @@ func (s Scope) fieldKey(name, field string, end End) (Key, error) {
 	lacking := slices.DeleteFunc(slices.Clone(types), func(typ *model.Type) bool { return typ.Field(bare) != nil })
 	switch {
 	case field == "ts":
-		k.Unit = sheet.Timestamp
+		own := k.Cell
+		k.Unit, k.Cell = sheet.Timestamp, func(in *Instance) sheet.Cell {
+			cell := own(in)
+			return sheet.Maybe(cell.Number+s.shift, cell.Valid)
+		}
 	case k.Unit != sheet.Text || field == "buffer" || field == "common_comm":
 	case field == "info" || len(lacking) == 0:
 		k.IDs = s.recordIDs(end, nil)

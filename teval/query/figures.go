@@ -169,7 +169,7 @@ func (r *Result) mergeGatherings(gatherings []gathering) {
 			merged.offerWorst(x.greatest, x.greatestStop, x.worst)
 			merged.offerBest(x.least, x.leastStop, x.best)
 			for column := range width {
-				r.measures[column].combine(&all.totals[int(row)*width+column], g.totals[own*width+column].Cell())
+				r.measures[column].join(&all.totals[int(row)*width+column], g.totals[own*width+column])
 			}
 		}
 	}

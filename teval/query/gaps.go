@@ -1,6 +1,7 @@
 package query
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,8 @@ import (
 
 // MostBuckets is the most rows that a table may reach by adding its empty time buckets.
 const MostBuckets = 1_000_000
+
+var tooManyGaps = "they would make more than " + units.Count(MostBuckets) + " rows: use wider ones, fewer keys or a window"
 
 // A gap is a row for a time bucket in which there is no instance. Gaps are numbered after the other rows.
 type gap struct {
@@ -25,6 +28,11 @@ func timeKey(keys []Key) int {
 
 // TimeBuckets returns the column of Stats that holds buckets of time, and their width, which is 0 if there is none.
 func (r *Result) TimeBuckets() (column int, width int64) { return timeBuckets(r.keys) }
+
+// GroupsByTime reports whether a key is a time, or a bucket of it.
+func (r *Result) GroupsByTime() bool {
+	return slices.ContainsFunc(r.keys, func(k Key) bool { return k.Unit == sheet.Timestamp })
+}
 
 func timeBuckets(keys []Key) (column int, width int64) {
 	if column = timeKey(keys); column < 0 {
@@ -47,14 +55,16 @@ func (r *Result) addGaps() {
 	if width == 0 || first > last {
 		return
 	}
-	if r.Set.Clipped && !r.Set.Instant {
-		r.note("a stretch counts wholly in the bucket in which it starts, so a row's times may add up to more than the bucket's width")
+	if r.Set.Divided != nil && !bucketOfStart.MatchString(r.keys[column].Name) {
+		r.note("only buckets of start_ts cut a stretch, so here a row's times may add up to more than the bucket's width")
 	}
+	first, last = first+r.shift, last+r.shift
 	first -= (first%width + width) % width
 	buckets := uint64(last-first)/uint64(width) + 1
 	all := r.series(column)
 	if buckets > MostBuckets/uint64(max(len(all), 1)) {
-		r.note("empty buckets are left out, as they would make more than " + units.Count(MostBuckets) + " rows: use wider ones, fewer keys or a window")
+		r.lacksGaps = true
+		r.note("empty buckets are left out, as " + tooManyGaps)
 		return
 	}
 	for _, s := range all {
@@ -66,6 +76,35 @@ func (r *Result) addGaps() {
 			}
 		}
 	}
+}
+
+// emptied is a result's rows as they would be with no instances. It has one even if the result has none.
+type emptied struct{ *Result }
+
+func (e emptied) Rows() int   { return max(len(e.rows), 1) }
+func (emptied) count(int) int { return 0 }
+
+func (e emptied) keyCell(row, key int) sheet.Cell {
+	if e.IsEmpty(row) {
+		return sheet.Cell{}
+	}
+	return e.Result.keyCell(row, key)
+}
+
+// CheckGaps refuses a test of rows that asks for empty buckets, if those were left out.
+func (r *Result) CheckGaps(having string) error {
+	if !r.lacksGaps {
+		return nil
+	}
+	rows := r.layout().sheet(emptied{r})
+	// A fault in the test is reported where it is applied.
+	test, err := r.RowTest(rows, having)
+	for row := 0; row < rows.Rows && test != nil && err == nil; row++ {
+		if test(row) {
+			return errors.New("--having would keep the empty buckets, and " + tooManyGaps)
+		}
+	}
+	return nil
 }
 
 func (r *Result) series(column int) (all []*series) {

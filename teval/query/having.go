@@ -47,6 +47,9 @@ func (r *Result) keepRows(ctx context.Context) error {
 	if test == nil || err != nil {
 		return err
 	}
+	if err := r.CheckGaps(r.Query.Having); err != nil {
+		return err
+	}
 	gaps := passing(r.gaps, len(r.rows), test)
 	kept := part{to: r.list.Count}
 	var rows []row

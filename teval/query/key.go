@@ -28,6 +28,8 @@ type Key struct {
 	Step     int64
 	// Label, if set, words one of its numbers for the name of a row.
 	Label func(int64) string
+	// exact is set for a value that has fractions, and gives it before it is rounded to a cell.
+	exact func(*Instance) (float64, bool)
 }
 
 // TextKey makes a key whose cell is empty for "".

@@ -114,22 +114,21 @@ func parseNumber(text string) (float64, bool) {
 // parseAmount wants a unit wherever the statistic has one, so that a forgotten % is an error.
 func (c *Comparison) parseAmount(text string, unit sheet.Unit) (float64, bool) {
 	n, isPlain := parseNumber(text)
+	perOne := math.Round(1 / unit.Float(1))
 	switch clock := c.New.Clock(); {
 	case unit == sheet.Percent:
 		number, isPoints := strings.CutSuffix(text, "pp")
 		points, ok := parseNumber(number)
 		return points * sheet.Million, ok && isPoints
-	case unit == sheet.Decimal:
-		return n * sheet.Million, isPlain
-	case unit == sheet.Duration && !clock.Ticks, unit == sheet.Period && !isPlain:
+	case unit.Kind() == sheet.Duration && !clock.Ticks, unit == sheet.Period && !isPlain:
 		d, err := clock.ParseDuration(text)
-		return float64(d), err == nil && !isPlain
+		return float64(d) * perOne, err == nil && !isPlain
 	}
-	return n, isPlain
+	return n * perOne, isPlain
 }
 
 func exampleAmount(unit sheet.Unit) string {
-	return cmp.Or(map[sheet.Unit]string{sheet.Percent: "5pp", sheet.Duration: "2ms", sheet.Period: "2ms"}[unit], "100")
+	return cmp.Or(map[sheet.Unit]string{sheet.Percent: "5pp", sheet.Duration: "2ms", sheet.Period: "2ms"}[unit.Kind()], "100")
 }
 
 func (l limit) isPassed(now, base sheet.Cell) bool {
@@ -160,9 +159,11 @@ func (r *Result) support(row int, l limit) int64 {
 
 func (c *Comparison) word(l limit, now, base sheet.Cell) string {
 	write := func(n int64) string { return sheet.PlainNumber(l.statistic.Unit, n) }
-	switch l.statistic.Unit {
+	switch unit := l.statistic.Unit; unit.Kind() {
 	case sheet.Duration, sheet.Period:
-		write = c.New.Clock().Duration
+		write = func(n int64) string { return c.New.Clock().Duration(unit.Whole(n)) }
+	case sheet.Decimal:
+		write = func(n int64) string { return strconv.FormatFloat(unit.Rounded(n), 'f', -1, 64) }
 	case sheet.Percent:
 		write = func(n int64) string { return fmt.Sprintf("%.2f%%", float64(n)/sheet.Million) }
 	}

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +18,8 @@ import (
 type Pool struct {
 	// Having is a test of the pooled rows' columns.
 	Having string
+	// Basis is that of all its values.
+	Basis Basis
 
 	layout
 	clock units.Clock
@@ -25,6 +28,8 @@ type Pool struct {
 	named map[string]*pooledRow
 	// wholes holds, by trace and measure, what a share is of.
 	wholes [][]int64
+	// sizes has all the values, if they have fractions.
+	sizes sheet.Range
 }
 
 type pooledRow struct {
@@ -37,37 +42,46 @@ type pooledRow struct {
 	// least and greatest hold the extremes with their times.
 	extremes teval.Stats
 	totals   []Total
+	// traces counts those that have the row, and telling those of them that can tell each measure.
+	traces  int
+	telling []int32
 }
 
 // Add takes in the rows of a result. If it fails the pool is unchanged.
-func (p *Pool) Add(r *Result) error {
+func (p *Pool) Add(ctx context.Context, r *Result) error {
 	own := r.layout()
-	if p.named == nil {
+	if p.wholes == nil {
 		p.layout = layout{value: own.value, main: own.main}
 		for _, k := range own.keys {
 			p.keys = append(p.keys, Key{Name: k.Name, Unit: k.Unit, Step: k.Step})
 		}
-		p.clock, p.start, p.named = r.Clock(), r.Trace.Info().Start, map[string]*pooledRow{}
+		p.Basis, p.clock, p.start, p.named = r.Basis, r.Clock(), r.Trace.Info().Start, map[string]*pooledRow{}
 	}
-	if err := p.checkFits(r.Clock(), own); err != nil {
+	if err := p.checkFits(r.Basis, own); err != nil {
 		return err
 	}
+	if err := p.align(ctx, r); err != nil {
+		return err
+	}
+	if p.Basis.Events == nil {
+		p.Basis = r.Basis
+	}
 	p.reconcileKeys(own.keys)
-	places := p.addMeasures(own.measures)
+	places, told := p.addMeasures(own.measures), r.toldMeasures()
 	for row := range r.Rows() {
 		pooled := p.rowFor(own.keys, r.KeyCells(row))
 		if !r.IsEmpty(row) {
-			p.addRow(pooled, r, row, places)
+			p.addRow(pooled, r, row, places, told)
 		}
 	}
 	return nil
 }
 
-func (p *Pool) checkFits(clock units.Clock, own layout) error {
-	switch {
-	case clock != p.clock:
-		return errors.New("only one of this trace and the first has a clock that counts time")
-	case own.value != p.value || own.main != p.main:
+func (p *Pool) checkFits(basis Basis, own layout) error {
+	switch err := p.Basis.Check(basis); {
+	case err != nil:
+		return err
+	case own.value.Name != p.value.Name || own.main != p.main:
 		return fmt.Errorf("its %s is of another type than in the first trace", own.value.Name)
 	case !slices.EqualFunc(own.keys, p.keys, func(x, y Key) bool { return x.Name == y.Name }):
 		return errors.New("its rows have other keys than those of the first trace: name some with --by")
@@ -125,7 +139,17 @@ func (p *Pool) rowFor(keys []Key, cells []sheet.Cell) *pooledRow {
 	return row
 }
 
-func (p *Pool) addRow(pooled *pooledRow, r *Result, row int, places []int) {
+// toldMeasures reports, for each measure, whether any row has it. If none has, the trace lacks its events.
+func (r *Result) toldMeasures() []bool {
+	told := make([]bool, len(r.measures))
+	for i, total := range r.totals {
+		told[i%len(told)] = told[i%len(told)] || total != NoTotal
+	}
+	return told
+}
+
+func (p *Pool) addRow(pooled *pooledRow, r *Result, row int, places []int, told []bool) {
+	pooled.traces++
 	pooled.instances += r.count(row)
 	if p.main == "" {
 		stats := r.stats(row)
@@ -136,10 +160,13 @@ func (p *Pool) addRow(pooled *pooledRow, r *Result, row int, places []int) {
 		pooled.percentiles = nil
 	}
 	for len(pooled.totals) < len(p.measures) {
-		pooled.totals = append(pooled.totals, NoTotal)
+		pooled.totals, pooled.telling = append(pooled.totals, NoTotal), append(pooled.telling, 0)
 	}
 	for i, place := range places {
-		p.measures[place].combine(&pooled.totals[place], r.totals[row*len(places)+i].Cell())
+		p.measures[place].join(&pooled.totals[place], r.totals[row*len(places)+i])
+		if told[i] {
+			pooled.telling[place]++
+		}
 	}
 }
 
@@ -149,10 +176,30 @@ func (p *Pool) Stats() (sheet.Sheet, error) {
 	return p.sheet(kept), err
 }
 
+// Notes says why figures are empty.
+func (p *Pool) Notes() (notes []string) {
+	for i, m := range p.measures {
+		if slices.ContainsFunc(p.rows, func(row *pooledRow) bool { return row.tellsPartOf(i) }) {
+			notes = append(notes, m.Name+" is empty in the rows for which only some of the traces can tell it")
+		}
+	}
+	if slices.ContainsFunc(p.rows, func(row *pooledRow) bool { return row.stats.Overflowed() || slices.Contains(row.totals, tooLarge) }) {
+		notes = append(notes, totalTooLarge)
+	}
+	return notes
+}
+
+func (row *pooledRow) tellsPartOf(measure int) bool {
+	return measure < len(row.totals) && row.totals[measure] != NoTotal && int(row.telling[measure]) < row.traces
+}
+
 // AllValues returns the values of the instances of those rows, in a new slice.
 func (p *Pool) AllValues() ([]int64, error) {
 	if p.main != "" {
 		return nil, errors.New("this table has no statistics of its own, so a pool keeps no values: name one, such as --value duration")
+	}
+	if err := p.Basis.CheckTogether(); err != nil {
+		return nil, err
 	}
 	kept, err := p.kept()
 	values := make([][]int64, len(kept.rows))
@@ -199,11 +246,11 @@ func (p pooledRows) maxTime(row int) int64           { return p.rows[row].extrem
 
 func (p pooledRows) measureCell(row, measure int) sheet.Cell {
 	pooled := p.rows[row]
-	if measure >= len(pooled.totals) {
+	if measure >= len(pooled.totals) || pooled.tellsPartOf(measure) {
 		return sheet.Cell{}
 	}
 	cell, whole := pooled.totals[measure].Cell(), p.pool.measures[measure].ShareOf
-	if whole == 0 {
+	if whole == 0 || !cell.Valid {
 		return cell
 	}
 	if slices.ContainsFunc(p.pool.keys, func(k Key) bool { return k.Name == TraceKey }) {

@@ -35,6 +35,8 @@ type Query struct {
 	Within, WithinIf string
 	// TraceName is the value of the key trace.
 	TraceName string
+	// Shift is added to the times that keys and filters see, which puts a baseline on the other trace's clock.
+	Shift int64
 }
 
 // A Pair defines a table by two events. The same event at both ends measures its period.

@@ -19,6 +19,7 @@ type Result struct {
 	Query Query
 	// Notes says what a reader of the figures must know.
 	Notes []string
+	Basis Basis
 
 	list   List
 	cellOf func(index int, k *Key) sheet.Cell
@@ -32,13 +33,16 @@ type Result struct {
 	groupOf  []int32 // by instance: its group, as its part numbers them
 	rows     []row
 	gaps     []gap
-	totals   []Total // by row and measure
-	figures  []figures
-	values   func() []int64 // those of each row side by side
+	// lacksGaps is set if there would be too many of them.
+	lacksGaps bool
+	totals    []Total // by row and measure
+	figures   []figures
+	values    func() []int64 // those of each row side by side
 }
 
 // Run answers a query on the instances of its table.
 func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
+	scope.inline, scope.shift = q.Inline, q.Shift
 	scope, err := scope.withValue(q.Value)
 	if err != nil {
 		return nil, err
@@ -46,23 +50,17 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 	if scope.value != nil && scope.Set.Repeated {
 		scope.Set = withoutRepeats(ctx, scope.Set)
 	}
-	scope.inline = q.Inline
 	set := scope.Set
 	if len(q.By) == 0 {
 		q.By = slices.Clone(set.By)
 	}
-	r := &Result{Scope: scope, Query: q, Notes: slices.Clone(set.Notes), list: set.Whole, measures: set.Measures, addUp: set.AddUp}
-	if q.Unpaired {
-		r.list, r.measures, r.addUp = set.Unpaired, nil, nil
+	r := &Result{Scope: scope, Query: q, Notes: slices.Clone(set.Notes)}
+	if err := r.prepare(ctx); err != nil {
+		return nil, err
 	}
-	r.cellOf = r.list.cellReader()
 	var used []Key
 	if r.value != nil {
-		r.measures, r.addUp = nil, nil
 		used = append(used, *r.value)
-	}
-	if err := r.resolveKeys(); err != nil {
-		return nil, err
 	}
 	test, tested, err := r.Compile(q.Filter)
 	if err != nil {
@@ -73,7 +71,7 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 		return nil, err
 	}
 	var chosen selection
-	if err := r.group(ctx, chosen.test(scope, test), scope.window(q.Window)); err != nil {
+	if err := r.group(ctx, chosen.test(r.Scope, test), scope.window(q.Window)); err != nil {
 		return nil, err
 	}
 	if err := r.takeFigures(ctx); err != nil {
@@ -83,9 +81,38 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 	if err := r.keepRows(ctx); err != nil {
 		return nil, err
 	}
+	if err := r.findBasis(ctx); err != nil {
+		return nil, err
+	}
 	r.note(chosen.notes(q)...)
 	r.noteDoubts(used)
 	return r, nil
+}
+
+// prepare settles the instances, the value and the keys. Each of them may change what the names of the others mean.
+func (r *Result) prepare(ctx context.Context) error {
+	undivided := r.Set
+	err := r.resolveKeys()
+	if err == nil {
+		err = r.divide(ctx)
+	}
+	if err == nil && r.Set != undivided {
+		r.Scope, err = r.withValue(r.Query.Value)
+	}
+	if err != nil {
+		return err
+	}
+	r.list = r.Set.Whole
+	if r.Query.Unpaired {
+		r.list = r.Set.Unpaired
+	} else if r.value == nil {
+		r.measures, r.addUp = r.Set.Measures, r.Set.AddUp
+	}
+	r.cellOf = r.list.cellReader()
+	if err := r.scaleValue(ctx); err != nil {
+		return err
+	}
+	return r.resolveKeys()
 }
 
 // window returns the times in which an instance must start.
@@ -131,6 +158,8 @@ func (r *Result) note(notes ...string) {
 	}
 }
 
+const totalTooLarge = "a total does not fit in 64 bits, and is left empty"
+
 func (r *Result) noteDoubts(used []Key) {
 	window, info, clock := r.Query.Span(), r.Trace.Info(), r.Clock()
 	if window.From > info.End || window.To < info.Start {
@@ -141,8 +170,8 @@ func (r *Result) noteDoubts(used []Key) {
 			r.note(k.Notes()...)
 		}
 	}
-	if r.HasStatistics() && r.anyRow(func(row int) bool { return r.stats(row).Overflowed() }) {
-		r.note("a total does not fit in 64 bits, and shows the nearest number that does")
+	if r.HasStatistics() && r.anyRow(func(row int) bool { return r.stats(row).Overflowed() }) || slices.Contains(r.totals, tooLarge) {
+		r.note(totalTooLarge)
 	}
 	for _, k := range r.keys {
 		if k.IfEmpty != "" && r.anyRow(func(row int) bool { return !k.Cell(r.example(row)).Valid }) {

@@ -26,6 +26,10 @@ type Scope struct {
 	value *Key
 	// inline is Query.Inline.
 	inline bool
+	// shift is Query.Shift.
+	shift int64
+	// keepFractions is set while a value is compiled.
+	keepFractions bool
 }
 
 // TraceKey is the key that names the trace.
@@ -51,6 +55,8 @@ func (s Scope) Subject(in *Instance) Subject {
 		StartRow: int(in.StartRow), StopRow: int(in.StopRow), Aside: s.Set.Aside,
 	}
 }
+
+var errTooManyKeys = fmt.Errorf("more than %d keys", MostKeys)
 
 var errNoStacks = errors.New("this trace has no stacks: record them with trace-cmd record -T, or perf record -g")
 
@@ -114,9 +120,9 @@ func (s Scope) figureKey(name string) (Key, bool) {
 	value := s.Set.ValueColumn()
 	switch {
 	case name == "start_ts", name == "ts":
-		return Key{Name: name, Unit: sheet.Timestamp, Cell: func(in *Instance) sheet.Cell { return sheet.NumberCell(in.Start) }}, true
+		return Key{Name: name, Unit: sheet.Timestamp, Cell: func(in *Instance) sheet.Cell { return sheet.NumberCell(in.Start + s.shift) }}, true
 	case name == "stop_ts":
-		return Key{Name: name, Unit: sheet.Timestamp, Cell: func(in *Instance) sheet.Cell { return sheet.NumberCell(in.Stop) }}, true
+		return Key{Name: name, Unit: sheet.Timestamp, Cell: func(in *Instance) sheet.Cell { return sheet.NumberCell(in.Stop + s.shift) }}, true
 	case bare == value.Name:
 		return Key{Name: bare, Unit: value.Unit, Cell: func(in *Instance) sheet.Cell { return sheet.NumberCell(in.Value) }}, true
 	case name == "unpaired" && s.Set.Pairing != nil:
@@ -189,8 +195,14 @@ func (s Scope) Compile(expression string) (test func(*Instance) bool, used []Key
 	return test, used, err
 }
 
+// MostKeys bounds the keys of a query.
+const MostKeys = 64
+
 // Keys resolves the keys to group by. It passes over "none" and repeats.
 func (s Scope) Keys(names []string) (keys []Key, err error) {
+	if len(names) > MostKeys {
+		return nil, errTooManyKeys
+	}
 	for _, name := range names {
 		if name == "none" || slices.ContainsFunc(keys, func(k Key) bool { return k.Name == name }) {
 			continue

@@ -17,6 +17,8 @@ type Set struct {
 	Pairing         *teval.Counts // nil where nothing is paired
 	// Clipped is set when the lists are already cut to the window.
 	Clipped bool
+	// Divided, if set, lets buckets of time cut the instances. It amends a copy of the set whose instances are such pieces.
+	Divided func(*Set)
 	// ByOwner is set when Whole goes through one thread or CPU after another, and not in the order of the stops.
 	ByOwner bool
 	Notes   []string
@@ -66,6 +68,8 @@ type Figures struct {
 	// Value says what Instance.Value is, if it is not the duration.
 	Value    sheet.Column
 	Measures []Measure
+	// Sampled is set if the values are the periods of samples. It says what they count, by the ID of their type.
+	Sampled map[int]string
 	// Main, if set, names the measure that rows are sorted by. The table then has its measures in place of statistics.
 	Main string
 	// OnlyCounts is set when the one measure is the number of instances, and they come in time order with no value.
@@ -116,7 +120,10 @@ type Measure struct {
 func Quotient(name string, over, under Measure) Measure {
 	return Measure{
 		Name: name, Unit: sheet.Decimal, Ratio: &[2]string{over.Name, under.Name},
-		Of: func(in *Instance) sheet.Cell { return divide(over.Of(in), under.Of(in)) },
+		Of: func(in *Instance) sheet.Cell {
+			x, y := over.Of(in), under.Of(in)
+			return sheet.Decimal.Cell(float64(x.Number)/float64(y.Number), x.Valid && y.Number > 0)
+		},
 	}
 }
 
@@ -132,23 +139,31 @@ func divide(over, under sheet.Cell) sheet.Cell {
 // A Total is a measure of some instances, in a quarter of the room of a cell.
 type Total int64
 
-// NoTotal is the total of no values, which is shown as empty.
-const NoTotal Total = math.MinInt64
+// NoTotal is the total of no values, and tooLarge one that does not fit. Both are shown as empty.
+const (
+	NoTotal  Total = math.MinInt64
+	tooLarge Total = math.MaxInt64
+)
 
-// Add adds a value, and stays at the greatest number if the sum would pass it.
+// Add adds a value.
 func (t *Total) Add(n int64) {
 	switch {
 	case *t == NoTotal:
 		*t = Total(n)
-	case n > 0 && *t > Total(math.MaxInt64-n):
-		*t = math.MaxInt64
+	case *t == tooLarge, n > 0 && *t > tooLarge-Total(n):
+		*t = tooLarge
 	default:
 		*t += Total(n)
 	}
 }
 
 // Cell returns the total as it is shown.
-func (t Total) Cell() sheet.Cell { return sheet.Maybe(int64(t), t != NoTotal) }
+func (t Total) Cell() sheet.Cell { return sheet.Maybe(int64(t), t != NoTotal && t != tooLarge) }
+
+// join is combine for a total of further instances.
+func (m *Measure) join(total *Total, other Total) {
+	m.combine(total, sheet.Maybe(int64(other), other != NoTotal))
+}
 
 func (m *Measure) combine(total *Total, cell sheet.Cell) {
 	switch {

@@ -120,6 +120,9 @@ func (l layout) sheet(rows rowSource) sheet.Sheet {
 		switch {
 		case column < firstStatistic:
 			return rows.keyCell(row, column)
+		case rows.count(row) > 0 && column < firstMeasure && columns[column].Name == "total":
+			stats := rows.stats(row)
+			return sheet.Maybe(stats.Total(), !stats.Overflowed())
 		case rows.count(row) > 0 && column < firstMeasure:
 			return sheet.NumberCell(shown[column-firstStatistic].of(rows, row))
 		case rows.count(row) > 0:
@@ -155,7 +158,7 @@ func (r *Result) maxTime(row int) int64 { return r.list.At(int(r.rows[row].worst
 
 func (r *Result) measureCell(row, measure int) sheet.Cell {
 	cell := r.totals[row*len(r.measures)+measure].Cell()
-	if whole := r.measures[measure].ShareOf; whole != 0 {
+	if whole := r.measures[measure].ShareOf; whole != 0 && cell.Valid {
 		return sheet.PercentCell(cell.Number, whole)
 	}
 	return cell

@@ -1,11 +1,13 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 	"sync/atomic"
 
+	"tracetui/internal/store"
 	"tracetui/internal/units"
 	"tracetui/teval/sheet"
 )
@@ -26,7 +28,7 @@ func (s Scope) withValue(source string) (Scope, error) {
 
 // ValueKey compiles an expression whose values can be added up.
 func (s Scope) ValueKey(source string) (Key, error) {
-	s.value = nil
+	s.value, s.keepFractions = nil, true
 	k, err := s.Expression(strings.TrimSpace(source))
 	if err != nil {
 		return k, err
@@ -38,6 +40,8 @@ func (s Scope) ValueKey(source string) (Key, error) {
 	value := Key{Name: valueName, Needs: k.Needs, Notes: k.Notes}
 	value.Unit, value.Cell = quantities(operand)
 	switch {
+	case operand.Kind == store.Float:
+		value.Unit, value.exact = cmp.Or(sheetUnits[operand.Unit], sheet.Decimal), floatOf(operand)
 	case k.Unit == sheet.Bytes:
 		value.Unit = sheet.Bytes
 	case value.Unit == sheet.Timestamp:

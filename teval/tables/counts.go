@@ -3,10 +3,11 @@ package tables
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
 	"sync/atomic"
 
+	"tracetui/internal/expr"
 	"tracetui/internal/suggest"
 	"tracetui/internal/units"
 	"tracetui/model"
@@ -145,6 +146,7 @@ func (c counting) choose(ctx context.Context, valueOf func(model.Event) (int64, 
 func (c counting) takeValues(ctx context.Context) (*query.Set, error) {
 	name, counters := c.query.Value, *c.Calls.Counters.Get()
 	c.set.Value = sheet.Column{Name: "value", Unit: sheet.Count}
+	c.set.Sampled = c.periodsRead()
 	counter := slices.IndexFunc(counters, func(k calls.Counter) bool { return k.Name == name })
 	if counter >= 0 && !query.HasField(c.set.Starts, name) {
 		return c.set, c.takeCounter(ctx, counters[counter])
@@ -165,6 +167,20 @@ func (c counting) takeValues(ctx context.Context) (*query.Set, error) {
 	return c.set, c.takeField(ctx, field)
 }
 
+// periodsRead is query.Figures.Sampled for the events whose period the value reads.
+func (c counting) periodsRead() map[int]string {
+	// A fault in the expression is reported when it is compiled.
+	names, _ := expr.Names(c.query.Value)
+	var read []*sampledEvent
+	for _, typ := range c.set.Starts {
+		isPeriod := func(name string) bool { return name[strings.LastIndex(name, ".")+1:] == typ.Period().Name() }
+		if typ.Period() != nil && slices.ContainsFunc(names, isPeriod) {
+			read = append(read, &sampledEvent{name: onAnyCore(typ.Name()), types: []*model.Type{typ}})
+		}
+	}
+	return sampled(read...)
+}
+
 func (c counting) takeCounter(ctx context.Context, counter calls.Counter) error {
 	unit, values := counter.Numbers()
 	c.set.Value.Unit = unit
@@ -179,11 +195,11 @@ func (c counting) takeCounter(ctx context.Context, counter calls.Counter) error 
 
 func (c counting) takeField(ctx context.Context, field *model.Attribute) error {
 	value := field.Int
-	if field.Kind() == model.Float {
-		c.set.Value.Unit = sheet.Decimal
+	if unit := query.ScaleOf(c.Trace, c.set.Starts, c.query.Value, field); unit != sheet.Count {
+		c.set.Value.Unit = unit
 		value = func(e model.Event) (int64, bool) {
-			v, ok := field.Float(e)
-			return int64(math.Round(v * sheet.Million)), ok && math.Abs(v*sheet.Million) < math.MaxInt64
+			cell := unit.Cell(field.Float(e))
+			return cell.Number, cell.Valid
 		}
 	}
 	var unfit atomic.Int64

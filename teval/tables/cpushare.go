@@ -48,13 +48,42 @@ func (c *cpuShare) finish(ctx context.Context) (*query.Set, error) {
 	c.interrupts = sched.Interrupts.AllHandlerCalls(c.window.From, c.window.To)
 	sections.Add(len(c.interrupts))
 	return &query.Set{
-		Whole: sections.List(c.read), Clipped: true, Notes: sched.Warnings(),
+		Whole: sections.List(c.read), Clipped: true, Divided: c.divided, Notes: sched.Warnings(),
 		Keying: query.Keying{
 			By:   []string{"cpu", "kind", "name"},
 			Keys: []query.Key{query.TextKey("kind", c.kind), query.TextKey("name", c.name)},
 		},
 		Ownership: query.Ownership{OfCPU: everyInstance, CPU: c.cpu},
 	}, nil
+}
+
+// divided takes from each piece what nested in it.
+func (c *cpuShare) divided(set *query.Set) {
+	pieces := set.Whole
+	set.Whole.Read = func(from int, buffer []query.Instance) int {
+		count := pieces.Read(from, buffer)
+		for i := range count {
+			buffer[i].Value = c.net(&buffer[i])
+		}
+		return count
+	}
+}
+
+func (c *cpuShare) net(in *query.Instance) int64 {
+	whole := c.interrupt(in)
+	if whole == nil {
+		hard, soft := c.Schedule.Interrupts.Time(c.cpu(in), in.Start, in.Stop)
+		return in.Stop - in.Start - hard - soft
+	}
+	if in.Start == whole.Start && in.Stop == whole.Stop {
+		return whole.Net
+	}
+	for _, piece := range c.Schedule.Interrupts.HandlerCalls(whole.CPU, in.Start, in.Stop) {
+		if piece.Entry == whole.Entry {
+			return piece.Net
+		}
+	}
+	return 0
 }
 
 func (c *cpuShare) read(section, from int, buffer []query.Instance) {

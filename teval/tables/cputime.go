@@ -37,6 +37,8 @@ type cpuTime struct {
 	// splits has, by thread, how each of its stretches divides. Each is made when first asked for, which the overview never does.
 	splits  []lazySplits
 	columns cpuTimeColumns
+	// inPieces is set if an instance may be only a piece of its stretch.
+	inPieces bool
 }
 
 func (c *cpuTime) finish(context.Context) (*query.Set, error) {
@@ -49,11 +51,17 @@ func (c *cpuTime) finish(context.Context) (*query.Set, error) {
 	c.splits = make([]lazySplits, c.Trace.Threads())
 	keys := c.keys()
 	return &query.Set{
-		Whole: c.byThread.List(c.read), Clipped: true, Notes: c.notes(),
+		Whole: c.byThread.List(c.read), Clipped: true, Divided: c.divided, Notes: c.notes(),
 		Keying:    query.Keying{By: []string{"comm", "pid"}, Keys: keys, Details: []string{"state"}, Life: &keys[len(keys)-1]},
 		Ownership: query.Ownership{CPU: c.cpu},
 		Figures:   query.Figures{Measures: c.measures(), Main: "on_cpu", AddUp: c.addUp, Tally: c.tally},
 	}, nil
+}
+
+func (c *cpuTime) divided(set *query.Set) {
+	pieces := *c
+	pieces.columns, pieces.inPieces = cpuTimeColumns{}, true
+	set.Measures, set.AddUp = pieces.measures(), pieces.addUp
 }
 
 func (c *cpuTime) notes() []string {

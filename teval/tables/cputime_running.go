@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"sort"
 	"sync"
 
 	"tracetui/internal/chunked"
@@ -23,7 +24,28 @@ type lazySplits struct {
 func (c *cpuTime) split(in *query.Instance) *split {
 	lazy := &c.splits[in.Thread]
 	lazy.once.Do(func() { lazy.splits = c.splitAll(in.Thread) })
-	return &lazy.splits[in.Item-c.firsts[in.Thread]]
+	whole := &lazy.splits[in.Item-c.firsts[in.Thread]]
+	if c.inPieces {
+		return c.pieceOf(*whole, in)
+	}
+	return whole
+}
+
+// pieceOf gives the migration to the first piece of a stretch, and the switch to the last.
+func (c *cpuTime) pieceOf(s split, in *query.Instance) *split {
+	history := c.Schedule.History(in.Thread)
+	start, _ := history.Start(int(in.Item))
+	stop, _ := history.Start(int(in.Item) + 1)
+	s.migrated, s.switched = s.migrated && in.Start == start, s.switched && in.Stop == stop
+	if s.inSyscalls > 0 {
+		inKernel := kernelTimes{Schedule: c.Schedule, calls: c.Schedule.Syscalls.Of(in.Thread)}
+		inKernel.next = sort.Search(inKernel.calls.Len(), func(i int) bool {
+			_, left := c.Schedule.Syscalls.InKernel(inKernel.calls, i)
+			return left > in.Start
+		})
+		s.inSyscalls = inKernel.between(in.Start, in.Stop, c.cpu(in), s.interrupted)
+	}
+	return &s
 }
 
 func (c *cpuTime) splitAll(thread model.Thread) []split {

@@ -176,8 +176,9 @@ func (p *profile) figures() query.Figures {
 	self := func(in *query.Instance) sheet.Cell { return sheet.NumberCell(in.Value * samples(in).Number) }
 	inclusive := func(in *query.Instance) sheet.Cell { return sheet.NumberCell(in.Value) }
 	return query.Figures{
-		Value: sheet.Column{Name: "period", Unit: unit},
-		Main:  "self",
+		Value:   sheet.Column{Name: "period", Unit: unit},
+		Main:    "self",
+		Sampled: sampled(p.event),
 		Measures: append([]query.Measure{
 			{Name: "samples", Unit: sheet.Count, Of: samples},
 			{Name: "self", Unit: unit, Of: self},

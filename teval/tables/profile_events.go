@@ -64,6 +64,45 @@ func plainName(name string) string {
 	return name[:strings.IndexAny(name+"/", "/:,")]
 }
 
+// otherNames are those that perf takes for one event.
+var otherNames = map[string]string{
+	"cpu-cycles": "cycles", "branches": "branch-instructions", "faults": "page-faults", "cs": "context-switches", "migrations": "cpu-migrations",
+	"idle-cycles-frontend": "stalled-cycles-frontend", "idle-cycles-backend": "stalled-cycles-backend",
+}
+
+// modifiers are the letters that may follow the name of an event.
+const modifiers = "ukhIGHpPSDWebRX"
+
+// samplingTerm matches the terms that say how an event was sampled, and not which it is.
+var samplingTerm = regexp.MustCompile(`^(?:period|freq|time|call-graph|stack-size|max-stack|(?:no-)?(?:inherit|overwrite))(?:=|$)`)
+
+// counted says what the event's periods count, in words that are the same however it was spelt or sampled.
+func (e *sampledEvent) counted() string {
+	// A name is event:modifiers, event/terms/modifiers or pmu/terms/modifiers.
+	name := e.name
+	if end := strings.LastIndexAny(name, "/:"); end >= 0 && strings.Trim(name[end+1:], modifiers) == "" {
+		name = name[:end]
+	}
+	parts := strings.FieldsFunc(strings.TrimPrefix(name, "cpu/"), func(r rune) bool { return r == '/' || r == ',' })
+	name = strings.Join(slices.DeleteFunc(parts, samplingTerm.MatchString), "/")
+	name = cmp.Or(otherNames[name], name)
+	if !e.isCounter && e.types[0].LacksPeriods() {
+		return name + " without its periods"
+	}
+	return name
+}
+
+// sampled is query.Figures.Sampled for some events.
+func sampled(events ...*sampledEvent) map[int]string {
+	byType := map[int]string{}
+	for _, e := range events {
+		for _, typ := range e.types {
+			byType[typ.ID()] = e.counted()
+		}
+	}
+	return byType
+}
+
 type sampledEvents []*sampledEvent
 
 func (all *sampledEvents) add(name string, typ *model.Type, weight *model.Field) *sampledEvent {

@@ -178,6 +178,7 @@ func (k *kind) describe(stacks *stacks, counters map[string]*kind) {
 		k.addField(f, f.Name, store.Uint)
 	}
 	if k.tracepoint == nil {
+		t.WeightIsOne = !k.hasPeriod
 		t.WeightIsTime = k.hasPeriod && (t.Is("cpu-clock") || t.Is("task-clock"))
 		t.Print = stacks.printer(t.Fields, stack)
 	}

@@ -144,6 +144,9 @@ func (in *invocation) toStdout() bool {
 
 // settle completes the view, and finds what is wrong with the flags before any time goes to loading.
 func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.Format) error {
+	if err := in.CheckSizes(); err != nil {
+		return err
+	}
 	v := &in.View
 	v.Subject = kind.Subject
 	if kind.IsPair() {

@@ -42,6 +42,7 @@ func (in *invocation) runSeveral(cmd *cobra.Command, kind view.Kind, paths []str
 	if err != nil {
 		return err
 	}
+	in.warn(report.Notes)
 	err = in.write(ctx, options.Format, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
 	if err == nil && left > 0 {
 		return failed(fmt.Errorf("the answer leaves out %d of %s", left, units.Plural(len(paths), "file")))

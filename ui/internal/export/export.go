@@ -89,7 +89,7 @@ func ofValue(r *view.Report, c sheet.Column) bool {
 // columnName adds the unit that a duration is in. An expression, as a key, is named as it was written.
 func columnName(r *view.Report, c sheet.Column) string {
 	switch {
-	case c.Unit != sheet.Duration, ofValue(r, c), c.Key && strings.ContainsAny(c.Name, "()+-*/%"):
+	case c.Unit.Kind() != sheet.Duration, ofValue(r, c), c.Key && strings.ContainsAny(c.Name, "()+-*/%"):
 		return c.Name
 	case r.Clock.Ticks:
 		return c.Name + "_ticks"

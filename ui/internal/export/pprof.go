@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"io"
 
 	"tracetui/model"
@@ -92,9 +93,14 @@ func writePprof(ctx context.Context, w io.Writer, r *view.Report, _ Options) err
 	stacks := r.Stacks
 	p := &pprofWriter{out: bufio.NewWriter(zipped), trace: r.Session.Trace, compared: stacks.Compared, strings: map[string]uint64{}, labels: map[model.Thread]message{}}
 	p.stringIndex("")
-	weight, unit := r.Result.ValueColumn().Name, "count"
-	if r.Result.ValueColumn().Unit == sheet.Period || r.Result.ValueColumn().Unit == sheet.Duration && !r.Clock.Ticks {
+	value := r.Result.ValueColumn()
+	weight, unit := value.Name, "count"
+	if value.Unit == sheet.Period || value.Unit.Kind() == sheet.Duration && !r.Clock.Ticks {
 		unit = "nanoseconds"
+	}
+	if value.Unit.HasFraction() {
+		// The format has only whole numbers.
+		unit = fmt.Sprintf("×%g %s", value.Unit.Float(1), unit)
 	}
 	p.addSampleType("samples", "count")
 	if stacks.Compared {

@@ -2,7 +2,6 @@ package export
 
 import (
 	"io"
-	"strconv"
 	"strings"
 
 	"tracetui/ui/internal/text"
@@ -27,15 +26,15 @@ func (e *foldedEncoder) opening(dst []byte, r *view.Report) []byte {
 func (e *foldedEncoder) name(node int) string { return e.names[node] }
 
 func (e *foldedEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []byte {
-	stacks := r.Stacks
+	stacks, unit := r.Stacks, r.Result.ValueColumn().Unit
 	for row := from; row < to; row++ {
 		id := r.Sheet.ID(row)
 		node := &stacks.Nodes[stacks.Rows[id]]
 		dst = append(dst, stacks.Line(id, e.name)...)
 		if stacks.Compared {
-			dst = strconv.AppendInt(append(dst, ' '), node.BaseWeight, 10)
+			dst = view.Exact(append(dst, ' '), unit, node.BaseWeight)
 		}
-		dst = append(strconv.AppendInt(append(dst, ' '), node.Weight, 10), '\n')
+		dst = append(view.Exact(append(dst, ' '), unit, node.Weight), '\n')
 	}
 	return dst
 }

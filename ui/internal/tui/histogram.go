@@ -72,9 +72,13 @@ func (s *histogramScreen) draw(r canvas.Region) {
 		figures.Put(widget.Margin, 0, "nothing here", canvas.Dim)
 		return
 	}
+	total := value(b.Stats.Total())
+	if b.Stats.Overflowed() {
+		total = "too large"
+	}
 	type figure struct{ name, value string }
 	lines := [][]figure{
-		{{"count", units.Count(b.Count)}, {"total", value(b.Stats.Total())}, {"avg", value(b.Stats.Mean())}, {"stddev", value(int64(math.Round(b.Stats.StdDev())))}},
+		{{"count", units.Count(b.Count)}, {"total", total}, {"avg", value(b.Stats.Mean())}, {"stddev", value(int64(math.Round(b.Stats.StdDev())))}},
 		{{"min", value(b.Stats.Min())}},
 	}
 	for i, name := range view.Marks {
@@ -102,7 +106,7 @@ func (s *histogramScreen) draw(r canvas.Region) {
 
 // inBucket is the filter for the instances in a bucket.
 func inBucket(column sheet.Column, b teval.Bucket) string {
-	return fmt.Sprintf("%[1]s >= %[2]s && %[1]s < %[3]s", column.Name, view.Exact(nil, column.Unit, b.Low), view.Exact(nil, column.Unit, b.High))
+	return fmt.Sprintf("%[1]s >= %[2]s && %[1]s < %[3]s", column.Name, sheet.PlainNumber(column.Unit, b.Low), sheet.PlainNumber(column.Unit, b.High))
 }
 
 func (s *histogramScreen) commands() []keys.Command {

@@ -70,10 +70,13 @@ func (s *overviewScreen) survey(window *query.Window) {
 	session := s.app.session
 	s.app.start(&s.background, func(j *job) func() {
 		_, err := session.Survey(j.ctx, window, func(summary query.Summary) {
-			base := session.BaselineSummary(j.ctx, summary.Table.Name, window)
+			base, note := session.BaselineSummary(j.ctx, summary.Table.Name, window)
 			j.post(func() {
 				i := slices.IndexFunc(s.tables, func(t query.Table) bool { return t.Name == summary.Table.Name })
 				s.summaries[i], s.base[i] = &summary, base
+				if note != "" {
+					s.app.warn(note)
+				}
 				s.update()
 			})
 		})

@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 
@@ -13,25 +14,36 @@ import (
 )
 
 // BaselineSummary sums up the baseline's table, or returns nil if it has none that can be compared.
-// As in a table's comparison, a window is taken to be as far into the baseline as it is into the trace.
-func (s *Session) BaselineSummary(ctx context.Context, table string, window *query.Window) *query.Summary {
-	if s.Baseline == nil || s.Baseline.Clock != s.Clock {
+// Unless it lacks the table, the note then says why.
+func (s *Session) BaselineSummary(ctx context.Context, table string, window *query.Window) (_ *query.Summary, note string) {
+	if s.Baseline == nil {
+		return nil, ""
+	}
+	switch summary, err := s.Baseline.SummarizeLike(ctx, s.Walker.Source, table, window); {
+	case errors.Is(err, tables.ErrUnsupported):
+		return nil, ""
+	case err != nil:
+		return nil, err.Error()
+	default:
+		return &summary, ""
+	}
+}
+
+// checkBaseline says why the baseline's times cannot be compared with the trace's, if there is one and they cannot.
+func (s *Session) checkBaseline() error {
+	if s.Baseline == nil {
 		return nil
 	}
-	summary, err := s.Baseline.Summarize(ctx, table, window.Shifted(s.Trace, s.Baseline.Trace))
-	if err != nil {
-		return nil
-	}
-	return &summary
+	return query.BasisOf(s.Trace).Check(query.BasisOf(s.Baseline.Trace))
 }
 
 func (s *Session) addBaseline(ctx context.Context, r *Report, shown []query.Table) error {
-	if s.Baseline.Clock != s.Clock {
-		r.Notes = append(r.Notes, tables.ErrClocksDiffer.Error())
-	}
 	var base []*query.Summary
 	for _, table := range shown {
-		base = append(base, s.BaselineSummary(ctx, table.Name, r.View.Query.Window))
+		summary, note := s.BaselineSummary(ctx, table.Name, r.View.Query.Window)
+		if base = append(base, summary); note != "" && !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
 	}
 	r.Sheet = WithBaseline(r.Sheet, SummarySheet(shown, base))
 	return ctx.Err()

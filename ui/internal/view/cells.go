@@ -14,17 +14,17 @@ import (
 
 // Exact appends a number as scripts get it: whole nanoseconds, with nothing between the digits.
 func Exact(dst []byte, unit sheet.Unit, n int64) []byte {
-	switch unit {
+	switch unit.Kind() {
 	case sheet.Unsigned:
 		return strconv.AppendUint(dst, uint64(n), 10)
 	case sheet.Address:
 		return strconv.AppendUint(append(dst, "0x"...), uint64(n), 16)
 	case sheet.Decimal:
-		return strconv.AppendFloat(dst, float64(n)/1e6, 'f', -1, 64)
+		return strconv.AppendFloat(dst, unit.Rounded(n), 'f', -1, 64)
 	case sheet.Percent:
 		return strconv.AppendFloat(dst, float64(n)/1e6, 'f', 2, 64)
 	}
-	return strconv.AppendInt(dst, n, 10)
+	return strconv.AppendInt(dst, unit.Whole(n), 10)
 }
 
 // AppendCell appends a cell as people read it, safe for a terminal, and returns its width there.
@@ -32,8 +32,8 @@ func AppendCell(dst []byte, clock units.Clock, column *sheet.Column, cell sheet.
 	switch {
 	case !cell.Valid:
 		return dst, 0
-	case column.Unit == sheet.Duration, column.Unit == sheet.Period:
-		duration := clock.Duration(cell.Number)
+	case column.Unit.Kind() == sheet.Duration, column.Unit == sheet.Period:
+		duration := clock.Duration(column.Unit.Whole(cell.Number))
 		return append(dst, duration...), utf8.RuneCountInString(duration)
 	case column.Unit != sheet.Text:
 		longer := appendNumber(dst, clock, column, cell.Number)

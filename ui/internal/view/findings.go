@@ -20,8 +20,11 @@ const OverviewFindings = 5
 // FindingsOrder says how findings are ranked.
 const FindingsOrder = "the most harmful first"
 
-// FindingsIn returns the findings in a window, which may be nil. With a baseline, they are what is new or worse.
+// FindingsIn returns the findings in a window, which may be nil. With a baseline that can be compared, they are what is new or worse.
 func (s *Session) FindingsIn(ctx context.Context, window *query.Window) ([]findings.Finding, error) {
+	if s.checkBaseline() != nil {
+		return s.WithoutBaseline().FindingsIn(ctx, window)
+	}
 	return findings.Find(ctx, s.Walker, findings.Options{Window: query.Query{Window: window}.Span(), Baseline: s.Baseline})
 }
 
@@ -49,7 +52,7 @@ func (s *Session) NoFindings(window *query.Window) string {
 	switch {
 	case s.Info.Ticks:
 		return "No findings: the trace's clock counts ticks, so it cannot say what took long."
-	case s.Baseline != nil:
+	case s.Baseline != nil && s.checkBaseline() == nil:
 		return "No findings: nothing is new or worse than in the baseline."
 	case !s.HasSchedule():
 		return "No findings, but the trace has no scheduler events, which most findings need."
@@ -97,6 +100,9 @@ func (s *Session) evidenceCommand(f findings.Finding) string {
 }
 
 func (s *Session) findings(ctx context.Context, r *Report) error {
+	if err := s.checkBaseline(); err != nil {
+		return err
+	}
 	all, err := s.FindingsIn(ctx, r.View.Query.Window)
 	if err != nil {
 		return err

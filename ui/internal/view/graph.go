@@ -129,7 +129,7 @@ func (s *Session) Graphs(ctx context.Context, v View) (graphs []*Graph, err erro
 	if len(v.Query.By) > 1 && v.Lanes != nil {
 		return nil, errors.New("a lane is split by one key")
 	}
-	for _, spec := range v.Lanes {
+	for _, spec := range withoutRepeats(v.Lanes) {
 		if len(v.Query.By) == 1 && !strings.Contains(spec, "@") {
 			spec += "@" + v.Query.By[0]
 		}

@@ -91,20 +91,18 @@ func (s *Session) numberOf(g *Graph, field string) (func(model.Event) (int64, bo
 			return int64(int32(n)), present
 		}, nil
 	case kind == model.Float:
-		g.Unit = sheet.Decimal
-		return func(e model.Event) (int64, bool) { return millionths(attribute.Float(e)) }, nil
+		unit := query.ScaleOf(s.Trace, g.Types, field, attribute)
+		g.Unit = unit
+		return func(e model.Event) (int64, bool) {
+			cell := unit.Cell(attribute.Float(e))
+			return cell.Number, cell.Valid
+		}, nil
 	case kind == model.Uint:
 		g.Unit = sheet.Unsigned
 	case kind == model.Pointer:
 		g.Unit = sheet.Address
 	}
 	return attribute.Int, nil
-}
-
-// millionths leaves out what a Decimal cell cannot hold.
-func millionths(x float64, present bool) (int64, bool) {
-	x = math.Round(x * 1e6)
-	return int64(x), present && math.Abs(x) < math.MaxInt64
 }
 
 // ReadingAt returns the index of a series' last value at or before a time, or -1.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tracetui/internal/linux"
+	"tracetui/teval/query"
 )
 
 // An Option is a flag that is part of a Request.
@@ -20,6 +21,8 @@ type Option struct {
 	// Choices lists the only values that it may have, if there are few. Offers says what else a shell completes.
 	Choices func(Kind) []string
 	Offers  Names
+	// Most, if set, bounds the length of a list more tightly than mostInList.
+	Most int
 
 	// Shows, if set, lists the only views on which it has an effect.
 	Shows []Show
@@ -51,7 +54,7 @@ var Options = []Option{
 		Value: func(r *Request) Value { return word(&r.Pair.Start) }},
 	{Name: "stop", Help: "the `EVENT` that stops it; the same one measures its period", Offers: EventNames,
 		Value: func(r *Request) Value { return word(&r.Pair.Stop) }},
-	{Name: "key", Help: "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat", Offers: FieldNames,
+	{Name: "key", Help: "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat", Offers: FieldNames, Most: query.MostKeys,
 		Value: func(r *Request) Value { return repeated(&r.Pair.Keys) }},
 	{Name: "start-if", Help: "take only the starts that pass this `FILTER`", Offers: FieldNames,
 		Value: func(r *Request) Value { return word(&r.Pair.StartIf) }},
@@ -68,7 +71,7 @@ var Options = []Option{
 		Value: func(r *Request) Value { return word(&r.View.Query.If) }},
 	{Name: "value", Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Value) }},
-	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Shows: []Show{Stats, Instances, Profile, Flame, Explain, Path}, Carried: true,
+	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Most: query.MostKeys, Shows: []Show{Stats, Instances, Profile, Flame, Explain, Path}, Carried: true,
 		Value: func(r *Request) Value { return expressions(&r.View.Query.By) }},
 	{Name: "filter", Help: "keep only what passes this `FILTER`", Offers: KeyNames,
 		Value: func(r *Request) Value { return word(&r.View.Query.Filter) }},
@@ -83,7 +86,7 @@ var Options = []Option{
 	{Name: "inline", Help: "give stacks a frame for each function that the compiler inlined",
 		Value: func(r *Request) Value { return toggle(&r.View.Query.Inline) }},
 
-	{Name: "sort", Help: "sort by these `COLUMNS`; -max is descending", Offers: ColumnNames,
+	{Name: "sort", Help: "sort by these `COLUMNS`; -max is descending", Offers: ColumnNames, Most: query.MostKeys,
 		Value: func(r *Request) Value { return expressions(&r.View.Sort) }},
 	{Name: "limit", Help: "print at most `N` rows", OnlyPrinted: true,
 		Value: func(r *Request) Value { return number(&r.View.Limit) }},

@@ -2,14 +2,12 @@ package view
 
 import (
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 	"strings"
 
 	"tracetui/internal/units"
 	"tracetui/teval/query"
-	"tracetui/teval/sheet"
 )
 
 // Pools reports whether a table that is shown this way can be made of several traces.
@@ -20,6 +18,8 @@ type Several struct {
 	request   Request
 	pool      query.Pool
 	instances collection
+	// basis is that of the instances.
+	basis query.Basis
 	// report has what the traces share. It is nil until one has been added.
 	report *Report
 	traces int
@@ -46,9 +46,6 @@ func (s *Several) Add(ctx context.Context, path string) (warnings []string, err 
 	v, err := session.ViewOf(&s.request)
 	if err != nil {
 		return nil, err
-	}
-	if s.report != nil && s.report.Clock != session.Clock {
-		return nil, errors.New("only one of this trace and the first has a clock that counts time")
 	}
 	var result *query.Result
 	if v.Show == Instances {
@@ -81,7 +78,8 @@ func (s *Several) Report(ctx context.Context) (*Report, error) {
 		r.setHistogram(values, nil, s.pool.Value().Unit)
 	default:
 		r.Sheet, err = s.pool.Stats()
-		if err == nil {
+		r.Notes = s.pool.Notes()
+		if err == nil && s.pool.Basis.CheckTogether() == nil {
 			r.setTrend(s.pool.TimeBuckets())
 		}
 	}
@@ -100,80 +98,17 @@ func (s *Several) addInstances(ctx context.Context, session *Session, v View) (*
 		// One trace's sheet lacks that column, and so cannot be cut in that order.
 		v.Sort, v.Limit = nil, 0
 	}
+	v.Query = session.Matching(v.Query, s.basis)
 	own, err := session.Render(ctx, v)
+	if err == nil && s.traces > 0 {
+		err = s.basis.Check(own.Result.Basis)
+	}
 	if err != nil {
 		return nil, err
 	}
+	if s.basis.Events == nil {
+		s.basis = own.Result.Basis
+	}
 	s.instances.add(session.Source.Path, own.Sheet)
 	return own.Result, nil
-}
-
-// A collection is copies of the rows of several sheets, after a column that names the trace of each.
-type collection struct {
-	columns []sheet.Column
-	order   []string
-	rows    [][]sheet.Cell
-}
-
-func (c *collection) add(trace string, rows sheet.Sheet) {
-	if c.columns == nil {
-		c.columns = []sheet.Column{{Name: "trace", Key: true}}
-	}
-	c.order = rows.Order
-	places := make([]int, len(rows.Columns))
-	for i, column := range rows.Columns {
-		places[i] = c.place(column)
-	}
-	copies := map[string]string{}
-	for row := range rows.Rows {
-		cells := make([]sheet.Cell, len(c.columns))
-		cells[0] = sheet.TextCell(trace)
-		for i, place := range places {
-			cell := rows.At(row, i)
-			if c.columns[place].Unit == sheet.Text {
-				cell = asText(cell, rows.Columns[i].Unit)
-				// A text may be part of its trace's memory.
-				if _, copied := copies[cell.Text]; !copied {
-					copies[cell.Text] = strings.Clone(cell.Text)
-				}
-				cell.Text = copies[cell.Text]
-			}
-			cells[place] = cell
-		}
-		c.rows = append(c.rows, cells)
-	}
-}
-
-// place finds or adds a column. If two traces give it different types it becomes text.
-func (c *collection) place(column sheet.Column) int {
-	place := slices.IndexFunc(c.columns, func(known sheet.Column) bool { return known.Name == column.Name })
-	if place < 0 {
-		c.columns = append(c.columns, column)
-		return len(c.columns) - 1
-	}
-	if known := &c.columns[place]; known.Unit != column.Unit {
-		for _, cells := range c.rows {
-			if place < len(cells) {
-				cells[place] = asText(cells[place], known.Unit)
-			}
-		}
-		known.Unit = sheet.Text
-	}
-	return place
-}
-
-func asText(cell sheet.Cell, unit sheet.Unit) sheet.Cell {
-	if unit == sheet.Text || !cell.Valid {
-		return cell
-	}
-	return sheet.TextCell(string(Exact(nil, unit, cell.Number)))
-}
-
-func (c *collection) sheet() sheet.Sheet {
-	return sheet.Sheet{Columns: c.columns, Rows: len(c.rows), Order: c.order, Cell: func(id, column int) sheet.Cell {
-		if column >= len(c.rows[id]) {
-			return sheet.Cell{}
-		}
-		return c.rows[id][column]
-	}}
 }

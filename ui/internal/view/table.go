@@ -44,6 +44,9 @@ func (s *Session) table(ctx context.Context, r *Report) (err error) {
 		return err
 	}
 	result := r.Result
+	if show := cmp.Or(v.Show, Stats); show != Stats && show != Instances && result.Basis.CheckTogether() != nil {
+		return result.Basis.CheckTogether()
+	}
 	r.Notes = slices.Clone(result.Notes)
 	if v.Query.Unpaired && result.Set.Pairing == nil {
 		r.Notes = append(r.Notes, "--unpaired finds nothing in "+result.Table.Name+", which pairs no events")
@@ -63,6 +66,8 @@ func (s *Session) statistics(_ context.Context, r *Report) error {
 		r.Sheet = r.Comparison.Sheet()
 	} else {
 		r.Sheet = r.Result.Stats()
+	}
+	if r.Comparison == nil && r.Result.Basis.CheckTogether() == nil {
 		r.setTrend(r.Result.TimeBuckets())
 	}
 	return nil

@@ -75,7 +75,17 @@ func (s *Session) Subjects(v View) ([]query.Subject, error) {
 		}
 		subjects = append(subjects, whole)
 	}
-	return subjects, nil
+	return withoutRepeats(subjects), nil
+}
+
+func withoutRepeats[T comparable](all []T) (distinct []T) {
+	seen := map[T]bool{}
+	for _, element := range all {
+		if !seen[element] {
+			seen[element], distinct = true, append(distinct, element)
+		}
+	}
+	return distinct
 }
 
 func (s *Session) hasCalls() bool {

@@ -18,6 +18,8 @@ type Value struct {
 	given []string
 	// bare is set for a flag that takes no text.
 	bare bool
+	// items holds the elements of a list.
+	items []string
 }
 
 // arguments are the words of a command line that set the value.
@@ -65,6 +67,7 @@ func list(p *[]string) Value {
 	return Value{
 		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringSliceVar(p, name, nil, help) },
 		given:  unless(len(*p) == 0, strings.Join(*p, ",")),
+		items:  *p,
 	}
 }
 
@@ -83,6 +86,7 @@ func expressions(p *[]string) Value {
 	return Value{
 		Define: func(flags *pflag.FlagSet, name, help string) { flags.Func(name, help, add) },
 		given:  list(p).given,
+		items:  *p,
 	}
 }
 

@@ -24,7 +24,11 @@ type Cell struct {
 
 var blank = Cell{Glyph: " "}
 
+// mostCells bounds each side. A terminal may claim 65,535, and one that is really larger keeps a blank margin.
+const mostCells = 2048
+
 func (c *Canvas) Resize(width, height int) {
+	width, height = min(width, mostCells), min(height, mostCells)
 	c.Width, c.Height, c.cells = width, height, make([]Cell, width*height)
 }
 

@@ -2,7 +2,6 @@ package widget
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -54,8 +53,8 @@ func (p BucketPainter) Draw(r canvas.Region, i int) {
 	if p.Base != nil {
 		field(len(units.Count(max(p.MostOfBase, 10000)))+2, units.Count(p.Base[i]), canvas.Dim)
 	} else {
-		// Rounding down keeps 100% for the last bucket.
-		field(shareWidth, fmt.Sprintf("%.1f%%", math.Floor(1000*float64(p.cumulative[i])/float64(p.Count))/10), canvas.Dim)
+		share := sheet.PercentCell(p.cumulative[i], p.Count)
+		field(shareWidth, view.CellText(units.Clock{}, sheet.Column{Unit: sheet.Percent}, share), canvas.Dim)
 	}
 	bars := r.Columns(x+2, min(r.W-x-2-markWidth, widestBar))
 	// Each trace's bars are shares of its own total, so that a longer recording does not look worse.

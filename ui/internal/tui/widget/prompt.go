@@ -36,6 +36,8 @@ func newInput() textinput.Model {
 	input.Cursor.SetMode(cursor.CursorStatic)
 	// The terminal pastes by itself; this binding would run a clipboard program.
 	input.KeyMap.Paste.SetEnabled(false)
+	// One more than an expression may have, so that a longer paste is refused and not cut short.
+	input.CharLimit = expr.MaxLength + 1
 	input.Focus()
 	return input
 }
