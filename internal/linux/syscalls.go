@@ -80,7 +80,8 @@ func CallNamer(machine string) func(function string) string {
 		if name, renamed := servedBy[function]; renamed {
 			return name
 		}
-		return function
+		// Only a 32-bit call has this suffix, whatever the machine is taken to be.
+		return strings.TrimSuffix(function, "_time32")
 	}
 }
 

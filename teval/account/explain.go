@@ -83,7 +83,8 @@ func (w *Walker) explain(ctx context.Context, instances []query.Subject, typical
 			}
 			if (p.State.Asleep() || p.Cause == lacksWakeups) && p.StartRow != query.NoRow {
 				key.syscall = w.Schedule.Syscalls.At(p.Thread, p.StartRow)
-				key.stack = query.Folded(w.Trace, w.Trace.Event(p.StartRow).Stack())
+				reason, _ := w.Schedule.BlockedReasonOf(p.Stretch)
+				key.stack = cmp.Or(query.Folded(w.Trace, w.Trace.Event(p.StartRow).Stack()), reason.Function)
 			}
 			i, known := index[key]
 			if !known {

@@ -51,7 +51,7 @@ const (
 	BeforeIssue // the disk did not have its request yet
 	ForDisk
 	ForTCPTimer
-	Stopped // by a signal or a debugger
+	Stopped // by a signal, a debugger or the freezer
 	NotWoken
 
 	// These make up the time from when a timer was asked for.

@@ -19,5 +19,6 @@ func NewDelays(trace *model.Trace, s *Schedule) *Delays {
 
 // Needs lists all the indexes.
 func (d *Delays) Needs() []scan.Need {
-	return []scan.Need{d.Timers.Expiries, d.Memory.Stalls, d.Memory.Faults}
+	s := d.Timers.schedule
+	return []scan.Need{d.Timers.Expiries, d.Memory.Stalls, d.Memory.Faults, s.BlockedReasons, s.Thaws}
 }

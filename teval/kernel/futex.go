@@ -5,8 +5,6 @@ package kernel
 // condition variable, but only a thread that took a mutex goes on to wake the same address.
 
 import (
-	"strings"
-
 	"tracetui/model"
 )
 
@@ -30,7 +28,7 @@ func (s *Syscalls) futexAt(row int32) (call futexCall, ok bool) {
 		return call, false
 	}
 	enter := s.trace.Event(int(row))
-	if name := s.Name(enter); name != "futex" && !strings.HasPrefix(name, "futex_time") {
+	if name := s.Name(enter); name != "futex" && name != "futex_time64" {
 		return call, false
 	}
 	address, _ := s.argument(enter, 0, "uaddr")
@@ -49,8 +47,13 @@ func (s *Syscalls) locksMutex(thread model.Thread, index int) bool {
 	)
 	calls := s.Of(thread)
 	wait, ok := s.futexAt(calls.At(index).Enter)
-	if !ok || wait.command != futexWait && wait.command != futexWaitBitset || wait.value != contended {
-		return ok && (wait.command == futexLockPI || wait.command == futexLockPI2)
+	switch {
+	case !ok:
+		return false
+	case wait.command != futexWait && wait.command != futexWaitBitset:
+		return wait.command == futexLockPI || wait.command == futexLockPI2
+	case wait.value != contended:
+		return hasWaitersBit(wait.value)
 	}
 	for i := index + 1; i < min(calls.Len(), index+mostCallsToUnlock); i++ {
 		if next, ok := s.futexAt(calls.At(i).Enter); ok && next.command == futexWake && next.address == wait.address {
@@ -58,6 +61,12 @@ func (s *Syscalls) locksMutex(thread model.Thread, index int) bool {
 		}
 	}
 	return wait.command == futexWait && calls.Len()-index <= tooFewCalls && s.usesGlibc()
+}
+
+// hasWaitersBit reports whether a value is FUTEX_WAITERS over a pid or less, as in a robust mutex and in all of musl's.
+func hasWaitersBit(value int32) bool {
+	const waiters, mostPIDs = 1 << 31, 1 << 22
+	return uint32(value) > waiters && uint32(value) <= waiters+mostPIDs
 }
 
 // showsGlibc looks among the first system calls for those that glibc makes and musl does not.

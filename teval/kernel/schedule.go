@@ -38,6 +38,7 @@ type Schedule struct {
 	Syscalls       *Syscalls
 	Inheritance    *scan.Index[inheritance]
 	BlockedReasons *scan.Index[blockedReasons]
+	Thaws          *scan.Index[thaws]
 	Cgroups        *scan.Index[cgroups]
 
 	timers *Timers
@@ -53,6 +54,7 @@ func New(trace *model.Trace) *Schedule {
 		Syscalls:       newSyscalls(trace),
 		Inheritance:    scan.NewIndex(trace, source.startInheritance),
 		BlockedReasons: scan.NewIndex(trace, source.startBlockedReasons),
+		Thaws:          scan.NewIndex(trace, source.startThaws),
 		Cgroups:        scan.NewIndex(trace, source.startCgroups),
 	}
 	s.timers = newTimers(s)

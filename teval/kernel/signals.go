@@ -10,9 +10,12 @@ import (
 // exitTime is how soon a thread that is killed is gone, in nanoseconds.
 const exitTime = 10_000_000
 
-// IsStopped reports whether a sleep is one that a signal or a debugger imposed.
+// IsStopped reports whether a sleep is one that a signal, a debugger or the freezer imposed.
 func (s *Schedule) IsStopped(sleep Stretch) bool {
-	return sleep.State == Sleeping && sleep.StartRow >= 0 && strings.ContainsAny(s.Letters(s.trace.Event(sleep.StartRow)), "Tt")
+	if !sleep.State.Asleep() || sleep.StartRow < 0 {
+		return false
+	}
+	return sleep.State == Sleeping && strings.ContainsAny(s.Letters(s.trace.Event(sleep.StartRow)), "Tt") || s.IsFrozen(sleep)
 }
 
 // Death returns when a thread exited, if it did.

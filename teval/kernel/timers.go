@@ -25,7 +25,7 @@ type Expiry struct {
 	Owner model.Thread
 	// WakeRow is the event with which it woke its owner, or -1.
 	WakeRow int32
-	// Timed is false if the arming was not recorded, and for wheel timers: they count jiffies, whose length a trace does not tell.
+	// Timed is false if the arming was not recorded, if it fell due in a suspend, and for wheel timers: they count jiffies, whose length a trace does not tell.
 	Timed bool
 }
 

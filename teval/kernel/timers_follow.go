@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"slices"
 
 	"tracetui/internal/memory"
@@ -31,6 +32,8 @@ type timerFollower struct {
 	clock  timerClock
 	armed  map[int64]arming
 	latest []firing // by CPU
+	// resumed is when the machine last came back from a suspend.
+	resumed int64
 }
 
 func (t *Timers) startFollowing() (*expiryIndex, scan.Consumer) {
@@ -43,12 +46,14 @@ func (t *Timers) startFollowing() (*expiryIndex, scan.Consumer) {
 		clock:       newTimerClock(s.trace),
 		armed:       map[int64]arming{},
 		latest:      make([]firing, s.cpus),
+		resumed:     math.MinInt64,
 	}
 	var steps dispatcher
 	if steps.on(t.callbacks.Entries, f.enter) {
 		steps.on(t.callbacks.Exits, f.leave)
 		steps.on(t.arms, f.arm)
 		steps.on(s.Wakes, f.wake)
+		steps.on(scan.Types(s.trace, "suspend_resume"), f.resume)
 		steps.on(s.tracedSwitches(), f.handOver)
 		steps.on(slices.Concat(s.Interrupts.Handlers[Vector].Exits, s.Interrupts.Handlers[Device].Exits), f.clock.endPasses)
 	}
@@ -95,15 +100,28 @@ func (f *timerFollower) enter(e model.Event) {
 	if now, readsClock := f.now.Int(e); readsClock && f.TellsLateness() {
 		offset := f.clock.offset(e, now, f.isHard(e))
 		if armed.timed {
-			// A sleep until a time gone by is not delayed by what passed before it began.
-			set := f.schedule.trace.Event(int(armed.row)).Time()
-			x.Asked = min(max(armed.soft+offset, set), e.Time())
-			x.Due = max(armed.hard+offset, x.Asked)
-			x.Late, x.Timed = max(e.Time()-x.Due, 0), true
+			f.time(&x, armed, offset)
 		}
 	}
 	f.all = append(f.all, x)
 	f.latest[e.CPU()] = firing{id, e.Thread(), &f.all[len(f.all)-1]}
+}
+
+// time leaves out a timer that fell due while the machine was suspended. Nothing held that one up, and the trace's clock may have stood still.
+func (f *timerFollower) time(x *Expiry, armed arming, offset int64) {
+	set, fired := f.schedule.trace.Event(int(armed.row)).Time(), f.entry(*x).Time()
+	// A sleep until a time gone by is not delayed by what passed before it began.
+	asked := min(max(armed.soft+offset, set), fired)
+	if asked >= f.resumed {
+		x.Asked, x.Due = asked, max(armed.hard+offset, asked)
+		x.Late, x.Timed = max(fired-x.Due, 0), true
+	}
+}
+
+func (f *timerFollower) resume(e model.Event) {
+	if phaseOf(e).restartsClocks() {
+		f.resumed = e.Time()
+	}
 }
 
 // isHard reports whether a callback that is open runs in a hard interrupt. Only one that does can land on another.

@@ -44,8 +44,7 @@ func (s *Schedule) actorAt(e model.Event) Waker {
 	}
 	flags, flagged := flagsField.Int(e)
 	interrupted := flags&(inHardIRQ|inSoftIRQ|inNMI) != 0 || idleMeansInterrupt && s.trace.IsIdle(w.Thread)
-	// Where no flags tell, the waking of an interrupt's thread does.
-	interrupted = interrupted || !flagged && s.IsWakeup(e) && IsInterruptThread(s.name.Text(e))
+	interrupted = interrupted || !flagged && s.IsWakeup(e) && s.onlyInterruptsWake(e)
 	if flagged && !interrupted {
 		w.Name = s.trace.Name(w.Thread, row)
 		return w
@@ -73,6 +72,11 @@ func (s *Schedule) actorAt(e model.Event) Waker {
 	}
 	w.Thread = model.NoThread
 	return w
+}
+
+// onlyInterruptsWake reports whether a wakeup is of an interrupt's thread, or of the very thread that was current.
+func (s *Schedule) onlyInterruptsWake(e model.Event) bool {
+	return IsInterruptThread(s.name.Text(e)) || int(pidIn(s.pid.Of(e), e)) == e.PID()
 }
 
 // Waking returns the row of the event that names a wakeup's waker. For a thread that

@@ -7,6 +7,7 @@ import (
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 	"tracetui/teval/scan"
+	"tracetui/teval/sheet"
 )
 
 var offCPUTable = definition{
@@ -65,5 +66,17 @@ func (s *Source) offCPUKeys() []query.Key {
 	state := atSwitchOut("state", func(_ model.Thread, e model.Event) string { return cmp.Or(s.Schedule.Letters(e), "S|D") })
 	syscall := atSwitchOut("syscall", func(thread model.Thread, e model.Event) string { return s.Schedule.Syscalls.At(thread, e.Row()) })
 	syscall.Needs = []scan.Need{s.Schedule.Syscalls.Calls}
-	return []query.Key{s.commAtSwitch(query.AtStart, true), state, s.wakerKey(query.AtStop), syscall}
+	keys := []query.Key{s.commAtSwitch(query.AtStart, true), state, s.wakerKey(query.AtStop), syscall}
+	if s.Schedule.HasBlockedReasons() {
+		keys = append(keys, query.Key{Name: "io_wait", Unit: sheet.ID, Cell: s.ioWait, Needs: []scan.Need{s.Schedule.BlockedReasons}})
+	}
+	return keys
+}
+
+func (s *Source) ioWait(in *query.Instance) sheet.Cell {
+	reason, given := s.Schedule.BlockedReasonOf(kernel.Stretch{Thread: in.Thread, StartRow: int(in.StartRow)})
+	if !given {
+		return sheet.Cell{}
+	}
+	return sheet.CountIf(reason.IOWait)
 }

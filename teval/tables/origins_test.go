@@ -40,6 +40,14 @@ func TestTimersAreLateFromTheReadingOfTheClock(t *testing.T) {
 	runCorners(t, append(corners, corner{"the tick lands on its own callback", timerScript(nested), Query{Table: "timer-latency"}, "max max_late", "20000 5000"}))
 }
 
+func TestATimerThatFellDueInASuspendIsNotLate(t *testing.T) {
+	const resumes = " 0 0 suspend_resume action=machine_suspend start=0; "
+	runCorners(t, []corner{
+		{"its clock ran on for an hour", timerScript("500" + resumes + "600 0 0 sleeper now=3610000000000; 601 0 0 done 1"), Query{Table: "timers"}, "count max_late", "1 -"},
+		{"one that fell due afterwards", timerScript("500" + resumes + "1005 0 0 sleeper now=10001005000; 1006 0 0 done 1"), Query{Table: "timers"}, "count max_late", "1 5000"},
+	})
+}
+
 func TestOneCallWakesAllThatAreQueued(t *testing.T) {
 	wakeups := strings.NewReplacer("queue ", "0 5 csd_queue_cpu cpu=1 func=sched_ttwu_pending callsite=ttwu csd=",
 		"enter ", "1 0 csd_function_entry func=sched_ttwu_pending csd=", "leave ", "1 0 csd_function_exit func=sched_ttwu_pending csd=").Replace
@@ -61,6 +69,7 @@ func TestAndroidNamesTheFunctionOfASleep(t *testing.T) {
 		50 0 1 switch D 2; 50 0 1 sched_blocked_reason pid=1 iowait=0 caller=rwsem_down; 57 0 2 wakeup 1; 60 0 2 switch R 1`
 	runCorners(t, []corner{
 		{"sleeps", script, Query{Table: "off-cpu", By: by("wchan")}, "total wchan", "5 -; 7 rwsem_down; 21 lock_page"},
+		{"for the disk", script, Query{Table: "off-cpu", By: by("io_wait")}, "total io_wait", "5 -; 7 0; 21 1"},
 		{"not the next thread", script, Query{Table: "runtime", By: by("wchan")}, "wchan", "-"},
 	})
 }
