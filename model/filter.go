@@ -152,6 +152,9 @@ func (t *Trace) Attribute(name string, types ...*Type) (*Attribute, error) {
 	if own := t.fieldAttribute(name, types, common); own != nil {
 		return own, nil
 	}
+	if element := t.elementAttribute(name, types); element != nil {
+		return element, nil
+	}
 	if common == nil {
 		return nil, suggest.Unknown("field", name, t.AttributeNames(types...))
 	}

@@ -73,6 +73,7 @@ func (x *threadIndex) addLives(pid int32, births []int32) {
 // indexThreads numbers threads in the order of their pids, which does not depend on how loading was shared among cores.
 func (t *Trace) indexThreads(ctx context.Context) error {
 	births := t.findBirths()
+	t.births = births
 	scans, err := t.scanTaskFields(ctx, births)
 	if err != nil {
 		return err

@@ -27,6 +27,7 @@ type Trace struct {
 	copies copySet
 
 	threads threadIndex
+	births  []birth
 	names   nameHistory
 	// namesInFields is nil unless the fields of events may give other names.
 	namesInFields *nameHistory

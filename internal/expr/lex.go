@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +32,9 @@ var signs = []string{"&&", "||", "==", "!=", "<=", ">=", "=~", "!~", "<", ">", "
 
 // wordSigns are arithmetic, and also occur inside names: cpu-clock, cpu/cycles/.
 const wordSigns = "+-/"
+
+// subscript is part of the name before it: args[0].
+var subscript = regexp.MustCompile(`^\[[0-9]+\]`)
 
 // IsNameRune reports whether r can be part of a name or a number.
 func IsNameRune(r rune) bool {
@@ -80,6 +84,9 @@ func (l *lexer) one(rest string, at int) (next token, size int, err error) {
 			return token{nameToken, word, at}, len(word), nil
 		}
 		kind, text := l.word(word)
+		if kind == nameToken {
+			text += subscript.FindString(rest[len(text):])
+		}
 		return token{kind, text, at}, len(text), nil
 	}
 	for _, sign := range signs {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"unsafe"
 )
 
@@ -149,15 +150,40 @@ func (f *Field) Text(payload []byte) (string, bool) {
 // Elements appends the numbers of an Array.
 func (f *Field) Elements(dst []int64, payload []byte) ([]int64, bool) {
 	b, ok := f.Bytes(payload)
-	size := f.Elem
-	if size < 1 || size > 8 {
-		size = 1
-	}
+	size := f.elementSize()
 	dst = slices.Grow(dst, len(b)/size)
 	for ; len(b) >= size; b = b[size:] {
 		dst = append(dst, f.number(b[:size], f.Signed))
 	}
 	return dst, ok
+}
+
+// Element returns one number of an Array. A Slot has its list as the kernel prints one: in braces, or else in bare hex.
+func (f *Field) Element(payload []byte, index int) (int64, bool) {
+	b, _ := f.Bytes(payload)
+	if f.Place == Slot {
+		list, braced := strings.CutPrefix(view(b), "{")
+		if strings.HasPrefix(list, "ARRAY[") {
+			return 0, false
+		}
+		for range index {
+			_, list, _ = strings.Cut(list, ",")
+		}
+		element, _, _ := strings.Cut(list, ",")
+		return ParseInt(strings.Trim(element, " }"), !braced)
+	}
+	size := f.elementSize()
+	if f.Kind != Array || (index+1)*size > len(b) {
+		return 0, false
+	}
+	return f.number(b[index*size:][:size], f.Signed), true
+}
+
+func (f *Field) elementSize() int {
+	if f.Elem < 1 || f.Elem > 8 {
+		return 1
+	}
+	return f.Elem
 }
 
 func (f *Field) number(b []byte, signed bool) int64 {

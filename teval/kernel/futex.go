@@ -31,9 +31,9 @@ func (s *Syscalls) futexAt(row int32) (call futexCall, ok bool) {
 	if name := s.Name(enter); name != "futex" && name != "futex_time64" {
 		return call, false
 	}
-	address, _ := s.argument(enter, 0, "uaddr")
-	op, known := s.argument(enter, 1, "op")
-	value, _ := s.argument(enter, 2, "val")
+	address, _ := s.Argument(enter, 0)
+	op, known := s.Argument(enter, 1)
+	value, _ := s.Argument(enter, 2)
 	return futexCall{address, op & commandMask, int32(value)}, known
 }
 

@@ -71,7 +71,7 @@ func (s *Syscalls) SleptIn(sleep Stretch) SleepCall {
 		call.Purpose = ForLock
 	case strings.HasPrefix(call.Name, "clock_nanosleep"):
 		const timerAbstime = 1
-		flags, _ := s.argument(enter, 1, "flags")
+		flags, _ := s.Argument(enter, 1)
 		call.Until = flags&timerAbstime != 0
 	}
 	return call
@@ -122,14 +122,6 @@ func (s *Syscalls) resultAt(thread model.Thread, index int) (int64, bool) {
 		return 0, false
 	}
 	return s.Result.Int(s.trace.Event(int(exit)))
-}
-
-// argument goes by its place in raw_syscalls, and by its name in a call's own event.
-func (s *Syscalls) argument(enter model.Event, place int, name string) (int64, bool) {
-	if args, _, listed := enter.Type().Field("args").Elements(enter); listed && place < len(args) {
-		return args[place], true
-	}
-	return enter.Type().Field(name).Int(enter)
 }
 
 // Busiest names the call that had most of a time of a thread's, and gives how much. It returns "" if there was none.

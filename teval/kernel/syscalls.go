@@ -18,6 +18,8 @@ type Syscalls struct {
 	Named  bool
 	Result scan.Field
 	Calls  *scan.Index[syscallIndex]
+	// UsesIndex is made from Calls, which an earlier scan must have built.
+	UsesIndex *scan.Index[Uses]
 
 	trace  *model.Trace
 	enters scan.TypeSet
@@ -26,6 +28,10 @@ type Syscalls struct {
 	byType map[*model.Type]call // for per-call events
 	// usesGlibc tells the C library, for a wait on a lock that never ends and so has no unlock to be known by.
 	usesGlibc func() bool
+
+	signatures   []signature // by type
+	verbOfNumber []verb
+	namers       []*model.Type
 }
 
 type call struct {
@@ -45,8 +51,10 @@ func newSyscalls(trace *model.Trace) *Syscalls {
 	if s.byType != nil {
 		s.number = scan.FieldOf(both, "__syscall_nr", "nr")
 	}
-	s.Calls = scan.NewIndex(trace, s.startPairing)
 	s.usesGlibc = sync.OnceValue(s.showsGlibc)
+	s.readSignatures()
+	s.findNamers()
+	s.Calls, s.UsesIndex = scan.NewIndex(trace, s.startPairing), scan.NewIndex(trace, s.startUses)
 	return s
 }
 
@@ -103,3 +111,6 @@ func (s *Syscalls) Name(e model.Event) string {
 	}
 	return "syscall_" + strconv.FormatInt(number, 10)
 }
+
+// IsRaw reports whether an event is one of raw_syscalls, which give the call by its number.
+func (s *Syscalls) IsRaw(e model.Event) bool { return s.byType == nil && s.number.Of(e) != nil }

@@ -188,7 +188,6 @@ func Joined(lists []List) List {
 }
 
 // Pairs stores the instances whose times are those of their events, in 16 bytes each.
-// One that lacks an event reaches to that end of the trace.
 type Pairs struct{ pairs chunked.List[eventPair] }
 
 type eventPair struct {
@@ -207,16 +206,24 @@ func (p *Pairs) Len() int { return p.pairs.Len() }
 
 // List lists them in the order that they were added.
 func (p *Pairs) List(trace *model.Trace) List {
-	info := trace.Info()
 	return Generated(p.Len(), func(index int) Instance {
 		pair := p.pairs.At(index)
-		start, stop := info.Start, info.End
-		if pair.startRow != NoRow {
-			start = trace.Event(int(pair.startRow)).Time()
-		}
-		if pair.stopRow != NoRow {
-			stop = trace.Event(int(pair.stopRow)).Time()
-		}
-		return Interval(start, stop, pair.startRow, pair.stopRow, pair.thread, pair.item)
+		return BetweenRows(trace, pair.startRow, pair.stopRow, pair.thread, pair.item)
 	})
+}
+
+// BetweenRows returns an instance whose times are those of its events. One that lacks an event reaches to that end of the trace.
+func BetweenRows(trace *model.Trace, startRow, stopRow int32, thread model.Thread, item int32) Instance {
+	var start, stop int64
+	if startRow == NoRow {
+		start = trace.Info().Start
+	} else {
+		start = trace.Event(int(startRow)).Time()
+	}
+	if stopRow == NoRow {
+		stop = trace.Info().End
+	} else {
+		stop = trace.Event(int(stopRow)).Time()
+	}
+	return Interval(start, stop, startRow, stopRow, thread, item)
 }

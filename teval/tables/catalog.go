@@ -40,6 +40,8 @@ var definitions = []*definition{
 	&memoryTable,
 	&locksTable,
 	&syscallsTable,
+	&requestsTable,
+	&eventLoopTable,
 	&blockTable,
 	&functionsTable,
 	&spansTable,

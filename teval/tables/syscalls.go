@@ -2,6 +2,8 @@ package tables
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"tracetui/internal/chunked"
 	"tracetui/internal/linux"
@@ -60,10 +62,15 @@ func (l *syscallList) finish(ctx context.Context) (*query.Set, error) {
 		Figures: query.Figures{Measures: []query.Measure{{Name: "errors", Unit: sheet.Count, Of: l.failed}}},
 	}
 	set.Peak = l.peak()
-	if !l.Named {
-		set.Notes = []string{"the trace does not say which architecture numbered its system calls: name it with --arch"}
-	}
+	set.Notes = l.syscallNotes()
 	return set, nil
+}
+
+func (s *Source) syscallNotes() []string {
+	if s.Schedule.Syscalls.Named {
+		return nil
+	}
+	return []string{"the trace does not say which architecture numbered its system calls: name it with --arch"}
 }
 
 func (l *syscallList) peak() *query.Peak {
@@ -148,7 +155,24 @@ func (l *syscallList) keys() []query.Key {
 		name, _ := linux.Errno(l.result(in))
 		return name
 	})
-	return []query.Key{name, number, errno}
+	descriptor := func(in *query.Instance) (fd, row int32, ok bool) {
+		return l.Descriptor(kernel.Syscall{Enter: in.StartRow, Exit: in.StopRow})
+	}
+	return slices.Concat([]query.Key{name, number, errno}, l.descriptorKeys(descriptor), l.argumentKeys())
+}
+
+// argumentKeys are the same for raw events and for those of single calls, whose fields have the arguments' names.
+func (l *syscallList) argumentKeys() (keys []query.Key) {
+	for i := range kernel.MostArguments {
+		name := fmt.Sprintf("start.args[%d]", i)
+		keys = append(keys, query.Key{Name: name, Unit: sheet.ID, Unlisted: true, Cell: func(in *query.Instance) sheet.Cell {
+			if in.StartRow == query.NoRow {
+				return sheet.Cell{}
+			}
+			return sheet.Maybe(l.Argument(l.firstEvent(in), i))
+		}})
+	}
+	return keys
 }
 
 // result is 0 for a call that never returned.

@@ -235,7 +235,7 @@ func (s *deltaScreen) drawPreview(pane, body canvas.Region) {
 		body.Columns(0, width).PutRight(y, session.Clock.Duration(in.Value), canvas.Bold)
 		x := body.Put(width+widget.Gutter, y, session.Clock.Time(in.Start), canvas.Dim) + widget.Gutter
 		body.Columns(x, nameWidth).Put(0, y, in.Name, canvas.Accent)
-		body.Put(x+nameWidth+widget.Gutter, y, string(session.Trace.Event(in.StartRow).AppendText(nil)), canvas.Dim)
+		body.Put(x+nameWidth+widget.Gutter, y, session.EventText(session.Trace.Event(in.StartRow)), canvas.Dim)
 	}
 }
 

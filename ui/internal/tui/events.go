@@ -90,7 +90,7 @@ func drawEventLine(r canvas.Region, session *view.Session, e model.Event) {
 		r.Columns(x, commWidth).Put(0, 0, e.Comm(), canvas.Plain)
 		x += commWidth + 1
 	}
-	r.Put(r.Put(x, 0, e.Type().Name(), canvas.Accent)+1, 0, string(e.AppendText(nil)), canvas.Plain)
+	r.Put(r.Put(x, 0, e.Type().Name(), canvas.Accent)+1, 0, session.EventText(e), canvas.Plain)
 }
 
 func (s *eventsScreen) draw(r canvas.Region) {
@@ -122,7 +122,7 @@ func (s *eventsScreen) draw(r canvas.Region) {
 func (s *eventsScreen) drawDetail(r canvas.Region, e model.Event) {
 	// The list may have cut the event's text short.
 	x, y := 0, 0
-	if words := string(e.AppendText(nil)); s.grid.Cuts("info", words) {
+	if words := s.app.session.EventText(e); s.grid.Cuts("info", words) {
 		y = min(r.Rows(0, r.H/2).Paragraph(0, words, canvas.Plain), r.H/2)
 	}
 	field := func(name, value string) {

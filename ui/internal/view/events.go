@@ -17,6 +17,7 @@ import (
 // An EventList is the events that a view selects.
 type EventList struct {
 	trace  *model.Trace
+	reword func(model.Event, string) string
 	from   int
 	count  int
 	fields []func(model.Event) sheet.Cell // the columns after the usual ones
@@ -53,7 +54,7 @@ func (l *EventList) Tester(matches func(string) bool) func(id int) bool {
 			return false
 		}
 		var room [256]byte
-		if matches(e.Type().Name()) || matches(strconv.Itoa(e.PID())) || matches(string(e.AppendText(room[:0]))) {
+		if matches(e.Type().Name()) || matches(strconv.Itoa(e.PID())) || matches(l.reword(e, string(e.AppendText(room[:0])))) {
 			return true
 		}
 		slot.Store(record)
@@ -92,7 +93,7 @@ func (w *wordings) of(e model.Event) string {
 
 func (s *Session) events(ctx context.Context, r *Report) error {
 	trace, q := s.Trace, r.View.Query
-	list := &EventList{trace: trace, count: trace.Len()}
+	list := &EventList{trace: trace, reword: s.withCallName, count: trace.Len()}
 	if w := q.Window; w != nil {
 		list.from = trace.Search(w.From)
 		if w.To < math.MaxInt64 {
@@ -149,7 +150,8 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 	}}
 	r.Reword = func(id, column int, cell sheet.Cell) sheet.Cell {
 		if columns[column].Name == "info" {
-			cell.Text = asCall(list.Event(id), cell.Text, s.Clock)
+			e := list.Event(id)
+			cell.Text = asCall(e, s.withCallName(e, cell.Text), s.Clock)
 		}
 		return cell
 	}
