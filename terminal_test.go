@@ -119,16 +119,16 @@ const (
 	esc   = "\x1b"
 )
 
-// openWakeups waits for shop.dat's findings, which take the cursor when they come, and then opens its first table.
+// openWakeups waits for shop.dat's findings, which take the cursor when they come, and then opens a table.
 func (term *terminal) openWakeups() {
 	term.send("", "▸ delayed")
-	term.send("\t"+enter, "shop.dat › wakeup", "audio 192 291")
+	term.send(":wakeup"+enter, "shop.dat › wakeup", "audio 192 291")
 }
 
 func TestExplorerInATerminal(t *testing.T) {
 	term := openTerminal(t, nil, binary(t), corpus.Shipped("shop.dat"))
 	term.send("", "23,029 events", "▸ delayed audio (RT 50) waited 12.0 ms")
-	term.send("\t"+enter, "shop.dat › wakeup", "by comm, pid", "audio 192 291 19.1 ms")
+	term.send(":wakeup"+enter, "shop.dat › wakeup", "by comm, pid", "audio 192 291 19.1 ms")
 	term.send("b", "group by", "[x] pid")
 	term.send("j "+enter, "by comm the first", "audio 291")
 	term.send("<", "count ▾", "▸ audio 291")
@@ -159,7 +159,7 @@ func TestExplorerInATerminal(t *testing.T) {
 func TestExplorerOnStandardInput(t *testing.T) {
 	term := openTerminal(t, bytes.NewReader(corpus.Read(t, corpus.Shipped("sched.data"))), binary(t), "-", "--mouse")
 	term.send("", "stdin", "perf.data", "3,890 events", "▸ delayed")
-	term.send("\t"+enter, "stdin › wakeup")
+	term.send("\t"+enter, "stdin › periodic")
 	term.send("\x03")
 	term.exits(0)
 }

@@ -22,13 +22,14 @@ import (
 type Walker struct {
 	*tables.Source
 	completions atomic.Pointer[[]completion]
-	finalSleeps func() []kernel.Stretch
+	// FinalSleeps lists, in time order, the sleeps that threads never came back to work from.
+	FinalSleeps func() []kernel.Stretch
 }
 
 // New returns a Walker, which does little until it is asked something.
 func New(source *tables.Source) *Walker {
 	w := &Walker{Source: source}
-	w.finalSleeps = sync.OnceValue(w.listFinalSleeps)
+	w.FinalSleeps = sync.OnceValue(w.listFinalSleeps)
 	return w
 }
 

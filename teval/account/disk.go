@@ -69,7 +69,8 @@ func joinBusyTimes(all []completion) {
 func (w *Walker) completionBehind(sleep Stretch, waker kernel.Waker) (completion, bool) {
 	const justBefore = 1_000_000
 	all := *w.completions.Load()
-	if len(all) == 0 || sleep.Kind != ForInterrupt && (sleep.Kind != ForThread || sleep.State != kernel.Blocked) {
+	mayBeForDisk := sleep.Kind == ForInterrupt && !waker.IsNetwork() || sleep.State == kernel.Blocked && (sleep.Kind == ForInterrupt || sleep.Kind == ForThread)
+	if len(all) == 0 || !mayBeForDisk {
 		return completion{}, false
 	}
 	wakeup := w.Trace.Event(waker.Row)

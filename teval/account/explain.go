@@ -101,7 +101,7 @@ func (w *Walker) explain(ctx context.Context, instances []query.Subject, typical
 		}
 		split(in, func(number int, part *Part, p Stretch) {
 			part.Duration += p.Duration()
-			if cause, found := w.behind(p); found {
+			if cause, found := w.Behind(p); found {
 				asked[number] = asked[number].with(cause, p.Duration())
 			}
 			if p.State.WaitsForCPU() && w.Schedule.IsTask(p.By) {

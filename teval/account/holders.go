@@ -55,7 +55,7 @@ func withEvidence(thread model.Thread, evidence Evidence) (model.Thread, Evidenc
 func (w *Walker) WakingThread(sleep kernel.Stretch) model.Thread {
 	waker, _ := w.Schedule.WakerOf(sleep)
 	if waker.Thread == model.NoThread {
-		origin, _ := w.behind(Stretch{Stretch: sleep})
+		origin, _ := w.Behind(Stretch{Stretch: sleep})
 		waker = origin.Waker
 	}
 	if waker.Thread == sleep.Thread || !w.Schedule.IsTask(waker.Thread) {
@@ -87,7 +87,7 @@ func (w *Walker) deadWaker(final kernel.Stretch) model.Thread {
 // stoppedWith returns the one thread of the sleeper's process that went to sleep for good at about the same time.
 func (w *Walker) stoppedWith(final kernel.Stretch) model.Thread {
 	const near, tooMany = 5_000_000, 64
-	all := w.finalSleeps()
+	all := w.FinalSleeps()
 	first := sort.Search(len(all), func(i int) bool { return all[i].Start > final.Start-near })
 	end := sort.Search(len(all), func(i int) bool { return all[i].Start >= final.Start+near })
 	if end-first > tooMany {
@@ -116,12 +116,8 @@ func (w *Walker) mayHoldALock(final kernel.Stretch) bool {
 	if call := w.Schedule.Syscalls.SleptIn(final); call.Purpose == kernel.ForLock {
 		return true
 	}
-	for i := w.Schedule.StretchIndex(final.Thread, final.Start) - 1; i >= 0; i-- {
-		if before := w.Schedule.Stretch(final.Thread, i); before.State.Asleep() {
-			return w.WakingThread(before) == model.NoThread
-		}
-	}
-	return true
+	before, slept := w.Schedule.SleepBefore(final)
+	return !slept || w.WakingThread(before) == model.NoThread
 }
 
 func (w *Walker) listFinalSleeps() (all []kernel.Stretch) {

@@ -12,8 +12,8 @@ import (
 	"tracetui/teval/query"
 )
 
-// behind finds the thread that asked for a stretch's cause: for the interrupt or work item that had the CPU, or that ended a sleep.
-func (w *Walker) behind(p Stretch) (kernel.Origin, bool) {
+// Behind finds the thread that asked for a stretch's cause: for the interrupt or work item that had the CPU, or that ended a sleep.
+func (w *Walker) Behind(p Stretch) (kernel.Origin, bool) {
 	cause, found := w.originOf(p)
 	if !found {
 		return cause, false

@@ -79,7 +79,7 @@ func (p *Path) add(s Stretch) {
 	if s.Duration() > t.longest.Duration() {
 		t.longest = s
 	}
-	if origin, found := p.walker.behind(s); found {
+	if origin, found := p.walker.Behind(s); found {
 		s.Behind = origin
 	}
 	if n := len(p.Stretches); n > 0 {

@@ -176,29 +176,14 @@ func (w *Walker) runningNotes(x *Explanation, instances []query.Subject) (notes 
 	return notes
 }
 
-// SlowCallee follows the calls that take at least some of an interval's time inwards, and returns the innermost.
-func (w *Walker) SlowCallee(thread model.Thread, from, to, least int64) (name string, took int64) {
-	for {
-		callees, _ := w.Calls.Inside(thread, from, to)
-		if callees == nil {
-			return name, took
+// HottestFunction returns the function that has most of a thread's samples between two times, how many, and of how many.
+func (w *Walker) HottestFunction(thread model.Thread, from, to int64) (hottest string, samples, all int) {
+	counts := map[string]int{}
+	for _, function := range w.Running.Get().In(thread, from, to) {
+		all++
+		if counts[function]++; counts[function] > samples {
+			hottest, samples = function, counts[function]
 		}
-		totals, longest := map[string]int64{}, map[string]kernel.Stretch{}
-		var top string
-		for call := range callees.Between(from, to) {
-			call = call.Within(from, to)
-			totals[call.Name] += call.Duration()
-			if call.Duration() > longest[call.Name].Duration() {
-				longest[call.Name] = call
-			}
-			if totals[call.Name] > totals[top] {
-				top = call.Name
-			}
-		}
-		if totals[top] < least || longest[top].Duration() >= to-from {
-			return name, took
-		}
-		name, took = top, totals[top]
-		from, to = longest[top].Start, longest[top].Stop
 	}
+	return hottest, samples, all
 }

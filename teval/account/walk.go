@@ -30,14 +30,23 @@ type Account struct {
 	Stretches []Stretch
 	// Waits come after those that they are parts of.
 	Waits []Wait
+
+	// ahead holds what is still to be followed, the earliest last.
+	ahead []Stretch
 }
 
 // Walk makes an instance's account. It takes time in proportion to the stretches and waits that it finds, however long the chains.
 func (w *Walker) Walk(ctx context.Context, in query.Subject) *Account {
-	a := &Account{Subject: in}
-	// ahead holds what is still to be followed, the earliest last.
-	ahead := pushed(nil, w.stretches(in), NoWait)
-	for len(ahead) > 0 && ctx.Err() == nil {
+	a := &Account{}
+	w.WalkInto(ctx, a, in, math.MaxInt)
+	return a
+}
+
+// WalkInto is Walk for many instances: it uses an account's memory again. It gives up, and reports false, past some number of stretches.
+func (w *Walker) WalkInto(ctx context.Context, a *Account, in query.Subject, most int) (isWhole bool) {
+	*a = Account{Subject: in, Stretches: a.Stretches[:0], Waits: a.Waits[:0], ahead: a.ahead[:0]}
+	ahead := pushed(a.ahead, w.stretches(in), NoWait, most)
+	for len(ahead) > 0 && len(a.Stretches)+len(ahead) < most && ctx.Err() == nil {
 		s := ahead[len(ahead)-1]
 		ahead = ahead[:len(ahead)-1]
 		wait, waits := w.waitIn(s, a.rowOf(s.Wait))
@@ -49,16 +58,19 @@ func (w *Walker) Walk(ctx context.Context, in query.Subject) *Account {
 			ahead = append(ahead, s)
 		}
 		a.Waits = append(a.Waits, wait)
-		ahead = pushed(ahead, w.threadStretches(wait.For, wait.Sleep.Start, wait.Sleep.Stop, horizon(in)), len(a.Waits)-1)
+		ahead = pushed(ahead, w.threadStretches(wait.For, wait.Sleep.Start, wait.Sleep.Stop, horizon(in)), len(a.Waits)-1, most)
 	}
-	return a
+	a.ahead = ahead
+	return len(ahead) == 0
 }
 
-func pushed(ahead []Stretch, stretches iter.Seq[Stretch], wait int) []Stretch {
+func pushed(ahead []Stretch, stretches iter.Seq[Stretch], wait, most int) []Stretch {
 	first := len(ahead)
 	for s := range stretches {
 		s.Wait = wait
-		ahead = append(ahead, s)
+		if ahead = append(ahead, s); len(ahead) >= most {
+			break
+		}
 	}
 	slices.Reverse(ahead[first:])
 	return ahead
@@ -91,7 +103,7 @@ func (w *Walker) waitIn(s Stretch, beforeRow int) (Wait, bool) {
 		return Wait{}, false
 	}
 	// If the waker only did what another thread asked for meanwhile, the sleeper waited for that thread until it asked.
-	if origin, found := w.behind(s); found && origin.Row < beforeRow {
+	if origin, found := w.Behind(s); found && origin.Row < beforeRow {
 		asked := w.Trace.Event(origin.Row).Time()
 		if asked > s.Start && (asked < s.Stop || waker.Thread == model.NoThread) && !w.sleptAt(waker.Thread, asked) {
 			s.Stop = min(asked, s.Stop)

@@ -1,46 +1,26 @@
-// Package findings names the faults in a trace.
+// Package findings names the faults of a trace. It is not promised to other programs.
 //
-// It works as an engineer would, in four steps:
+// There is no detector for each kind of fault. There is one method:
 //
-//  1. Learn each thread's habits, and note the symptoms: the times at which it lost far more than usual.
-//  2. Keep the worst symptoms of the threads that matter most. Up to here the work is one pass; from here on it is bounded.
-//  3. Account for each symptom's time, through the threads that were waited for, and let one rule for each kind judge it.
-//  4. Merge the verdicts into incidents, and rank those by harm.
+//  1. Candidates are the long instances of every table that declares a tables.Judging (source.go, candidates.go),
+//     a sample of the short ones that add up (steady.go), and the sleeps that never end (hangs.go).
+//  2. Each is set beside a typical instance of its like (habit.go).
+//  3. The accounts of the two are summed up, less any wait for work (spending.go, sleeps.go). The largest excess is the cause (verdict.go).
+//  4. The kind and the culprit are looked up from that cause (kinds.go).
+//  5. Verdicts with one cause merge into an incident, and one score orders those (incident.go, score.go).
 //
-// A symptom that no rule can explain is dropped: a wrong finding is worse than none.
+// All its numbers are in numbers.go.
 package findings
 
 import (
 	"context"
-	"iter"
+	"slices"
 
+	"tracetui/internal/parallel"
 	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/query"
-	"tracetui/teval/scan"
-)
-
-const (
-	microsecond = int64(1000)
-	millisecond = 1000 * microsecond
-	second      = 1000 * millisecond
-)
-
-// Kind says what befell a victim.
-type Kind string
-
-// The kinds, each of which has its rule in a file of that name.
-const (
-	Delayed     Kind = "delayed"
-	Inversion   Kind = "inversion"
-	Blocked     Kind = "blocked"
-	Hung        Kind = "hung"
-	LateTimer   Kind = "late-timer"
-	Throttled   Kind = "throttled"
-	Interrupted Kind = "interrupted"
-	Memory      Kind = "memory"
-	SlowIO      Kind = "slow-io"
-	Slow        Kind = "slow"
+	"tracetui/teval/tables"
 )
 
 // A Party is a thread, or else an interrupt, a device or a callee. The zero Party is nobody.
@@ -53,9 +33,8 @@ type Party struct {
 type Finding struct {
 	Kind            Kind
 	Victim, Culprit Party
-	// Worst is the worst occurrence, and Usual is the median of its like, or 0.
+	// Worst is the worst occurrence.
 	Worst query.Subject
-	Usual int64
 	// Times counts the occurrences, and Period is the time between them if they are regular.
 	Times    int
 	Period   int64
@@ -67,82 +46,103 @@ type Finding struct {
 	Query query.Query
 }
 
+// A Report is the findings of a trace, the most harmful first, and how far the search went.
+type Report struct {
+	Findings []Finding
+	Coverage
+}
+
 // Options narrow a search.
 type Options struct {
-	// Window keeps the occurrences that overlap it. Habits are always those of the whole trace.
+	// Window keeps the occurrences that overlap it. What is typical is always taken from the whole trace.
 	Window query.Window
 	// Baseline, if set, keeps what is new or worse than in that trace.
 	Baseline *account.Walker
+	// Threads, if set, are the only victims.
+	Threads []model.Thread
+	// Deadlines gives what the work of a thread or a span may take, by its name.
+	Deadlines map[string]int64
 }
 
 // A search is one call of Find.
 type search struct {
 	*account.Walker
-	ctx      context.Context
-	from, to int64
-	end      int64
-	calls    *callReader
-	victims  map[model.Thread]*victim
-	// leavingPriority reads a thread's priority from its switch-out.
-	leavingPriority scan.Field
-	// spans and requests are nil if the trace has none.
-	spans, requests iter.Seq[interval]
-	// steps counts the pieces of time that have been accounted for.
-	steps int
+	ctx context.Context
+	Options
+	// base is the search of the baseline, or nil.
+	base *search
+
+	victims []victim // by thread
+	sources []*source
 }
 
-// Find returns the findings, best first. A clock of ticks gives none, as harm is judged in seconds.
-func Find(ctx context.Context, d *account.Walker, options Options) ([]Finding, error) {
-	s := newSearch(ctx, d, options.Window)
-	incidents, err := s.incidents()
-	if err == nil && options.Baseline != nil {
-		incidents, err = s.against(options.Baseline, incidents)
+// Find looks for faults. A clock of ticks gives none, as harm is judged in seconds.
+func Find(ctx context.Context, w *account.Walker, options Options) (*Report, error) {
+	if w.Clock.Ticks {
+		return &Report{}, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	found := make([]Finding, len(incidents))
-	for i, in := range incidents {
-		found[i] = s.report(in)
-	}
-	return found, nil
-}
-
-func newSearch(ctx context.Context, d *account.Walker, window query.Window) *search {
-	return &search{
-		Walker:          d,
-		ctx:             ctx,
-		from:            window.From,
-		to:              window.To,
-		end:             d.Trace.Info().End,
-		calls:           newCallReader(d.Trace, d.Schedule.Syscalls),
-		leavingPriority: scan.FieldOf(d.Schedule.Switches, "prev_prio"),
-		victims:         map[model.Thread]*victim{},
-	}
-}
-
-func (s *search) incidents() ([]*incident, error) {
-	if s.Trace.Info().Ticks {
-		return nil, nil
-	}
-	err := s.PrepareAccounts(s.ctx)
-	if err == nil {
-		err = s.readIntervals()
-	}
-	if err != nil {
-		return nil, err
-	}
-	list, err := s.surveyThreads()
-	if err != nil {
-		return nil, err
-	}
-	for _, survey := range []func() []complaint{s.surveySpans, s.surveyRequests, s.surveyTimers, s.surveyStalls, s.surveyTracers} {
-		// Each source has a shortlist of its own, so that a flood from one cannot hide another.
-		var best shortlist
-		for _, c := range survey() {
-			best.add(c)
+	s := &search{Walker: w, ctx: ctx, Options: options}
+	var known []*incident
+	if options.Baseline != nil && !options.Baseline.Clock.Ticks {
+		s.base = &search{Walker: options.Baseline, ctx: ctx, Options: Options{Window: query.Always, Deadlines: options.Deadlines}}
+		if err := s.base.survey(); err != nil {
+			return nil, err
 		}
-		list = append(list, best.best()...)
+		known = s.base.incidents()
 	}
-	return s.merge(s.examine(list)), context.Cause(s.ctx)
+	if err := s.survey(); err != nil {
+		return nil, err
+	}
+	if err := s.checkDeadlines(); err != nil {
+		return nil, err
+	}
+	incidents := s.incidents()
+	if s.base != nil {
+		incidents = s.newOrWorse(incidents, known)
+	}
+	report := &Report{Coverage: s.coverage()}
+	for _, in := range incidents {
+		report.Findings = append(report.Findings, s.report(in))
+	}
+	return report, context.Cause(ctx)
+}
+
+// survey judges the tables side by side. Each goroutine changes only its own source, and that of the same table in the baseline.
+func (s *search) survey() error {
+	judged, err := s.Judged(s.ctx, s.Needs()...)
+	if err != nil {
+		return err
+	}
+	if err := s.PrepareAccounts(s.ctx); err != nil {
+		return err
+	}
+	if err := s.meetVictims(); err != nil {
+		return err
+	}
+	for _, table := range append(judged, s.statedRuns(judged)...) {
+		from, err := newSource(table)
+		if err != nil {
+			return err
+		}
+		s.sources = append(s.sources, from)
+	}
+	return parallel.For(s.ctx, len(s.sources), func(_, i int) error {
+		from := s.sources[i]
+		s.gather(from)
+		from.verdicts = append(s.examine(from), s.steadyLosses(from)...)
+		return nil
+	})
+}
+
+func (s *search) incidents() []*incident {
+	verdicts := s.hangs()
+	for _, from := range s.sources {
+		verdicts = append(verdicts, from.verdicts...)
+	}
+	return s.merge(verdicts)
+}
+
+// sourceOf returns the first table of a nature.
+func (s *search) sourceOf(nature tables.Nature) *source {
+	return s.sources[slices.IndexFunc(s.sources, func(from *source) bool { return from.Nature == nature })]
 }

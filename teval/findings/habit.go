@@ -1,122 +1,147 @@
 package findings
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
-	"tracetui/internal/memory"
+	"tracetui/model"
+	"tracetui/teval/account"
+	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/tables"
 )
 
-// A habit sums up how long something usually takes.
+// A circle is the threads whose instances are compared with each other.
+type circle struct {
+	among  tables.Among
+	number int
+	name   string
+}
+
+// A habit is how long the instances of one like take. The zero habit is of too few to say.
 type habit struct {
-	count int
-	// median and high are the 50th and the 90th percentile, both rounded down so that a lone outlier is neither.
-	median, high int64
+	typical, median, high int64
+	// longest is that of the sample.
+	longest int64
+
+	// The typical instance is of this search, which may be a baseline's. Its spending is summed up when first needed.
+	search   *search
+	from     *source
+	index    int32
+	spending map[activityKey]int64
 }
 
-// settledCount is how many instances make a habit that the 90th percentile can be trusted of.
-const settledCount = 8
+func (h *habit) isKnown() bool { return h.from != nil }
 
-// habitOf may reorder the durations.
-func habitOf(durations []int64) habit {
-	if len(durations) == 0 {
-		return habit{}
-	}
-	sortDurations(durations)
-	last := len(durations) - 1
-	return habit{count: len(durations), median: durations[last/2], high: durations[last*9/10]}
-}
-
-// sortDurations is for the very many threads that have only a few. Inserting by minimum and maximum leaves no branch to mispredict.
-func sortDurations(durations []int64) {
-	const few = 24
-	if len(durations) > few {
-		slices.Sort(durations)
-		return
-	}
-	for count, carried := range durations {
-		for i, d := range durations[:count] {
-			durations[i], carried = min(d, carried), max(d, carried)
-		}
-		durations[count] = carried
-	}
-}
-
-// roughHabitOf is habitOf of an even sample, for the many threads that have no deadlines. It reorders the durations.
-func roughHabitOf(durations []int64) habit {
-	const enough = 128
-	count := len(durations)
-	if count <= enough {
-		return habitOf(durations)
-	}
-	for i := range enough {
-		other := i * count / enough
-		durations[i], durations[other] = durations[other], durations[i]
-	}
-	h := habitOf(durations[:enough])
-	h.count = count
-	return h
-}
-
-func (h habit) isSettled() bool { return h.count >= settledCount }
-
-// usual is the median, or 0 if there were too few instances to speak of one.
-func (h habit) usual() int64 {
-	if h.count < 3 {
-		return 0
-	}
-	return h.median
-}
-
-// limit is the least duration that is far beyond the habit.
-func (h habit) limit() int64 {
+func (s *search) circleOf(thread model.Thread, among tables.Among) circle {
+	tgid, known := s.Trace.TGID(thread)
 	switch {
-	case h.isSettled():
-		return max(4*h.median, 3*h.high)
-	case h.count > 1:
-		return 4 * h.median
+	case among == tables.AllThreads:
+		return circle{among: among}
+	case among == tables.SamePool:
+		return circle{among: among, name: kernel.Family(s.lastName(thread))}
+	case among == tables.SameProcess && known:
+		return circle{among: among, number: tgid}
 	}
-	return 0
+	return circle{among: tables.SameThread, number: int(thread)}
 }
 
-// A sample holds evenly spaced durations out of any number of them.
-type sample struct {
-	kept []int64
-	seen int
-	// One in 1<<thinning is kept.
-	thinning int
+// habitOf returns that of a like, in a circle.
+func (s *search) habitOf(from *source, among circle, like string) *habit {
+	if from.habits == nil {
+		from.habits = map[circle]map[string]*habit{}
+	}
+	if from.habits[among] == nil {
+		from.habits[among] = s.learnHabits(from, s.threadsOf(from, among))
+	}
+	return cmp.Or(from.habits[among][like], &habit{})
 }
 
-const sampleSize = 4096
-
-func (s *sample) add(duration int64) {
-	if s.seen&(1<<s.thinning-1) == 0 {
-		s.kept = append(s.kept, duration)
+func (s *search) threadsOf(from *source, among circle) []model.Thread {
+	if among.among == tables.SameThread {
+		return []model.Thread{model.Thread(among.number)}
 	}
-	s.seen++
-	if len(s.kept) == sampleSize {
-		for i := range sampleSize / 2 {
-			s.kept[i] = s.kept[2*i]
+	if from.circles == nil {
+		from.circles = map[tables.Among]map[circle][]model.Thread{}
+	}
+	if from.circles[among.among] == nil {
+		circles := map[circle][]model.Thread{}
+		for _, thread := range slices.Sorted(maps.Keys(from.tallies)) {
+			its := s.circleOf(thread, among.among)
+			circles[its] = append(circles[its], thread)
 		}
-		s.kept = s.kept[:sampleSize/2]
-		s.thinning++
+		from.circles[among.among] = circles
 	}
+	return from.circles[among.among][among]
 }
 
-// habits learns the habit of each of several things.
-type habits[K comparable] map[K]*sample
-
-func (h habits[K]) add(key K, duration int64) {
-	if h[key] == nil {
-		h[key] = &sample{}
+func (s *search) learnHabits(from *source, threads []model.Thread) map[string]*habit {
+	samples := map[string][]longInstance{}
+	buffer := make([]query.Instance, 1)
+	for _, thread := range threads {
+		sample := cmp.Or(from.tallies[thread], &tally{}).sample
+		if !from.Marked {
+			// A large pool needs no larger a sample.
+			sample = spread(sample, max(looks*sampleSize/len(threads), 1))
+		}
+		for _, l := range sample {
+			like := ""
+			if from.alike != nil {
+				from.Set.Whole.Read(int(l.index), buffer)
+				like = from.likeOf(&buffer[0])
+			}
+			samples[like] = append(samples[like], l)
+		}
 	}
-	h[key].add(duration)
+	habits := map[string]*habit{}
+	for like, sample := range samples {
+		if len(sample) < leastAlike {
+			continue
+		}
+		slices.SortFunc(sample, longestFirst)
+		slices.Reverse(sample)
+		typical := sample[len(sample)*typicalPercentile/100]
+		habits[like] = &habit{
+			typical: typical.duration, median: sample[len(sample)/2].duration, longest: sample[len(sample)-1].duration,
+			high:   sample[len(sample)*highPercentile/100].duration,
+			search: s, from: from, index: typical.index,
+		}
+	}
+	return habits
 }
 
-func (h habits[K]) learnt() map[K]habit {
-	learnt := map[K]habit{}
-	for key, s := range h {
-		memory.CheckEvery(len(learnt))
-		learnt[key] = habitOf(s.kept)
+// spread picks some of a sample, evenly.
+func spread(sample []longInstance, most int) []longInstance {
+	if len(sample) <= most {
+		return sample
 	}
-	return learnt
+	picked := make([]longInstance, most)
+	for i := range picked {
+		picked[i] = sample[i*len(sample)/most]
+	}
+	return picked
+}
+
+func longestFirst(x, y longInstance) int {
+	return cmp.Or(cmp.Compare(y.duration, x.duration), cmp.Compare(x.index, y.index))
+}
+
+// spent is what the typical instance spent on an activity. Only work has an account worth comparing: any other instance is one activity.
+func (h *habit) spent(key activityKey) int64 {
+	if !h.isKnown() || h.from.Nature != tables.Work {
+		return h.typical
+	}
+	if h.spending == nil {
+		h.spending = map[activityKey]int64{}
+		typical := h.search.newCandidate(h.from, longInstance{index: h.index})
+		typical.habit = &habit{}
+		for _, a := range h.search.spendingOf(typical, &account.Account{}).activities {
+			h.spending[a.activityKey] = a.time
+			if a.isRest {
+				h.spending[rests] += a.time
+			}
+		}
+	}
+	return h.spending[key]
 }

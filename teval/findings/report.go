@@ -1,70 +1,74 @@
 package findings
 
 import (
-	"cmp"
+	"slices"
 	"strconv"
-	"strings"
 
 	"tracetui/internal/expr"
+	"tracetui/teval/account"
 	"tracetui/teval/query"
+	"tracetui/teval/tables"
 )
 
 func (s *search) report(in *incident) Finding {
-	worst := in.worst
-	if worst.besideIdle {
-		s.nameIdlest(worst)
-	}
-	return Finding{
-		Kind:     worst.kind,
-		Victim:   Party{worst.victim.name, worst.victim.thread},
-		Culprit:  worst.culprit,
-		Worst:    s.subjectOf(worst),
-		Usual:    worst.usual,
-		Times:    len(in.occurrences),
-		Period:   in.period(),
+	v := in.head.worst
+	f := Finding{
+		Kind:     v.kind,
+		Victim:   s.party(v.thread, v.Stop),
+		Culprit:  v.culprit,
+		Worst:    v.Subject,
+		Period:   in.head.period(),
 		Sentence: s.sentence(in),
-		Threads:  in.threads(),
-		CPUs:     worst.cpus,
-		Query:    s.queryOf(worst),
+		Threads:  v.parties(),
+		Query:    s.queryOf(v),
 	}
+	f.Times, _ = s.repeats(in)
+	f.Worst.Value, f.Worst.Name = v.duration(), f.Victim.Name
+	if v.from.Marked && !v.from.Seen {
+		f.Worst.Name = v.from.namesOf(v.in)[0]
+	}
+	if v.cause != nil && v.cause.longest.CPU >= 0 && (isDelay(v.activity.kind) || v.activity.kind == account.Throttled) {
+		f.CPUs = []int{v.cause.longest.CPU}
+	}
+	if idlest := s.idlestCPU(v); idlest >= 0 && !slices.Contains(f.CPUs, idlest) {
+		f.CPUs = append(f.CPUs, idlest)
+	}
+	return f
 }
 
 func (s *search) queryOf(v *verdict) query.Query {
-	q := query.Query{Table: v.form.table(), Filter: "pid == " + strconv.Itoa(s.Trace.PID(v.victim.thread))}
-	q.Unpaired = v.form == spanOpen || v.form == requestOpen || v.form == stuck && v.stop == s.end
-	switch v.form {
-	case spanLong, spanOpen:
-		q.Filter = expr.And(q.Filter, "name == "+expr.Quote(v.subject))
-	case requestLong, requestOpen:
-		q.Filter = expr.And(q.Filter, "dev == "+expr.Quote(v.subject), "op == "+expr.Quote(v.op))
-	case awaitedCPU, preempted, slept, ranLong, timerLate:
-		q.Filter = expr.And("comm == "+expr.Quote(s.Trace.Name(v.victim.thread, s.Trace.Search(v.stop))), q.Filter)
-	case noiseSample:
-		q.Filter = "cpu == " + strconv.Itoa(s.Trace.Event(int(v.row)).CPU())
+	q := query.Query{Table: v.from.Table.Name, Filter: "pid == " + strconv.Itoa(s.Trace.PID(v.thread)), Unpaired: v.isOpen}
+	if v.OfCPU {
+		q.Filter = "cpu == " + strconv.Itoa(v.CPU)
 	}
-	if v.form != ranLong && v.form != timerLate {
+	keys := v.from.alike
+	if comm, err := v.from.Key("comm"); err == nil && slices.Contains(v.from.Set.By, comm.Name) {
+		keys = append([]query.Key{comm}, keys...)
+	}
+	for _, key := range keys {
+		if text := key.Cell(v.in).Text; text != "" {
+			q.Filter = expr.And(q.Filter, key.Name+" == "+expr.Quote(text))
+		}
+	}
+	if v.from.Nature != tables.Work && !v.isOpen {
 		// The victim's longer instances belong to other findings, if to any.
-		q.Filter = expr.And(q.Filter, "duration <= "+strconv.FormatInt(v.duration(), 10))
+		q.Filter = expr.And(q.Filter, "duration <= "+strconv.FormatInt(v.in.Value, 10))
 	}
 	return q
 }
 
-// subjectOf makes a verdict something that can be explained, as its table's instance would be.
-func (s *search) subjectOf(v *verdict) query.Subject {
-	subject := query.Subject{
-		Start: v.start, Stop: v.stop, Value: v.duration(), Thread: v.victim.thread, CPU: -1,
-		StartRow: int(v.row), StopRow: int(v.stopRow), Name: cmp.Or(strings.TrimSpace(v.subject+" "+v.op), v.victim.name),
+// idlestCPU returns the CPU that had least to do while a verdict's thread waited for another, if one had next to nothing. Otherwise it returns -1.
+func (s *search) idlestCPU(v *verdict) int {
+	if v.kind != Delayed || v.activity.kind != account.BehindThread {
+		return -1
 	}
-	if v.form.isStay() {
-		subject.StartRow = s.Schedule.Stretch(subject.Thread, s.Schedule.StretchIndex(subject.Thread, v.start)).StartRow
-		subject.StopRow = s.Schedule.Stretch(subject.Thread, s.Schedule.StretchIndex(subject.Thread, v.stop-1)).StopRow
+	a := v.activity
+	idlest := s.idleCPUBeside(a.longest.CPU, a.first, a.last)
+	var most int64
+	for cpu := idlest; idlest >= 0 && cpu < s.Trace.Info().CPUs; cpu++ {
+		if idle := s.Schedule.IdleTime(cpu, a.first, a.last); cpu != a.longest.CPU && idle > most {
+			idlest, most = cpu, idle
+		}
 	}
-	if v.form == stalled {
-		subject.StartRow, subject.StopRow = query.NoRow, query.NoRow
-	}
-	if row := max(subject.StartRow, subject.StopRow); row != query.NoRow {
-		subject.CPU = s.Trace.Event(row).CPU()
-	}
-	subject.OfCPU = v.form == noiseSample
-	return subject
+	return idlest
 }

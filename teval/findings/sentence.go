@@ -2,147 +2,166 @@ package findings
 
 import (
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 
 	"tracetui/internal/units"
 	"tracetui/teval/kernel"
+	"tracetui/teval/tables"
 )
 
-// sentence gives the victim, the loss, the habit and the cause; then repeats, other victims, and what would settle it.
+// sentence gives the victim, the loss, the habit and the cause; then repeats, other victims, and what would mend or settle it.
 func (s *search) sentence(in *incident) string {
-	v := in.worst
-	parts := []string{s.lossText(v) + ": " + v.cause + ".", s.repeatsText(in), othersText(in), in.change, v.advice}
+	v := in.head.worst
+	cause, advice := s.causeText(v)
+	parts := []string{s.lossText(v) + ": " + cause + ".", s.repeatsText(in), s.othersText(in), in.change, advice}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
+var placeholder = regexp.MustCompile(`\{\w*\}`)
+
+// whatHappened words an instance as its table does. A sleep is given its place.
+func (s *search) whatHappened(c *candidate, sleep kernel.Stretch) string {
+	says := c.from.Says
+	if c.from.asks(c.in) {
+		says = c.from.AsksSays
+	}
+	if c.from.Nature == tables.Sleep && sleep.Duration() == 0 {
+		sleep = s.sleepOf(c.in)
+	}
+	return s.title(s.party(c.thread, c.Stop), c.Start) + " " + placeholder.ReplaceAllStringFunc(says, func(name string) string {
+		switch name = strings.Trim(name, "{}"); name {
+		case "":
+			return s.Clock.Duration(c.duration())
+		case "place":
+			return s.place(sleep)
+		}
+		key, _ := c.from.Key(name)
+		return key.Cell(c.in).Text
+	})
+}
+
 func (s *search) lossText(v *verdict) string {
-	who := s.title(Party{v.victim.name, v.victim.thread}, v.start)
-	took := s.Clock.Duration(v.duration())
-	usually := ""
+	who, took := s.title(s.party(v.thread, v.Stop), v.Start), s.Clock.Duration(v.duration())
+	text := s.whatHappened(v.candidate, v.sleep)
+	switch {
+	case v.from.Nature != tables.Sleep:
+	case v.kind == Hung:
+		text = fmt.Sprintf("%s hung%s for %s", who, s.place(v.sleep), took)
+	case v.kind == Stopped:
+		text = fmt.Sprintf("%s was stopped for %s", who, took)
+	case v.duration() > v.in.Value:
+		text = fmt.Sprintf("%s was blocked for %s", who, took)
+	}
+	if v.Overdue {
+		text = fmt.Sprintf("%s ended a cycle %s after it was due", who, took)
+	}
+	var asides []string
 	// Where the loss is the habit, saying so would only confuse.
-	if v.usual > 0 && v.usual < v.duration()/2 && v.kind != Throttled {
-		usually = " (usually " + s.Clock.Duration(v.usual) + ")"
+	if usual := v.habit.median; usual > 0 && usual < v.duration()/2 && v.kind != Throttled && !v.Overdue {
+		asides = append(asides, "usually "+s.Clock.Duration(usual))
 	}
-	switch v.form {
-	case awaitedCPU:
-		return fmt.Sprintf("%s waited %s to run%s", who, took, usually)
-	case preempted, noiseSample:
-		return fmt.Sprintf("%s was kept off its CPU for %s%s", who, took, usually)
-	case slept:
-		return fmt.Sprintf("%s was blocked%s for %s%s%s", who, s.placeOf(v), took, usually, s.cyclesText(v))
-	case stuck:
-		return fmt.Sprintf("%s hung%s for %s%s", who, s.placeOf(v), took, s.cyclesText(v))
-	case ranLong:
-		return fmt.Sprintf("%s needed %s for one run%s", who, took, usually)
-	case timerLate, timerlatSample:
-		return fmt.Sprintf("%s woke %s late%s", who, took, usually)
-	case stalled:
-		return fmt.Sprintf("%s stalled in %s for %s", who, v.subject, took)
-	case spanLong:
-		return fmt.Sprintf("%s spent %s in %s%s", who, took, quoted(v.subject), usually)
-	case spanOpen:
-		return fmt.Sprintf("%s hung in %s for %s%s", who, quoted(v.subject), took, usually)
-	case requestLong:
-		return fmt.Sprintf("%s's %s on disk %s took %s%s", v.victim.name, requestName(v.op), v.subject, took, usually)
+	switch {
+	case v.isStated || v.from.Seen && v.isLate():
+		asides = append(asides, "its deadline is "+s.Clock.Duration(v.deadline))
+	case v.beat.Period > 0 && (v.from.Expected != "" || v.from.Nature == tables.Sleep || len(asides) == 0 && v.from.Nature == tables.Delay):
+		asides = append(asides, "it runs every "+s.Clock.Duration(v.beat.Period))
 	}
-	return fmt.Sprintf("%s's %s on disk %s hung for %s%s", v.victim.name, requestName(v.op), v.subject, took, usually)
-}
-
-func quoted(name string) string { return `"` + name + `"` }
-
-func requestName(op string) string {
-	if op == "other" {
-		return "request"
+	if len(asides) > 0 {
+		text += " (" + strings.Join(asides, "; ") + ")"
 	}
-	return op
-}
-
-func (s *search) placeOf(v *verdict) string {
-	sleep := s.longestSleep(v.victim.thread, v.symptom)
-	return place(sleep, s.calls.sleptIn(sleep))
+	return text
 }
 
 // place says where a thread slept, with a space before it.
-func place(sleep kernel.Stretch, call sleepCall) string {
+func (s *search) place(sleep kernel.Stretch) string {
+	if sleep.Duration() == 0 {
+		return ""
+	}
+	call := s.Schedule.Syscalls.SleptIn(sleep)
+	reason, hasReason := s.Schedule.BlockedReasonOf(sleep)
 	switch {
-	case call.isLock:
+	case call.Purpose == kernel.ForLock && call.IsFutex():
 		return " on a lock"
-	case call.name != "" && sleep.State == kernel.Blocked:
-		return " in " + call.name + " (state D)"
-	case call.name != "":
-		return " in " + call.name
+	case call.Purpose == kernel.ForLock:
+		return " on a file lock (" + call.Name + ")"
+	case hasReason && reason.Function != "":
+		return " in " + reason.Function + " (state D)"
+	case call.Name != "" && sleep.State == kernel.Blocked:
+		return " in " + call.Name + " (state D)"
+	case call.Name != "":
+		return " in " + call.Name
 	case sleep.State == kernel.Blocked:
 		return " in state D"
 	}
 	return ""
 }
 
-func (s *search) cyclesText(v *verdict) string {
-	if v.victim.period == 0 || v.usual > 0 {
-		return ""
-	}
-	return " (it usually runs every " + s.Clock.Duration(v.victim.period) + ")"
-}
-
 func (s *search) repeatsText(in *incident) string {
-	if len(in.occurrences) == 1 {
+	count, lost := s.repeats(in)
+	if count == 1 || in.head.kind == Hung {
 		return ""
 	}
-	times := units.Count(len(in.occurrences)) + " times"
-	if len(in.occurrences) == 2 {
+	times := units.Count(count) + " times"
+	if count == 2 {
 		times = "twice"
 	}
-	if in.worst.partial {
+	switch has := func(test func(*verdict) bool) bool { return slices.ContainsFunc(in.head.occurrences, test) }; {
+	case has(func(v *verdict) bool { return v.standsFor > 1 }):
+		times = "about " + times
+	case has(func(v *verdict) bool { return v.hasMore }):
 		times = "at least " + times
 	}
-	if period := in.period(); period > 0 {
+	if period := in.head.period(); period > 0 {
 		return fmt.Sprintf("This happened %s, every %s.", times, s.Clock.Duration(period))
 	}
-	return fmt.Sprintf("This happened %s, and cost %s in all.", times, s.Clock.Duration(in.lost()))
+	return fmt.Sprintf("This happened %s, and cost %s in all.", times, s.Clock.Duration(lost))
 }
 
-func othersText(in *incident) string {
+// othersText names the other victims, by their pools.
+func (s *search) othersText(in *incident) string {
 	const mostNamed = 3
-	var names []string
-	for _, v := range in.others {
-		name := v.name
-		if name == in.worst.victim.name {
-			name = "other " + name + " threads"
+	type pool struct {
+		name    string
+		threads int
+	}
+	var pools []*pool
+	head := in.head.worst
+	byFamily, seen := map[string]*pool{}, map[int]bool{}
+	for _, thread := range head.parties() {
+		seen[int(thread)] = head.kind != Hung || thread == head.thread || thread == head.culprit.Thread
+	}
+	for _, y := range in.symptoms {
+		thread := y.worst.thread
+		if seen[int(thread)] || y.worst.role != kernel.Program {
+			continue
 		}
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+		seen[int(thread)] = true
+		name := s.party(thread, math.MaxInt64).Name
+		if byFamily[kernel.Family(name)] == nil {
+			byFamily[kernel.Family(name)] = &pool{name: name}
+			pools = append(pools, byFamily[kernel.Family(name)])
+		}
+		byFamily[kernel.Family(name)].threads++
+	}
+	var names []string
+	for _, p := range pools {
+		switch {
+		case kernel.Family(p.name) == kernel.Family(s.lastName(head.thread)):
+			names = append(names, units.Plural(p.threads, "other thread")+" like it")
+		case p.threads > 1:
+			names = append(names, fmt.Sprintf("%s threads like %s", units.Count(p.threads), p.name))
+		default:
+			names = append(names, p.name)
 		}
 	}
 	if len(names) == 0 {
 		return ""
 	}
 	if len(names) > mostNamed {
-		names = append(names[:mostNamed-1], "others")
+		names = append(names[:mostNamed-1], fmt.Sprintf("%d more", len(names)-mostNamed+1))
 	}
-	return "It also affected " + list(names) + "."
-}
-
-// list writes "a", "a and b" or "a, b and c".
-func list(names []string) string {
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
-}
-
-func cpuName(cpu int) string {
-	if cpu < 0 {
-		return "its CPU"
-	}
-	return fmt.Sprintf("CPU %d", cpu)
-}
-
-// percent is rounded down, so that 100% means all.
-func percent(part, whole int64) string {
-	if part >= whole {
-		return "100%"
-	}
-	return fmt.Sprintf("%d%%", min(99, int(100*float64(part)/float64(whole))))
+	return "It also affected " + units.List(names) + "."
 }

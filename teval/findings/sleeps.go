@@ -1,86 +1,163 @@
 package findings
 
+// A wait for work is no fault, however long. This file tells it from a wait that holds a thread up.
+
 import (
+	"slices"
+
 	"tracetui/model"
+	"tracetui/teval/account"
 	"tracetui/teval/kernel"
+	"tracetui/teval/query"
+	"tracetui/teval/tables"
 )
 
-// slept tells a sleep that cost the thread something from one in which it had nothing to do.
-func (w *watch) slept(at stay) {
-	if at.duration() < w.sleepLimit {
-		if at.duration() >= leastConvoyWait {
-			w.sleptBriefly(at)
-		}
-		return
-	}
-	if w.mayBeHang(at) && w.isLast(at) && w.noteHang(at) {
-		return
-	}
-	sleep := symptom{form: slept, start: at.start, stop: at.stop, loss: at.duration()}
-	if w.role != application || at.stop == w.end {
-		return
-	}
-	if at.state == kernel.Blocked {
-		if at.duration() >= w.blockLimit {
-			sleep.usual = w.blocks.usual()
-			w.note(sleep)
-		}
-		return
-	}
-	keepsItsBeat := w.timed && w.inCycle && onBeat(at.stop-w.woke, w.period)
-	if keepsItsBeat || w.sleepsAsked == maxSleepsAsked || !w.hasDeadlines() && !w.calls.tellsLocks {
-		return
-	}
-	w.sleepsAsked++
-	span := w.Schedule.Stretch(w.thread, int(at.span))
-	call := w.calls.sleptIn(span)
-	if !call.isLock && !w.hasDeadlines() {
-		return
-	}
-	waker, _ := w.Schedule.WakerOf(span)
+// A need is what a sleep is for, as far as the sleep itself shows.
+type need uint8
+
+const (
+	forWork  need = iota
+	byChoice      // a time, or a child
+	unsure        // work, or an answer
+	heldUp
+	locked
+)
+
+func (s *search) sleepOf(in *query.Instance) kernel.Stretch {
+	return s.Schedule.Stretch(in.Thread, int(in.Item))
+}
+
+func (s *search) needOf(sleep kernel.Stretch) need {
+	call := s.Schedule.Syscalls.SleptIn(sleep)
 	switch {
-	case !w.Schedule.IsTask(waker.Thread) || w.wasKilled(span):
-	case call.isLock || w.isMidCycle(call) && w.goesOnAfter(at):
-		w.note(sleep)
-	case w.isRealTime() && w.awaitsCPU(waker.Thread, at.start+at.duration()/2):
-		sleep.suspect = true
-		w.note(sleep)
+	case s.Schedule.IsStopped(sleep):
+		return heldUp
+	case call.Purpose == kernel.ForLock, s.Schedule.Syscalls.PollsLock(call):
+		return locked
+	case call.Purpose == kernel.ForTime, call.Purpose == kernel.ForChild && (sleep.State == kernel.Sleeping || call.AwaitsExec()):
+		return byChoice
+	case sleep.State == kernel.Blocked:
+		if s.Schedule.RestsUninterruptibly(sleep) {
+			return forWork
+		}
+		return heldUp
+	case call.Purpose == kernel.ForRoom:
+		return heldUp
+	case call.Purpose == kernel.ForEvents:
+		return forWork
 	}
+	return unsure
 }
 
-// sleptBriefly looks for a convoy: waits for a lock that are each short, and together long.
-func (w *watch) sleptBriefly(at stay) {
-	if !w.calls.tellsLocks || w.role != application || w.history.Len() < leastConvoySpans ||
-		w.convoyMisses >= maxConvoyMisses || w.sleepsAsked == maxSleepsAsked {
-		return
+// regardOf is what a sleep in a candidate's account means for the victim, given the meaning of the wait that it lies in.
+// It is never byChoice: inside work, a sleep that was chosen holds that work up as any other does.
+func (s *search) regardOf(c *candidate, sleep account.Stretch, awaited model.Thread, outer need) need {
+	if outer == forWork {
+		return forWork
 	}
-	w.sleepsAsked++
-	w.convoyMisses++
-	if w.calls.sleptIn(w.Schedule.Stretch(w.thread, int(at.span))).isLock {
-		w.convoyMisses = -maxSleepsAsked
-		w.note(symptom{form: slept, start: at.start, stop: at.stop, loss: at.duration(), suspect: true})
+	whole := s.Whole(sleep)
+	need, isOwn := s.needOf(whole), sleep.Wait == account.NoWait
+	switch {
+	case isOwn && c.from.Expected != "" && s.IsSleepForBeat(c.beat, whole) && need < heldUp:
+		return s.regardInCycle(c, whole, awaited)
+	case need >= heldUp || outer >= heldUp:
+		return max(need, outer)
+	case isOwn && c.from.Nature == tables.Call:
+		return forWork
+	case c.deadline > 0, isOwn && c.from.asks(c.in):
+		return unsure
+	case need == forWork && !s.Schedule.IsAtWork(awaited, whole.Start):
+		// A poller is held up only by a thread that has something in hand already, as it does if it was just asked.
+		return forWork
 	}
+	return unsure
 }
 
-// goesOnAfter reports whether a thread had more cycles after a sleep, or the trace ended first.
-func (w *watch) goesOnAfter(at stay) bool {
-	const spansInCycle = 3
-	last, _ := w.history.State(w.history.Len() - 1)
-	return last != kernel.Dead || w.history.Len()-int(at.span) > leastCycles*spansInCycle
+// regardInCycle takes a sleep that nothing tells from one for the beat. A thread that ticks only while it has work sleeps so too, until
+// it is given more. So the sleep holds the thread up only if its beat is steady, and there is a sign that it had to do with the waker.
+func (s *search) regardInCycle(c *candidate, sleep kernel.Stretch, awaited model.Thread) need {
+	since := max(sleep.Start, c.Start)
+	switch {
+	case sleep.Stop < c.Start+c.beat.Period && !c.Overdue && s.Schedule.IsAtWork(awaited, since):
+		return unsure
+	case !c.beat.IsSteady:
+		return forWork
+	case awaited == model.NoThread:
+		if waker, _ := s.Schedule.WakerOf(sleep); c.beat.ByInterrupt && waker.IsNetwork() && sleep.Duration() >= noticeable {
+			return unsure
+		}
+	case s.Schedule.IsAtWork(awaited, since):
+		return unsure
+	case c.beat.ByInterrupt:
+		// The holder of a lock took it since the last cycle. The reader of a pipe is one that the thread used to wake.
+		if _, woke := s.Schedule.LastWoke(c.thread, awaited, since); woke || s.Schedule.RanBetween(awaited, since-c.beat.Period, since) {
+			return unsure
+		}
+	case s.isStalledStage(s.Whole(account.Stretch{Stretch: kernel.Stretch{Thread: awaited, Start: since}})):
+		return unsure
+	}
+	return forWork
 }
 
-// isMidCycle reports whether a periodic thread went to sleep with work in hand: in another
-// system call than the one that awaits its beat or, where calls are unknown, early in its run.
-func (w *watch) isMidCycle(call sleepCall) bool {
-	if !w.timed || !w.hasStarted() {
+// isStalledStage reports whether a sleep is that of a thread which passes a beat on, and stopped doing so for a timer or a device.
+// Whoever gives a beat may pause it, but one who only passes it on may not.
+func (s *search) isStalledStage(sleep kernel.Stretch) bool {
+	beat := s.victims[sleep.Thread].beat
+	waker, woken := s.Schedule.WakerOf(sleep)
+	isForBeat := s.Schedule.Syscalls.Recorded() && s.IsSleepForBeat(beat, sleep)
+	return beat.IsSteady && !beat.ByInterrupt && woken && (waker.Thread == model.NoThread || s.needOf(sleep) >= heldUp || !isForBeat && s.Schedule.Syscalls.Recorded())
+}
+
+// restCounts reports whether a sleep that no thread ended is a loss, where nothing says that the victim was held up.
+func (s *search) restCounts(c *candidate, sleep account.Stretch, depth int) bool {
+	switch {
+	case c.from.Nature != tables.Work || c.role != kernel.Program:
 		return false
+	case c.from.Expected != "" && sleep.Wait != account.NoWait:
+		if sleep.Start < c.in.Start || !c.beat.ByInterrupt && !s.Schedule.Syscalls.Recorded() {
+			return s.isStalledStage(s.Whole(sleep))
+		}
+		// The thread that was waited for may sleep with what the victim needs. Further along a chain, somebody is always asleep.
+		return depth == 1 && !kernel.IsInterruptThread(s.lastName(sleep.Thread))
+	case c.deadline > 0 || c.from.asks(c.in):
+		return true
 	}
-	if call.name != "" && w.usualCall != "" && call.name != w.usualCall {
-		return w.isRealTime() || w.onCPU < w.runs.median/2
-	}
-	return call.name == "" && w.onCPU < w.runs.median/2
+	// Work that mostly sleeps is a wait for something to happen.
+	return c.habit.spent(rests) < c.habit.typical/2
 }
 
-func (s *search) awaitsCPU(thread model.Thread, ts int64) bool {
-	return s.Schedule.StretchCount(thread) > 0 && s.Schedule.Stretch(thread, s.Schedule.StretchIndex(thread, ts)).State.WaitsForCPU()
+// widenToPoll makes a candidate of the whole poll that a nap is a part of.
+func (s *search) widenToPoll(c *candidate) {
+	calls := s.Schedule.Syscalls
+	if poll, polls := calls.PollAround(calls.SleptIn(s.sleepOf(c.in))); polls {
+		c.from.steps += poll.Tries
+		c.Start, c.Stop, c.StartRow, c.StopRow, c.habit = poll.Start, poll.Stop, query.NoRow, query.NoRow, &habit{}
+	}
+}
+
+// A partnership is a thread, and another that wakes it.
+type partnership struct{ sleeper, waker model.Thread }
+
+// usualAnswer returns how soon a sleep's waker nearly always answers the sleeper, or 0 if the two do not take turns.
+// Where no system calls were recorded, that is all that shows of requests.
+func (s *search) usualAnswer(from *source, sleep kernel.Stretch) int64 {
+	pair := partnership{sleep.Thread, s.WakingThread(sleep)}
+	if usual, known := from.partners[pair]; known || pair.waker == model.NoThread {
+		return usual
+	}
+	var answers []int64
+	sample := spread(from.tallies[pair.sleeper].sample, sampleSize/4)
+	for _, l := range sample {
+		other := s.sleepOf(from.instance(l))
+		if s.WakingThread(other) == pair.waker && s.Schedule.WokeLately(other, pair.waker) {
+			answers = append(answers, other.Duration())
+		}
+	}
+	from.steps += len(sample)
+	from.partners[pair] = 0
+	if len(answers) >= max(looks, len(sample)/(2*mainShare)) {
+		slices.Sort(answers)
+		from.partners[pair] = max(answers[len(answers)*highPercentile/100], 1)
+	}
+	return from.partners[pair]
 }

@@ -1,84 +1,52 @@
 package findings
 
-// Some losses have no cause inside the kernel: the CPU was idle and did not answer,
-// or stood still in a tick. They are the machine's, and all make one incident.
+// Firmware or a hypervisor can stop a CPU, and the kernel does not see it. The time then seems to be of whatever had that CPU.
 
 import (
-	"fmt"
-
-	"tracetui/teval/scan"
+	"slices"
+	"tracetui/teval/account"
+	"tracetui/teval/kernel"
 )
 
-// leastStandstill is the least such loss that is reported. Every virtual machine has shorter ones.
-const leastStandstill = 500 * microsecond
-
-const standstillAdvice = "Firmware or a hypervisor may have stopped the CPU."
-
-// blameIdle completes a verdict on a CPU that was slow to leave idle.
-func (q *inquiry) blameIdle(v *verdict, cpu int) {
-	// The first two states are polling and a plain halt, which take a few microseconds to leave.
-	const firstDeepState = 2
-	v.cause = cpuName(cpu) + " was slow to leave idle"
-	switch state, known := q.idleState(cpu, q.start); {
-	case !known:
-		v.advice = "A deep idle state, firmware or a hypervisor can cause that; record power:cpu_idle to tell."
-		v.unexplained = true
-	case state >= firstDeepState:
-		v.cause += fmt.Sprintf(" state %d", state)
-	default:
-		v.advice = standstillAdvice
-		v.unexplained = true
-	}
+func (s *search) isDeeplyIdle(cause account.Stretch) bool {
+	state, _ := s.Schedule.IdleState(cause.CPU, cause.Start)
+	return state >= kernel.FirstDeepIdleState
 }
 
-// idleState returns the state that an idle CPU had last entered at a time.
-func (q *inquiry) idleState(cpu int, ts int64) (state int64, known bool) {
-	const farthestRows = 1 << 16
-	changes := scan.Types(q.Trace, "cpu_idle")
-	states := scan.FieldOf(changes, "state")
-	to := q.Trace.Search(ts + 1)
-	from := max(q.Trace.Search(q.holderAt(cpu, ts).Start), to-farthestRows)
-	for e := range q.Trace.EventsOf(changes, from, to) {
-		q.steps++
-		if entered, _ := states.Int(e); e.CPU() == cpu && int32(entered) >= 0 {
-			state, known = entered, true
+// isStandstill reports whether some interrupts are ticks or their like, and were long with nothing to run.
+func (s *search) isStandstill(interrupts *share, name string) bool {
+	areLong := interrupts.time/int64(interrupts.pieces) >= leastLoss || interrupts.longest.Duration() >= interrupts.time/2
+	if !kernel.IsHousekeeping(name) || !areLong {
+		return false
+	}
+	busiest := s.Delays.Timers.Busiest(interrupts.longest.CPU, interrupts.first, interrupts.last)
+	return busiest.IsTick() || busiest.Time < interrupts.time/2 && busiest.Calls < looks
+}
+
+// doubtLateTimers blames the machine if timers were late behind many different threads. So many do not turn interrupts off.
+func doubtLateTimers(verdicts []*verdict) {
+	var late []*verdict
+	culprits := map[string]bool{}
+	for _, v := range verdicts {
+		if v.kind == LateTimer && v.cause.longest.Kind == account.LateInterrupt && !v.isUnexplained {
+			late, culprits[kernel.Family(v.culprit.Name)] = append(late, v), true
 		}
 	}
-	return state, known
+	for _, v := range late {
+		v.isUnexplained = len(culprits) > leastAlike
+	}
 }
 
-// matters reports whether a loss with no cause is worth a finding.
-func (q *inquiry) matters() bool {
-	return q.victim.isProbe || tierOf(q.victim, q.form) == deadlineTier && q.loss >= leastStandstill
-}
-
-// A callbackTime is the time of one timer function's callbacks.
-type callbackTime struct {
-	function string
-	time     int64
-	calls    int
-}
-
-// busiestCallback returns the hrtimer function that took most of a time on a CPU.
-func (q *inquiry) busiestCallback(cpu int, from, to int64) (busiest callbackTime) {
-	entries := scan.Types(q.Trace, "hrtimer_expire_entry")
-	isEntry, both := scan.SetOf(entries), append(scan.Types(q.Trace, "hrtimer_expire_exit"), entries...)
-	times := map[string]callbackTime{}
-	var function string
-	var entered int64
-	for e := range q.Trace.EventsOf(both, q.Trace.Search(from), q.Trace.Search(to+1)) {
-		q.steps++
+// hasStandstill reports whether a CPU seems to have stopped in an account, in a tick or in idle. It may then have done so while the thread ran too.
+func (s *search) hasStandstill(spent spending) bool {
+	return slices.ContainsFunc(spent.activities, func(a *activity) bool {
+		top := a.topCause()
 		switch {
-		case e.CPU() != cpu:
-		case isEntry.Has(e):
-			function, entered = q.Delays.Timers.Function(e), e.Time()
-		case function != "":
-			times[function] = callbackTime{function, times[function].time + e.Time() - entered, times[function].calls + 1}
-			if times[function].time > busiest.time {
-				busiest = times[function]
-			}
-			function = ""
+		case a.time < patience*leastLoss:
+			return false
+		case a.kind == account.IdleCPU:
+			return !s.isDeeplyIdle(top.longest)
 		}
-	}
-	return busiest
+		return a.kind == account.ByInterrupt && s.isStandstill(top, top.longest.Cause)
+	})
 }

@@ -10,11 +10,14 @@ import (
 
 const receiveSoftirq = "NET_RX"
 
+// LeastRetransmission is TCP_RTO_MIN, in nanoseconds. A delayed ACK comes sooner.
+const LeastRetransmission = 200_000_000
+
 // EndedByTCPTimer reports whether a sleep ended with a packet that a timer brought about: a delayed ACK or a retransmission.
 func (s *Schedule) EndedByTCPTimer(sleep Stretch, waker Waker) bool {
 	// A SYN is first sent again after a second, and no answer to it takes so long.
 	const firstRetransmission = 1_000_000_000
-	if sleep.Duration() >= firstRetransmission && s.Syscalls.SleptIn(sleep).Name == "connect" {
+	if sleep.Duration() >= firstRetransmission && s.Syscalls.SleptIn(sleep).IsConnect() {
 		return true
 	}
 	// The timer's packet may bring the answer, or only let it be sent.
@@ -32,11 +35,16 @@ func (s *Schedule) EndedByTCPTimer(sleep Stretch, waker Waker) bool {
 	return false
 }
 
+// IsNetwork reports whether a waker may be the arrival of a packet.
+func (w Waker) IsNetwork() bool {
+	return w.Thread == model.NoThread && (w.Name == "softirq" || w.Name == receiveSoftirq)
+}
+
 // Sender guesses the origin of a wakeup from a softirq whose raising was not recorded.
 // It is the thread that the softirq ran on, if the sleeper lately woke that thread in the same way.
 func (s *Schedule) Sender(sleeper model.Thread, waker Waker) (Origin, bool) {
 	const recentStretches = 24
-	if waker.Thread != model.NoThread || waker.Name != "softirq" && waker.Name != receiveSoftirq {
+	if !waker.IsNetwork() {
 		return Origin{}, false
 	}
 	wakeup := s.trace.Event(waker.Row)

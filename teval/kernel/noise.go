@@ -2,7 +2,9 @@ package kernel
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"tracetui/model"
 	"tracetui/teval/scan"
@@ -26,6 +28,7 @@ type Noise struct {
 	trace                *model.Trace
 	latency, context     scan.Field
 	duration, name, pids scan.Field
+	probes               func() map[int]model.Thread
 }
 
 func newNoise(trace *model.Trace) *Noise {
@@ -39,6 +42,7 @@ func newNoise(trace *model.Trace) *Noise {
 	n.duration = scan.FieldOf(n.Sources, "duration")
 	n.name = scan.FieldOf(n.Sources, "comm", "desc", "vector")
 	n.pids = scan.FieldOf(n.Sources, "pid")
+	n.probes = sync.OnceValue(n.findProbes)
 	return n
 }
 
@@ -85,6 +89,20 @@ func (n *Noise) Thread(source model.Event) model.Thread {
 		return model.NoThread
 	}
 	return n.trace.ThreadAt(int(pid), source)
+}
+
+// Probe returns the thread with which osnoise measures a CPU, or NoThread.
+func (n *Noise) Probe(cpu int) model.Thread { return n.probes()[cpu] }
+
+func (n *Noise) findProbes() map[int]model.Thread {
+	probes := map[int]model.Thread{}
+	for thread := range model.Thread(n.trace.Threads()) {
+		number, isProbe := strings.CutPrefix(n.trace.Name(thread, n.trace.Len()), "osnoise/")
+		if cpu, err := strconv.Atoi(number); isProbe && err == nil {
+			probes[cpu] = thread
+		}
+	}
+	return probes
 }
 
 // SourcesIn lists the sources that ended on a CPU after one time, and by a row.

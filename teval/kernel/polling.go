@@ -17,13 +17,15 @@ type Poll struct {
 	Tries       int
 }
 
-// IsForWork reports whether the thread may only have been looking for something to do.
-func (p Poll) IsForWork() bool {
+// isForWork reports whether the thread may only have been looking for something to do.
+func (p Poll) isForWork() bool {
 	return p.Error == "ENOENT" || PurposeOf(p.Call) == ForData || PurposeOf(p.Call) == ForEvents
 }
 
 // tryAgain lists the errors after which a program waits, and tries again.
 var tryAgain = []string{"EAGAIN", "EACCES", "EBUSY", "EEXIST", "ENOENT", "ECONNREFUSED", "ETIMEDOUT"}
+
+const yieldCall = "sched_yield"
 
 // callsPerTry is the most that a thread makes between two naps of a poll.
 const callsPerTry = 8
@@ -32,6 +34,15 @@ const callsPerTry = 8
 func (s *Syscalls) FailedBefore(nap SleepCall) bool {
 	_, failed := s.failureBefore(nap.thread, nap.index)
 	return nap.Purpose == ForTime && failed
+}
+
+// PollsLock reports whether a nap is a part of a poll for something that another holds, as against one for work.
+func (s *Syscalls) PollsLock(nap SleepCall) bool {
+	if nap.Purpose != ForTime {
+		return false
+	}
+	poll, failed := s.failureBefore(nap.thread, nap.index)
+	return failed && !poll.isForWork()
 }
 
 // failureBefore looks for a failed call between a nap and the one before it.
@@ -95,7 +106,7 @@ func (s *Schedule) Spins(running Stretch) bool {
 	first, _ := s.Syscalls.latest(running.Thread, s.trace.Search(running.Start))
 	last, _ := s.Syscalls.latest(running.Thread, s.trace.Search(running.Stop))
 	yields := func(eighths int) bool {
-		return s.Syscalls.nameAt(running.Thread, first+(last-first)*eighths/8) == "sched_yield"
+		return s.Syscalls.nameAt(running.Thread, first+(last-first)*eighths/8) == yieldCall
 	}
 	return last-first >= leastYields && yields(1) && yields(4) && yields(7)
 }

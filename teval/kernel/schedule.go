@@ -100,11 +100,17 @@ func (s *Schedule) Life(thread model.Thread) (born, died int64) {
 	if h.Len() == 0 {
 		return born, s.end
 	}
-	if ts, row := h.Start(0); row != noRow && s.trace.Event(int(row)).Type().Name() == "sched_wakeup_new" {
-		born = ts
+	if s.isForked(h) {
+		born, _ = h.Start(0)
 	}
 	died, _ = h.Start(h.Len())
 	return born, died
+}
+
+// isForked reports whether a thread's history, which is not empty, begins with its birth.
+func (s *Schedule) isForked(h History) bool {
+	_, row := h.Start(0)
+	return row != noRow && s.trace.Event(int(row)).Type().Name() == "sched_wakeup_new"
 }
 
 // CPUStretchCount is the number of stretches on a CPU. They tile the Recorded time, so there is at least one.

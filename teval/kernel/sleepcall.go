@@ -57,6 +57,18 @@ type SleepCall struct {
 	index  int // among the thread's calls
 }
 
+// IsFutex reports whether the call waits on a word of memory, as the locks between threads do.
+func (c SleepCall) IsFutex() bool { return strings.HasPrefix(c.Name, "futex") }
+
+// IsConnect reports whether the call opens a connection.
+func (c SleepCall) IsConnect() bool { return c.Name == "connect" }
+
+// IsSync reports whether the call waits until data is on its disk.
+func (c SleepCall) IsSync() bool { return strings.Contains(c.Name, "sync") }
+
+// AwaitsExec reports whether the call may wait in state D for its child to exec, as vfork does.
+func (c SleepCall) AwaitsExec() bool { return c.Name == "vfork" || strings.HasPrefix(c.Name, "clone") }
+
 // SleptIn returns the system call of a sleep.
 func (s *Syscalls) SleptIn(sleep Stretch) SleepCall {
 	index, inside := s.latest(sleep.Thread, sleep.StartRow)
@@ -69,12 +81,26 @@ func (s *Syscalls) SleptIn(sleep Stretch) SleepCall {
 	switch {
 	case s.locksMutex(sleep.Thread, index):
 		call.Purpose = ForLock
+	case s.pollsNothing(call.Name, enter):
+		call.Purpose = ForTime
 	case strings.HasPrefix(call.Name, "clock_nanosleep"):
 		const timerAbstime = 1
 		flags, _ := s.Argument(enter, 1)
 		call.Until = flags&timerAbstime != 0
 	}
 	return call
+}
+
+// pollsNothing reports whether a call of poll or select has no descriptors, which is an old way to sleep.
+func (s *Syscalls) pollsNothing(name string, enter model.Event) bool {
+	count, known := int64(0), false
+	switch strings.TrimSuffix(name, "_time64") {
+	case "poll", "ppoll":
+		count, known = s.Argument(enter, 1)
+	case "select", "_newselect", "pselect6":
+		count, known = s.Argument(enter, 0)
+	}
+	return known && int32(count) == 0
 }
 
 // InUserSpace reports whether a thread is known to have made no system call from a time up to a row.

@@ -43,14 +43,22 @@ func RoleOf(name string) Role {
 // IsInterruptThread reports whether a thread runs the handler of a device. Only its interrupt gives it work.
 func IsInterruptThread(name string) bool { return strings.HasPrefix(name, "irq/") }
 
-// IsWorker reports whether a background thread does work that programs gave it.
-func IsWorker(name string) bool {
-	return strings.HasPrefix(name, "kworker/") || strings.HasPrefix(name, "jbd2/")
-}
+// IsPoolWorker reports whether a thread runs the kernel's work items, and has no purpose of its own.
+func IsPoolWorker(name string) bool { return strings.HasPrefix(name, "kworker/") }
 
 // IsTimerInterrupt reports whether an interrupt is the one that runs timers.
 func IsTimerInterrupt(name string) bool {
 	return strings.Contains(strings.ToLower(name), "timer") || name == "twd"
+}
+
+// IsHousekeeping reports whether an interrupt is the scheduler's or a timer's. Those have little to do by themselves.
+func IsHousekeeping(name string) bool {
+	return IsTimerInterrupt(name) || name == "SCHED" || strings.HasPrefix(strings.ToLower(name), "reschedul")
+}
+
+// IsCrossCall reports whether an interrupt is the one with which another CPU has a function run.
+func IsCrossCall(name string) bool {
+	return strings.HasPrefix(name, "call_function") || strings.HasPrefix(name, "Function call")
 }
 
 // IsUnnamedInterrupt reports whether a waker's name says only that there was an interrupt.

@@ -30,6 +30,14 @@ func (s *Schedule) WakerAt(row int) (Waker, bool) {
 	return s.actorAt(e), true
 }
 
+// ActorAt returns the thread that an event happened in, or NoThread for an interrupt.
+func (s *Schedule) ActorAt(row int) model.Thread {
+	if actor := s.actorAt(s.trace.Event(row)).Thread; s.IsTask(actor) {
+		return actor
+	}
+	return model.NoThread
+}
+
 // actorAt says which thread or interrupt an event happened in.
 func (s *Schedule) actorAt(e model.Event) Waker {
 	row := e.Row()

@@ -16,21 +16,29 @@ type Covering struct {
 	cpus    map[int][]cover
 }
 
-// Covering returns that of the selected instances whose value is in a range.
-func (r *Result) Covering(ctx context.Context, least, greatest int64) (*Covering, error) {
+// A Follower tells of the other threads that an instance waited for, and from when to when.
+type Follower func(in Subject, waitedFor func(thread model.Thread, from, to int64))
+
+// Covering returns that of the selected instances whose value is in a range. With a Follower, it has the threads that they waited for too.
+func (r *Result) Covering(ctx context.Context, least, greatest int64, follow Follower) (*Covering, error) {
 	c := &Covering{threads: map[model.Thread][]cover{}, cpus: map[int][]cover{}}
+	add := func(thread model.Thread, from, to int64) {
+		c.threads[thread] = append(c.threads[thread], cover{from, max(to-1, from)})
+	}
 	r.EachListed(ctx, func(_ int, in *Instance) {
 		s := r.Subject(in)
 		if s.Value < least || s.Value > greatest {
 			return
 		}
 		c.Count++
-		own := cover{s.Start, max(s.Stop-1, s.Start)}
 		switch {
 		case s.OfCPU && s.CPU >= 0:
-			c.cpus[s.CPU] = append(c.cpus[s.CPU], own)
+			c.cpus[s.CPU] = append(c.cpus[s.CPU], cover{s.Start, max(s.Stop-1, s.Start)})
 		case !s.OfCPU && s.Thread != model.NoThread:
-			c.threads[s.Thread] = append(c.threads[s.Thread], own)
+			add(s.Thread, s.Start, s.Stop)
+		}
+		if follow != nil {
+			follow(s, add)
 		}
 	})
 	for thread, covers := range c.threads {
@@ -43,17 +51,17 @@ func (r *Result) Covering(ctx context.Context, least, greatest int64) (*Covering
 }
 
 // SlowAndTypical returns the coverings of the instances at or above the 99th percentile, and of the middle half.
-func (r *Result) SlowAndTypical(ctx context.Context) (slow, typical *Covering, err error) {
+func (r *Result) SlowAndTypical(ctx context.Context, follow Follower) (slow, typical *Covering, err error) {
 	if r.Count() == 0 {
 		return &Covering{}, &Covering{}, nil
 	}
 	marks := teval.Percentiles(r.AllValues(), 25, 75, 99)
-	slow, err = r.Covering(ctx, marks[2], Always.To)
+	slow, err = r.Covering(ctx, marks[2], Always.To, follow)
 	if err != nil {
 		return nil, nil, err
 	}
 	// Among a few instances the middle half may reach the slow ones.
-	typical, err = r.Covering(ctx, marks[0], max(min(marks[1], marks[2]-1), marks[0]))
+	typical, err = r.Covering(ctx, marks[0], max(min(marks[1], marks[2]-1), marks[0]), follow)
 	return slow, typical, err
 }
 

@@ -18,7 +18,11 @@ var blockTable = definition{
 	lacks:    "block_rq_issue and _complete", events: []string{"'block:*'"},
 	awaits:    []string{"block_rq_issue", "block_rq_complete"},
 	supported: has("block_rq_issue", "block_rq_complete"),
-	plan:      planBlock,
+	judging: Judging{
+		Nature: Transfer, Of: "disk requests", Says: "had a {op} on disk {dev} that took {}",
+		Alike: []string{"dev", "op"}, Among: AllThreads,
+	},
+	plan: planBlock,
 }
 
 func planBlock(r *builder) (plan, error) {

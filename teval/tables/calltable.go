@@ -36,7 +36,7 @@ func (t callTable) set(ends query.Ends, keys []query.Key) *query.Set {
 		Whole: t.list(&f.Whole), Unpaired: t.list(&f.Unpaired), Pairing: &f.Counts, Ends: ends,
 		Keying: query.Keying{
 			By:      []string{"name"},
-			Keys:    append([]query.Key{query.TextKey("name", t.name), query.TextKey("caller", t.caller)}, keys...),
+			Keys:    append([]query.Key{query.TextKey("name", t.name), query.TextKey("caller", t.caller), t.asyncKey()}, keys...),
 			Details: []string{"exclusive", "on_cpu", "caller"},
 		},
 		Figures: query.Figures{Measures: []query.Measure{
@@ -103,6 +103,13 @@ func (t callTable) caller(in *query.Instance) string {
 		return t.forest.Call(parent).Name
 	}
 	return ""
+}
+
+// asyncKey is 1 for a span that may end in another thread, or overlap its neighbours.
+func (t callTable) asyncKey() query.Key {
+	return query.Key{Name: "async", Unit: sheet.ID, Unlisted: true, Cell: func(in *query.Instance) sheet.Cell {
+		return sheet.CountIf(!t.forest.Call(in.Item).Nests())
+	}}
 }
 
 func (t callTable) parent(index int) int {

@@ -19,6 +19,7 @@ import (
 
 // definitions is in the order that the overview shows.
 var definitions = []*definition{
+	&periodicTable,
 	&wakeupTable,
 	&timerLatencyTable,
 	&preemptTable,
@@ -67,7 +68,9 @@ type definition struct {
 	takesEvent, ofEvents bool
 	// reads, if set, lets a reader leave the other events out.
 	reads *reads
-	plan  func(*builder) (plan, error)
+	// judging, if set, lets its instances yield findings.
+	judging Judging
+	plan    func(*builder) (plan, error)
 }
 
 // reads declares the only events that a table's statistics depend on, as long as a query uses no keys but these.

@@ -15,6 +15,7 @@ var locksTable = definition{
 	lacks:    "contention_begin and _end", events: []string{"lock:contention_begin", "lock:contention_end"},
 	awaits:    []string{"contention_begin", "contention_end"},
 	supported: has("contention_begin", "contention_end"),
+	judging:   Judging{Nature: LockWait, Of: "kernel locks", Says: "waited {} for the kernel lock {lock}", Alike: []string{"lock"}, Among: AllThreads},
 	plan:      planLocks,
 }
 

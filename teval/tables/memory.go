@@ -12,6 +12,7 @@ var memoryTable = definition{
 	lacks:    "vmscan or compaction events", events: []string{"'vmscan:*'", "'compaction:*'"},
 	awaits:    []string{"mm_vmscan_direct_reclaim_begin", "mm_vmscan_direct_reclaim_end"},
 	supported: func(s *Source) bool { return s.Delays.Memory.Begins != nil && s.Delays.Memory.Ends != nil },
+	judging:   Judging{Nature: MemoryStall, Of: "memory stalls", Says: "stalled in {kind} for {}", Alike: []string{"kind"}},
 	plan:      planMemory,
 }
 

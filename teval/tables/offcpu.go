@@ -17,6 +17,7 @@ var offCPUTable = definition{
 	awaits:    []string{"sched_switch"},
 	supported: tellsPreemption,
 	reads:     readsScheduler("state"),
+	judging:   Judging{Nature: Sleep, Of: "sleeps", Says: "was blocked{place} for {}", Alike: []string{"state", "syscall"}},
 	plan:      planOffCPU,
 }
 

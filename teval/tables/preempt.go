@@ -13,6 +13,7 @@ var preemptTable = definition{
 	awaits:    []string{"sched_switch"},
 	supported: tellsPreemption,
 	reads:     readsScheduler(),
+	judging:   Judging{Nature: Delay, Of: "waits for a CPU", Says: "was kept off its CPU for {}", Patient: true},
 	plan:      planPreempt,
 }
 

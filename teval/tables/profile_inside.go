@@ -2,24 +2,14 @@ package tables
 
 import (
 	"context"
-	"math"
 
 	"tracetui/teval/query"
 	"tracetui/teval/scan"
 	"tracetui/teval/sheet"
 )
 
-// ProfileOf is the profile of the samples that fall inside a result's instances: in their thread
-// or, for those of a CPU, on that CPU. Its shares are of those samples. The query's table is ignored.
-func (s *Source) ProfileOf(ctx context.Context, instances *query.Result, q query.Query) (*query.Result, error) {
-	covering, err := instances.Covering(ctx, math.MinInt64, math.MaxInt64)
-	if err != nil {
-		return nil, err
-	}
-	return s.profileInside(ctx, covering, q)
-}
-
-func (s *Source) profileInside(ctx context.Context, instances *query.Covering, q query.Query) (*query.Result, error) {
+// ProfileOf is the profile of the samples that fall inside some instances. Its shares are of those samples. The query's table is ignored.
+func (s *Source) ProfileOf(ctx context.Context, instances *query.Covering, q query.Query) (*query.Result, error) {
 	q.Table, q.Pair = profileTable.name, nil
 	d, err := s.definition(q)
 	if err != nil {
@@ -48,17 +38,17 @@ type TailProfile struct {
 }
 
 // ProfileOfTail is ProfileOf for the slow instances and for the typical ones.
-func (s *Source) ProfileOfTail(ctx context.Context, instances *query.Result, q query.Query) (*TailProfile, error) {
-	slow, typical, err := instances.SlowAndTypical(ctx)
+func (s *Source) ProfileOfTail(ctx context.Context, instances *query.Result, follow query.Follower, q query.Query) (*TailProfile, error) {
+	slow, typical, err := instances.SlowAndTypical(ctx, follow)
 	if err != nil {
 		return nil, err
 	}
 	p := &TailProfile{SlowCount: slow.Count, TypicalCount: typical.Count}
-	p.Slow, err = s.profileInside(ctx, slow, q)
+	p.Slow, err = s.ProfileOf(ctx, slow, q)
 	if err != nil {
 		return nil, err
 	}
-	p.Typical, err = s.profileInside(ctx, typical, q)
+	p.Typical, err = s.ProfileOf(ctx, typical, q)
 	if err != nil {
 		return nil, err
 	}

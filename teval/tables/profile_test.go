@@ -144,10 +144,10 @@ func TestProfileInsideInstances(t *testing.T) {
 	}
 	a := s.finish()
 	requests := Run(t, a, Query{Pair: &query.Pair{Start: "enter", Stop: "leave", Keys: by("common_pid")}})
-	profile, err := a.ProfileOf(ctx, requests, Query{})
+	profile, err := a.ProfileOf(ctx, covering(t, requests), Query{})
 	Must(t, err)
 	Equal(t, "all", sortedLines(t, profile.Stats(), "symbol", "samples", "inclusive"), []string{"parse 200 2000", "collect 2 20", "main 0 2020"})
-	tail, err := a.ProfileOfTail(ctx, requests, Query{})
+	tail, err := a.ProfileOfTail(ctx, requests, nil, Query{})
 	Must(t, err)
 	Equal(t, "instances", []int{tail.SlowCount, tail.TypicalCount}, []int{2, 98})
 	Equal(t, "tail", sortedLines(t, tail.Sheet(), "symbol", "slow_self", "typical_self", "extra_self", "extra_inclusive"),
@@ -193,7 +193,7 @@ func TestRunningIsSplitBySamples(t *testing.T) {
 	Must(t, err)
 	a := tables.New(trace)
 	calls := Run(t, a, Query{Pair: &query.Pair{Start: "h", Stop: "h__return", Keys: by("common_pid")}})
-	profile, err := a.ProfileOf(ctx, calls, Query{})
+	profile, err := a.ProfileOf(ctx, covering(t, calls), Query{})
 	Must(t, err)
 	Equal(t, "samples", len(profile.AllValues()), 618)
 	Equal(t, "hottest", sortedLines(t, profile.Stats(), "symbol", "samples")[0], "db::parse(double) 147")
@@ -217,4 +217,11 @@ func TestRunningIsSplitBySamples(t *testing.T) {
 	if share := inFunction / running; math.Abs(share-147.0/618) > 0.03 {
 		t.Errorf("the function has %.3f of the running time", share)
 	}
+}
+
+func covering(t *testing.T, instances *query.Result) *query.Covering {
+	t.Helper()
+	all, err := instances.Covering(ctx, query.Always.From, query.Always.To, nil)
+	Must(t, err)
+	return all
 }

@@ -15,7 +15,11 @@ var requestsTable = definition{
 	instance: "a client's first write to its last read, or a server's read to its last write",
 	lacks:    syscallsTable.lacks, events: syscallsTable.events, awaits: syscallsTable.awaits,
 	supported: syscallsTable.supported,
-	plan:      planRequests,
+	judging: Judging{
+		Nature: Work, Of: "requests", Says: "took {} to answer a request", Alike: []string{"side"}, Among: SamePool,
+		Asks: `side == "client"`, AsksSays: "waited {} for an answer",
+	},
+	plan: planRequests,
 }
 
 var eventLoopTable = definition{
@@ -23,6 +27,7 @@ var eventLoopTable = definition{
 	instance: "the return of a thread's epoll_wait, poll or select, to its next such call",
 	lacks:    syscallsTable.lacks, events: syscallsTable.events, awaits: syscallsTable.awaits,
 	supported: syscallsTable.supported,
+	judging:   Judging{Nature: Work, Of: "turns of event loops", Says: "was away from its event loop for {}"},
 	plan:      planEventLoop,
 }
 

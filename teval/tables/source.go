@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"tracetui/internal/parallel"
 	"tracetui/internal/suggest"
@@ -27,6 +28,7 @@ type Source struct {
 	Running *scan.Index[RunningSamples]
 
 	built cache
+	beats atomic.Pointer[Beats]
 }
 
 // New returns the Source of a trace. It does little until it is asked something.

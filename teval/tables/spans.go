@@ -10,7 +10,11 @@ var spansTable = definition{
 	lacks:     "trace_marker spans",
 	record:    []string{`trace-cmd record -e sched COMMAND    # which writes "B|PID|name" and "E" to trace_marker`},
 	supported: func(s *Source) bool { return s.Calls.HasSpans() },
-	plan:      planSpans,
+	judging: Judging{
+		Nature: Work, Of: "spans", Says: `spent {} in "{name}"`,
+		Alike: []string{"name"}, Among: SameProcess, Apart: "async == 1", Marked: true,
+	},
+	plan: planSpans,
 }
 
 func planSpans(r *builder) (plan, error) {

@@ -21,6 +21,7 @@ var syscallsTable = definition{
 	lacks:    "sys_enter and sys_exit", events: []string{"'raw_syscalls:*'", "sched:sched_switch", "sched:sched_waking"},
 	awaits:    []string{"sys_enter", "sys_exit"},
 	supported: func(s *Source) bool { return s.Schedule.Syscalls.Recorded() },
+	judging:   Judging{Nature: Call, Of: "system calls", Says: "spent {} in {syscall}", Alike: []string{"syscall"}, Among: SamePool, Patient: true},
 	plan:      planSyscalls,
 }
 

@@ -17,7 +17,8 @@ var timerLatencyTable = definition{
 	supported: func(s *Source) bool {
 		return s.Delays.Timers.TellsLateness() && hasSwitches(s) && s.Schedule.Wakes != nil
 	},
-	plan: planTimerLatency,
+	judging: Judging{Nature: Delay, Of: "timers", Says: "woke {} late"},
+	plan:    planTimerLatency,
 }
 
 // A timerLatencies is the table. An instance's Item is the index of its expiry.

@@ -16,6 +16,7 @@ var timerlatTable = definition{
 	lacks:     "the timerlat tracer's samples",
 	record:    []string{"trace-cmd record -p timerlat -e osnoise COMMAND"},
 	supported: func(s *Source) bool { return s.Delays.Noise.Samples != nil && !s.Clock.Ticks },
+	judging:   Judging{Nature: Delay, Of: "timerlat's samples", Says: "woke {} late", Only: `context == "thread"`, Probes: true},
 	plan:      planTimerlat,
 }
 
@@ -26,6 +27,7 @@ var osnoiseTable = definition{
 	awaits:    []string{"thread_noise"},
 	record:    []string{"trace-cmd record -p osnoise -e osnoise COMMAND"},
 	supported: func(s *Source) bool { return s.Delays.Noise.Sources != nil && !s.Clock.Ticks },
+	judging:   Judging{Nature: Delay, Of: "noise", Says: "was kept off its CPU for {}", Among: AllThreads, Probes: true, Patient: true},
 	plan:      planOSNoise,
 }
 

@@ -12,6 +12,7 @@ var wakeupTable = definition{
 	awaits:    []string{"sched_switch", "sched_waking"},
 	supported: func(s *Source) bool { return hasSwitches(s) && s.Schedule.Wakes != nil },
 	reads:     readsScheduler(),
+	judging:   Judging{Nature: Delay, Of: "waits for a CPU", Says: "waited {} to run"},
 	plan:      planWakeup,
 }
 

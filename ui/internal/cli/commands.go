@@ -32,7 +32,7 @@ is not a terminal it prints the overview instead. With no FILE it looks for
 ./trace.dat and then ./perf.data. "-" is standard input.
 
 Exit status: 0 done, 1 unreadable input, no answer, too little memory or a failed
-write, 2 wrong usage, 3 a --fail-above limit was passed, 128 + N signal N.`,
+write, 2 wrong usage, 3 --fail or --fail-above applied, 128 + N signal N.`,
 		Example: `  tracetui trace.dat
   tracetui new.dat --baseline old.dat
   ssh board cat /sys/kernel/tracing/trace | tracetui -`,

@@ -179,7 +179,7 @@ func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.F
 		{v.Resolution < 0 || v.Resolution > view.MaxResolution, fmt.Sprintf("--resolution goes up to %d", view.MaxResolution)},
 		{v.Show == view.Histogram && !v.Linear && v.Resolution&(v.Resolution-1) != 0, "log buckets need a --resolution of 1, 2, 4, 8..."},
 		{v.Tail && (v.Show != view.Explain && v.Show != view.Profile || v.Rank != 0), "--tail goes with --show explain or profile, and not with --rank"},
-		{v.Rank != 0 && v.Show != view.Explain && v.Show != view.Path && !in.open, "--rank goes with --show explain or path"},
+		{v.Rank != 0 && v.Show != view.Explain && v.Show != view.Path && v.Show != view.Profile && !in.open, "--rank goes with --show explain, path or profile"},
 		{in.FailAbove != nil && (in.Source.Baseline == "" || !isTable || !compares || in.open), "--fail-above needs --baseline and a table's statistics"},
 		{in.Source.Baseline != "" && !v.Show.Compares() && !in.open, "--baseline compares only stats, histogram and flame"},
 		{in.Source.Baseline == "-" && in.Source.Path == "-", "standard input can be only one of the two traces"},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tracetui/internal/units"
 	"tracetui/readers"
 	"tracetui/teval/tables"
 	"tracetui/ui/internal/export"
@@ -60,6 +61,9 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 		for _, row := range rows {
 			breaches = append(breaches, text.Safe(row))
 		}
+	}
+	if in.Fail && len(report.Findings) > 0 {
+		breaches = []string{"--fail: " + units.Plural(len(report.Findings), "finding")}
 	}
 	err = in.write(ctx, options.Format, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
 	// A gate must fail even if nobody reads the table to its end.

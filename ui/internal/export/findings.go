@@ -19,13 +19,6 @@ const mostFindings = 20
 
 func findingBlocks(ctx context.Context, r *view.Report) (blocks []page.Block, err error) {
 	s := r.Session
-	switch {
-	case len(r.Findings) > 0:
-	case r.View.Subject == view.Findings:
-		return []page.Block{{Closing: r.Heading}}, nil
-	default:
-		return []page.Block{{Closing: []string{s.NoFindings(r.View.Query.Window)}}}, nil
-	}
 	shown := r.Findings[:min(len(r.Findings), max(r.View.Limit, mostFindings))]
 	for i, f := range shown {
 		block, err := findingBlock(ctx, s, f)
@@ -37,6 +30,9 @@ func findingBlocks(ctx context.Context, r *view.Report) (blocks []page.Block, er
 	}
 	if len(shown) < len(r.Findings) {
 		blocks = append(blocks, page.Block{Closing: []string{"The findings command lists " + units.Count(len(r.Findings)-len(shown)) + " more."}})
+	}
+	if r.Remarks != nil {
+		blocks = append(blocks, page.Block{Closing: r.Remarks})
 	}
 	return blocks, nil
 }

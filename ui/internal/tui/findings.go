@@ -51,12 +51,13 @@ func (s *findingsScreen) draw(r canvas.Region) {
 	}
 	r = s.drawCaption(r, "", view.FindingsOrder)
 	s.lines = s.lines[:0]
-	if len(s.report.Findings) == 0 {
-		s.addText(s.report.Heading[0], r.W, canvas.Plain)
-	}
 	for i, f := range s.report.Findings {
 		s.addBlank()
 		s.addFinding(i, f, r.W)
+	}
+	for _, remark := range s.report.Remarks {
+		s.addBlank()
+		s.addText(remark, r.W, canvas.Plain)
 	}
 	s.drawLines(r)
 }

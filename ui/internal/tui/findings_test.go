@@ -7,14 +7,14 @@ import (
 )
 
 func TestTheOverviewOpensOnTheFirstFinding(t *testing.T) {
-	d := start(t, shipped("faults/inversion.dat"), view.View{}, 80, 24).sees("▸ inversion pump (RT 50) was blocked", "wakeup woken until")
+	d := start(t, shipped("faults/inversion.dat"), view.View{}, 80, 24).sees("▸ inversion pump (RT 50) needed 7.27 ms", "wakeup woken until")
 	d.keys("enter").sees("▸ pump", "holder", "codec", "CPU 0")
 	d.keys("esc", "p").sees("pump > holder")
-	d.keys("esc", "tab").sees("▸ wakeup")
+	d.keys("esc", "tab").sees("▸ periodic")
 }
 
-func TestTheOverviewSaysThatNothingWentWrong(t *testing.T) {
-	start(t, shipped("faults/quiet.dat"), view.View{}, 80, 24).sees("No findings: nothing went wrong", "▸ wakeup")
+func TestTheOverviewSaysWhatWasChecked(t *testing.T) {
+	start(t, shipped("faults/quiet.dat"), view.View{}, 80, 24).sees("No findings among cycles", "Not checked: timers", "The largest losses", "▸ periodic")
 }
 
 func TestTheFindingsScreenFilters(t *testing.T) {

@@ -23,6 +23,7 @@ type overviewScreen struct {
 	tables, lacking []query.Table
 	summaries, base []*query.Summary
 	findings        []findings.Finding
+	coverage        findings.Coverage
 	deltas          []hints.Delta
 	// unlisted counts the findings after those. They share one item.
 	unlisted int
@@ -80,16 +81,17 @@ func (s *overviewScreen) survey(window *query.Window) {
 				s.update()
 			})
 		})
-		var findings []findings.Finding
+		var found *findings.Report
 		if err == nil {
-			findings, err = session.FindingsIn(j.ctx, window)
+			found, err = session.FindingsIn(j.ctx, window)
 		}
 		return func() {
 			if err != nil {
 				s.app.warn(err.Error())
+				found = &findings.Report{}
 			}
-			s.findings = findings[:min(len(findings), view.OverviewFindings)]
-			s.unlisted, s.surveyed = len(findings)-len(s.findings), err == nil
+			s.findings, s.coverage = found.Findings[:min(len(found.Findings), view.OverviewFindings)], found.Coverage
+			s.unlisted, s.surveyed = len(found.Findings)-len(s.findings), err == nil
 			// A cursor that the user has moved stays on its table when findings arrive above it.
 			if s.cursor.At > 0 {
 				s.cursor.At += s.firstTable()
@@ -262,7 +264,9 @@ func (s *overviewScreen) arrange(body canvas.Region) {
 		heading("Findings", "looking…")
 	case len(s.findings) == 0:
 		heading("Findings", "")
-		s.addText(session.NoFindings(s.app.window), body.W, canvas.Good)
+		for _, paragraph := range session.NoFindings(s.coverage) {
+			s.addText(paragraph, body.W, canvas.Plain)
+		}
 	case session.Baseline != nil:
 		heading("Findings", "what is new or worse")
 	default:

@@ -24,7 +24,7 @@ import (
 // The figures in these tests are those of the reference tables beside the recordings.
 
 func shop(t *testing.T) *driver {
-	return start(t, shipped("shop.dat"), view.View{}, 80, 24).keys("tab")
+	return start(t, shipped("shop.dat"), view.View{}, 80, 24).keys("tab").row("wakeup")
 }
 
 func audio(t *testing.T) *driver { return shop(t).keys("enter").row("audio") }
@@ -189,7 +189,7 @@ func TestComparison(t *testing.T) {
 	source := shipped("shop.dat")
 	source.Baseline = source.Path
 	d := start(t, source, view.View{}, 160, 40).sees("against testdata/shop.dat", "base_max")
-	d.keys("enter").row("audio").sees("audio 291 291", "0.0%").keys("H").sees("░ the baseline")
+	d.row("wakeup").keys("enter").row("audio").sees("audio 291 291", "0.0%").keys("H").sees("░ the baseline")
 }
 
 func TestExport(t *testing.T) {

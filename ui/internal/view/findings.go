@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tracetui/model"
 	"tracetui/teval/findings"
 	"tracetui/teval/query"
 	"tracetui/teval/sheet"
@@ -21,11 +22,15 @@ const OverviewFindings = 5
 const FindingsOrder = "the most harmful first"
 
 // FindingsIn returns the findings in a window, which may be nil. With a baseline that can be compared, they are what is new or worse.
-func (s *Session) FindingsIn(ctx context.Context, window *query.Window) ([]findings.Finding, error) {
+func (s *Session) FindingsIn(ctx context.Context, window *query.Window) (*findings.Report, error) {
 	if s.checkBaseline() != nil {
 		return s.WithoutBaseline().FindingsIn(ctx, window)
 	}
-	return findings.Find(ctx, s.Walker, findings.Options{Window: query.Query{Window: window}.Span(), Baseline: s.Baseline})
+	return findings.Find(ctx, s.Walker, s.findingsOptions(window))
+}
+
+func (s *Session) findingsOptions(window *query.Window) findings.Options {
+	return findings.Options{Window: query.Query{Window: window}.Span(), Baseline: s.Baseline}
 }
 
 // Evidence is the timeline that shows a finding: its worst occurrence with a margin, and the threads and CPUs involved.
@@ -47,21 +52,6 @@ func (s *Session) Evidence(f findings.Finding) View {
 	return v
 }
 
-// NoFindings says that nothing was found, and how much that means.
-func (s *Session) NoFindings(window *query.Window) string {
-	switch {
-	case s.Info.Ticks:
-		return "No findings: the trace's clock counts ticks, so it cannot say what took long."
-	case s.Baseline != nil && s.checkBaseline() == nil:
-		return "No findings: nothing is new or worse than in the baseline."
-	case !s.HasSchedule():
-		return "No findings, but the trace has no scheduler events, which most findings need."
-	case window != nil:
-		return "No findings: nothing went wrong in this window, as far as its events show."
-	}
-	return "No findings: nothing went wrong, as far as this trace's events show."
-}
-
 // findingsWidth is where the sentences of printed findings wrap.
 const findingsWidth = 100
 
@@ -74,11 +64,16 @@ func (s *Session) findingLines(rank int, f findings.Finding) []string {
 	return lines
 }
 
-// firstFindings writes the overview's findings.
-func (s *Session) firstFindings(all []findings.Finding, window *query.Window) []string {
-	if len(all) == 0 {
-		return []string{s.NoFindings(window)}
+// wrapped breaks paragraphs into lines.
+func wrapped(paragraphs []string) (lines []string) {
+	for _, paragraph := range paragraphs {
+		lines = append(lines, text.Wrap(text.Safe(paragraph), findingsWidth)...)
 	}
+	return lines
+}
+
+// firstFindings writes the overview's findings.
+func (s *Session) firstFindings(all []findings.Finding) []string {
 	lines := []string{"Findings, " + FindingsOrder}
 	for i, f := range all[:min(len(all), OverviewFindings)] {
 		lines = append(lines, s.findingLines(i+1, f)...)
@@ -99,14 +94,28 @@ func (s *Session) evidenceCommand(f findings.Finding) string {
 	return strings.Join(s.Command(s.Evidence(f)), " ")
 }
 
+// findingsFor also returns the threads that a view's tasks name.
+func (s *Session) findingsFor(ctx context.Context, v View) (found *findings.Report, threads []model.Thread, err error) {
+	options := s.findingsOptions(v.Query.Window)
+	if options.Deadlines, err = s.parseDeadlines(v.Deadlines); err != nil {
+		return nil, nil, err
+	}
+	if options.Threads, err = s.threadsOfTasks(ctx, v.Tasks); err != nil {
+		return nil, nil, err
+	}
+	found, err = findings.Find(ctx, s.Walker, options)
+	return found, options.Threads, err
+}
+
 func (s *Session) findings(ctx context.Context, r *Report) error {
 	if err := s.checkBaseline(); err != nil {
 		return err
 	}
-	all, err := s.FindingsIn(ctx, r.View.Query.Window)
+	found, threads, err := s.findingsFor(ctx, r.View)
 	if err != nil {
 		return err
 	}
+	all := found.Findings
 	rows := s.findingsSheet(all)
 	test, err := s.RowTest(rows, r.View.Query.Filter)
 	if err != nil {
@@ -121,16 +130,21 @@ func (s *Session) findings(ctx context.Context, r *Report) error {
 		}
 	}
 	r.Sheet = sheet.Sheet{Columns: rows.Columns, Rows: len(kept), Cell: func(id, column int) sheet.Cell { return rows.Cell(kept[id], column) }}
-	switch {
-	case len(kept) > 0:
-		r.Heading = r.Heading[:len(r.Heading)-1]
-	case len(all) > 0:
-		r.Heading = []string{"No finding passes the filter."}
-	default:
-		r.Heading = []string{s.NoFindings(r.View.Query.Window)}
-	}
 	r.Notes = s.Schedule.Warnings()
-	return nil
+	if len(all) == 0 {
+		r.Remarks = s.NoFindings(found.Coverage)
+	} else {
+		r.Notes = append(r.Notes, CutNote(found.Coverage)...)
+	}
+	if len(all) > 0 && len(kept) == 0 {
+		r.Remarks = []string{"No finding passes the filter."}
+	}
+	spent, err := s.whereTimeWent(ctx, threads, r.View.Query.Window)
+	r.Remarks = append(r.Remarks, spent...)
+	if r.Heading = append(r.Heading, wrapped(r.Remarks)...); r.Remarks == nil {
+		r.Heading = r.Heading[:len(r.Heading)-1]
+	}
+	return err
 }
 
 func (s *Session) findingsSheet(all []findings.Finding) sheet.Sheet {

@@ -50,8 +50,9 @@ func Kinds() []Kind {
 		Arguments: "FILE", Short: "Name what went wrong, the most harmful first",
 		Example: `  tracetui findings trace.dat
   tracetui findings trace.dat --filter 'victim == "audio"' --format json
+  tracetui findings trace.dat --task audio --deadline audio=2ms --fail
   tracetui findings new.dat --baseline old.dat`,
-		Takes: []string{"filter", "limit", "baseline"},
+		Takes: []string{"filter", "limit", "task", "deadline", "baseline", "fail"},
 	}, {
 		Name: "info", Subject: Info, render: (*Session).health,
 		Arguments: "FILE", Short: "Say what a file holds, and its health",

@@ -45,13 +45,22 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 		summaries = append(summaries, &summary)
 	}
 	r.Notes = s.Schedule.Warnings()
-	r.Findings, err = s.FindingsIn(ctx, r.View.Query.Window)
+	found, err := s.FindingsIn(ctx, r.View.Query.Window)
+	if err != nil {
+		return err
+	}
 	verdict, _ := s.Verdict()
 	r.Heading = []string{s.Source.Name() + "  " + s.Headline() + " · " + verdict, ""}
-	r.Heading = append(r.Heading, s.firstFindings(r.Findings, r.View.Query.Window)...)
+	if r.Findings = found.Findings; len(r.Findings) > 0 {
+		r.Heading = append(r.Heading, s.firstFindings(r.Findings)...)
+		r.Notes = append(r.Notes, CutNote(found.Coverage)...)
+	} else {
+		r.Remarks = s.NoFindings(found.Coverage)
+		r.Heading = append(r.Heading, wrapped(r.Remarks)...)
+	}
 	r.Sheet = SummarySheet(tables, summaries)
 	r.Closing = s.readyDeltas(ctx)
-	if s.Baseline != nil && err == nil {
+	if s.Baseline != nil {
 		err = s.addBaseline(ctx, r, tables)
 	}
 	return err

@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"tracetui/internal/units"
 	"tracetui/teval/query"
@@ -21,21 +22,37 @@ func instancesToProfile(q query.Query) query.Query {
 func (s *Session) profile(ctx context.Context, r *Report) error {
 	instances, asked := r.Result, r.View.Query
 	q := query.Query{By: asked.By, Event: asked.Event, Inline: asked.Inline, TraceName: s.Source.Path}
-	if r.View.Tail {
-		return s.profileTail(ctx, r, q)
+	follow, err := s.Follower(ctx)
+	if err != nil {
+		return err
 	}
-	profile, err := s.ProfileOf(ctx, instances, q)
+	if r.View.Tail {
+		return s.profileTail(ctx, r, follow, q)
+	}
+	least, greatest := int64(math.MinInt64), int64(math.MaxInt64)
+	if r.View.Rank > 0 {
+		picked, found := instances.Rank(r.View.Rank)
+		if !found {
+			return fmt.Errorf("%w: there is no instance of rank %d", ErrNothing, r.View.Rank)
+		}
+		least, greatest = picked.Value, picked.Value
+	}
+	covering, err := instances.Covering(ctx, least, greatest, follow)
+	if err != nil {
+		return err
+	}
+	profile, err := s.ProfileOf(ctx, covering, q)
 	if err != nil {
 		return err
 	}
 	r.Heading = append(r.Heading, fmt.Sprintf("the profile of the %s inside %s",
-		units.Plural(len(profile.AllValues()), "sample"), units.Plural(len(instances.AllValues()), "instance")))
+		units.Plural(len(profile.AllValues()), "sample"), units.Plural(covering.Count, "instance")))
 	r.showProfile(profile, profile.Stats())
 	return nil
 }
 
-func (s *Session) profileTail(ctx context.Context, r *Report, q query.Query) error {
-	tail, err := s.ProfileOfTail(ctx, r.Result, q)
+func (s *Session) profileTail(ctx context.Context, r *Report, follow query.Follower, q query.Query) error {
+	tail, err := s.ProfileOfTail(ctx, r.Result, follow, q)
 	if err != nil {
 		return err
 	}

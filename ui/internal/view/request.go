@@ -17,6 +17,7 @@ type Request struct {
 	Pair         query.Pair
 	From, To, At string
 	FailAbove    []string
+	Fail         bool
 }
 
 // Window reads --from and --to. It is nil if neither is given.
@@ -59,7 +60,7 @@ func (s *Session) requestFor(v View) *Request {
 	if v.Show == Stats {
 		r.View.Show = ""
 	}
-	if v.Rank == 1 {
+	if v.Rank == 1 && v.Show != Profile {
 		r.View.Rank = 0
 	}
 	if w := v.Query.Window; w != nil && w.From != math.MinInt64 {

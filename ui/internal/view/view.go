@@ -45,9 +45,11 @@ type View struct {
 	Callers bool
 
 	Fields []string // further columns of events
-	Tasks  []string // pids or names, for a timeline
+	Tasks  []string // pids or names, for a timeline or for findings
 	CPUs   []int
 	Lanes  []string // graphs, as Session.Graph takes them
+	// Deadlines, such as "audio=2ms", are for findings.
+	Deadlines []string
 	// At is where the explorer puts its cursor.
 	At *int64
 }
@@ -170,6 +172,9 @@ type Report struct {
 	Bar func(id int) float64
 	// Reword, if set, gives a cell as people read it. Scripts get the sheet's own.
 	Reword func(id, column int, cell sheet.Cell) sheet.Cell
+
+	// Remarks are paragraphs that follow the Findings, or stand in for them. The Heading has them too.
+	Remarks []string
 
 	Findings    []findings.Finding
 	Result      *query.Result

@@ -1,0 +1,42 @@
+package view
+
+// A search that finds nothing does not show that nothing went wrong. These say how much it does show.
+
+import (
+	"strings"
+
+	"tracetui/internal/units"
+	"tracetui/teval/findings"
+)
+
+// NoFindings says what was checked and what could not be, and gives the largest losses. Each paragraph is a string.
+func (s *Session) NoFindings(c findings.Coverage) []string {
+	switch {
+	case s.Info.Ticks:
+		return []string{"No findings: the trace's clock counts ticks, so it cannot say what took long."}
+	case c.Checked == nil:
+		return []string{"No findings, as the trace has nothing to check. Record with " + eventFlags(c.Missing) + "."}
+	}
+	checked := "No findings among " + units.List(c.Checked) + "."
+	if s.Baseline != nil && s.checkBaseline() == nil {
+		checked = "Nothing is new or worse than in the baseline, among " + units.List(c.Checked) + "."
+	}
+	paragraphs := []string{checked}
+	if c.Unchecked != nil {
+		paragraphs = append(paragraphs, "Not checked: "+units.List(c.Unchecked)+". For those, add "+eventFlags(c.Missing)+".")
+	}
+	if c.Largest != nil {
+		paragraphs = append(paragraphs, "The largest losses: "+strings.Join(c.Largest, "; ")+".")
+	}
+	return append(paragraphs, CutNote(c)...)
+}
+
+func eventFlags(events []string) string { return "-e " + strings.Join(events, " -e ") }
+
+// CutNote says so if a limit on work cut a search short.
+func CutNote(c findings.Coverage) []string {
+	if c.Unexamined == 0 {
+		return nil
+	}
+	return []string{"A limit on work left " + units.Plural(c.Unexamined, "lesser candidate") + " unexamined. --task, or --from and --to, make room for them."}
+}
