@@ -19,6 +19,7 @@ const (
 	NoEvidence      Evidence = iota
 	WasBoosted               // the sleeper lent it its priority
 	Exited                   // it usually wakes the sleeper, and exited
+	UsuallyWakes             // it does, and had work in hand at the end
 	StoppedTogether          // it alone went to sleep for good at the same time
 	MadeSameCall             // it made the call that the other polled
 )
@@ -35,13 +36,23 @@ func (w *Walker) Awaited(sleep kernel.Stretch) (model.Thread, Evidence) {
 	if owner := w.Schedule.LentTo(sleep); owner != model.NoThread {
 		return owner, WasBoosted
 	}
-	if waker := w.deadWaker(sleep); waker != model.NoThread {
-		return waker, Exited
+	usual := w.usualWakers(sleep)
+	for _, waker := range usual {
+		if death, died := w.Schedule.Death(waker); died && death < sleep.Start+sleep.Duration()/2 {
+			return waker, Exited
+		}
 	}
-	if call := calls.SleptIn(sleep); call.Purpose != kernel.ForLock && (call.Name != "" || sleep.State == kernel.Blocked) {
-		return model.NoThread, NoEvidence
+	if call := calls.SleptIn(sleep); call.Purpose == kernel.ForLock || call.Name == "" && sleep.State == kernel.Sleeping {
+		if other := w.stoppedWith(sleep); other != model.NoThread {
+			return other, StoppedTogether
+		}
 	}
-	return withEvidence(w.stoppedWith(sleep), StoppedTogether)
+	for _, waker := range usual {
+		if w.isHeldUp(waker, sleep.Start+sleep.Duration()/2) && w.isHeldUp(waker, sleep.Stop-sleep.Duration()/8) {
+			return waker, UsuallyWakes
+		}
+	}
+	return model.NoThread, NoEvidence
 }
 
 func withEvidence(thread model.Thread, evidence Evidence) (model.Thread, Evidence) {
@@ -64,24 +75,27 @@ func (w *Walker) WakingThread(sleep kernel.Stretch) model.Thread {
 	return waker.Thread
 }
 
-// deadWaker returns a thread that woke the sleeper again and again of late, and exited during its last sleep.
-func (w *Walker) deadWaker(final kernel.Stretch) model.Thread {
-	const recentStretches, leastWakeups = 32, 2
+// usualWakers lists the threads that woke the sleeper again and again of late, the latest first.
+func (w *Walker) usualWakers(sleep kernel.Stretch) (wakers []model.Thread) {
+	const recentSleeps, leastWakeups = 10, 2
 	wakeups := map[model.Thread]int{}
-	last := w.Schedule.StretchIndex(final.Thread, final.Start)
-	for i := last - 1; i >= max(last-recentStretches, 0); i-- {
-		sleep := w.Schedule.Stretch(final.Thread, i)
-		if !sleep.State.Asleep() {
-			continue
+	for range recentSleeps {
+		var slept bool
+		if sleep, slept = w.Schedule.SleepBefore(sleep); !slept {
+			break
 		}
 		waker := w.WakingThread(sleep)
-		wakeups[waker]++
-		death, died := w.Schedule.Death(waker)
-		if died && wakeups[waker] == leastWakeups && death < final.Start+final.Duration()/2 {
-			return waker
+		if wakeups[waker]++; waker != model.NoThread && wakeups[waker] == leastWakeups {
+			wakers = append(wakers, waker)
 		}
 	}
-	return model.NoThread
+	return wakers
+}
+
+// isHeldUp reports whether a thread could not take on work at a time: it had some in hand, was stopped, or waited for a lock.
+func (w *Walker) isHeldUp(thread model.Thread, ts int64) bool {
+	whole := w.Whole(Stretch{Stretch: kernel.Stretch{Thread: thread, Start: ts}})
+	return w.Schedule.IsAtWork(thread, ts) || w.Schedule.IsStopped(whole) || w.Schedule.Syscalls.SleptIn(whole).Purpose == kernel.ForLock
 }
 
 // stoppedWith returns the one thread of the sleeper's process that went to sleep for good at about the same time.

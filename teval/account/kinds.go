@@ -47,6 +47,7 @@ const (
 	ForThread
 	ForInterrupt
 	OwnTimer
+	Paused      // by the kernel, for using memory or dirtying pages too fast
 	Polling     // a nap between two tries
 	BeforeIssue // the disk did not have its request yet
 	ForDisk

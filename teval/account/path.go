@@ -125,6 +125,7 @@ func (p *Path) awaitedNote() []string {
 	why := [...]string{
 		WasBoosted:      "was lent its priority",
 		Exited:          "usually wakes it, and exited",
+		UsuallyWakes:    "usually wakes it, and was held up",
 		StoppedTogether: "went to sleep for good at the same time",
 		MadeSameCall:    "made the call that it kept trying",
 	}

@@ -44,10 +44,13 @@ func (w *Walker) kindOfSleep(sleep kernel.Stretch, waker kernel.Waker) Kind {
 	case waker.Thread != model.NoThread:
 		return ForThread
 	}
+	byTimer := waker.Timer != "" || kernel.IsTimerInterrupt(waker.Name)
 	switch call := w.Schedule.Syscalls.SleptIn(sleep); {
+	case byTimer && sleep.State == kernel.Blocked && (call.Purpose == kernel.ForRoom && !call.IsConnect() || w.Schedule.Syscalls.IsInFault(sleep)):
+		return Paused
 	case call.Purpose == kernel.ForTime && w.Schedule.Syscalls.FailedBefore(call):
 		return Polling
-	case call.Purpose == kernel.ForTime, waker.Timer != "", kernel.IsTimerInterrupt(waker.Name):
+	case call.Purpose == kernel.ForTime, byTimer:
 		return OwnTimer
 	}
 	return ForInterrupt

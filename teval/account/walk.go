@@ -49,7 +49,7 @@ func (w *Walker) WalkInto(ctx context.Context, a *Account, in query.Subject, mos
 	for len(ahead) > 0 && len(a.Stretches)+len(ahead) < most && ctx.Err() == nil {
 		s := ahead[len(ahead)-1]
 		ahead = ahead[:len(ahead)-1]
-		wait, waits := w.waitIn(s, a.rowOf(s.Wait))
+		wait, waits := w.waitIn(s, a.rowOf(s.Wait), horizon(in))
 		if !waits || in.OfCPU {
 			a.add(s)
 			continue
@@ -93,7 +93,7 @@ func (a *Account) add(s Stretch) {
 
 // waitIn says whom a stretch waited for, from its start on. It takes only events from
 // before the one that led here, so a walk cannot go round in a circle.
-func (w *Walker) waitIn(s Stretch, beforeRow int) (Wait, bool) {
+func (w *Walker) waitIn(s Stretch, beforeRow int, horizon int64) (Wait, bool) {
 	// Before a thread first appears it is asleep or not yet forked, and waits for its first waker either way.
 	if !s.State.Asleep() && s.Cause != notYetSeen || s.Kind == Stopped || s.Kind == BeforeIssue {
 		return Wait{}, false
@@ -101,6 +101,11 @@ func (w *Walker) waitIn(s Stretch, beforeRow int) (Wait, bool) {
 	waker, woken := w.Schedule.WakerAt(s.StopRow)
 	if !woken {
 		return Wait{}, false
+	}
+	if s.Kind == OwnTimer {
+		if last, retries := w.Schedule.EndOfRetries(w.Whole(s)); retries && last.Row < beforeRow && w.Trace.Event(last.Row).Time() <= horizon {
+			return Wait{s, last.Thread, last.Row}, true
+		}
 	}
 	// If the waker only did what another thread asked for meanwhile, the sleeper waited for that thread until it asked.
 	if origin, found := w.Behind(s); found && origin.Row < beforeRow {

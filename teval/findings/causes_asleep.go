@@ -21,11 +21,19 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 	switch cause.Kind {
 	case account.OwnTimer:
 		return "slept on a timer" + share, ""
+	case account.Paused:
+		if v.kind == Memory {
+			return "was paused by the kernel" + share + " as it touched memory", "A cgroup's memory.high, or a shortage of free pages, causes that."
+		}
+		return "was paused by the kernel" + place + share, "It probably dirtied pages faster than the disk could write them."
 	case account.Polling:
 		return s.pollingText(v, sleep)
 	case account.BeforeIssue:
 		return fmt.Sprintf("waited%s%s before disk %s had its request", place, share, cause.Disk), heldBackAdvice
 	case account.ForDisk:
+		if v.kind == Memory {
+			return fmt.Sprintf("waited for pages from disk %s%s", cause.Disk, share), "They were swapped out, or not in the page cache."
+		}
 		return fmt.Sprintf("waited%s for disk %s%s", place, cause.Disk, share), ""
 	case account.ForTCPTimer:
 		if s.Schedule.Syscalls.SleptIn(sleep).IsConnect() || sleep.Duration() >= kernel.LeastRetransmission {
@@ -75,6 +83,8 @@ func (s *search) hangText(v *verdict) (text, advice string) {
 	switch {
 	case v.evidence == account.Exited:
 		return text, other + ", which usually answers it, had exited."
+	case v.evidence == account.UsuallyWakes:
+		return text, other + ", which usually answers it, was busy or stuck."
 	case s.cycleText(v) != "":
 		return text, s.cycleText(v)
 	case v.evidence == account.WasBoosted:
@@ -94,7 +104,7 @@ func (s *search) cycleText(v *verdict) string {
 	text := ""
 	for sleep, steps := v.sleep, 0; steps < looks && s.needOf(sleep) == locked; steps++ {
 		holder, evidence := s.Awaited(sleep)
-		if evidence == account.NoEvidence {
+		if evidence == account.NoEvidence || evidence == account.UsuallyWakes {
 			break
 		}
 		text += " waits for " + s.lastName(holder)

@@ -40,6 +40,7 @@ var kinds = map[account.Kind]Kind{
 	account.InStall:       Memory,
 	account.InFaults:      Memory,
 	account.BeforeIssue:   SlowIO,
+	account.Paused:        SlowIO,
 	account.ForDisk:       SlowIO,
 	account.ForTCPTimer:   Network,
 	account.Stopped:       Stopped,
@@ -91,8 +92,12 @@ func (s *search) nameCause(v *verdict) {
 		v.culprit, v.isUnexplained = Party{Name: cause.Cause}, s.isStandstill(v.cause, cause.Cause)
 	case account.LateInterrupt, account.LateSoftirq:
 		s.nameTimersHolder(v)
-	case account.ForDisk:
-		v.culprit = Party{Name: cause.Disk}
+	case account.ForDisk, account.Paused:
+		if s.Schedule.Syscalls.IsInFault(s.Whole(cause)) {
+			v.kind = Memory
+		} else {
+			v.culprit = Party{Name: cause.Disk}
+		}
 	case account.Polling:
 		s.nameAwaited(v, s.Whole(cause))
 	}

@@ -59,6 +59,9 @@ func (s *search) lossText(v *verdict) string {
 		text = fmt.Sprintf("%s ended a cycle %s after it was due", who, took)
 	}
 	var asides []string
+	if v.isOpen && v.kind != Hung && v.kind != Stopped {
+		asides = append(asides, "it never finished")
+	}
 	// Where the loss is the habit, saying so would only confuse.
 	if usual := v.habit.median; usual > 0 && usual < v.duration()/2 && v.kind != Throttled && !v.Overdue {
 		asides = append(asides, "usually "+s.Clock.Duration(usual))

@@ -62,6 +62,8 @@ func (s *search) regardOf(c *candidate, sleep account.Stretch, awaited model.Thr
 		return s.regardInCycle(c, whole, awaited)
 	case need >= heldUp || outer >= heldUp:
 		return max(need, outer)
+	case sleep.Kind == account.OwnTimer && awaited != model.NoThread && c.from.Nature == tables.Work && s.isRetried(whole):
+		return locked
 	case isOwn && c.from.Nature == tables.Call:
 		return forWork
 	case c.deadline > 0, isOwn && c.from.asks(c.in):
@@ -71,6 +73,11 @@ func (s *search) regardOf(c *candidate, sleep account.Stretch, awaited model.Thr
 		return forWork
 	}
 	return unsure
+}
+
+func (s *search) isRetried(sleep kernel.Stretch) bool {
+	_, retried := s.Schedule.EndOfRetries(sleep)
+	return retried
 }
 
 // regardInCycle takes a sleep that nothing tells from one for the beat. A thread that ticks only while it has work sleeps so too, until

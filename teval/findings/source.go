@@ -137,8 +137,8 @@ func (s *search) gather(from *source) {
 			}
 		}
 	})
-	if from.Nature != tables.Delay && from.Nature != tables.Transfer {
-		// What else never ends has a thread that sleeps for good.
+	if from.Nature == tables.Sleep || from.Nature == tables.Call || from.Marked {
+		// A sleep that never ends is for hangs to judge, and a program may just not have marked an end.
 		return
 	}
 	from.Set.Unpaired.Each(s.ctx, 0, from.Set.Unpaired.Count, func(index int, in *query.Instance) {

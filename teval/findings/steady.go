@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"tracetui/model"
+	"tracetui/teval/account"
+	"tracetui/teval/kernel"
 	"tracetui/teval/tables"
 )
 
@@ -40,18 +42,24 @@ func (s *search) leastSteady(thread model.Thread, t *tally) int64 {
 // steadyLoss looks at a few of a thread's sample, and at all if that is promising.
 func (s *search) steadyLoss(from *source, thread model.Thread, t *tally) []*verdict {
 	least := float64(s.leastSteady(thread, t))
-	if _, lost := s.needlessAmong(from, spread(t.sample, looks), t.count); !slices.ContainsFunc(slices.Collect(maps.Values(lost)), func(lost float64) bool { return lost >= least/2 }) {
+	if _, lost := s.needlessAmong(from, spread(t.sample, looks), t); !slices.ContainsFunc(slices.Collect(maps.Values(lost)), func(lost float64) bool { return lost >= least/2 }) {
 		return nil
 	}
-	verdicts, lost := s.needlessAmong(from, t.sample, t.count)
+	verdicts, lost := s.needlessAmong(from, t.sample, t)
 	return slices.DeleteFunc(verdicts, func(v *verdict) bool { return lost[v.kind] < least })
+}
+
+// isStarved reports whether a verdict is one of so many waits for a CPU that its thread spends most of its time in them.
+func isStarved(from *source, t *tally, v *verdict) bool {
+	return from.Nature == tables.Delay && v.activity.kind == account.BehindThread && v.priority <= kernel.DefaultPriority &&
+		t.total >= max((t.last-t.first)/mainShare*(mainShare-1), leastHang)
 }
 
 // needlessAmong judges a sample of some instances by their causes alone, and estimates what they all lost to each kind.
 // Those that are long enough to be candidates count towards that, but have their verdicts already.
-func (s *search) needlessAmong(from *source, sample []longInstance, count int) (verdicts []*verdict, lost map[Kind]float64) {
+func (s *search) needlessAmong(from *source, sample []longInstance, t *tally) (verdicts []*verdict, lost map[Kind]float64) {
 	lost = map[Kind]float64{}
-	scale := float64(count) / float64(len(sample))
+	scale := float64(t.count) / float64(len(sample))
 	judged := judgedTimes{}
 	for _, l := range sample {
 		in := from.instance(l)
@@ -60,7 +68,7 @@ func (s *search) needlessAmong(from *source, sample []longInstance, count int) (
 		}
 		c := s.candidateOf(from, l)
 		v := s.largestExcess(c)
-		if v == nil || !s.isNeedless(c, v.activity) || s.name(v) == nil {
+		if v == nil || !s.isNeedless(c, v.activity) && !isStarved(from, t, v) || s.name(v) == nil {
 			continue
 		}
 		judged.add(c)
@@ -69,7 +77,7 @@ func (s *search) needlessAmong(from *source, sample []longInstance, count int) (
 			v.standsFor = scale
 		}
 		lost[v.kind] += float64(v.loss) * max(v.standsFor, 1)
-		if in.Stop-in.Start < c.bears {
+		if v.loss < s.leastFault(v) && c.duration() == in.Value || in.Value < c.bears {
 			verdicts = append(verdicts, v)
 		}
 	}

@@ -41,6 +41,8 @@ func (s *search) judge(c *candidate) *verdict {
 		return nil
 	case c.from.Nature == tables.Transfer:
 		return s.judgeTransfer(c)
+	case c.isOpen && c.from.Nature == tables.Work:
+		return s.judgeEndless(c)
 	case c.from.apart(c.in):
 		if !c.isLate() && (!c.isOutlier() || c.duration() < patience*c.bears) {
 			return nil
@@ -102,12 +104,17 @@ func (s *search) excess(c *candidate, a *activity) int64 {
 	case s.isNeedless(c, a), isDelay(a.kind) && !c.isLate():
 		// That the typical instance suffers it too makes it no better.
 		return a.time
-	case c.isStated && c.habit.typical > c.deadline, s.isQueued(c):
+	case c.deadline > 0 && c.habit.typical > c.deadline && (c.isStated || a.kind == account.OwnWork), s.isQueued(c), s.isAlwaysBlocked(c, a):
 		return a.time
 	case c.isLate(), c.deadline == 0 && c.isOutlier():
 		return max(a.time-c.habit.spent(a.activityKey), 0)
 	}
 	return 0
+}
+
+// isAlwaysBlocked reports whether a program's usual wait for a disk is more than it should have to get used to.
+func (s *search) isAlwaysBlocked(c *candidate, a *activity) bool {
+	return a.kind == account.ForDisk && a.time >= patience*noticeable && c.role == kernel.Program && s.Schedule.Syscalls.Recorded()
 }
 
 // isNeedless reports whether an activity is a loss that a healthy system does not have.
@@ -117,8 +124,10 @@ func (s *search) isNeedless(c *candidate, a *activity) bool {
 		// A deadline thread that ends each cycle with a yield looks the same, unless its system calls say otherwise.
 		mayYield := a.longest.Limit == kernel.DeadlineRuntime && c.beat.Period == 0 && s.Schedule.MayHaveYielded(s.Whole(a.longest))
 		return !mayYield
-	case account.InStall, account.BeforeIssue, account.ForTCPTimer, account.Stopped, account.Spinning:
+	case account.InStall, account.BeforeIssue, account.ForTCPTimer, account.Stopped, account.Spinning, account.Paused:
 		return true
+	case account.ForDisk:
+		return s.Schedule.Syscalls.IsInFault(s.Whole(a.longest))
 	case account.BehindThread:
 		// An idle CPU makes a wait needless, unless somebody chose the victim's real-time priority.
 		if !c.isRealTime() && a.time >= realTimeBears && s.idleCPUBeside(a.longest.CPU, a.first, a.last) >= 0 {
@@ -191,7 +200,7 @@ func (s *search) isQueued(c *candidate) bool {
 func (s *search) judgeUnsure(c *candidate) *verdict {
 	sleep := s.sleepOf(c.in)
 	usual := int64(0)
-	if c.duration() >= noticeable && !s.Schedule.Syscalls.Recorded() {
+	if c.duration() >= noticeable {
 		usual = s.usualAnswer(c.from, sleep)
 	}
 	awaitsAnswer := usual > 0 && c.duration() >= farBeyond*usual
@@ -211,6 +220,18 @@ func (s *search) judgeUnsure(c *candidate) *verdict {
 		return nil
 	}
 	return v
+}
+
+// judgeEndless takes work that its thread was still running in when the trace ended, as in an endless loop.
+func (s *search) judgeEndless(c *candidate) *verdict {
+	if !c.habit.isKnown() || c.duration() < farBeyond*c.habit.longest || s.Schedule.OffCPU(c.thread, c.Start, c.Stop)-s.Schedule.WaitForCPU(c.thread, c.Start, c.Stop) > c.duration()/looks {
+		return nil
+	}
+	v := s.largestExcess(c)
+	if v == nil {
+		return nil
+	}
+	return s.name(v)
 }
 
 // judgeTransfer takes a request that a device was slow over.

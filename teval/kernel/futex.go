@@ -79,3 +79,37 @@ func (s *Syscalls) showsGlibc() bool {
 	}
 	return false
 }
+
+// EndOfRetries returns the thread that a sleep was for, if it was a brief wait on a futex which timed
+// out, and was made again until that thread ended it. Python's threads wait for its global lock so.
+func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
+	const (
+		longestTimeout, mostRetries = 20_000_000, 256
+		// A condition variable of glibc has two words next to each other.
+		wordSize = 4
+	)
+	calls := s.Syscalls
+	futexOf := func(sleep Stretch) (futexCall, bool) {
+		if call := calls.SleptIn(sleep); call.IsFutex() {
+			return calls.futexAt(calls.Of(sleep.Thread).At(call.index).Enter)
+		}
+		return futexCall{}, false
+	}
+	first, isFutex := futexOf(sleep)
+	next := s.StretchIndex(sleep.Thread, sleep.Start) + 1
+	for retries := 0; isFutex && retries < mostRetries; retries++ {
+		waker, woken := s.WakerOf(sleep)
+		if woken && !waker.mayBeTimer() {
+			return waker, retries > 0 && s.IsTask(waker.Thread)
+		}
+		timedOut := sleep
+		for sleep.State = Unknown; !sleep.State.Asleep() && next < s.StretchCount(sleep.Thread); next++ {
+			sleep = s.Stretch(sleep.Thread, next)
+		}
+		again, retried := futexOf(sleep)
+		// A thread that works between its waits is keeping time with them.
+		isAtOnce := sleep.State.Asleep() && sleep.Start-timedOut.Stop-s.WaitForCPU(sleep.Thread, timedOut.Stop, sleep.Start) < timedOut.Duration()/10
+		isFutex = retried && isAtOnce && timedOut.Duration() <= longestTimeout && max(again.address-first.address, first.address-again.address) <= wordSize
+	}
+	return Waker{}, false
+}

@@ -38,13 +38,27 @@ func (s *Schedule) IsFinal(sleep Stretch) bool {
 	}
 	if index, inside := s.Syscalls.latest(sleep.Thread, sleep.StartRow); inside {
 		if result, known := s.Syscalls.resultAt(sleep.Thread, index); known {
-			name, _ := linux.Errno(result)
-			return name == "EINTR" || strings.HasPrefix(name, "ERESTART")
+			return isSignalled(result)
 		}
 	}
 	// With no system calls to go by, it was killed if its waker ended too, as a process's threads do together.
 	waker, _ := s.WakerOf(sleep)
 	return s.IsTask(waker.Thread) && s.exitsSoon(waker.Thread, sleep.Stop)
+}
+
+func isSignalled(result int64) bool {
+	name, _ := linux.Errno(result)
+	return name == "EINTR" || strings.HasPrefix(name, "ERESTART")
+}
+
+// wasCutShort reports whether a sleep is in no system call, and follows one that a signal ended.
+func (s *Syscalls) wasCutShort(sleep Stretch) bool {
+	index, inside := s.latest(sleep.Thread, sleep.StartRow)
+	if index < 0 || inside {
+		return false
+	}
+	result, _ := s.resultAt(sleep.Thread, index)
+	return isSignalled(result)
 }
 
 func (s *Schedule) exitsSoon(thread model.Thread, ts int64) bool {

@@ -103,6 +103,12 @@ func (s *Syscalls) pollsNothing(name string, enter model.Event) bool {
 	return known && int32(count) == 0
 }
 
+// IsInFault reports whether a sleep is a program's, in state D and in no system call. Only the use of memory puts a program there.
+func (s *Syscalls) IsInFault(sleep Stretch) bool {
+	index, inside := s.latest(sleep.Thread, sleep.StartRow)
+	return sleep.State == Blocked && index >= 0 && !inside && s.Of(sleep.Thread).At(index).Exit >= 0
+}
+
 // InUserSpace reports whether a thread is known to have made no system call from a time up to a row.
 func (s *Syscalls) InUserSpace(thread model.Thread, since int64, row int) bool {
 	index, inside := s.latest(thread, row)

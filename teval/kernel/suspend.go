@@ -48,6 +48,10 @@ func (s *Schedule) IsFrozen(sleep Stretch) bool {
 	if reason, _ := s.BlockedReasonOf(sleep); slices.Contains(freezers, reason.Function) {
 		return true
 	}
+	if sleep.State == Sleeping && s.Syscalls.wasCutShort(sleep) {
+		// The freezer of cgroup v2 wakes a thread as a signal does, and puts it to sleep on its way out of the kernel.
+		return true
+	}
 	rows := *s.Thaws.Get()
 	latest := sort.SearchInts(rows, sleep.StopRow) - 1
 	if latest < 0 || rows[latest] < sleep.StartRow {

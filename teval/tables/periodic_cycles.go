@@ -64,7 +64,7 @@ func (s *Source) followBeat(ctx context.Context, thread model.Thread) *beating {
 			c.finish()
 		}
 	}
-	if _, died := s.Schedule.Death(thread); c.inCycle && !c.isResting() && !died {
+	if c.inCycle && !c.isResting() {
 		b.unfinishedRow = c.current.startRow
 	}
 	c.finish()
