@@ -35,6 +35,7 @@ var layers = []struct {
 	{"teval", nil},
 	{"model", []string{"internal"}},
 	{"internal", []string{"internal"}},
+	{"scripts", []string{"internal"}},
 	{".", []string{"ui"}},
 }
 

@@ -85,12 +85,12 @@ func (a *Attribute) matchOncePerRecord(match func(string) bool) func(Event) bool
 		text, ok := a.operand.Text(e)
 		return ok && match(text)
 	}
-	// A filter may have thousands of terms, and the verdicts of each take half a megabyte.
+	// A filter may have thousands of terms, and the cache of each takes half a megabyte.
 	const mostRemembering = 16
 	if a.matchers.Add(1) > mostRemembering {
 		return test
 	}
-	known := new(verdicts)
+	known := new(matchCache)
 	return func(e Event) bool { return known.of(e.record(), func() bool { return test(e) }) }
 }
 

@@ -40,7 +40,7 @@ type kind uint8
 
 const (
 	nested  kind = iota
-	apart        // a span that may overlap the others of its thread
+	async        // a span that may overlap the others of its thread
 	instant      // a moment, which is drawn but is no instance
 )
 

@@ -18,7 +18,7 @@ func (c *Calls) FunctionEvents() (entries, returns []*model.Type) {
 
 // A functionReader grows a forest from function_graph records, or from the events that have the roles of calls.
 type functionReader struct {
-	*grower
+	*forestBuilder
 	entries                       scan.TypeSet
 	name, depth, called, returned scan.Field
 	ticks                         bool
@@ -28,16 +28,16 @@ func (c *Calls) startFunctions() (*Forest, scan.Consumer) {
 	entries, returns := c.FunctionEvents()
 	both := slices.Concat(entries, returns)
 	r := &functionReader{
-		grower:   newGrower(c.trace, both),
-		entries:  scan.SetOf(entries),
-		name:     scan.FieldOf(both, "func", "name"),
-		depth:    scan.FieldOf(both, "depth"),
-		called:   scan.FieldOf(returns, "calltime"),
-		returned: scan.FieldOf(returns, "rettime"),
-		ticks:    c.trace.Info().Ticks,
+		forestBuilder: newForestBuilder(c.trace, both),
+		entries:       scan.SetOf(entries),
+		name:          scan.FieldOf(both, "func", "name"),
+		depth:         scan.FieldOf(both, "depth"),
+		called:        scan.FieldOf(returns, "calltime"),
+		returned:      scan.FieldOf(returns, "rettime"),
+		ticks:         c.trace.Info().Ticks,
 	}
 	r.closedAtReturn = true
-	return r.Forest, scan.Consumer{Types: both, Step: r.step, Gap: r.lose, Finish: r.finish}
+	return r.Forest, scan.Consumer{Types: both, Step: r.step, Gap: r.dropAtGap, Finish: r.finish}
 }
 
 func (r *functionReader) step(e model.Event) {

@@ -9,8 +9,8 @@ import (
 	"tracetui/teval/kernel"
 )
 
-// maxApartLanes bounds the lanes for spans that overlap without nesting. The rest are only in the table.
-const maxApartLanes = 8
+// maxAsyncLanes bounds the lanes for spans that overlap without nesting. The rest are only in the table.
+const maxAsyncLanes = 8
 
 // A Lane is calls of one thread that do not overlap, in order.
 type Lane struct {
@@ -61,19 +61,19 @@ func (c *Call) stretch() kernel.Stretch {
 
 // arrange sorts calls into lanes, by thread.
 func (f *Forest) arrange() map[model.Thread][][]int32 {
-	lanes, async, instants := map[model.Thread][][]int32{}, map[model.Thread][][]int32{}, map[model.Thread][]int32{}
+	lanes, overlapping, instants := map[model.Thread][][]int32{}, map[model.Thread][][]int32{}, map[model.Thread][]int32{}
 	for id := range int32(f.Len()) {
 		switch c := f.Call(id); {
 		case c.StartRow == None || c.Stop < c.Start:
-		case c.kind == apart:
-			async[c.owner] = f.fitApart(async[c.owner], id)
+		case c.kind == async:
+			overlapping[c.owner] = f.fitAsync(overlapping[c.owner], id)
 		case c.kind == instant:
 			instants[c.owner] = append(instants[c.owner], id)
 		default:
 			lanes[c.owner] = addToLane(lanes[c.owner], int(c.depth), id)
 		}
 	}
-	for thread, more := range async {
+	for thread, more := range overlapping {
 		lanes[thread] = append(lanes[thread], more...)
 	}
 	for thread, ids := range instants {
@@ -82,13 +82,13 @@ func (f *Forest) arrange() map[model.Thread][][]int32 {
 	return lanes
 }
 
-// fitApart puts a span in the first lane that is free at its start.
-func (f *Forest) fitApart(lanes [][]int32, id int32) [][]int32 {
+// fitAsync puts a span in the first lane that is free at its start.
+func (f *Forest) fitAsync(lanes [][]int32, id int32) [][]int32 {
 	free := slices.IndexFunc(lanes, func(ids []int32) bool { return f.Call(ids[len(ids)-1]).Stop <= f.Call(id).Start })
 	if free < 0 {
 		free = len(lanes)
 	}
-	if free == maxApartLanes {
+	if free == maxAsyncLanes {
 		return lanes
 	}
 	return addToLane(lanes, free, id)

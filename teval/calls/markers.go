@@ -50,25 +50,25 @@ func parseMarker(text string) annotation {
 			first, second = rest[:last], rest[last+1:]
 		}
 		key := asyncKey{pid: pid, name: first, cookie: second}
-		return needing(annotation{role: asyncRole(phase == 'S'), name: first, key: key}, first, second)
+		return requireFields(annotation{role: asyncRole(phase == 'S'), name: first, key: key}, first, second)
 	case 'G':
 		key := asyncKey{pid: pid, track: first, cookie: third}
-		return needing(annotation{role: store.AsyncBegin, name: second, key: key, nests: true}, first, second, third)
+		return requireFields(annotation{role: store.AsyncBegin, name: second, key: key, nests: true}, first, second, third)
 	case 'H':
 		key := asyncKey{pid: pid, track: first, cookie: cmp.Or(third, second)}
 		a := annotation{role: store.AsyncEnd, key: key, nests: true}
 		if third != "" {
 			a.name = second
 		}
-		return needing(a, first, key.cookie)
+		return requireFields(a, first, key.cookie)
 	case 'I':
-		return needing(annotation{role: store.Instant, name: first}, first)
+		return requireFields(annotation{role: store.Instant, name: first}, first)
 	case 'N':
-		return needing(annotation{role: store.Instant, name: second}, first, second)
+		return requireFields(annotation{role: store.Instant, name: second}, first, second)
 	case 'C':
 		value, isNumber := parseValue(second)
 		if isNumber {
-			return needing(annotation{role: store.Counter, name: first, value: value}, first)
+			return requireFields(annotation{role: store.Counter, name: first, value: value}, first)
 		}
 		return annotation{misread: true}
 	}
@@ -82,8 +82,8 @@ func asyncRole(begins bool) store.Role {
 	return store.AsyncEnd
 }
 
-// needing returns an annotation if none of some fields is empty.
-func needing(a annotation, fields ...string) annotation {
+// requireFields returns an annotation if none of some fields is empty.
+func requireFields(a annotation, fields ...string) annotation {
 	for _, field := range fields {
 		if field == "" {
 			return annotation{misread: true}

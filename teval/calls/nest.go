@@ -12,7 +12,7 @@ import (
 // This file places the calls that are known only once they are over.
 
 // addClosed takes a call that one event tells all of. It is nested at the end of the trace.
-func (g *grower) addClosed(e model.Event, name string, start, stop int64) {
+func (g *forestBuilder) addClosed(e model.Event, name string, start, stop int64) {
 	c := g.begunAt(e, name)
 	c.Start, c.Stop, c.StopRow = start, stop, c.StartRow
 	g.complete(g.add(c, None))
@@ -20,7 +20,7 @@ func (g *grower) addClosed(e model.Event, name string, start, stop int64) {
 }
 
 // trackOf returns the track of an async span in which another begins.
-func (g *grower) trackOf(c *Call) int32 {
+func (g *forestBuilder) trackOf(c *Call) int32 {
 	if c.track == 0 {
 		g.tracks++
 		c.track, g.hasClosed = g.tracks, true
@@ -30,7 +30,7 @@ func (g *grower) trackOf(c *Call) int32 {
 
 // nestByTime gives each nested call the parent that its times say, if any call was closed.
 // A format may mix them with entries and returns, in any order.
-func (g *grower) nestByTime() {
+func (g *forestBuilder) nestByTime() {
 	var ids []int32
 	for id := range int32(g.Len()) {
 		if c := g.Call(id); c.kind != instant && c.StartRow != None {
@@ -54,7 +54,7 @@ func (g *grower) nestByTime() {
 }
 
 // nestIn finds a call's parent in a stack of those that began before it, and returns the stack with the call on top.
-func (g *grower) nestIn(stack []int32, id int32) []int32 {
+func (g *forestBuilder) nestIn(stack []int32, id int32) []int32 {
 	c, crosses := g.Call(id), false
 	for len(stack) > 0 && (g.Call(stack[len(stack)-1]).Stop < c.Stop || len(stack) >= MaxDepth) {
 		crosses = crosses || g.Call(stack[len(stack)-1]).Stop > c.Start
@@ -62,14 +62,14 @@ func (g *grower) nestIn(stack []int32, id int32) []int32 {
 	}
 	c.Parent = None
 	// Two async spans may run side by side, and the time that they share must not be taken from their parent twice.
-	if len(stack) > 0 && !(crosses && c.kind == apart) {
+	if len(stack) > 0 && !(crosses && c.kind == async) {
 		c.Parent = stack[len(stack)-1]
 	}
 	return append(stack, id)
 }
 
 // breakTie puts first the outer of two calls that have the same times.
-func (g *grower) breakTie(i, j int32) int {
+func (g *forestBuilder) breakTie(i, j int32) int {
 	if g.closedAtReturn {
 		return cmp.Compare(j, i)
 	}
@@ -78,7 +78,7 @@ func (g *grower) breakTie(i, j int32) int {
 
 // addReturned makes a call of a return whose entry is not in the trace, by the duration that the kernel measured.
 // What has returned at deeper levels since it began is its callees.
-func (g *grower) addReturned(e model.Event, name string, level int, duration int64) {
+func (g *forestBuilder) addReturned(e model.Event, name string, level int, duration int64) {
 	c := g.begunAt(e, name)
 	c.Start, c.StopRow, c.Partial = c.Stop-duration, c.StartRow, true
 	g.unwind(c.owner, g.openAbove(c.owner, level), e.Time())
@@ -102,7 +102,7 @@ func (g *grower) addReturned(e model.Event, name string, level int, duration int
 }
 
 // noteEnd keeps a call that is over for addReturned, in place of those inside it.
-func (g *grower) noteEnd(owner model.Thread, call openCall) {
+func (g *forestBuilder) noteEnd(owner model.Thread, call openCall) {
 	ended := g.ended[owner]
 	for len(ended) > 0 && ended[len(ended)-1].level > call.level {
 		ended = ended[:len(ended)-1]
@@ -114,7 +114,7 @@ func (g *grower) noteEnd(owner model.Thread, call openCall) {
 }
 
 // renumber puts some calls first and the others after them, and sees that each comes after its parent.
-func (g *grower) renumber(first []int32) {
+func (g *forestBuilder) renumber(first []int32) {
 	newIDs := memory.Filled[int32](g.Len(), None)
 	var calls chunked.List[Call]
 	var waiting []int32
@@ -148,7 +148,7 @@ func (g *grower) renumber(first []int32) {
 }
 
 // listByEnd puts Whole in the order that the calls ended, callees before their callers.
-func (g *grower) listByEnd() {
+func (g *forestBuilder) listByEnd() {
 	ids := memory.Make[int32](g.Whole.Len())
 	for i := range ids {
 		ids[i] = *g.Whole.At(i)

@@ -52,7 +52,7 @@ func (c *Calls) Track(e model.Event) string {
 
 // A spanReader grows a forest from a program's annotations.
 type spanReader struct {
-	*grower
+	*forestBuilder
 	*annotations
 	inOrder *teval.Pairer[asyncKey, int32]
 	// nested has the open async spans of each key that nests, the outermost first.
@@ -66,10 +66,10 @@ type spanReader struct {
 func (c *Calls) startSpans() (*Forest, scan.Consumer) {
 	annotations := c.spanAnnotations()
 	r := &spanReader{
-		grower:      newGrower(c.trace, annotations.types),
-		annotations: annotations,
-		inOrder:     teval.NewPairer[asyncKey, int32](teval.FIFO),
-		nested:      map[asyncKey][]openCall{},
+		forestBuilder: newForestBuilder(c.trace, annotations.types),
+		annotations:   annotations,
+		inOrder:       teval.NewPairer[asyncKey, int32](teval.FIFO),
+		nested:        map[asyncKey][]openCall{},
 	}
 	return r.Forest, scan.Consumer{Types: r.types, Step: r.step, Gap: r.gap, Finish: r.finish}
 }
@@ -105,7 +105,7 @@ func (r *spanReader) step(e model.Event) {
 
 func (r *spanReader) beginAsync(e model.Event, a annotation) {
 	c := r.begunAt(e, a.name)
-	c.kind = apart
+	c.kind = async
 	if !a.nests {
 		r.inOrder.Start(a.key, e.Time(), r.add(c, None))
 		return
@@ -152,9 +152,9 @@ func (r *spanReader) wholeSpan(e model.Event, a annotation) {
 
 func (r *spanReader) gap(gap model.Gap) {
 	r.settleEnds()
-	r.lose(gap)
+	r.dropAtGap(gap)
 	r.inOrder.Drop(nil)
-	maps.DeleteFunc(r.nested, func(_ asyncKey, open []openCall) bool { return r.loses(gap, open) })
+	maps.DeleteFunc(r.nested, func(_ asyncKey, open []openCall) bool { return r.dropsAtGap(gap, open) })
 }
 
 func (r *spanReader) finish(context.Context) error {

@@ -18,14 +18,14 @@ type spanEnd struct {
 	annotation
 }
 
-// A likeness is what a span must have in common with an end to be closed by it. Each asks for less than the one before.
-type likeness uint8
+// A matchLevel is what a span must have in common with an end to be closed by it. Each asks for less than the one before.
+type matchLevel uint8
 
 const (
-	sameRun   likeness = iota // its name, and the two were written with no step back in time between them
-	sameName                  // an end with no name fits any span
-	laterSpan                 // its name, though it begins after the end: it takes no time
-	anySpan                   // in a thread, a program may call the two ends as it likes
+	sameRun   matchLevel = iota // its name, and the two were written with no step back in time between them
+	sameName                    // an end with no name fits any span
+	laterSpan                   // its name, though it begins after the end: it takes no time
+	anySpan                     // in a thread, a program may call the two ends as it likes
 )
 
 func (r *spanReader) takeEnd(end spanEnd) {
@@ -55,7 +55,7 @@ func (r *spanReader) settleEnds() {
 }
 
 // tryEnd reports whether an end closed a span. Those that were opened inside that span and stay open then lie elsewhere.
-func (r *spanReader) tryEnd(end spanEnd, asked likeness) bool {
+func (r *spanReader) tryEnd(end spanEnd, asked matchLevel) bool {
 	owner := r.ownerOf(end.Event)
 	open := r.open[owner]
 	if end.nests {
@@ -79,7 +79,7 @@ func (r *spanReader) tryEnd(end spanEnd, asked likeness) bool {
 }
 
 // closedBy returns an index of the open spans, or None. Any that began just now could be the innermost, and so could the last to begin before.
-func (r *spanReader) closedBy(end spanEnd, open []openCall, asked likeness) int {
+func (r *spanReader) closedBy(end spanEnd, open []openCall, asked matchLevel) int {
 	latest := end.Time()
 	for i, o := range slices.Backward(open) {
 		c := r.Call(o.id)

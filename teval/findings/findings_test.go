@@ -23,7 +23,7 @@ const (
 
 func diagnosis(t *testing.T, a *tables.Source, window *query.Window, baseline *tables.Source) []findings.Finding {
 	t.Helper()
-	options := findings.Options{Window: Query{Window: window}.Span()}
+	options := findings.Options{Window: Query{Window: window}.Bounds()}
 	if baseline != nil {
 		options.Baseline = Walker(baseline)
 	}

@@ -12,8 +12,8 @@ import (
 type Covering struct {
 	// Count is the number of those instances.
 	Count   int
-	threads map[model.Thread][]cover
-	cpus    map[int][]cover
+	threads map[model.Thread][]timeRange
+	cpus    map[int][]timeRange
 }
 
 // A Follower tells of the other threads that an instance waited for, and from when to when.
@@ -21,9 +21,9 @@ type Follower func(in Subject, waitedFor func(thread model.Thread, from, to int6
 
 // Covering returns that of the selected instances whose value is in a range. With a Follower, it has the threads that they waited for too.
 func (r *Result) Covering(ctx context.Context, least, greatest int64, follow Follower) (*Covering, error) {
-	c := &Covering{threads: map[model.Thread][]cover{}, cpus: map[int][]cover{}}
+	c := &Covering{threads: map[model.Thread][]timeRange{}, cpus: map[int][]timeRange{}}
 	add := func(thread model.Thread, from, to int64) {
-		c.threads[thread] = append(c.threads[thread], cover{from, max(to-1, from)})
+		c.threads[thread] = append(c.threads[thread], timeRange{from, max(to-1, from)})
 	}
 	r.EachListed(ctx, func(_ int, in *Instance) {
 		s := r.Subject(in)
@@ -33,7 +33,7 @@ func (r *Result) Covering(ctx context.Context, least, greatest int64, follow Fol
 		c.Count++
 		switch {
 		case s.OfCPU && s.CPU >= 0:
-			c.cpus[s.CPU] = append(c.cpus[s.CPU], cover{s.Start, max(s.Stop-1, s.Start)})
+			c.cpus[s.CPU] = append(c.cpus[s.CPU], timeRange{s.Start, max(s.Stop-1, s.Start)})
 		case !s.OfCPU && s.Thread != model.NoThread:
 			add(s.Thread, s.Start, s.Stop)
 		}
@@ -71,7 +71,7 @@ func (c *Covering) Holds(e model.Event) bool {
 }
 
 // anyHolds takes covers that are merged.
-func anyHolds(covers []cover, ts int64) bool {
+func anyHolds(covers []timeRange, ts int64) bool {
 	i := sort.Search(len(covers), func(i int) bool { return covers[i].last >= ts })
 	return i < len(covers) && covers[i].first <= ts
 }

@@ -47,10 +47,10 @@ func (r *Result) keepRows(ctx context.Context) error {
 	if test == nil || err != nil {
 		return err
 	}
-	if err := r.CheckGaps(r.Query.Having); err != nil {
+	if err := r.CheckEmptyBuckets(r.Query.Having); err != nil {
 		return err
 	}
-	gaps := passing(r.gaps, len(r.rows), test)
+	emptyBuckets := passing(r.emptyBuckets, len(r.rows), test)
 	kept := part{to: r.list.Count}
 	var rows []row
 	var end int32
@@ -72,7 +72,7 @@ func (r *Result) keepRows(ctx context.Context) error {
 			r.groupOf[index] = renumbered[old]
 		}
 	}
-	r.rows, r.gaps = rows, gaps
+	r.rows, r.emptyBuckets = rows, emptyBuckets
 	r.parts, r.partSize = []part{kept}, max(r.list.Count, 1)
 	return r.takeFigures(ctx)
 }

@@ -82,8 +82,8 @@ func (w Window) Clip(start, stop int64) (int64, int64) {
 	return start, max(min(stop, w.To), start)
 }
 
-// Span returns the query's window, which is Always if it has none.
-func (q Query) Span() Window {
+// Bounds returns the query's window, which is Always if it has none.
+func (q Query) Bounds() Window {
 	if q.Window == nil {
 		return Always
 	}

@@ -28,16 +28,16 @@ type Result struct {
 	measures        []Measure
 	addUp           func(*Instance, []Total)
 
-	parts    []part
-	partSize int
-	groupOf  []int32 // by instance: its group, as its part numbers them
-	rows     []row
-	gaps     []gap
-	// lacksGaps is set if there would be too many of them.
-	lacksGaps bool
-	totals    []Total // by row and measure
-	figures   []figures
-	values    func() []int64 // those of each row side by side
+	parts        []part
+	partSize     int
+	groupOf      []int32 // by instance: its group, as its part numbers them
+	rows         []row
+	emptyBuckets []emptyBucket
+	// lacksEmptyBuckets is set if there would be too many of them.
+	lacksEmptyBuckets bool
+	totals            []Total // by row and measure
+	figures           []figures
+	values            func() []int64 // those of each row side by side
 }
 
 // Run answers a query on the instances of its table.
@@ -77,7 +77,7 @@ func Run(ctx context.Context, scope Scope, q Query) (*Result, error) {
 	if err := r.takeFigures(ctx); err != nil {
 		return nil, err
 	}
-	r.addGaps()
+	r.addEmptyBuckets()
 	if err := r.keepRows(ctx); err != nil {
 		return nil, err
 	}
@@ -161,7 +161,7 @@ func (r *Result) note(notes ...string) {
 const totalTooLarge = "a total does not fit in 64 bits, and is left empty"
 
 func (r *Result) noteDoubts(used []Key) {
-	window, info, clock := r.Query.Span(), r.Trace.Info(), r.Clock()
+	window, info, clock := r.Query.Bounds(), r.Trace.Info(), r.Clock()
 	if window.From > info.End || window.To < info.Start {
 		r.note("the window is outside the trace, which runs from " + clock.Time(info.Start) + " to " + clock.Time(info.End))
 	}
@@ -207,7 +207,7 @@ func (r *Result) groupCells(row int) []sheet.Cell {
 func (r *Result) HasStatistics() bool { return r.Set.Main == "" || r.Query.Unpaired || r.value != nil }
 
 // Rows is the number of distinct tuples of keys, with the empty buckets of time.
-func (r *Result) Rows() int { return len(r.rows) + len(r.gaps) }
+func (r *Result) Rows() int { return len(r.rows) + len(r.emptyBuckets) }
 
 // Count is the number of instances selected.
 func (r *Result) Count() int { return r.start(len(r.rows)) }

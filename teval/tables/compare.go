@@ -67,7 +67,7 @@ func (s *Source) runForJoining(ctx context.Context, q query.Query) (*query.Resul
 	if err != nil {
 		return nil, err
 	}
-	return r, r.CheckGaps(having)
+	return r, r.CheckEmptyBuckets(having)
 }
 
 // Matching has a profile that names no event take the one that another trace's is of, if this trace has it too.

@@ -22,7 +22,7 @@ var cpuShareTable = definition{
 }
 
 func planCPUShare(r *builder) (plan, error) {
-	c := &cpuShare{Source: r.Source, window: r.query.Span()}
+	c := &cpuShare{Source: r.Source, window: r.query.Bounds()}
 	return plan{[]scan.Need{r.Schedule.Timelines, r.Schedule.Interrupts.Nested}, c.finish}, nil
 }
 

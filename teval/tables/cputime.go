@@ -23,7 +23,7 @@ var cpuTimeTable = definition{
 }
 
 func planCPUTime(r *builder) (plan, error) {
-	c := &cpuTime{Source: r.Source, window: r.query.Span()}
+	c := &cpuTime{Source: r.Source, window: r.query.Bounds()}
 	sched := r.Schedule
 	return plan{[]scan.Need{sched.Timelines, sched.Interrupts.Nested, sched.Syscalls.Calls}, c.finish}, nil
 }

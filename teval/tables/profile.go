@@ -32,7 +32,7 @@ func planProfile(r *builder, wanted func(model.Event) bool) (plan, error) {
 		return plan{}, err
 	}
 	p := &profile{
-		trace: r.Trace, event: event, window: r.query.Span(), wanted: wanted, inline: r.query.Inline, notes: notes,
+		trace: r.Trace, event: event, window: r.query.Bounds(), wanted: wanted, inline: r.query.Inline, notes: notes,
 	}
 	return plan{[]scan.Need{scan.Consumer{Types: event.types, Step: p.add}}, p.finish}, nil
 }

@@ -87,7 +87,7 @@ func (in *invocation) completeArguments(takesName bool) cobra.CompletionFunc {
 	}
 }
 
-// attachDescending turns a request to complete "--sort -m" into one for "--sort=-m": cobra takes "-m" for a flag.
+// attachDescending has cobra complete "--sort -m" as "--sort=-m": it takes "-m" for a flag.
 func attachDescending(args []string) []string {
 	if n := len(args); n > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) && args[n-2] == "--sort" {
 		return append(slices.Clone(args[:n-2]), "--sort="+args[n-1])

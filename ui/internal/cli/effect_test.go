@@ -44,7 +44,7 @@ func TestEveryOptionBelongsToACommand(t *testing.T) {
 			taken[name] = true
 		}
 	}
-	for _, o := range view.Options {
+	for _, o := range new(view.CommandLine).Options() {
 		if !o.Everywhere && !taken[o.Name] {
 			t.Errorf("no command takes --%s", o.Name)
 		}

@@ -82,7 +82,7 @@ func (in *invocation) exportOne(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	notes, err := export.ToFolder(ctx, in.output, session, v.Query.Span())
+	notes, err := export.ToFolder(ctx, in.output, session, v.Query.Bounds())
 	for _, warning := range append(session.Warnings(), notes...) {
 		in.warn([]string{path + ": " + warning})
 	}

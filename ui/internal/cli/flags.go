@@ -24,7 +24,7 @@ import (
 type invocation struct {
 	stdout, stderr io.Writer
 
-	view.Request
+	view.CommandLine
 	format, output string
 	stats          bool
 
@@ -41,7 +41,7 @@ func (in *invocation) addCommonFlags(root *cobra.Command) {
 	flags.BoolVar(&in.open, "open", false, "show this view in the explorer")
 	flags.BoolVar(&in.ascii, "ascii", false, "draw with ASCII characters only")
 	flags.BoolVar(&in.mouse, "mouse", false, "let the mouse scroll and pick in the explorer")
-	for _, o := range view.Options {
+	for _, o := range in.Options() {
 		if o.Everywhere {
 			in.addOption(root, flags, view.Kind{}, o)
 		}
@@ -50,7 +50,7 @@ func (in *invocation) addCommonFlags(root *cobra.Command) {
 
 // addOwnFlags adds the flags that a kind of view names.
 func (in *invocation) addOwnFlags(cmd *cobra.Command, kind view.Kind) {
-	for _, o := range view.Options {
+	for _, o := range in.Options() {
 		if kind.Accepts(o) && !o.Everywhere {
 			in.addOption(cmd, cmd.Flags(), kind, o)
 		}
@@ -63,14 +63,14 @@ func (in *invocation) addOption(cmd *cobra.Command, flags *pflag.FlagSet, kind v
 		help += ": " + strings.Join(o.Choices(kind), ", ")
 		complete = fixed(o.Choices(kind))
 	}
-	o.Value(&in.Request).Define(flags, o.Name, help)
+	o.Value.Define(flags, o.Name, help)
 	completeFlag(cmd, o.Name, complete)
 }
 
 // ineffectiveFlags words a warning for each flag on the line that does nothing for its view.
 func (in *invocation) ineffectiveFlags(cmd *cobra.Command, kind view.Kind) (warnings []string) {
 	given := cmd.Flags().Changed
-	for _, o := range view.Options {
+	for _, o := range in.Options() {
 		if why := kind.Ineffective(o, in.View, in.open); why != "" && given(o.Name) {
 			warnings = append(warnings, why)
 		}

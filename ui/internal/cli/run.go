@@ -98,7 +98,7 @@ func (in *invocation) load(ctx context.Context) (*view.Session, view.View, error
 	} else if err != nil {
 		return nil, view.View{}, failed(err)
 	}
-	v, err := session.ViewOf(&in.Request)
+	v, err := session.ViewOf(&in.CommandLine)
 	return session, v, err
 }
 

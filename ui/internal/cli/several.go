@@ -33,7 +33,7 @@ func (in *invocation) runSeveral(cmd *cobra.Command, kind view.Kind, paths []str
 		return failed(err)
 	}
 	in.loadOnlyWhatIsNeeded(options.Format)
-	several := view.NewSeveral(in.Request)
+	several := view.NewSeveral(in.CommandLine)
 	left, err := in.addAll(ctx, several, paths)
 	if err != nil {
 		return err

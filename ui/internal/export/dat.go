@@ -13,6 +13,6 @@ func renderWindow(s *view.Session, _ context.Context, v view.View) (*view.Report
 }
 
 func writeDat(ctx context.Context, w io.Writer, r *view.Report, _ Options) error {
-	window := r.View.Query.Span()
+	window := r.View.Query.Bounds()
 	return r.Session.Trace.WriteWindow(ctx, w, window.From, window.To)
 }

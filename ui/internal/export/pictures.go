@@ -71,7 +71,7 @@ func timelinePicture(s *view.Session, v view.View, marked *query.Window) (*svg.P
 		return nil, err
 	}
 	t := svg.Timeline{Clock: s.Clock, Marked: marked}
-	t.From, t.To = s.Span(v.Query.Window)
+	t.From, t.To = s.Bounds(v.Query.Window)
 	if marked != nil {
 		// A span may end after the last event.
 		t.From, t.To = min(t.From, marked.From), max(t.To, marked.To)

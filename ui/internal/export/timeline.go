@@ -43,7 +43,7 @@ func writeChrome(ctx context.Context, w io.Writer, r *view.Report, options Optio
 // selectTimeline takes the threads and CPUs that a view names, or the threads of a table's instances, or else all.
 func selectTimeline(r *view.Report) (selection chrome.Selection, err error) {
 	s := r.Session
-	selection.From, selection.To = s.Span(r.View.Query.Window)
+	selection.From, selection.To = s.Bounds(r.View.Query.Window)
 	subjects, err := s.Subjects(r.View)
 	if err != nil {
 		return selection, err
@@ -90,5 +90,5 @@ func subjectOf(r *view.Report) (query.Subject, bool) {
 // surroundings widens an instance's time, to show what led to it and what followed.
 func surroundings(s *view.Session, instance query.Subject) (from, to int64) {
 	margin := max((instance.Stop-instance.Start)/4, 1)
-	return s.Span(&query.Window{From: instance.Start - margin, To: instance.Stop + margin})
+	return s.Bounds(&query.Window{From: instance.Start - margin, To: instance.Stop + margin})
 }

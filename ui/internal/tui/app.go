@@ -176,7 +176,7 @@ func (a *app) View() string {
 	return a.canvas.Render(a.theme, a.config.ASCII)
 }
 
-// teach shows an error that says how to record what is missing.
-func (a *app) teach(err error) {
+// showHowToRecord shows an error that says how to record what is missing.
+func (a *app) showHowToRecord(err error) {
 	a.overlay = &widget.Notice{Title: "not in this trace", Paragraphs: strings.Split(err.Error(), "\n")}
 }

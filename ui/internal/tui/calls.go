@@ -15,9 +15,9 @@ import (
 // callsScreen shows one call as code: its callees, indented, with what happened inside them.
 type callsScreen struct {
 	viewer
-	// subject is the instance, unless the view picks it. family is the query that it came from.
-	subject *query.Subject
-	family  query.Query
+	// subject is the instance, unless the view picks it. pickedFrom is the query that it came from.
+	subject    *query.Subject
+	pickedFrom query.Query
 
 	outline   *view.Outline
 	unfolded  []bool // by line
@@ -49,15 +49,15 @@ func (s *callsScreen) load() {
 		}
 		return r, err
 	}, func(context.Context, *view.Report) func() {
-		return func() { s.plant(outline) }
+		return func() { s.setOutline(outline) }
 	})
 }
 
-// plant shows a short outline whole, and of a long one the callees that take a tenth of the time.
-func (s *callsScreen) plant(o *view.Outline) {
+// setOutline shows a short outline whole, and of a long one the callees that take a tenth of the time.
+func (s *callsScreen) setOutline(o *view.Outline) {
 	const shortOutline = 40
 	if s.subject == nil && s.current.Subject == view.Table {
-		s.family = s.current.Query
+		s.pickedFrom = s.current.Query
 	}
 	s.outline, s.slowest, s.unfolded = o, o.Slowest(0), make([]bool, len(o.Lines))
 	for i := range o.Lines {
@@ -112,7 +112,7 @@ func (s *callsScreen) selectedCall() int {
 func (s *callsScreen) selectedInstance() query.Subject {
 	if line := s.outline.Lines[s.selected()]; line.Kind == view.StateLine {
 		state := s.outline.States[line.Item]
-		return stretchOf(state.Thread, state.CPU, state.Start, state.Stop)
+		return intervalOf(state.Thread, state.CPU, state.Start, state.Stop)
 	}
 	return s.outline.Calls[s.outline.Lines[s.selectedCall()].Item].Subject
 }
@@ -155,7 +155,7 @@ func (s *callsScreen) foldOrLeave() {
 	}
 }
 
-func (s *callsScreen) toggleHappenings() {
+func (s *callsScreen) toggleOnlyCalls() {
 	s.onlyCalls = !s.onlyCalls
 	s.choose(s.selectedCall())
 }
@@ -176,19 +176,19 @@ func (s *callsScreen) commands() []keys.Command {
 	line := s.outline.Lines[at]
 	s.found.At = at
 	// Only the instance itself is one of the query that the screen came from.
-	var family query.Query
+	var q query.Query
 	if at == 0 {
-		family = s.family
+		q = s.pickedFrom
 	}
-	drill := keys.Drill.Do("timeline", func() { a.showOnTimeline(family, in, true) })
+	drill := keys.Drill.Do("timeline", func() { a.showOnTimeline(q, in, true) })
 	if s.hasInside(at) {
 		drill = keys.Drill.Do("fold", func() { s.fold(at, !s.unfolded[at]) })
 	} else if line.Kind == view.EventLine {
 		drill = keys.Drill.Do("event", s.showEvents)
 	}
-	happenings := "only calls"
+	toggleLabel := "only calls"
 	if s.onlyCalls {
-		happenings = "events too"
+		toggleLabel = "events too"
 	}
 	return slices.Concat([]keys.Command{
 		drill,
@@ -197,12 +197,12 @@ func (s *callsScreen) commands() []keys.Command {
 		keys.FoldAll.Do("all", func() { s.foldAll(s.selectedCall(), false) }),
 		keys.MoveRight.Do("", func() { s.fold(at, true) }),
 		keys.MoveLeft.Do("", s.foldOrLeave),
-		keys.Explain.Do("explain", func() { a.explainInstance(family, in) }),
-		keys.ShowTimeline.Do("timeline", func() { a.showOnTimeline(family, in, true) }),
+		keys.Explain.Do("explain", func() { a.explainInstance(q, in) }),
+		keys.ShowTimeline.Do("timeline", func() { a.showOnTimeline(q, in, true) }),
 	}, keys.When(line.Kind == view.StateLine, keys.GoToWaker.Do("waker", func() { a.goToWaker(s.outline.States[line.Item], nil) })),
-		keys.When(len(s.outline.Lines) > len(s.outline.Calls), keys.ShowInside.Do(happenings, s.toggleHappenings)),
+		keys.When(len(s.outline.Lines) > len(s.outline.Calls), keys.ShowInside.Do(toggleLabel, s.toggleOnlyCalls)),
 		[]keys.Command{
-			keys.ShowPath.Do("path", func() { a.showPath(family, in) }),
+			keys.ShowPath.Do("path", func() { a.showPath(q, in) }),
 			keys.ShowEvents.Do("events", s.showEvents),
 		}, s.finder.Commands(), s.cursor.Commands())
 }
@@ -227,5 +227,5 @@ func (s *callsScreen) words(index int) string {
 
 // showCalls opens the calls inside an instance of a query.
 func (a *app) showCalls(q query.Query, in query.Subject) {
-	a.push(&callsScreen{viewer: viewer{current: a.viewOf(q, in, view.Calls)}, subject: &in, family: q})
+	a.push(&callsScreen{viewer: viewer{current: a.viewOf(q, in, view.Calls)}, subject: &in, pickedFrom: q})
 }

@@ -77,9 +77,9 @@ func (a *app) goToWaker(stretch kernel.Stretch, from *timelineScreen) {
 // goToActor opens a timeline on whoever brought a stretch about, at the event by which they did.
 // From another timeline, it keeps that one's pins and zoom.
 func (a *app) goToActor(actor kernel.Waker, stretch kernel.Stretch, from *timelineScreen) {
-	deed := a.session.Trace.Event(actor.Row)
+	event := a.session.Trace.Event(actor.Row)
 	// The moment before the event is surely still the actor's.
-	at := stretchOf(actor.Thread, deed.CPU(), deed.Time()-1, deed.Time()-1)
+	at := intervalOf(actor.Thread, event.CPU(), event.Time()-1, event.Time()-1)
 	s := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}, name: actor.Name}}
 	s.app, s.report = a, &view.Report{}
 	a.start(&s.job, func(j *job) func() {
@@ -88,7 +88,7 @@ func (a *app) goToActor(actor kernel.Waker, stretch kernel.Stretch, from *timeli
 			return func() { s.failed(err) }
 		}
 		return func() {
-			s.begin(askedFor{tracks: tracks})
+			s.begin(timelineStart{tracks: tracks})
 			s.pin(cmp.Or(tracks.ByThread[stretch.Thread], tracks.ByCPU[stretch.CPU]))
 			first := min(stretch.Start, at.Start)
 			margin := (stretch.Stop - first) / 6
@@ -115,11 +115,11 @@ func (s *explainScreen) whoCommand(part account.Part) []keys.Command {
 	case part.Behind.Verb != "":
 		return []keys.Command{keys.GoToWaker.Do("who", func() { a.goToActor(part.Behind.Waker, part.Longest.Stretch, nil) })}
 	}
-	return []keys.Command{a.requesterCommand(s.report.Explanation.Subject)}
+	return []keys.Command{a.originCommand(s.report.Explanation.Subject)}
 }
 
-// requesterCommand goes to whoever asked for an instance, or woke its thread. Finding out may take a pass over the trace.
-func (a *app) requesterCommand(in query.Subject) keys.Command {
+// originCommand goes to whoever asked for an instance, or woke its thread. Finding out may take a pass over the trace.
+func (a *app) originCommand(in query.Subject) keys.Command {
 	stretch := kernel.Stretch{Start: in.Start, Stop: in.Stop, State: kernel.Runnable, CPU: in.CPU, StartRow: in.StartRow, StopRow: in.StopRow}
 	if !in.OfCPU {
 		stretch.Thread = in.Thread

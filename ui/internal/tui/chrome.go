@@ -75,7 +75,7 @@ func (a *app) windowText() string {
 	if a.window == nil {
 		return ""
 	}
-	from, to := a.session.Span(a.window)
+	from, to := a.session.Bounds(a.window)
 	ends := [2]string{"start", "end"}
 	if a.window.From != math.MinInt64 {
 		ends[0] = a.session.Clock.TimeAt(from, (to-from)/100)

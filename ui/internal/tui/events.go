@@ -50,7 +50,7 @@ func (s *eventsScreen) show(next view.View) {
 	if e, found := s.selected(); found {
 		s.wanted = e.Row()
 	}
-	s.request(next, func(_ context.Context, r *view.Report) func() {
+	s.render(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
 			s.grid.Show(&s.viewer, r.ForPeople())
 			s.grid.Finder.Tester = r.Events.Tester
@@ -230,7 +230,7 @@ func (s *eventsScreen) commands() []keys.Command {
 	a, trace := s.app, s.app.session.Trace
 	e, found := s.selected()
 	onTimeline := func() {
-		in := stretchOf(e.Thread(), e.CPU(), e.Time(), e.Time())
+		in := intervalOf(e.Thread(), e.CPU(), e.Time(), e.Time())
 		in.OfCPU = in.OfCPU || trace.IsIdle(in.Thread)
 		a.showOnTimeline(query.Query{}, in, true)
 	}

@@ -21,9 +21,9 @@ import (
 type explainScreen struct {
 	viewer
 	grid widget.Grid
-	// subject is the instance, unless the view picks it. family is the query that it came from.
-	subject *query.Subject
-	family  query.Query
+	// subject is the instance, unless the view picks it. pickedFrom is the query that it came from.
+	subject    *query.Subject
+	pickedFrom query.Query
 	// strip is the timeline of the instance, drawn where there is room.
 	strip *timelineScreen
 }
@@ -60,7 +60,7 @@ func (s *explainScreen) show(next view.View, subject *query.Subject) {
 		return func() {
 			s.subject = subject
 			if subject == nil && next.Subject == view.Table {
-				s.family = next.Query
+				s.pickedFrom = next.Query
 			}
 			x := r.Explanation
 			s.grid.Picture = &widget.Picture{Least: 10, Most: 50, Importance: 60, Draw: func(area canvas.Region, id int) {
@@ -77,13 +77,13 @@ func (s *explainScreen) show(next view.View, subject *query.Subject) {
 	})
 }
 
-// step explains the next shorter or longer instance of the family.
+// step explains the next shorter or longer instance of the same query.
 func (s *explainScreen) step(direction int) {
-	session, family, current, fromTail := s.app.session, s.family, s.report.Explanation.Subject, s.current.Tail
+	session, q, current, fromTail := s.app.session, s.pickedFrom, s.report.Explanation.Subject, s.current.Tail
 	rank := max(s.current.Rank, 1)
 	known := s.subject == nil
 	s.app.start(&s.job, func(j *job) func() {
-		result, err := session.Run(j.ctx, family)
+		result, err := session.Run(j.ctx, q)
 		if err != nil {
 			return func() { s.failed(err) }
 		}
@@ -103,7 +103,7 @@ func (s *explainScreen) step(direction int) {
 				s.app.warn("there is no other that way")
 				return
 			}
-			s.show(view.View{Subject: view.Table, Query: family, Show: view.Explain, Rank: rank}, nil)
+			s.show(view.View{Subject: view.Table, Query: q, Show: view.Explain, Rank: rank}, nil)
 		}
 	})
 }
@@ -179,7 +179,7 @@ func (s *explainScreen) loadStrip(x *account.Explanation) {
 		return func() {
 			s.strip = &timelineScreen{subject: &x.Subject, zoomed: true}
 			s.strip.app, s.strip.report = a, &view.Report{}
-			s.strip.begin(askedFor{tracks: tracks})
+			s.strip.begin(timelineStart{tracks: tracks})
 			for _, part := range x.Parts[:min(len(x.Parts), mostBlamed)] {
 				s.strip.pinThread(part.Longest.By)
 				s.strip.pinThread(part.Behind.Thread)
@@ -212,12 +212,12 @@ func (s *explainScreen) commands() []keys.Command {
 	a, subject := s.app, s.report.Explanation.Subject
 	part, found := s.part()
 	onTimeline := func() {
-		t := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &subject, family: s.family, zoomed: true}
+		t := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &subject, pickedFrom: s.pickedFrom, zoomed: true}
 		if p := part.Longest; found {
 			// In a tail, the part's longest stretch may lie in another instance.
 			if p.Start < subject.Start || p.Stop > subject.Stop || p.Thread != subject.Thread && !subject.OfCPU {
-				elsewhere := stretchOf(p.Thread, p.CPU, p.Start, p.Stop)
-				t.subject, t.family = &elsewhere, query.Query{}
+				elsewhere := intervalOf(p.Thread, p.CPU, p.Start, p.Stop)
+				t.subject, t.pickedFrom = &elsewhere, query.Query{}
 			}
 			t.current.At = new(p.Start + p.Duration()/2)
 		}
@@ -226,10 +226,10 @@ func (s *explainScreen) commands() []keys.Command {
 	return slices.Concat([]keys.Command{
 		keys.Drill.Do("go to this part", onTimeline),
 		keys.ShowTimeline.Do("", onTimeline),
-		keys.ShowPath.Do("path", func() { a.showPath(s.family, subject) }),
+		keys.ShowPath.Do("path", func() { a.showPath(s.pickedFrom, subject) }),
 	}, s.whoCommand(part),
-		keys.When(view.NamesTable(s.family),
+		keys.When(view.NamesTable(s.pickedFrom),
 			keys.NextInstance.Do("next worst", func() { s.step(1) }),
 			keys.PreviousInstance.Do("next worst", func() { s.step(-1) })),
-		[]keys.Command{keys.ShowEvents.Do("events", func() { a.showEventsOf(subject) })}, a.familyCommands(s.family), s.grid.Commands())
+		[]keys.Command{keys.ShowEvents.Do("events", func() { a.showEventsOf(subject) })}, a.siblingCommands(s.pickedFrom), s.grid.Commands())
 }

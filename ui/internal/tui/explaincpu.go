@@ -18,8 +18,8 @@ func (a *app) askCPU() {
 		if err != nil || cpu < 0 || cpu > last {
 			return fmt.Errorf("the CPUs are 0 to %d", last)
 		}
-		from, to := a.session.Span(a.window)
-		a.explainInstance(query.Query{}, stretchOf(model.NoThread, cpu, from, to))
+		from, to := a.session.Bounds(a.window)
+		a.explainInstance(query.Query{}, intervalOf(model.NoThread, cpu, from, to))
 		return nil
 	}})
 }

@@ -22,7 +22,7 @@ func (s *findingsScreen) title() string { return "findings" }
 func (s *findingsScreen) load()         { s.show(s.current) }
 
 func (s *findingsScreen) show(v view.View) {
-	s.request(v, func(_ context.Context, r *view.Report) func() {
+	s.render(v, func(_ context.Context, r *view.Report) func() {
 		return func() { s.cursor.SetCount(len(r.Findings)) }
 	})
 }
@@ -79,7 +79,7 @@ func (l *itemList) addFinding(item int, f findings.Finding, width int) {
 }
 
 // findingCommands is what can be done with a finding. Its worst occurrence
-// need not be an instance of any table, so it is explained as a stretch of time.
+// need not be an instance of any table, so it is explained as a plain interval.
 func (a *app) findingCommands(f findings.Finding) []keys.Command {
 	return []keys.Command{
 		keys.Drill.Do("evidence", func() { a.showEvidence(f) }),

@@ -36,9 +36,9 @@ func (s *flameScreen) load() { s.show(s.current) }
 
 func (s *flameScreen) show(next view.View) {
 	focus, inverted := next.Focus, next.Callers
-	s.request(next, func(ctx context.Context, r *view.Report) func() {
+	s.render(next, func(ctx context.Context, r *view.Report) func() {
 		root := view.NewCallTree(ctx, r.ReadableStacks(), focus, inverted)
-		return func() { s.plant(root) }
+		return func() { s.setTree(root) }
 	})
 }
 
@@ -48,14 +48,14 @@ func (s *flameScreen) rebuild(focus string, inverted bool) {
 		root := view.NewCallTree(j.ctx, report.ReadableStacks(), focus, inverted)
 		return func() {
 			s.current.Focus, s.current.Callers = focus, inverted
-			s.plant(root)
+			s.setTree(root)
 		}
 	})
 }
 
-func (s *flameScreen) plant(root *view.CallNode) {
+func (s *flameScreen) setTree(root *view.CallNode) {
 	s.root, s.zoom, s.top = root, root, 0
-	s.look(s.search.Pattern)
+	s.findMatches(s.search.Pattern)
 	s.choose(root)
 	if len(root.Children) > 0 {
 		s.choose(root.Children[0])
@@ -85,8 +85,8 @@ func (s *flameScreen) choose(n *view.CallNode) {
 	s.cursor.MoveTo(slices.Index(s.rows, n))
 }
 
-// look finds the outermost nodes that match, so that their weights add up.
-func (s *flameScreen) look(pattern string) {
+// findMatches finds the outermost nodes that match, so that their weights add up.
+func (s *flameScreen) findMatches(pattern string) {
 	s.search, s.matches, s.matched = widget.Search{Pattern: pattern}, nil, 0
 	matches := s.search.Matcher()
 	s.root.Walk(func(n *view.CallNode) bool {
@@ -202,7 +202,7 @@ func (s *flameScreen) commands() []keys.Command {
 		keys.InvertStacks.Do(direction, func() { s.rebuild(s.current.Focus, !s.current.Callers) }),
 	}, keys.When(s.selected != s.root, keys.FocusFrame.Do("only this", func() { s.rebuild(s.selected.Name, s.current.Callers) })), []keys.Command{
 		keys.Find.Do("find", func() {
-			s.app.ask(&widget.Prompt{Label: "/", Help: "a function to light up", Changed: s.look, Cancelled: func() { s.look("") }, Accept: func(string) error {
+			s.app.ask(&widget.Prompt{Label: "/", Help: "a function to light up", Changed: s.findMatches, Cancelled: func() { s.findMatches("") }, Accept: func(string) error {
 				s.nextMatch(1)
 				return nil
 			}})

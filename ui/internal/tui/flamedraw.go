@@ -54,8 +54,8 @@ func (s *flameScreen) draw(r canvas.Region) {
 	line.Put(line.Columns(0, line.W-len(figures)).Put(0, 1, n.Name, canvas.Bold), 1, figures, canvas.Plain)
 }
 
-// span returns the columns of a node.
-func (s *flameScreen) span(n *view.CallNode) (from, to int) {
+// columnsOf returns the columns of a node.
+func (s *flameScreen) columnsOf(n *view.CallNode) (from, to int) {
 	column := func(weight int64) int {
 		return min(max(int(float64(weight-s.zoom.Offset)/float64(max(s.zoom.Total, 1))*float64(s.area.W)+0.5), 0), s.area.W)
 	}
@@ -65,7 +65,7 @@ func (s *flameScreen) span(n *view.CallNode) (from, to int) {
 // shown visits the nodes that are wide enough to draw.
 func (s *flameScreen) shown(visit func(n *view.CallNode, from, to int)) {
 	s.root.Walk(func(n *view.CallNode) bool {
-		from, to := s.span(n)
+		from, to := s.columnsOf(n)
 		if from == to || n.Depth >= s.top+s.area.H {
 			return false
 		}
@@ -110,7 +110,7 @@ func (s *flameScreen) drawGraph() {
 			box(n, from, to, canvas.HueOf(n.Name).Label())
 		}
 	})
-	from, to := s.span(s.selected)
+	from, to := s.columnsOf(s.selected)
 	from = min(from, s.area.W-1)
 	box(s.selected, from, max(to, from+1), canvas.Selected)
 	s.area.Set(from, s.selected.Depth-s.top, "▸", canvas.Selected)

@@ -27,7 +27,7 @@ func (s *functionScreen) click(_, y int) { s.grid.ClickAt(y) }
 func (s *functionScreen) load()          { s.show(s.current) }
 
 func (s *functionScreen) show(next view.View) {
-	s.request(next, func(_ context.Context, r *view.Report) func() {
+	s.render(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
 			rows := r.Sheet
 			rows.Columns = slices.Clone(rows.Columns)

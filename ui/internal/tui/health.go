@@ -21,7 +21,7 @@ func (s *healthScreen) title() string            { return "health" }
 func (s *healthScreen) commands() []keys.Command { return s.page.Commands() }
 
 func (s *healthScreen) load() {
-	s.request(s.current, func(context.Context, *view.Report) func() { return func() {} })
+	s.render(s.current, func(context.Context, *view.Report) func() { return func() {} })
 }
 
 func (s *healthScreen) draw(r canvas.Region) {

@@ -36,7 +36,7 @@ func (s *heatScreen) columns() int {
 func (s *heatScreen) show(next view.View) {
 	next.Resolution = s.columns()
 	first := s.report == nil
-	s.request(next, func(_ context.Context, r *view.Report) func() {
+	s.render(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
 			s.cursor.SetCount(len(r.Heat.Buckets.All))
 			s.column = min(s.column, len(r.Heat.Counts)-1)

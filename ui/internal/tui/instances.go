@@ -34,7 +34,7 @@ func (s *instancesScreen) load()          { s.show(s.current) }
 func (s *instancesScreen) click(_, y int) { s.grid.ClickAt(y) }
 
 func (s *instancesScreen) show(next view.View) {
-	s.request(next, func(_ context.Context, r *view.Report) func() {
+	s.render(next, func(_ context.Context, r *view.Report) func() {
 		greatest := worstOf(r.Result).Value
 		return func() {
 			s.grid.Sort, s.grid.Picture, s.grid.SameKeys = &s.current.Sort, nil, r.Result.Rows() == 1 && s.drilled
@@ -124,8 +124,8 @@ func (a *app) worstCommand(act keys.Action, result *query.Result) keys.Command {
 	return act.Do("", func() { a.showOnTimeline(result.Query, worstOf(result), act == keys.ShowWorst) })
 }
 
-// familyCommands leads from one instance back to the others of its query, if it has one.
-func (a *app) familyCommands(q query.Query) []keys.Command {
+// siblingCommands leads from one instance back to the others of its query, if it has one.
+func (a *app) siblingCommands(q query.Query) []keys.Command {
 	return keys.When(view.NamesTable(q), keys.ShowHistogram.Do("", func() { a.drillInto("", narrowed(q, view.Histogram)) }))
 }
 
@@ -143,7 +143,7 @@ func (a *app) instanceCommands(q query.Query, in query.Subject) []keys.Command {
 		keys.Explain.Do("explain", func() { a.explainInstance(q, in) }),
 		keys.ShowPath.Do("path", func() { a.showPath(q, in) }),
 		keys.ShowEvents.Do("events", func() { a.showEventsOf(in) }),
-		a.requesterCommand(in),
+		a.originCommand(in),
 	}
 }
 
@@ -165,8 +165,8 @@ func hasEventKeys(q query.Query) bool {
 	return q.Pair != nil || slices.ContainsFunc(tables.Catalog(), func(t query.Table) bool { return t.Name == q.Table && t.OfEvents })
 }
 
-// viewOfStretch is the view of a thread's or a CPU's time.
-func (a *app) viewOfStretch(in query.Subject, show view.Show) view.View {
+// viewOfInterval is the view of a thread's or a CPU's time.
+func (a *app) viewOfInterval(in query.Subject, show view.Show) view.View {
 	v := view.View{Subject: view.Timeline, Show: show, Query: query.Query{Window: &query.Window{From: in.Start, To: in.Stop}}}
 	if in.OfCPU {
 		v.CPUs = []int{in.CPU}
@@ -178,33 +178,33 @@ func (a *app) viewOfStretch(in query.Subject, show view.Show) view.View {
 
 func (a *app) viewOf(q query.Query, in query.Subject, show view.Show) view.View {
 	if !view.NamesTable(q) {
-		return a.viewOfStretch(in, show)
+		return a.viewOfInterval(in, show)
 	}
 	return a.viewOfInstance(q, in, show)
 }
 
-// explainInstance explains an instance of a query or, given an empty query, any stretch of time.
+// explainInstance explains an instance of a query or, given an empty query, any interval.
 func (a *app) explainInstance(q query.Query, in query.Subject) {
-	a.push(&explainScreen{viewer: viewer{current: a.viewOf(q, in, view.Explain)}, subject: &in, family: q})
+	a.push(&explainScreen{viewer: viewer{current: a.viewOf(q, in, view.Explain)}, subject: &in, pickedFrom: q})
 }
 
-// explainStretch explains a thread's time in the time window.
-func (a *app) explainStretch(thread model.Thread) {
-	from, to := a.session.Span(a.window)
-	a.explainInstance(query.Query{}, stretchOf(thread, -1, from, to))
+// explainThread explains a thread's time in the time window.
+func (a *app) explainThread(thread model.Thread) {
+	from, to := a.session.Bounds(a.window)
+	a.explainInstance(query.Query{}, intervalOf(thread, -1, from, to))
 }
 
-func stretchOf(thread model.Thread, cpu int, from, to int64) query.Subject {
+func intervalOf(thread model.Thread, cpu int, from, to int64) query.Subject {
 	return query.Subject{Start: from, Stop: to, Value: to - from, Thread: thread, CPU: cpu, OfCPU: thread == model.NoThread, StartRow: -1, StopRow: -1}
 }
 
 func (a *app) showPath(q query.Query, in query.Subject) {
-	a.push(&timelineScreen{viewer: viewer{current: a.viewOf(q, in, view.Path)}, subject: &in, family: q, zoomed: true})
+	a.push(&timelineScreen{viewer: viewer{current: a.viewOf(q, in, view.Path)}, subject: &in, pickedFrom: q, zoomed: true})
 }
 
 // showOnTimeline shows an instance close up, or within the whole trace.
 func (a *app) showOnTimeline(q query.Query, in query.Subject, zoomed bool) {
-	a.push(&timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &in, family: q, zoomed: zoomed})
+	a.push(&timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &in, pickedFrom: q, zoomed: zoomed})
 }
 
 func (a *app) showEventsOf(in query.Subject) {

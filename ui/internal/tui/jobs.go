@@ -37,7 +37,7 @@ type (
 	tick     struct{}
 )
 
-// start runs work in a slot, in place of whatever ran there: the newest request wins.
+// start runs work in a slot, in place of whatever ran there: the newest wins.
 // The function that work returns is run by the app, unless the job was cancelled.
 func (a *app) start(slot **job, work func(*job) func()) {
 	(*slot).cancel()

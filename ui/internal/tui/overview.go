@@ -229,9 +229,9 @@ func (s *overviewScreen) draw(r canvas.Region) {
 // drawActivity shows how many events each part of the trace has.
 func (s *overviewScreen) drawActivity(r canvas.Region) {
 	session := s.app.session
-	trace, span := session.Trace, float64(session.Info.End)-float64(session.Info.Start)
-	from, to := session.Span(s.app.window)
-	edge := func(x int) int64 { return session.Info.Start + int64(span*float64(x)/float64(r.W)) }
+	trace, length := session.Trace, float64(session.Info.End)-float64(session.Info.Start)
+	from, to := session.Bounds(s.app.window)
+	edge := func(x int) int64 { return session.Info.Start + int64(length*float64(x)/float64(r.W)) }
 	counts, most, before := make([]int, r.W), 1, 0
 	for x := range counts {
 		upTo := trace.Len()

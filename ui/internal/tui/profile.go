@@ -22,7 +22,7 @@ func (s *profileScreen) click(_, y int) { s.grid.ClickAt(y) }
 func (s *profileScreen) load()          { s.show(s.current) }
 
 func (s *profileScreen) show(next view.View) {
-	s.request(next, func(_ context.Context, r *view.Report) func() {
+	s.render(next, func(_ context.Context, r *view.Report) func() {
 		return func() {
 			s.grid.Sort = &s.current.Sort
 			s.grid.Show(&s.viewer, r.Sheet)

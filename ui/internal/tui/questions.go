@@ -108,7 +108,7 @@ func (s *statsScreen) toggleTime() {
 		s.regroup(func(q *query.Query) { q.By = nil })
 		return
 	}
-	from, to := s.app.session.Span(s.app.window)
+	from, to := s.app.session.Bounds(s.app.window)
 	key := "bucket(start_ts, " + roundWidth(s.app.session.Clock, (to-from)/100) + ")"
 	s.regroup(func(q *query.Query) { q.By = []string{key} })
 }

@@ -14,7 +14,7 @@ import (
 // sourceScreen shows a function's source, with each line's share of the profile.
 type sourceScreen struct {
 	viewer
-	listing *view.Listing
+	listing *view.SourceListing
 	cursor  widget.List
 	// greatest is the largest inclusive share of a line.
 	greatest int64
@@ -25,8 +25,8 @@ func (s *sourceScreen) click(_, y int) { s.cursor.ClickAt(y) }
 
 func (s *sourceScreen) load() {
 	session := s.app.session
-	s.request(s.current, func(_ context.Context, r *view.Report) func() {
-		listing := session.Listing(r.Result)
+	s.render(s.current, func(_ context.Context, r *view.Report) func() {
+		listing := session.SourceListing(r.Result)
 		return func() {
 			s.listing, s.greatest = listing, 0
 			s.cursor.SetCount(len(listing.Lines))

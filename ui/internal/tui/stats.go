@@ -71,7 +71,7 @@ func (s *statsScreen) show(next view.View) {
 	const manyValues = 2000
 	before := s.current.Query
 	regrouped := !slices.Equal(next.Query.By, before.By) || next.Query.Value != before.Value || next.Query.Event != before.Event
-	s.request(next, func(ctx context.Context, r *view.Report) func() {
+	s.render(next, func(ctx context.Context, r *view.Report) func() {
 		buckets, least, greatest := map[int]*view.Buckets{}, int64(math.MaxInt64), int64(math.MinInt64)
 		stats := r.Result.Stats()
 		minimum, _ := stats.Index("min")
@@ -226,11 +226,11 @@ func (s *statsScreen) rowCommands(row int) (first, rest []keys.Command) {
 				a.push(&explainScreen{viewer: viewer{current: v, name: name}})
 			})),
 		keys.When(result.HasStatistics(), a.profileInside(name, of(view.Stats).Query)...),
-		keys.When(sumsAThread, keys.Explain.Do("explain", func() { a.explainStretch(worst.Thread) })),
+		keys.When(sumsAThread, keys.Explain.Do("explain", func() { a.explainThread(worst.Thread) })),
 		[]keys.Command{
 			keys.ShowPath.Do("", func() { a.showPath(of(view.Stats).Query, worst) }),
 			keys.ShowEvents.Do("", func() { a.showEventsOf(worst) }),
-			a.requesterCommand(worst),
+			a.originCommand(worst),
 		}, keys.When(s.grid.Sheet.Columns[0].Key, keys.KeepAlike.Do("", s.keepAlike)))
 	return first, rest
 }

@@ -19,10 +19,10 @@ import (
 // timelineScreen shows lanes over time: the pinned ones, and all others under them. With a path, that is lit.
 type timelineScreen struct {
 	viewer
-	// subject is the instance that the screen was opened on, and family its query.
-	subject *query.Subject
-	family  query.Query
-	zoomed  bool
+	// subject is the instance that the screen was opened on, and pickedFrom its query.
+	subject    *query.Subject
+	pickedFrom query.Query
+	zoomed     bool
 
 	tracks *lanes.Tracks
 	pinned []*lanes.Track
@@ -57,7 +57,7 @@ func (s *timelineScreen) load() {
 		return
 	}
 	a, v := s.app, s.current
-	var asked askedFor
+	var asked timelineStart
 	s.compute(func(ctx context.Context) (r *view.Report, err error) {
 		asked.tracks, err = a.tracks.get(ctx, a.session)
 		if err != nil {
@@ -80,8 +80,8 @@ func (s *timelineScreen) load() {
 	})
 }
 
-// askedFor is what a timeline starts with: all the tracks, and what its view pins.
-type askedFor struct {
+// timelineStart is what a timeline starts with: all the tracks, and what its view pins.
+type timelineStart struct {
 	tracks   *lanes.Tracks
 	graphs   []*lanes.Track
 	subjects []query.Subject
@@ -106,13 +106,13 @@ func (t *sharedTracks) get(ctx context.Context, session *view.Session) (*lanes.T
 	return t.built, nil
 }
 
-func (s *timelineScreen) begin(asked askedFor) {
+func (s *timelineScreen) begin(asked timelineStart) {
 	tracks := asked.tracks
 	s.tracks = tracks
 	s.finder = widget.Finder{Host: s, Cursor: &s.list, Tester: s.tester}
 	if path := s.report.Path; path != nil {
 		if s.subject == nil && s.current.Subject == view.Table {
-			s.family = s.current.Query
+			s.pickedFrom = s.current.Query
 		}
 		s.subject, s.zoomed = &path.Subject, true
 		s.light(path)
@@ -125,12 +125,12 @@ func (s *timelineScreen) begin(asked askedFor) {
 	}
 	s.fit()
 	if w := s.current.Query.Window; w != nil && s.current.Subject == view.Timeline {
-		s.from, s.to = s.app.session.Span(w)
+		s.from, s.to = s.app.session.Bounds(w)
 		s.cursor = s.from + (s.to-s.from)/2
 	}
 	if in := s.subject; in != nil {
 		s.pinOwner(*in)
-		s.pinCast(*in)
+		s.pinInvolved(*in)
 		s.cursor = in.Start + (in.Stop-in.Start)/2
 		if s.zoomed {
 			// An instant is shown among the things around it.

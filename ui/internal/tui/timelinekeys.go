@@ -8,20 +8,20 @@ import (
 	"tracetui/ui/internal/tui/lanes"
 )
 
-// inQuestion returns what x and p are about: the marked stretch, or the screen's instance, or the state under the cursor.
-func (s *timelineScreen) inQuestion() (query.Query, query.Subject, bool) {
+// selectedInterval returns what x and p are about: the marked interval, or the screen's instance, or the state under the cursor.
+func (s *timelineScreen) selectedInterval() (query.Query, query.Subject, bool) {
 	l := s.lane()
 	t, in := l.Track, s.subject
 	if s.mark != nil && *s.mark != s.cursor && l.Stretches != nil {
 		from, to, _ := s.moment()
-		return query.Query{}, stretchOf(t.Thread, t.CPU, from, to), true
+		return query.Query{}, intervalOf(t.Thread, t.CPU, from, to), true
 	}
 	if in != nil && in.Start < in.Stop && s.cursor >= in.Start && s.cursor <= in.Stop &&
 		(s.report.Path != nil || l == t.Lanes[0] && (in.OfCPU && in.CPU == t.CPU || !in.OfCPU && in.Thread == t.Thread)) {
-		return s.family, *in, true
+		return s.pickedFrom, *in, true
 	}
 	stretch, found := l.At(s.cursor)
-	under := stretchOf(t.Thread, t.CPU, stretch.Start, stretch.Stop)
+	under := intervalOf(t.Thread, t.CPU, stretch.Start, stretch.Stop)
 	if l.Kind == lanes.OfCalls {
 		under.Name = stretch.Name
 	}
@@ -30,7 +30,7 @@ func (s *timelineScreen) inQuestion() (query.Query, query.Subject, bool) {
 
 func (s *timelineScreen) ask(question func(query.Query, query.Subject)) func() {
 	return func() {
-		if q, in, found := s.inQuestion(); found {
+		if q, in, found := s.selectedInterval(); found {
 			question(q, in)
 		} else {
 			s.app.warn("nothing is under the cursor; m marks a stretch")
@@ -85,5 +85,5 @@ func (s *timelineScreen) commands() []keys.Command {
 		keys.MoveFirst.Do("", func() { s.seek(s.tracks.Start) }),
 		keys.MoveLast.Do("", func() { s.seek(s.tracks.End) }),
 		keys.ShowTimeline.Do("", func() {}),
-	}, a.familyCommands(s.family), s.finder.Commands(), s.list.Commands())
+	}, a.siblingCommands(s.pickedFrom), s.finder.Commands(), s.list.Commands())
 }

@@ -26,12 +26,12 @@ func (s *timelineScreen) pinOwner(in query.Subject) {
 	}
 }
 
-// mostStretches bounds how far into a long instance its cast is looked for, which is done between two keys.
+// mostStretches bounds how far into a long instance the threads involved are looked for, which is done between two keys.
 const mostStretches = 2000
 
-// pinCast pins the first few CPUs that an instance's thread ran on or waited for,
+// pinInvolved pins the first few CPUs that an instance's thread ran on or waited for,
 // the thread that held the CPU in its longest wait, and the one that ended its longest sleep or began that wait.
-func (s *timelineScreen) pinCast(in query.Subject) {
+func (s *timelineScreen) pinInvolved(in query.Subject) {
 	const mostCPUs = 2
 	if s.report.Path != nil || in.OfCPU {
 		return

@@ -37,9 +37,9 @@ func (v *viewer) lacksStacks() bool {
 // isStale reports whether the screen has nothing that is true to show.
 func (v *viewer) isStale() bool { return v.report == nil || v.current.Query.Window != v.app.window }
 
-// request computes a view and, if that works, makes it the screen's. prepare
+// render computes a view and, if that works, makes it the screen's. prepare
 // runs in the job, and returns what the app then does with the screen.
-func (v *viewer) request(next view.View, prepare func(context.Context, *view.Report) func()) {
+func (v *viewer) render(next view.View, prepare func(context.Context, *view.Report) func()) {
 	next.Query.Window = v.app.window
 	session := v.app.session
 	v.compute(func(ctx context.Context) (*view.Report, error) { return session.Render(ctx, next) }, prepare)
@@ -79,7 +79,7 @@ func (v *viewer) failed(err error) {
 		a.pop()
 	}
 	if errors.Is(err, tables.ErrUnsupported) {
-		a.teach(err)
+		a.showHowToRecord(err)
 	} else {
 		a.warn(err.Error())
 	}

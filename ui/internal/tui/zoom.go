@@ -10,9 +10,9 @@ func (s *timelineScreen) rescale(terminal int) {
 
 // setScale shows the times from one on, at a step, staying over the trace.
 func (s *timelineScreen) setScale(from, step int64) {
-	span := step * int64(s.scale.Columns)
-	s.from = max(min(from, s.tracks.End+1-span), s.tracks.Start)
-	s.to = s.from + span
+	width := step * int64(s.scale.Columns)
+	s.from = max(min(from, s.tracks.End+1-width), s.tracks.Start)
+	s.to = s.from + width
 	s.scale.From, s.scale.Step = s.from, step
 }
 

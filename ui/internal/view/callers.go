@@ -6,31 +6,31 @@ import (
 	"context"
 )
 
-// A climb is a stack that is being read from its innermost function out.
-type climb struct {
+// A stackCursor is a stack that is being read from its innermost function out.
+type stackCursor struct {
 	stack *StackNode
 	next  int // a node, or -1 at the end
 }
 
-// A shoot is a function of an inverted tree whose callers are not yet added.
-type shoot struct {
+// A branch is a function of an inverted tree whose callers are not yet added.
+type branch struct {
 	node   *CallNode
-	climbs []climb
+	stacks []stackCursor
 	weight int64
 }
 
-// shoots is a heap, with the heaviest and then the shallowest on top.
-type shoots []*shoot
+// branchHeap is a heap, with the heaviest and then the shallowest on top.
+type branchHeap []*branch
 
-func (s shoots) Len() int      { return len(s) }
-func (s shoots) Swap(i, j int) { s[i], s[j] = s[j], s[i] }
-func (s *shoots) Push(x any)   { *s = append(*s, x.(*shoot)) }
+func (s branchHeap) Len() int      { return len(s) }
+func (s branchHeap) Swap(i, j int) { s[i], s[j] = s[j], s[i] }
+func (s *branchHeap) Push(x any)   { *s = append(*s, x.(*branch)) }
 
-func (s shoots) Less(i, j int) bool {
+func (s branchHeap) Less(i, j int) bool {
 	return cmp.Or(cmp.Compare(s[j].weight, s[i].weight), cmp.Compare(s[i].node.Depth, s[j].node.Depth)) < 0
 }
 
-func (s *shoots) Pop() any {
+func (s *branchHeap) Pop() any {
 	last := (*s)[len(*s)-1]
 	(*s)[len(*s)-1], *s = nil, (*s)[:len(*s)-1]
 	return last
@@ -46,7 +46,7 @@ const (
 // addCallers grows the heaviest function first, so that a bound on the size costs only the lightest their callers.
 func (n *CallNode) addCallers(ctx context.Context, stacks *Stacks, focus string) {
 	// starts has, for each node, the innermost one of its stack that is the focus.
-	starts, first := make([]int, len(stacks.Nodes)), &shoot{node: n}
+	starts, first := make([]int, len(stacks.Nodes)), &branch{node: n}
 	for i, node := range stacks.Nodes {
 		switch {
 		case focus == "" || node.Name == focus:
@@ -57,11 +57,11 @@ func (n *CallNode) addCallers(ctx context.Context, stacks *Stacks, focus string)
 			starts[i] = starts[node.Caller]
 		}
 		if starts[i] >= 0 && (node.Weight > 0 || node.BaseWeight > 0) {
-			first.climbs = append(first.climbs, climb{&stacks.Nodes[i], starts[i]})
+			first.stacks = append(first.stacks, stackCursor{&stacks.Nodes[i], starts[i]})
 		}
 	}
-	for waiting, size := (shoots{first}), 0; len(waiting) > 0 && ctx.Err() == nil; {
-		s := heap.Pop(&waiting).(*shoot)
+	for waiting, size := (branchHeap{first}), 0; len(waiting) > 0 && ctx.Err() == nil; {
+		s := heap.Pop(&waiting).(*branch)
 		if size > mostInverted {
 			s.cutShort()
 			continue
@@ -73,10 +73,10 @@ func (n *CallNode) addCallers(ctx context.Context, stacks *Stacks, focus string)
 	}
 }
 
-// grow takes each of a shoot's stacks one function further out.
-func (s *shoot) grow(stacks *Stacks) (callers []*shoot) {
-	byName := map[string]*shoot{}
-	for _, c := range s.climbs {
+// grow takes each of a branch's stacks one function further out.
+func (s *branch) grow(stacks *Stacks) (callers []*branch) {
+	byName := map[string]*branch{}
+	for _, c := range s.stacks {
 		if c.next < 0 {
 			s.node.addOwn(c.stack)
 			continue
@@ -84,10 +84,10 @@ func (s *shoot) grow(stacks *Stacks) (callers []*shoot) {
 		node := &stacks.Nodes[c.next]
 		caller := byName[node.Name]
 		if caller == nil {
-			caller = &shoot{node: s.node.addChild(node.Name, node.IsHeading)}
+			caller = &branch{node: s.node.addChild(node.Name, node.IsHeading)}
 			byName[node.Name], callers = caller, append(callers, caller)
 		}
-		caller.climbs = append(caller.climbs, climb{c.stack, node.Caller})
+		caller.stacks = append(caller.stacks, stackCursor{c.stack, node.Caller})
 		if node == c.stack {
 			caller.node.Self += max(node.Weight, 0)
 		}
@@ -96,9 +96,9 @@ func (s *shoot) grow(stacks *Stacks) (callers []*shoot) {
 	return callers
 }
 
-func (s *shoot) cutShort() {
+func (s *branch) cutShort() {
 	more := s.node.addChild(moreCallers, true)
-	for _, c := range s.climbs {
+	for _, c := range s.stacks {
 		if c.next < 0 {
 			s.node.addOwn(c.stack)
 		} else {

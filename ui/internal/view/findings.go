@@ -30,7 +30,7 @@ func (s *Session) FindingsIn(ctx context.Context, window *query.Window) (*findin
 }
 
 func (s *Session) findingsOptions(window *query.Window) findings.Options {
-	return findings.Options{Window: query.Query{Window: window}.Span(), Baseline: s.Baseline}
+	return findings.Options{Window: query.Query{Window: window}.Bounds(), Baseline: s.Baseline}
 }
 
 // Evidence is the timeline that shows a finding: its worst occurrence with a margin, and the threads and CPUs involved.

@@ -60,7 +60,7 @@ func (s *Session) whereTimeWent(ctx context.Context, threads []model.Thread, win
 		return cmp.Compare(s.Schedule.StretchCount(y), s.Schedule.StretchCount(x))
 	})
 	for _, thread := range threads[:min(len(threads), mostThreads)] {
-		from, to := query.Query{Window: window}.Span().Clip(s.Schedule.Life(thread))
+		from, to := query.Query{Window: window}.Bounds().Clip(s.Schedule.Life(thread))
 		x, err := s.Explain(ctx, query.Subject{Start: from, Stop: to, Thread: thread, CPU: -1, StartRow: query.NoRow, StopRow: query.NoRow})
 		if err != nil {
 			return nil, err

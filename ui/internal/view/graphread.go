@@ -122,7 +122,7 @@ type graphPart struct {
 
 // withGraphs adds to a sheet of stretches a row for each value that holds in a window, and the columns lane, key and value.
 func (s *Session) withGraphs(stretches sheet.Sheet, graphs []*Graph, window *query.Window) sheet.Sheet {
-	from, to := s.Span(window)
+	from, to := s.Bounds(window)
 	var parts []graphPart
 	rows, unit := stretches.Rows, graphs[0].Unit
 	for _, g := range graphs {

@@ -130,7 +130,7 @@ func (h *Heat) Column(column int) (from, to int64) {
 }
 
 func (s *Session) heatMap(ctx context.Context, r *Report) error {
-	from, to := s.Span(r.View.Query.Window)
+	from, to := s.Bounds(r.View.Query.Window)
 	columns := cmp.Or(r.View.Resolution, defaultHeatColumns)
 	values := r.Result.AllValues()
 	percentiles := marked(values)

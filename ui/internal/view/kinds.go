@@ -116,7 +116,7 @@ func catalogText() string {
 	return lines.String()
 }
 
-// Show is how instances, or a stretch of a timeline, are shown. Its values are those of --show.
+// Show is how instances, or a part of a timeline, are shown. Its values are those of --show.
 type Show string
 
 // The ways to show.

@@ -10,12 +10,11 @@ import (
 	"tracetui/teval/query"
 )
 
-// An Option is a flag that is part of a Request.
+// An Option is a flag that is part of a CommandLine.
 type Option struct {
 	// Help has the name of the flag's value in back quotes.
 	Name, Help string
-	// Value ties the flag to its place in a request.
-	Value func(*Request) Value
+	Value      Value
 	// Everywhere is set for an option of every command. Any other is taken by the kinds that name it.
 	Everywhere bool
 	// Choices lists the only values that it may have, if there are few. Offers says what else a shell completes.
@@ -48,100 +47,68 @@ const (
 	OuterKeyNames // of the table after --within
 )
 
-// Options lists every option, in the order in which a command line is written.
-var Options = []Option{
-	{Name: "start", Help: "the `EVENT` that starts an instance", Offers: EventNames,
-		Value: func(r *Request) Value { return word(&r.Pair.Start) }},
-	{Name: "stop", Help: "the `EVENT` that stops it; the same one measures its period", Offers: EventNames,
-		Value: func(r *Request) Value { return word(&r.Pair.Stop) }},
-	{Name: "key", Help: "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat", Offers: FieldNames, Most: query.MostKeys,
-		Value: func(r *Request) Value { return repeated(&r.Pair.Keys) }},
-	{Name: "start-if", Help: "take only the starts that pass this `FILTER`", Offers: FieldNames,
-		Value: func(r *Request) Value { return word(&r.Pair.StartIf) }},
-	{Name: "stop-if", Help: "take only the stops that pass this `FILTER`", Offers: FieldNames,
-		Value: func(r *Request) Value { return word(&r.Pair.StopIf) }},
-	{Name: "policy", Help: "the `POLICY` for which open start a stop takes", Choices: policyNames,
-		Value: func(r *Request) Value { return policy(&r.Pair.Policy) }},
-	{Name: "thread", Help: "the `FIELD` that holds the pid an instance belongs to", Offers: FieldNames,
-		Value: func(r *Request) Value { return word(&r.Pair.Thread) }},
+// Options lists every option, tied to its place in c, in the order in which a command line is written.
+func (c *CommandLine) Options() []Option {
+	v, q, pair, load := &c.View, &c.View.Query, &c.Pair, &c.Source.Options
+	return []Option{
+		{Name: "start", Value: word(&pair.Start), Offers: EventNames, Help: "the `EVENT` that starts an instance"},
+		{Name: "stop", Value: word(&pair.Stop), Offers: EventNames, Help: "the `EVENT` that stops it; the same one measures its period"},
+		{Name: "key", Value: repeated(&pair.Keys), Offers: FieldNames, Most: query.MostKeys,
+			Help: "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat"},
+		{Name: "start-if", Value: word(&pair.StartIf), Offers: FieldNames, Help: "take only the starts that pass this `FILTER`"},
+		{Name: "stop-if", Value: word(&pair.StopIf), Offers: FieldNames, Help: "take only the stops that pass this `FILTER`"},
+		{Name: "policy", Value: policy(&pair.Policy), Choices: policyNames, Help: "the `POLICY` for which open start a stop takes"},
+		{Name: "thread", Value: word(&pair.Thread), Offers: FieldNames, Help: "the `FIELD` that holds the pid an instance belongs to"},
 
-	{Name: "event", Help: "for counts and any profile: take only this `EVENT`", Offers: EventNames,
-		Value: func(r *Request) Value { return word(&r.View.Query.Event) }},
-	{Name: "if", Help: "for counts: take only the events that pass this `FILTER`", Offers: FieldNames,
-		Value: func(r *Request) Value { return word(&r.View.Query.If) }},
-	{Name: "value", Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter", Offers: KeyNames,
-		Value: func(r *Request) Value { return word(&r.View.Query.Value) }},
-	{Name: "by", Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row", Offers: KeyNames, Most: query.MostKeys, Shows: []Show{Stats, Instances, Profile, Flame, Explain, Path}, Carried: true,
-		Value: func(r *Request) Value { return expressions(&r.View.Query.By) }},
-	{Name: "filter", Help: "keep only what passes this `FILTER`", Offers: KeyNames,
-		Value: func(r *Request) Value { return word(&r.View.Query.Filter) }},
-	{Name: "having", Help: "keep only the rows whose columns pass this `FILTER`, such as count > 100", Offers: ColumnNames,
-		Value: func(r *Request) Value { return word(&r.View.Query.Having) }},
-	{Name: "within", Help: "keep only what starts inside an instance of this `TABLE`, in the same thread", Offers: TableNames,
-		Value: func(r *Request) Value { return word(&r.View.Query.Within) }},
-	{Name: "within-if", Help: "with --within, count only the instances of that table that pass this `FILTER`", Offers: OuterKeyNames,
-		Value: func(r *Request) Value { return word(&r.View.Query.WithinIf) }},
-	{Name: "unpaired", Help: "take the intervals that never stopped or never started",
-		Value: func(r *Request) Value { return toggle(&r.View.Query.Unpaired) }},
-	{Name: "inline", Help: "give stacks a frame for each function that the compiler inlined",
-		Value: func(r *Request) Value { return toggle(&r.View.Query.Inline) }},
+		{Name: "event", Value: word(&q.Event), Offers: EventNames, Help: "for counts and any profile: take only this `EVENT`"},
+		{Name: "if", Value: word(&q.If), Offers: FieldNames, Help: "for counts: take only the events that pass this `FILTER`"},
+		{Name: "value", Value: word(&q.Value), Offers: KeyNames, Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter"},
+		{Name: "by", Value: expressions(&q.By), Offers: KeyNames, Most: query.MostKeys, Shows: []Show{Stats, Instances, Profile, Flame, Explain, Path}, Carried: true,
+			Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row"},
+		{Name: "filter", Value: word(&q.Filter), Offers: KeyNames, Help: "keep only what passes this `FILTER`"},
+		{Name: "having", Value: word(&q.Having), Offers: ColumnNames, Help: "keep only the rows whose columns pass this `FILTER`, such as count > 100"},
+		{Name: "within", Value: word(&q.Within), Offers: TableNames, Help: "keep only what starts inside an instance of this `TABLE`, in the same thread"},
+		{Name: "within-if", Value: word(&q.WithinIf), Offers: OuterKeyNames,
+			Help: "with --within, count only the instances of that table that pass this `FILTER`"},
+		{Name: "unpaired", Value: toggle(&q.Unpaired), Help: "take the intervals that never stopped or never started"},
+		{Name: "inline", Value: toggle(&q.Inline), Help: "give stacks a frame for each function that the compiler inlined"},
 
-	{Name: "sort", Help: "sort by these `COLUMNS`; -max is descending", Offers: ColumnNames, Most: query.MostKeys,
-		Value: func(r *Request) Value { return expressions(&r.View.Sort) }},
-	{Name: "limit", Help: "print at most `N` rows", OnlyPrinted: true,
-		Value: func(r *Request) Value { return number(&r.View.Limit) }},
-	{Name: "show", Help: "the `VIEW`", Choices: showNames,
-		Value: func(r *Request) Value { return word((*string)(&r.View.Show)) }},
-	{Name: "rank", Help: "show the `N`-th longest instance (default 1)", Shows: []Show{Explain, Path, Calls, Profile},
-		Value: func(r *Request) Value { return number(&r.View.Rank) }},
-	{Name: "tail", Help: "explain or profile all instances at or above p99, beside typical ones", Shows: []Show{Explain, Profile},
-		Value: func(r *Request) Value { return toggle(&r.View.Tail) }},
-	{Name: "linear", Help: "give a histogram or a heat map buckets of equal width", Shows: []Show{Histogram, HeatMap},
-		Value: func(r *Request) Value { return toggle(&r.View.Linear) }},
-	{Name: "resolution", Help: "`N` log buckets an octave, linear buckets in all, or columns of a heat map", Shows: []Show{Histogram, HeatMap},
-		Value: func(r *Request) Value { return number(&r.View.Resolution) }},
-	{Name: "focus", Help: "list the callers and callees of this `FUNCTION`; with --open, also start a flame graph at it", Shows: []Show{Stats, Profile, Flame},
-		Value: func(r *Request) Value { return word(&r.View.Focus) }},
-	{Name: "callers", Help: "with --open, draw a flame graph from the callees out", Shows: []Show{Flame}, OnlyOpen: true,
-		Value: func(r *Request) Value { return toggle(&r.View.Callers) }},
+		{Name: "sort", Value: expressions(&v.Sort), Offers: ColumnNames, Most: query.MostKeys, Help: "sort by these `COLUMNS`; -max is descending"},
+		{Name: "limit", Value: number(&v.Limit), OnlyPrinted: true, Help: "print at most `N` rows"},
+		{Name: "show", Value: word((*string)(&v.Show)), Choices: showNames, Help: "the `VIEW`"},
+		{Name: "rank", Value: number(&v.Rank), Shows: []Show{Explain, Path, Calls, Profile}, Help: "show the `N`-th longest instance (default 1)"},
+		{Name: "tail", Value: toggle(&v.Tail), Shows: []Show{Explain, Profile},
+			Help: "explain or profile all instances at or above p99, beside typical ones"},
+		{Name: "linear", Value: toggle(&v.Linear), Shows: []Show{Histogram, HeatMap}, Help: "give a histogram or a heat map buckets of equal width"},
+		{Name: "resolution", Value: number(&v.Resolution), Shows: []Show{Histogram, HeatMap},
+			Help: "`N` log buckets an octave, linear buckets in all, or columns of a heat map"},
+		{Name: "focus", Value: word(&v.Focus), Shows: []Show{Stats, Profile, Flame},
+			Help: "list the callers and callees of this `FUNCTION`; with --open, also start a flame graph at it"},
+		{Name: "callers", Value: toggle(&v.Callers), Shows: []Show{Flame}, OnlyOpen: true, Help: "with --open, draw a flame graph from the callees out"},
 
-	{Name: "fields", Help: "add a column for each of these `FIELDS`", Offers: FieldNames,
-		Value: func(r *Request) Value { return list(&r.View.Fields) }},
-	{Name: "task", Help: "the thread, by `PID` or name; may repeat", Offers: TaskNames,
-		Value: func(r *Request) Value { return repeated(&r.View.Tasks) }},
-	{Name: "deadline", Help: "what the work of a thread or a span may take, as `NAME=2ms`; may repeat",
-		Value: func(r *Request) Value { return repeated(&r.View.Deadlines) }},
-	{Name: "cpu", Help: "list who had these `CPUS`",
-		Value: func(r *Request) Value { return numbers(&r.View.CPUs) }},
-	{Name: "lane", Help: "draw or list a number over time: `EVENT.FIELD`, with @KEY for a lane for each value of a key; may repeat", Offers: LaneNames, Shows: []Show{Stats},
-		Value: func(r *Request) Value { return repeated(&r.View.Lanes) }},
+		{Name: "fields", Value: list(&v.Fields), Offers: FieldNames, Help: "add a column for each of these `FIELDS`"},
+		{Name: "task", Value: repeated(&v.Tasks), Offers: TaskNames, Help: "the thread, by `PID` or name; may repeat"},
+		{Name: "deadline", Value: repeated(&v.Deadlines), Help: "what the work of a thread or a span may take, as `NAME=2ms`; may repeat"},
+		{Name: "cpu", Value: numbers(&v.CPUs), Help: "list who had these `CPUS`"},
+		{Name: "lane", Value: repeated(&v.Lanes), Offers: LaneNames, Shows: []Show{Stats},
+			Help: "draw or list a number over time: `EVENT.FIELD`, with @KEY for a lane for each value of a key; may repeat"},
 
-	{Name: "from", Help: "show only from this `TIME`: 59.9442, or +300ms from the start", Everywhere: true,
-		Value: func(r *Request) Value { return word(&r.From) }},
-	{Name: "to", Help: "show only up to this `TIME`", Everywhere: true,
-		Value: func(r *Request) Value { return word(&r.To) }},
-	{Name: "at", Help: "with --open, put the cursor at this `TIME`", OnlyOpen: true, Shows: []Show{Stats, Path},
-		Value: func(r *Request) Value { return word(&r.At) }},
+		{Name: "from", Value: word(&c.From), Everywhere: true, Help: "show only from this `TIME`: 59.9442, or +300ms from the start"},
+		{Name: "to", Value: word(&c.To), Everywhere: true, Help: "show only up to this `TIME`"},
+		{Name: "at", Value: word(&c.At), OnlyOpen: true, Shows: []Show{Stats, Path}, Help: "with --open, put the cursor at this `TIME`"},
 
-	{Name: "baseline", Help: "compare with this earlier trace (`FILE`)",
-		Value: func(r *Request) Value { return word(&r.Source.Baseline) }},
-	{Name: "fail-above", Help: "with --baseline, exit with 3 if a row grew past a `LIMIT` such as p99=20%",
-		Value: func(r *Request) Value { return list(&r.FailAbove) }},
-	{Name: "fail", Help: "exit with 3 if there is a finding", OnlyPrinted: true,
-		Value: func(r *Request) Value { return toggle(&r.Fail) }},
+		{Name: "baseline", Value: word(&c.Source.Baseline), Help: "compare with this earlier trace (`FILE`)"},
+		{Name: "fail-above", Value: list(&c.FailAbove), Help: "with --baseline, exit with 3 if a row grew past a `LIMIT` such as p99=20%"},
 
-	{Name: "load-from", Help: "read only from this `TIME`, as if nothing earlier had been recorded", Everywhere: true,
-		Value: func(r *Request) Value { return word(&r.Source.Options.From) }},
-	{Name: "load-to", Help: "read only up to this `TIME`", Everywhere: true,
-		Value: func(r *Request) Value { return word(&r.Source.Options.To) }},
-	{Name: "load-events", Help: "read only these `EVENTS`", Everywhere: true, Offers: EventNames,
-		Value: func(r *Request) Value { return list(&r.Source.Options.Events) }},
-	{Name: "symfs", Help: "look for the recorded machine's binaries under this `DIR`", Everywhere: true,
-		Value: func(r *Request) Value { return word(&r.Source.Options.SymFS) }},
-	{Name: "kallsyms", Help: "take kernel symbols from this copy of /proc/kallsyms (`FILE`)", Everywhere: true,
-		Value: func(r *Request) Value { return word(&r.Source.Options.Kallsyms) }},
-	{Name: "arch", Help: "name system calls for this `MACHINE`, where the file does not say", Everywhere: true, Choices: architectures,
-		Value: func(r *Request) Value { return word(&r.Source.Options.Arch) }},
+		{Name: "fail", Value: toggle(&c.Fail), OnlyPrinted: true, Help: "exit with 3 if there is a finding"},
+		{Name: "load-from", Value: word(&load.From), Everywhere: true, Help: "read only from this `TIME`, as if nothing earlier had been recorded"},
+		{Name: "load-to", Value: word(&load.To), Everywhere: true, Help: "read only up to this `TIME`"},
+		{Name: "load-events", Value: list(&load.Events), Everywhere: true, Offers: EventNames, Help: "read only these `EVENTS`"},
+		{Name: "symfs", Value: word(&load.SymFS), Everywhere: true, Help: "look for the recorded machine's binaries under this `DIR`"},
+		{Name: "kallsyms", Value: word(&load.Kallsyms), Everywhere: true, Help: "take kernel symbols from this copy of /proc/kallsyms (`FILE`)"},
+		{Name: "arch", Value: word(&load.Arch), Everywhere: true, Choices: architectures,
+			Help: "name system calls for this `MACHINE`, where the file does not say"},
+	}
 }
 
 func policyNames(Kind) []string   { return []string{"last", "first", "nested", "fifo"} }

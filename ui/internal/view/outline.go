@@ -37,8 +37,8 @@ type Outline struct {
 	States []kernel.Stretch
 }
 
-// A happening is an event or a state that is still to be placed.
-type happening struct {
+// An unplacedLine is an event or a state that is still to be placed.
+type unplacedLine struct {
 	kind      LineKind
 	item, row int
 	time      int64
@@ -50,7 +50,7 @@ func (s *Session) NewOutline(ctx context.Context, calls calls.Listing) (*Outline
 	if err := s.Prepare(ctx); err != nil {
 		return nil, err
 	}
-	happenings := s.happenings(ctx, o)
+	unplaced := s.unplacedLines(ctx, o)
 	var open []int // lines
 	add := func(kind LineKind, item int) {
 		line := OutlineLine{Kind: kind, Item: item, Depth: len(open), Parent: -1}
@@ -59,7 +59,7 @@ func (s *Session) NewOutline(ctx context.Context, calls calls.Listing) (*Outline
 		}
 		o.Lines = append(o.Lines, line)
 	}
-	addHappening := func(h happening) {
+	place := func(h unplacedLine) {
 		for len(open) > 1 && h.isAfter(&calls[o.Lines[open[len(open)-1]].Item]) {
 			open = open[:len(open)-1]
 		}
@@ -67,8 +67,8 @@ func (s *Session) NewOutline(ctx context.Context, calls calls.Listing) (*Outline
 	}
 	lineOf := make([]int, len(calls))
 	for i := range calls {
-		for ; i > 0 && len(happenings) > 0 && happenings[0].isBefore(&calls[i]); happenings = happenings[1:] {
-			addHappening(happenings[0])
+		for ; i > 0 && len(unplaced) > 0 && unplaced[0].isBefore(&calls[i]); unplaced = unplaced[1:] {
+			place(unplaced[0])
 		}
 		// Rounded times may have closed a caller early, so the open calls are found anew.
 		open = open[:0]
@@ -80,8 +80,8 @@ func (s *Session) NewOutline(ctx context.Context, calls calls.Listing) (*Outline
 		add(CallLine, i)
 		open = append(open, lineOf[i])
 	}
-	for _, h := range happenings {
-		addHappening(h)
+	for _, h := range unplaced {
+		place(h)
 	}
 	o.findEnds()
 	return o, ctx.Err()
@@ -90,14 +90,14 @@ func (s *Session) NewOutline(ctx context.Context, calls calls.Listing) (*Outline
 // hasTwoEvents reports whether a call's rows bound it, which they do more finely than its times.
 func hasTwoEvents(c *calls.Listed) bool { return c.StartRow >= 0 && c.StopRow > c.StartRow }
 
-func (h happening) isBefore(c *calls.Listed) bool {
+func (h unplacedLine) isBefore(c *calls.Listed) bool {
 	if hasTwoEvents(c) {
 		return h.row < c.StartRow
 	}
 	return h.time < c.Start
 }
 
-func (h happening) isAfter(c *calls.Listed) bool {
+func (h unplacedLine) isAfter(c *calls.Listed) bool {
 	if hasTwoEvents(c) {
 		return h.row > c.StopRow
 	}
@@ -114,8 +114,8 @@ func (o *Outline) findEnds() {
 	}
 }
 
-// happenings lists the states in which the thread was off its CPU, and those of its events that no line stands for.
-func (s *Session) happenings(ctx context.Context, o *Outline) (found []happening) {
+// unplacedLines lists the states in which the thread was off its CPU, and those of its events that no line stands for.
+func (s *Session) unplacedLines(ctx context.Context, o *Outline) (found []unplacedLine) {
 	trace, root := s.Trace, &o.Calls[0]
 	from, to := trace.Search(root.Start), trace.Search(root.Stop+1)
 	if hasTwoEvents(root) {
@@ -138,7 +138,7 @@ func (s *Session) happenings(ctx context.Context, o *Outline) (found []happening
 	if root.Thread != model.NoThread && s.HasSchedule() {
 		for state := range s.Schedule.ThreadLane(root.Thread)(trace.Event(from).Time(), root.Stop) {
 			if state.State > kernel.Interrupted && state.Duration() > 0 && state.StartRow >= from {
-				found = append(found, happening{StateLine, len(o.States), state.StartRow, state.Start})
+				found = append(found, unplacedLine{StateLine, len(o.States), state.StartRow, state.Start})
 				o.States = append(o.States, state)
 				take(state.StartRow)
 			}
@@ -147,10 +147,10 @@ func (s *Session) happenings(ctx context.Context, o *Outline) (found []happening
 	for row := from; row < to && (row%(1<<16) != 0 || ctx.Err() == nil); row++ {
 		e := trace.Event(row)
 		if !taken[row-from] && e.Thread() == root.Thread && (root.Thread != model.NoThread || e.CPU() == root.CPU) && !e.IsCopy() {
-			found = append(found, happening{EventLine, row, row, e.Time()})
+			found = append(found, unplacedLine{EventLine, row, row, e.Time()})
 		}
 	}
-	slices.SortStableFunc(found, func(x, y happening) int { return cmp.Compare(x.row, y.row) })
+	slices.SortStableFunc(found, func(x, y unplacedLine) int { return cmp.Compare(x.row, y.row) })
 	return found
 }
 

@@ -15,7 +15,7 @@ func (s Show) Pools() bool { return s == "" || s == Stats || s == Histogram || s
 
 // Several asks one question of several traces. It holds one of them in memory at a time.
 type Several struct {
-	request   Request
+	line      CommandLine
 	pool      query.Pool
 	instances collection
 	// basis is that of the instances.
@@ -25,8 +25,8 @@ type Several struct {
 	traces int
 }
 
-// NewSeveral prepares to make the table that a request names.
-func NewSeveral(request Request) *Several { return &Several{request: request} }
+// NewSeveral prepares to make the table that a command line names.
+func NewSeveral(line CommandLine) *Several { return &Several{line: line} }
 
 // A LoadError is a file that could not be read, as against a question that its trace cannot answer.
 type LoadError struct{ error }
@@ -37,13 +37,13 @@ func (e LoadError) Unwrap() error { return e.error }
 func (s *Several) Add(ctx context.Context, path string) (warnings []string, err error) {
 	// Loading checks what memory is left, so the last trace must really be gone.
 	runtime.GC()
-	source := s.request.Source
+	source := s.line.Source
 	source.Path = path
 	session, err := Open(ctx, source)
 	if err != nil {
 		return nil, LoadError{err}
 	}
-	v, err := session.ViewOf(&s.request)
+	v, err := session.ViewOf(&s.line)
 	if err != nil {
 		return nil, err
 	}

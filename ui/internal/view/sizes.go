@@ -13,19 +13,19 @@ import (
 const mostInList = 4096
 
 // CheckSizes refuses what is past a limit, before any time goes to loading a trace.
-func (r *Request) CheckSizes() error {
-	for _, o := range Options {
-		if err := o.checkSize(o.Value(r)); err != nil {
+func (c *CommandLine) CheckSizes() error {
+	for _, o := range c.Options() {
+		if err := o.checkSize(); err != nil {
 			return fmt.Errorf("--%s: %w", o.Name, err)
 		}
 	}
 	return nil
 }
 
-func (o Option) checkSize(v Value) error {
-	items, length := v.items, 0
+func (o Option) checkSize() error {
+	items, length := o.Value.items, 0
 	if items == nil {
-		items = v.given
+		items = o.Value.given
 	}
 	for _, item := range items {
 		length += len(item)

@@ -13,8 +13,8 @@ import (
 	"tracetui/teval/sheet"
 )
 
-// A Listing is the source of a function, with the shares of a profile that fell on its lines.
-type Listing struct {
+// A SourceListing is the source of a function, with the shares of a profile that fell on its lines.
+type SourceListing struct {
 	Lines []SourceLine
 	// Missing names the files that are not at hand, of which only the lines with samples are listed.
 	Missing []string
@@ -36,8 +36,8 @@ func ByLine(profile query.Query, function string) View {
 	return View{Subject: Table, Query: q}
 }
 
-// Listing sets the rows of a view by line into their files. It has no lines if the binary does not tell them.
-func (s *Session) Listing(byLine *query.Result) *Listing {
+// SourceListing sets the rows of a view by line into their files. It has no lines if the binary does not tell them.
+func (s *Session) SourceListing(byLine *query.Result) *SourceListing {
 	rows := byLine.Stats()
 	self, _ := rows.Index("self_percent")
 	inclusive, _ := rows.Index("inclusive_percent")
@@ -52,7 +52,7 @@ func (s *Session) Listing(byLine *query.Result) *Listing {
 		}
 		sampled[file][line] = SourceLine{Number: line, Self: rows.Cell(id, self), Inclusive: rows.Cell(id, inclusive)}
 	}
-	listing := new(Listing)
+	listing := new(SourceListing)
 	for _, file := range slices.Sorted(maps.Keys(sampled)) {
 		path, texts := s.readSource(file)
 		if texts == nil {
@@ -65,7 +65,7 @@ func (s *Session) Listing(byLine *query.Result) *Listing {
 }
 
 // add lists the lines that have samples, with the text around them.
-func (l *Listing) add(sampled map[int]SourceLine, texts []string) {
+func (l *SourceListing) add(sampled map[int]SourceLine, texts []string) {
 	const around = 8
 	next := 1
 	for _, number := range slices.Sorted(maps.Keys(sampled)) {

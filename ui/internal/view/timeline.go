@@ -56,7 +56,7 @@ func (s *Session) FindThreads(task string) ([]model.Thread, error) {
 
 // Subjects returns what a timeline view is of: its threads and then its CPUs, over its window.
 func (s *Session) Subjects(v View) ([]query.Subject, error) {
-	from, to := s.Span(v.Query.Window)
+	from, to := s.Bounds(v.Query.Window)
 	whole := query.Subject{Start: from, Stop: to, Value: to - from, CPU: -1, StartRow: -1, StopRow: -1}
 	var subjects []query.Subject
 	for _, task := range v.Tasks {
@@ -118,7 +118,7 @@ func (s *Session) timeline(ctx context.Context, r *Report) error {
 		if len(r.View.Tasks)+len(r.View.CPUs) > 1 {
 			r.Notes = append(r.Notes, "--show "+string(r.View.Show)+" takes one thread or CPU, so the others are left out")
 		}
-		return s.Investigate(ctx, r, s.busiest(subjects))
+		return s.Investigate(ctx, r, s.longestLived(subjects))
 	}
 	var rows []kernel.Stretch
 	for _, in := range subjects {
@@ -157,8 +157,8 @@ func (s *Session) stretchesOf(in query.Subject, window *query.Window) (rows []ke
 	return rows
 }
 
-// busiest picks, of the threads that share a pid or a name, the one that lives longest in the window.
-func (s *Session) busiest(subjects []query.Subject) query.Subject {
+// longestLived picks, of the threads that share a pid or a name, the one that lives longest in the window.
+func (s *Session) longestLived(subjects []query.Subject) query.Subject {
 	best, longest := subjects[0], int64(0)
 	for _, in := range subjects {
 		var lived int64

@@ -10,7 +10,7 @@ import (
 	"tracetui/teval"
 )
 
-// A Value is the place of an option in a request, with the ways to read it from a command line and to write it back.
+// A Value is the place of an option in a CommandLine, with the ways to read it from a flag and to write it back.
 type Value struct {
 	// Define adds the flag that sets it.
 	Define func(flags *pflag.FlagSet, name, help string)

@@ -148,8 +148,8 @@ func (s *Session) Warnings() []string {
 	return warnings
 }
 
-// Span returns the part of the trace that a window covers; nil covers all of it.
-func (s *Session) Span(window *query.Window) (from, to int64) {
+// Bounds returns the part of the trace that a window covers; nil covers all of it.
+func (s *Session) Bounds(window *query.Window) (from, to int64) {
 	if window == nil {
 		return s.Info.Start, s.Info.End
 	}

@@ -21,8 +21,8 @@ const (
 	directStretches = 3000
 )
 
-// A Mix is what happened in a column, or in a node.
-type Mix struct {
+// A Summary is what happened in a column, or in a node.
+type Summary struct {
 	time [kernel.States]int64
 	// leader is the running stretch that has most of it.
 	leader struct {
@@ -35,7 +35,7 @@ type Mix struct {
 	Wait struct{ Length, At int64 }
 }
 
-func (m *Mix) add(s *kernel.Stretch, from, to int64) {
+func (m *Summary) add(s *kernel.Stretch, from, to int64) {
 	m.time[s.State] += to - from
 	if s.State == kernel.Running && m.isLedBy(s.Thread, s.Name) {
 		m.leader.time += to - from
@@ -48,12 +48,12 @@ func (m *Mix) add(s *kernel.Stretch, from, to int64) {
 }
 
 // isLedBy tells a thread whose turn on a CPU goes on after an interrupt. Calls, which have names, are kept apart.
-func (m *Mix) isLedBy(thread model.Thread, name string) bool {
+func (m *Summary) isLedBy(thread model.Thread, name string) bool {
 	return m.leader.time > 0 && m.leader.thread == thread && name == "" && m.leader.name == ""
 }
 
 // merge adds a share of another mix.
-func (m *Mix) merge(other *Mix, share float64) {
+func (m *Summary) merge(other *Summary, share float64) {
 	for state, time := range other.time {
 		if time > 0 {
 			m.time[state] += int64(math.Ceil(float64(time) * share))
@@ -68,7 +68,7 @@ func (m *Mix) merge(other *Mix, share float64) {
 
 type node struct {
 	start, stop int64
-	Mix
+	Summary
 }
 
 // A Pyramid sums up a lane at ever coarser levels.
@@ -105,7 +105,7 @@ func BuildPyramid(ctx context.Context, lane kernel.Lane) *Pyramid {
 			if i%fanOut == 0 {
 				parent.start = below[i].start
 			}
-			parent.merge(&below[i].Mix, 1)
+			parent.merge(&below[i].Summary, 1)
 			parent.stop = below[i].stop
 			if below[i].Wait.Length > parent.Wait.Length {
 				parent.Wait = below[i].Wait
@@ -136,14 +136,14 @@ func (s Scale) Column(ts int64) int {
 // A Raster is a lane at one scale.
 type Raster struct {
 	Scale
-	Cells []Mix
+	Cells []Summary
 	// LongWait is the length from which a wait must show, however little of its column it is.
 	LongWait int64
 }
 
 // rasterize returns nil if the lane has no pyramid and too many stretches in view.
 func rasterize(lane kernel.Lane, p *Pyramid, s Scale) *Raster {
-	r := &Raster{Scale: s, Cells: make([]Mix, s.Columns)}
+	r := &Raster{Scale: s, Cells: make([]Summary, s.Columns)}
 	var usual int64
 	if p != nil {
 		top := len(p.levels) - 1
@@ -210,7 +210,7 @@ func (r *Raster) descend(lane kernel.Lane, p *Pyramid, level, first, end int) {
 func (r *Raster) place(n *node) {
 	for column := max(r.Column(n.start), 0); column <= min(r.Column(n.stop), r.Columns-1); column++ {
 		if overlap := min(n.stop, r.Edge(column+1)) - max(n.start, r.Edge(column)); overlap > 0 {
-			r.Cells[column].merge(&n.Mix, float64(overlap)/float64(n.stop-n.start))
+			r.Cells[column].merge(&n.Summary, float64(overlap)/float64(n.stop-n.start))
 		}
 	}
 	if column := r.Column(n.Wait.At); column >= 0 && column < r.Columns && n.Wait.Length > r.Cells[column].Wait.Length {

@@ -86,7 +86,7 @@ func NewTracks(ctx context.Context, session *view.Session) (*Tracks, error) {
 	threads := l.threadTracks(ctx, session)
 	l.All = slices.DeleteFunc(l.All, func(t *Track) bool { return isUnknownCPU(t, session.Info) })
 	if len(l.All)+len(graphs)+len(threads) == 0 {
-		graphs = standIns(ctx, session)
+		graphs = changingFields(ctx, session)
 	}
 	for _, g := range graphs {
 		l.All = append(l.All, NewPlotTrack(session, g))
@@ -192,8 +192,8 @@ func groupByProcess(trace *model.Trace, threads []*Track) (grouped []*Track) {
 	return grouped
 }
 
-// standIns draws a few numeric fields that change, for a trace that has nothing else to show.
-func standIns(ctx context.Context, session *view.Session) (graphs []*view.Graph) {
+// changingFields draws a few numeric fields that change, for a trace that has nothing else to show.
+func changingFields(ctx context.Context, session *view.Session) (graphs []*view.Graph) {
 	const most, mostTried = 12, 48
 	names := session.NumericFields()
 	for _, name := range names[:min(len(names), mostTried)] {

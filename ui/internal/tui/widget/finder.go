@@ -49,7 +49,7 @@ func (f *Finder) Ask() {
 		Changed: func(text string) {
 			f.Pattern = text
 			if f.Cursor.Count <= quickSearch {
-				row, _ := round{from, 1, f.Cursor.Count}.first(f.Tester(f.Matcher()), 0, f.Cursor.Count)
+				row, _ := searchOrder{from, 1, f.Cursor.Count}.first(f.Tester(f.Matcher()), 0, f.Cursor.Count)
 				f.Cursor.CentreOn(row)
 			}
 		},
@@ -69,7 +69,7 @@ func (f *Finder) seek(from, direction int) {
 	if f.Pattern == "" {
 		return
 	}
-	test, order := f.Tester(f.Matcher()), round{from, direction, f.Cursor.Count}
+	test, order := f.Tester(f.Matcher()), searchOrder{from, direction, f.Cursor.Count}
 	f.Host.Work(func(ctx context.Context) func() {
 		row, found := order.search(ctx, test)
 		return func() {
@@ -82,11 +82,11 @@ func (f *Finder) seek(from, direction int) {
 	})
 }
 
-// A round goes once through a list from a row, up or down, and past its end.
-type round struct{ from, direction, count int }
+// A searchOrder goes once through a list from a row, up or down, and past its end.
+type searchOrder struct{ from, direction, count int }
 
 // first returns the first row that passes among some steps of the round, or else the row that the round starts at.
-func (r round) first(test func(int) bool, firstStep, endStep int) (int, bool) {
+func (r searchOrder) first(test func(int) bool, firstStep, endStep int) (int, bool) {
 	for step := firstStep; step < endStep; step++ {
 		row := (r.from + step*r.direction + r.count) % r.count
 		if test(row) {
@@ -97,7 +97,7 @@ func (r round) first(test func(int) bool, firstStep, endStep int) (int, bool) {
 }
 
 // search is first for the whole round, on all cores.
-func (r round) search(ctx context.Context, test func(int) bool) (row int, found bool) {
+func (r searchOrder) search(ctx context.Context, test func(int) bool) (row int, found bool) {
 	const piece = 1 << 14
 	var mu sync.Mutex
 	firstMatch := r.count // the step at which the earliest piece with a match starts

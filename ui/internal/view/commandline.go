@@ -10,8 +10,8 @@ import (
 	"tracetui/ui/internal/text"
 )
 
-// A Request is what a command line says. Its times stay text until the trace's clock and start are known.
-type Request struct {
+// A CommandLine is what the flags and arguments say. Its times stay text until the trace's clock and start are known.
+type CommandLine struct {
 	Source       Source
 	View         View
 	Pair         query.Pair
@@ -21,17 +21,17 @@ type Request struct {
 }
 
 // Window reads --from and --to. It is nil if neither is given.
-func (r *Request) Window(parse func(string) (int64, error)) (*query.Window, error) {
-	if r.From == "" && r.To == "" {
+func (c *CommandLine) Window(parse func(string) (int64, error)) (*query.Window, error) {
+	if c.From == "" && c.To == "" {
 		return nil, nil
 	}
-	w := &query.Window{From: math.MinInt64, To: math.MaxInt64}
+	w := new(query.Always)
 	var badFrom, badTo error
-	if r.From != "" {
-		w.From, badFrom = parse(r.From)
+	if c.From != "" {
+		w.From, badFrom = parse(c.From)
 	}
-	if r.To != "" {
-		w.To, badTo = parse(r.To)
+	if c.To != "" {
+		w.To, badTo = parse(c.To)
 	}
 	if err := cmp.Or(badFrom, badTo); err != nil || w.From <= w.To {
 		return w, err
@@ -39,40 +39,40 @@ func (r *Request) Window(parse func(string) (int64, error)) (*query.Window, erro
 	return nil, errors.New("--to is before --from")
 }
 
-// ViewOf returns the view that a request asks for, with its times read.
-func (s *Session) ViewOf(r *Request) (v View, err error) {
+// ViewOf returns the view that a command line asks for, with its times read.
+func (s *Session) ViewOf(c *CommandLine) (v View, err error) {
 	parse := func(text string) (int64, error) { return s.Clock.ParseTime(text, s.Info.Start) }
-	v = r.View
-	v.Query.Window, err = r.Window(parse)
-	if err == nil && r.At != "" {
+	v = c.View
+	v.Query.Window, err = c.Window(parse)
+	if err == nil && c.At != "" {
 		v.At = new(int64)
-		*v.At, err = parse(r.At)
+		*v.At, err = parse(c.At)
 	}
 	return v, err
 }
 
-// requestFor is the inverse of ViewOf. It leaves out what is the default.
-func (s *Session) requestFor(v View) *Request {
-	r := &Request{Source: s.Source, View: v}
+// commandLineFor is the inverse of ViewOf. It leaves out what is the default.
+func (s *Session) commandLineFor(v View) *CommandLine {
+	c := &CommandLine{Source: s.Source, View: v}
 	if v.Query.Pair != nil {
-		r.Pair = *v.Query.Pair
+		c.Pair = *v.Query.Pair
 	}
 	if v.Show == Stats {
-		r.View.Show = ""
+		c.View.Show = ""
 	}
 	if v.Rank == 1 && v.Show != Profile {
-		r.View.Rank = 0
+		c.View.Rank = 0
 	}
 	if w := v.Query.Window; w != nil && w.From != math.MinInt64 {
-		r.From = s.Clock.Time(w.From)
+		c.From = s.Clock.Time(w.From)
 	}
 	if w := v.Query.Window; w != nil && w.To != math.MaxInt64 {
-		r.To = s.Clock.Time(w.To)
+		c.To = s.Clock.Time(w.To)
 	}
 	if v.At != nil {
-		r.At = s.Clock.Time(*v.At)
+		c.At = s.Clock.Time(*v.At)
 	}
-	return r
+	return c
 }
 
 // Arguments returns the command line that asks for a view, less the program's name.
@@ -89,12 +89,11 @@ func (s *Session) Arguments(v View) []string {
 	if kind.Subject == Table && !kind.IsPair() {
 		args = append(args, v.Query.Table)
 	}
-	request := s.requestFor(v)
-	for _, o := range Options {
+	for _, o := range s.commandLineFor(v).Options() {
 		// The line serves with --open and without.
 		effective := kind.Ineffective(o, v, true) == "" || kind.Ineffective(o, v, false) == ""
 		if kind.Accepts(o) && effective {
-			args = append(args, o.Value(request).arguments(o.Name)...)
+			args = append(args, o.Value.arguments(o.Name)...)
 		}
 	}
 	return args

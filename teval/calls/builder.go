@@ -12,8 +12,8 @@ const (
 	noDuration = -1
 )
 
-// A grower builds a Forest from entries and returns.
-type grower struct {
+// A forestBuilder builds a Forest from entries and returns.
+type forestBuilder struct {
 	*Forest
 	// By owner: the calls that are open, the outermost first; those that are over and whose caller is not;
 	// and those that were open at the last gap.
@@ -31,22 +31,22 @@ type openCall struct {
 	level int // the depth that the events give
 }
 
-// newGrower takes the types of the events to come. Most traces have none, and it then keeps nothing for their threads.
-func newGrower(trace *model.Trace, types []*model.Type) *grower {
+// newForestBuilder takes the types of the events to come. Most traces have none, and it then keeps nothing for their threads.
+func newForestBuilder(trace *model.Trace, types []*model.Type) *forestBuilder {
 	owners := 0
 	if len(types) > 0 {
 		owners = trace.Threads()
 	}
 	byOwner := func() [][]openCall { return make([][]openCall, owners) }
-	return &grower{Forest: newForest(trace), open: byOwner(), ended: byOwner(), dropped: byOwner()}
+	return &forestBuilder{Forest: newForest(trace), open: byOwner(), ended: byOwner(), dropped: byOwner()}
 }
 
 // begunAt makes a call that an event starts.
-func (g *grower) begunAt(e model.Event, name string) Call {
+func (g *forestBuilder) begunAt(e model.Event, name string) Call {
 	return Call{Start: e.Time(), Stop: e.Time(), Name: name, StartRow: int32(e.Row()), StopRow: None, Thread: e.Thread(), owner: g.ownerOf(e)}
 }
 
-func (g *grower) add(c Call, parent int32) int32 {
+func (g *forestBuilder) add(c Call, parent int32) int32 {
 	c.Parent, c.Index = parent, None
 	if parent != None {
 		c.depth = min(g.Call(parent).depth+1, MaxDepth)
@@ -56,14 +56,14 @@ func (g *grower) add(c Call, parent int32) int32 {
 }
 
 // ownerOf files calls by CPU where the text of a function graph does not say whose they are.
-func (g *grower) ownerOf(e model.Event) model.Thread {
+func (g *forestBuilder) ownerOf(e model.Event) model.Thread {
 	if thread := e.Thread(); thread != model.NoThread || e.CPU() < 0 {
 		return thread
 	}
 	return g.trace.ThreadAt(0, e)
 }
 
-func (g *grower) innermost(thread model.Thread) int32 {
+func (g *forestBuilder) innermost(thread model.Thread) int32 {
 	if open := g.open[thread]; len(open) > 0 {
 		return open[len(open)-1].id
 	}
@@ -71,7 +71,7 @@ func (g *grower) innermost(thread model.Thread) int32 {
 }
 
 // openAbove counts the open calls that one at a level can be inside. Those at or below it have missed their returns.
-func (g *grower) openAbove(owner model.Thread, level int) int {
+func (g *forestBuilder) openAbove(owner model.Thread, level int) int {
 	keep := len(g.open[owner])
 	for level >= 0 && keep > 0 && g.open[owner][keep-1].level >= level {
 		keep--
@@ -80,7 +80,7 @@ func (g *grower) openAbove(owner model.Thread, level int) int {
 }
 
 // enter opens a call.
-func (g *grower) enter(e model.Event, name string, level int) {
+func (g *forestBuilder) enter(e model.Event, name string, level int) {
 	c := g.begunAt(e, name)
 	keep := g.openAbove(c.owner, level)
 	if keep == MaxDepth {
@@ -93,7 +93,7 @@ func (g *grower) enter(e model.Event, name string, level int) {
 
 // leave closes the innermost open call that has the name and the level, if there is one; "" and anyLevel match any.
 // A duration that is not negative was measured by the kernel, and overrides the events' times.
-func (g *grower) leave(e model.Event, name string, level int, duration int64) bool {
+func (g *forestBuilder) leave(e model.Event, name string, level int, duration int64) bool {
 	owner := g.ownerOf(e)
 	for i, open := range slices.Backward(g.open[owner]) {
 		c := g.Call(open.id)
@@ -113,14 +113,14 @@ func (g *grower) leave(e model.Event, name string, level int, duration int64) bo
 	return false
 }
 
-func (g *grower) neverStarted(e model.Event, name string) {
+func (g *forestBuilder) neverStarted(e model.Event, name string) {
 	g.Counts.NeverStarted++
 	c := g.begunAt(e, name)
 	c.Start, c.StartRow, c.StopRow = g.trace.Info().Start, None, c.StartRow
 	g.Unpaired.Append(g.add(c, None))
 }
 
-func (g *grower) neverStopped(id int32, now int64) {
+func (g *forestBuilder) neverStopped(id int32, now int64) {
 	c := g.Call(id)
 	c.Stop = max(now, c.Start)
 	g.Counts.NeverStopped++
@@ -128,7 +128,7 @@ func (g *grower) neverStopped(id int32, now int64) {
 }
 
 // complete lists a call that has both its ends.
-func (g *grower) complete(id int32) {
+func (g *forestBuilder) complete(id int32) {
 	c := g.Call(id)
 	if c.Stop < c.Start {
 		g.Counts.Backwards++
@@ -140,27 +140,27 @@ func (g *grower) complete(id int32) {
 }
 
 // unwind gives up on a thread's open calls but the outermost few.
-func (g *grower) unwind(thread model.Thread, keep int, now int64) {
+func (g *forestBuilder) unwind(thread model.Thread, keep int, now int64) {
 	g.abandon(g.open[thread][keep:], now)
 	g.open[thread] = g.open[thread][:keep]
 }
 
-func (g *grower) abandon(stack []openCall, now int64) {
+func (g *forestBuilder) abandon(stack []openCall, now int64) {
 	for _, open := range slices.Backward(stack) {
 		g.neverStopped(open.id, now)
 	}
 }
 
-func (g *grower) lose(gap model.Gap) {
+func (g *forestBuilder) dropAtGap(gap model.Gap) {
 	for thread, stack := range g.open {
-		if len(stack) > 0 && g.loses(gap, stack) {
+		if len(stack) > 0 && g.dropsAtGap(gap, stack) {
 			g.dropped[thread], g.open[thread] = stack, nil
 		}
 	}
 }
 
-// loses drops some open calls, and reports whether it did. What a CPU's buffer lost is nothing to those that a program recorded elsewhere.
-func (g *grower) loses(gap model.Gap, stack []openCall) bool {
+// dropsAtGap drops some open calls, and reports whether it did. What a CPU's buffer lost is nothing to those that a program recorded elsewhere.
+func (g *forestBuilder) dropsAtGap(gap model.Gap, stack []openCall) bool {
 	if gap.CPU >= 0 && g.trace.Event(int(g.Call(stack[0].id).StartRow)).CPU() < 0 {
 		return false
 	}
@@ -173,7 +173,7 @@ func (g *grower) loses(gap model.Gap, stack []openCall) bool {
 }
 
 // endOfTrace gives up on the calls that are still open, and puts callers before their callees.
-func (g *grower) endOfTrace() {
+func (g *forestBuilder) endOfTrace() {
 	for thread := range g.open {
 		g.unwind(model.Thread(thread), 0, g.trace.Info().End)
 	}

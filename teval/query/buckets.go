@@ -12,10 +12,10 @@ import (
 // MostBuckets is the most rows that a table may reach by adding its empty time buckets.
 const MostBuckets = 1_000_000
 
-var tooManyGaps = "they would make more than " + units.Count(MostBuckets) + " rows: use wider ones, fewer keys or a window"
+var tooManyBuckets = "they would make more than " + units.Count(MostBuckets) + " rows: use wider ones, fewer keys or a window"
 
-// A gap is a row for a time bucket in which there is no instance. Gaps are numbered after the other rows.
-type gap struct {
+// An emptyBucket is a row for a time bucket in which there is no instance. These are numbered after the other rows.
+type emptyBucket struct {
 	start int64
 	// like is an instance that has the row's other keys, if there are any.
 	like int32
@@ -47,10 +47,10 @@ type series struct {
 	starts []int64
 }
 
-// addGaps gives each series a row for every bucket of the trace, or of the window: a time in which nothing happened is an answer too.
-func (r *Result) addGaps() {
+// addEmptyBuckets gives each series a row for every bucket of the trace, or of the window: a time in which nothing happened is an answer too.
+func (r *Result) addEmptyBuckets() {
 	column, width := r.TimeBuckets()
-	info, window := r.Trace.Info(), r.Query.Span()
+	info, window := r.Trace.Info(), r.Query.Bounds()
 	first, last := max(info.Start, window.From), min(info.End, window.To)
 	if width == 0 || first > last {
 		return
@@ -63,8 +63,8 @@ func (r *Result) addGaps() {
 	buckets := uint64(last-first)/uint64(width) + 1
 	all := r.series(column)
 	if buckets > MostBuckets/uint64(max(len(all), 1)) {
-		r.lacksGaps = true
-		r.note("empty buckets are left out, as " + tooManyGaps)
+		r.lacksEmptyBuckets = true
+		r.note("empty buckets are left out, as " + tooManyBuckets)
 		return
 	}
 	for _, s := range all {
@@ -72,7 +72,7 @@ func (r *Result) addGaps() {
 		for i := range int64(buckets) {
 			start := first + i*width
 			if _, taken := slices.BinarySearch(s.starts, start); !taken {
-				r.gaps = append(r.gaps, gap{start, s.like})
+				r.emptyBuckets = append(r.emptyBuckets, emptyBucket{start, s.like})
 			}
 		}
 	}
@@ -91,9 +91,9 @@ func (e emptied) keyCell(row, key int) sheet.Cell {
 	return e.Result.keyCell(row, key)
 }
 
-// CheckGaps refuses a test of rows that asks for empty buckets, if those were left out.
-func (r *Result) CheckGaps(having string) error {
-	if !r.lacksGaps {
+// CheckEmptyBuckets refuses a test of rows that asks for empty buckets, if those were left out.
+func (r *Result) CheckEmptyBuckets(having string) error {
+	if !r.lacksEmptyBuckets {
 		return nil
 	}
 	rows := r.layout().sheet(emptied{r})
@@ -101,7 +101,7 @@ func (r *Result) CheckGaps(having string) error {
 	test, err := r.RowTest(rows, having)
 	for row := 0; row < rows.Rows && test != nil && err == nil; row++ {
 		if test(row) {
-			return errors.New("--having would keep the empty buckets, and " + tooManyGaps)
+			return errors.New("--having would keep the empty buckets, and " + tooManyBuckets)
 		}
 	}
 	return nil
@@ -154,7 +154,7 @@ func (r *Result) keyCell(row, key int) sheet.Cell {
 	if !r.IsEmpty(row) {
 		return r.cellOf(int(r.rows[row].worst), &r.groupKeys[key])
 	}
-	g := r.gaps[row-len(r.rows)]
+	g := r.emptyBuckets[row-len(r.rows)]
 	if key == timeKey(r.keys) {
 		return sheet.NumberCell(g.start)
 	}

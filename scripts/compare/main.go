@@ -1,6 +1,6 @@
 // Command compare times tracetui beside the trace-cmd and perf on PATH, on any trace.dat or perf.data.
 //
-//	go run ./internal/cmd/compare [-runs N] [-job JOB] [-tracetui PROGRAM] [-kernelshark PROGRAM] [-profile SYMFS] FILE...
+//	go run ./scripts/compare [-runs N] [-job JOB] [-tracetui PROGRAM] [-kernelshark PROGRAM] [-profile SYMFS] FILE...
 //
 // Each figure is the median of whole processes, run in turn so that a busy machine slows all programs and files alike.
 package main
