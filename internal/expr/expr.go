@@ -151,6 +151,12 @@ func Names(expression string) ([]string, error) {
 	return names, nil
 }
 
+// CheckSyntax finds the mistakes that need no scope.
+func CheckSyntax(expression string) error {
+	_, err := parse(expression, wholeWords{})
+	return err
+}
+
 // wholeWords is the vocabulary in which every word is a name.
 type wholeWords struct{}
 

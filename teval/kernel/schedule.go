@@ -40,6 +40,7 @@ type Schedule struct {
 	BlockedReasons *scan.Index[blockedReasons]
 	Thaws          *scan.Index[thaws]
 	Cgroups        *scan.Index[cgroups]
+	System         *System
 
 	timers *Timers
 }
@@ -56,6 +57,7 @@ func New(trace *model.Trace) *Schedule {
 		BlockedReasons: scan.NewIndex(trace, source.startBlockedReasons),
 		Thaws:          scan.NewIndex(trace, source.startThaws),
 		Cgroups:        scan.NewIndex(trace, source.startCgroups),
+		System:         newSystem(trace),
 	}
 	s.timers = newTimers(s)
 	return s

@@ -58,7 +58,7 @@ func (s Scope) Subject(in *Instance) Subject {
 
 var errTooManyKeys = fmt.Errorf("more than %d keys", MostKeys)
 
-var errNoStacks = errors.New("this trace has no stacks: record them with trace-cmd record -T, or perf record -g")
+var errNoStacks = errors.New("this trace has no stacks: record them with tracetui record --stacks, or perf record -g")
 
 // Key finds what a name means: one of the set's keys, a figure of the instance, or a field of its events.
 func (s Scope) Key(name string) (Key, error) {

@@ -13,9 +13,8 @@ import (
 	"tracetui/ui/internal/view"
 )
 
-const noTraceHelp = `no FILE was named, and there is no trace.dat or perf.data here. Record one, as root:
-  trace-cmd record -e sched -e irq sleep 5
-  perf sched record -- sleep 5
+const noTraceHelp = `no FILE was named, and there is no trace.dat or perf.data here. Record one:
+  sudo tracetui record --for 5s
 and then run tracetui again. See tracetui --help for more`
 
 func newRoot(in *invocation, version string) *cobra.Command {
@@ -71,7 +70,7 @@ write, 2 wrong usage, 3 --fail or --fail-above applied, 128 + N signal N.`,
 			root.AddCommand(newViewCommand(in, kind))
 		}
 	}
-	root.AddCommand(newRecords(in), newExport(in), newCompletion(), newManual())
+	root.AddCommand(newRecord(in), newGuard(), newRecords(in), newExport(in), newCompletion(), newManual())
 	return root
 }
 

@@ -36,7 +36,7 @@ func TestUnreadableInput(t *testing.T) {
 
 func TestWithNoFileTraceDatComesBeforePerfData(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if o := run(); o.status != exitFailure || !strings.Contains(o.stderr, "trace-cmd record") {
+	if o := run(); o.status != exitFailure || !strings.Contains(o.stderr, "tracetui record") {
 		t.Errorf("in an empty folder: %+v", o)
 	}
 	// Content picks the format, whatever the name.

@@ -4,10 +4,12 @@
 package interrupt
 
 import (
+	"context"
 	"os"
 	"os/signal"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -39,7 +41,31 @@ func Watch() {
 			signal.Notify(received, s)
 		}
 	}
-	go func() { end((<-received).(syscall.Signal)) }()
+	go func() {
+		var caught time.Time
+		for s := range received {
+			if cancel := catcher.Swap(nil); cancel != nil {
+				caught = time.Now()
+				(*cancel)()
+			} else if time.Since(caught) > echo {
+				end(s.(syscall.Signal))
+			}
+		}
+	}()
+}
+
+// echo is how soon a signal counts as the same one. Programs such as timeout send it to a child, and then to its group.
+const echo = 200 * time.Millisecond
+
+var catcher atomic.Pointer[context.CancelFunc]
+
+// Catch returns a context that the next such signal cancels, in place of ending the program.
+func Catch(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	catcher.Store(&cancel)
+	// The signal that ended a command in the same group may come a moment later.
+	context.AfterFunc(ctx, func() { time.AfterFunc(echo, func() { catcher.CompareAndSwap(&cancel, nil) }) })
+	return ctx, cancel
 }
 
 // patience bounds the wait for a step, which may be writing to a terminal that takes nothing.

@@ -119,7 +119,7 @@ type noStacks string
 func (noStacks) Unwrap() error { return tables.ErrUnsupported }
 
 func (table noStacks) Error() string {
-	return string(table) + " has no stacks in this trace: record them with trace-cmd record -T, or perf record -g"
+	return string(table) + " has no stacks in this trace: record them with tracetui record --stacks, or perf record -g"
 }
 
 func (s *Session) explainTable(ctx context.Context, r *Report) error {

@@ -115,6 +115,11 @@ func (s *Session) WithoutBaseline() *Session {
 	return alone
 }
 
+// NewSession returns the session of a trace that is loaded already.
+func NewSession(source Source, trace *model.Trace) *Session {
+	return &Session{Source: source, Walker: account.New(tables.New(trace)), Info: trace.Info()}
+}
+
 // Open loads a source.
 func Open(ctx context.Context, source Source) (*Session, error) {
 	options := source.Options
@@ -123,7 +128,7 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Source: source, Walker: account.New(tables.New(trace)), Info: trace.Info()}
+	s := NewSession(source, trace)
 	if trace.Len() > bigTrace {
 		memory.Economize()
 	}
