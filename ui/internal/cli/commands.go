@@ -70,7 +70,7 @@ write, 2 wrong usage, 3 --fail or --fail-above applied, 128 + N signal N.`,
 			root.AddCommand(newViewCommand(in, kind))
 		}
 	}
-	root.AddCommand(newRecord(in), newGuard(), newRecords(in), newExport(in), newCompletion(), newManual())
+	root.AddCommand(newRecord(in), newLive(in), newGuard(), newRecords(in), newExport(in), newCompletion(), newManual())
 	return root
 }
 

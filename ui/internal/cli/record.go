@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,7 @@ import (
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/record"
 	"tracetui/ui/internal/text"
+	"tracetui/ui/internal/tui"
 	"tracetui/ui/internal/view"
 )
 
@@ -172,4 +174,36 @@ func (in *invocation) printFindings(ctx context.Context, path string) error {
 	_, err = fmt.Fprintf(in.stdout, "\nSaved %s. To explore it:\n   $ %s\n", session.Clock.Duration(session.Info.End-session.Info.Start),
 		text.Safe(strings.Join(session.Command(view.View{Subject: view.Overview}), " ")))
 	return err
+}
+
+func newLive(in *invocation) *cobra.Command {
+	var options tracefs.Options
+	cmd := &cobra.Command{
+		Use: "live", Short: "Show the overview of this machine's last seconds, kept fresh", Args: cobra.NoArgs,
+		Long: `Record this machine, and show the findings and tables of its last seconds. Space
+freezes them into an ordinary trace, which E can save. It needs root.`,
+		Example: "  sudo tracetui live --keep 10s",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch err := checkRecording(cmd, "ascii", "mouse"); {
+			case err != nil:
+				return err
+			case options.Keep <= 0:
+				return errors.New("--keep must be above 0")
+			case !isTerminal(in.stdout):
+				return errors.New("live needs a terminal; record writes a file")
+			}
+			// A recorder that is closing still has the markers.
+			var turn sync.Mutex
+			watch := func(ctx context.Context, show func(*view.Session) error, warn func(string)) error {
+				turn.Lock()
+				defer turn.Unlock()
+				options.Warn = warn
+				return record.Live(ctx, machine(), options, show)
+			}
+			return recordingError(tui.Run(cmd.Context(), tui.Config{Watch: watch, Save: record.Save, ASCII: in.ascii, Mouse: in.mouse}))
+		},
+	}
+	addEventFlags(cmd.Flags(), &options)
+	cmd.Flags().DurationVar(&options.Keep, "keep", 5*time.Second, "show the last `DURATION`")
+	return cmd
 }

@@ -109,7 +109,7 @@ func TestRecordRefusesBeforeItStarts(t *testing.T) {
 	must(t, errors.Join(os.Symlink("elsewhere", "link.dat"), os.Symlink(".", "planted")))
 	for command, why := range map[string]string{
 		"record --times 2": "needs --until", "record --for 0s": "above 0", "record --until wakeups": "did you mean wakeup", "record --until wakeup:(": "--until",
-		"record --user nobody": "needs a COMMAND", "record --from 1": "takes no --from",
+		"record --user nobody": "needs a COMMAND", "record --from 1": "takes no --from", "live": "needs a terminal",
 	} {
 		run(line(command)...).refused(t, exitUsage, why)
 	}

@@ -75,7 +75,9 @@ type app struct {
 	overlay widget.Overlay
 	message message
 	window  *query.Window
-	tracks  sharedTracks
+	tracks  *sharedTracks
+	// watching is the recording behind the live view.
+	watching *job
 
 	inbox    chan func()
 	exports  sync.WaitGroup
@@ -91,7 +93,7 @@ type message struct {
 }
 
 func newApp(ctx context.Context, config Config, theme *canvas.Theme, clipboard io.Writer) *app {
-	a := &app{ctx: ctx, config: config, theme: theme, clipboard: clipboard, inbox: make(chan func(), 64)}
+	a := &app{ctx: ctx, config: config, theme: theme, clipboard: clipboard, tracks: new(sharedTracks), inbox: make(chan func(), 64)}
 	a.canvas.Resize(80, 24)
 	a.push(&loadingScreen{})
 	return a

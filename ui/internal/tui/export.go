@@ -39,6 +39,13 @@ func (a *app) askExport() {
 	table, isTable := a.top().(interface{ lacksStacks() bool })
 	endings := export.Endings(v, isTable && table.lacksStacks())
 	endings = slices.DeleteFunc(endings, func(ending string) bool { return ending == ".dat" && !a.session.Trace.CanWriteWindow() })
+	name := exportName(a.session.Source, v)
+	if a.config.Watch != nil {
+		// A frozen trace is read from no file, and is gone unless it is saved.
+		if inputs = nil; v.Subject == view.Overview {
+			name = a.session.Source.Path
+		}
+	}
 	p := &widget.Prompt{Label: "export to", Help: "end it in " + strings.Join(endings, " ")}
 	p.Accept = func(path string) error {
 		path = strings.TrimSpace(path)
@@ -63,12 +70,17 @@ func (a *app) askExport() {
 		return nil
 	}
 	a.ask(p)
-	p.Fill(exportName(a.session.Source, v))
+	p.Fill(name)
 }
 
 // export computes the view again, by the same code as the command line, so that the two agree.
 func (a *app) export(v view.View, format export.Format, path string) {
-	session := a.session
+	session, save := a.session, a.config.Save
+	if save == nil {
+		save = func(path string, write func(io.Writer) error) error {
+			return format.ToFile(path, session.Source.Inputs(), write)
+		}
+	}
 	if format == export.Dat {
 		// A timeline's own times are only what is in view.
 		v.Query.Window = a.window
@@ -78,7 +90,7 @@ func (a *app) export(v view.View, format export.Format, path string) {
 		defer a.exports.Done()
 		report, err := format.Render(j.ctx, session, v)
 		if err == nil {
-			err = format.ToFile(path, session.Source.Inputs(), func(w io.Writer) error {
+			err = save(path, func(w io.Writer) error {
 				return export.Write(j.ctx, w, report, export.Options{Format: format, ASCII: a.config.ASCII})
 			})
 		}

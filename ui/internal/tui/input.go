@@ -92,6 +92,7 @@ func (a *app) press(msg tea.KeyMsg) {
 	}
 	for _, c := range a.commands() {
 		if c.Action.Is(msg) {
+			a.freezeFor(c.Action)
 			c.Run()
 			return
 		}

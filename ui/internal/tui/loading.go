@@ -19,6 +19,10 @@ func (s *loadingScreen) commands() []keys.Command { return nil }
 
 func (s *loadingScreen) load() {
 	a := s.app
+	if a.config.Watch != nil {
+		a.watch()
+		return
+	}
 	a.start(&s.job, func(j *job) func() {
 		session, first, err := a.config.Load(j.ctx)
 		return func() {
@@ -39,10 +43,13 @@ func (a *app) fail(err error) {
 }
 
 func (s *loadingScreen) draw(r canvas.Region) {
+	bar := r.Columns((r.W-50)/2, 50).Rows(r.H/2-1, 2)
+	if s.app.isLive() {
+		bar.Put(0, 0, "starting to record", canvas.Plain)
+	}
 	if !s.job.running() {
 		return
 	}
-	bar := r.Columns((r.W-50)/2, 50).Rows(r.H/2-1, 2)
 	bar.Put(0, 0, "reading "+s.title(), canvas.Plain)
 	if piped := s.job.meter.Piped.Load(); piped > 0 && s.job.meter.Done() == 0 {
 		bar.PutRight(0, " "+units.Bytes(piped)+" so far", canvas.Dim)

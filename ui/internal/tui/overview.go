@@ -36,7 +36,7 @@ func (s *overviewScreen) firstTable() int   { return len(s.findings) + min(s.unl
 func (s *overviewScreen) firstDelta() int   { return s.firstTable() + len(s.tables) }
 func (s *overviewScreen) firstLacking() int { return s.firstDelta() + len(s.deltas) }
 
-func (s *overviewScreen) title() string { return s.app.session.Source.Name() }
+func (s *overviewScreen) title() string { return s.app.overviewTitle() }
 func (s *overviewScreen) isStale() bool { return false }
 
 // isStopped reports whether the user ended the survey before it was done.
@@ -52,19 +52,28 @@ func (s *overviewScreen) load() {
 	s.app.start(&s.job, func(j *job) func() {
 		tables, deltas := session.Tables(), hints.Deltas(j.ctx, session.Trace)
 		return func() {
-			s.deltas = deltas
-			for _, t := range tables {
-				if t.Lacks == "" {
-					s.tables = append(s.tables, t)
-				} else {
-					s.lacking = append(s.lacking, t)
-				}
-			}
-			s.summaries, s.base = make([]*query.Summary, len(s.tables)), make([]*query.Summary, len(s.tables))
+			s.list(tables, deltas)
 			s.update()
 			s.survey(window)
 		}
 	})
+}
+
+func (s *overviewScreen) list(tables []query.Table, deltas []hints.Delta) {
+	s.tables, s.lacking, s.deltas = nil, nil, deltas
+	for _, t := range tables {
+		if t.Lacks == "" {
+			s.tables = append(s.tables, t)
+		} else {
+			s.lacking = append(s.lacking, t)
+		}
+	}
+	s.summaries, s.base = make([]*query.Summary, len(s.tables)), make([]*query.Summary, len(s.tables))
+}
+
+func (s *overviewScreen) listFindings(found *findings.Report) {
+	s.findings, s.coverage = found.Findings[:min(len(found.Findings), view.OverviewFindings)], found.Coverage
+	s.unlisted = len(found.Findings) - len(s.findings)
 }
 
 func (s *overviewScreen) survey(window *query.Window) {
@@ -90,8 +99,8 @@ func (s *overviewScreen) survey(window *query.Window) {
 				s.app.warn(err.Error())
 				found = &findings.Report{}
 			}
-			s.findings, s.coverage = found.Findings[:min(len(found.Findings), view.OverviewFindings)], found.Coverage
-			s.unlisted, s.surveyed = len(found.Findings)-len(s.findings), err == nil
+			s.listFindings(found)
+			s.surveyed = err == nil
 			// A cursor that the user has moved stays on its table when findings arrive above it.
 			if s.cursor.At > 0 {
 				s.cursor.At += s.firstTable()

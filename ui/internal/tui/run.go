@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 
@@ -23,7 +24,11 @@ var ErrTerminal = errors.New("the explorer stopped")
 type Config struct {
 	Name string
 	// Load opens the trace, and says which view to show first.
-	Load         func(context.Context) (*view.Session, view.View, error)
+	Load func(context.Context) (*view.Session, view.View, error)
+	// Watch takes the place of Load for the live view. It records until its context ends, and hands over each new trace.
+	Watch func(ctx context.Context, show func(*view.Session) error, warn func(string)) error
+	// Save, if set, writes the files of exports.
+	Save         func(path string, write func(io.Writer) error) error
 	ASCII, Mouse bool
 	// Warnings are shown on the first screen.
 	Warnings []string

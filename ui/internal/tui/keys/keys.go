@@ -72,6 +72,7 @@ const (
 	SwitchScale
 	SwitchPane
 	Resume
+	Freeze
 	FocusFrame
 	InvertStacks
 	Inline
@@ -174,6 +175,7 @@ var bindings = [...]binding{
 	SwitchScale:      bind("s", "histogram, heat map: log or linear buckets").starts("Other screens"),
 	SwitchPane:       bind("tab", "overview: tables or findings; flame graph: the call tree"),
 	Resume:           bind("r", "overview: go on with the work that Esc stopped"),
+	Freeze:           bind("space", "live: freeze it into an ordinary trace; again to go live", " "),
 	FocusFrame:       bind("o", "flame graph: only this function, from wherever it is called"),
 	InvertStacks:     bind("r", "flame graph: callees or callers"),
 	Inline:           bind("i", "profile: with inlined functions, or without"),
