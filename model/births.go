@@ -11,6 +11,7 @@ import (
 // A birth is a fork, as one of several events or notes tells it.
 type birth struct {
 	row         int
+	time        int64
 	pid, parent int32
 	source      birthSource
 	cloneFlags  int64
@@ -29,7 +30,7 @@ const cloneThread = 0x10000
 func (t *Trace) findBirths() []birth {
 	var births []birth
 	for e := range t.EventsOf(append(t.Lookup("sched_process_fork"), t.Lookup("task_newtask")...), 0, t.Len()) {
-		b, field := birth{row: e.row, parent: int32(e.PID()), source: forkEvent}, "child_pid"
+		b, field := birth{row: e.row, time: e.Time(), parent: int32(e.PID()), source: forkEvent}, "child_pid"
 		if e.Type().Name() == "task_newtask" {
 			b.source, field = newTaskEvent, "pid"
 			b.cloneFlags, _ = e.Type().Field("clone_flags").Int(e)
@@ -41,7 +42,7 @@ func (t *Trace) findBirths() []birth {
 	}
 	for _, note := range t.store.Notes {
 		if note.Kind == store.Forked && note.PID > 0 {
-			births = append(births, birth{row: t.Search(note.Time), pid: note.PID, parent: note.Parent, source: forkNote})
+			births = append(births, birth{row: t.Search(note.Time), time: max(note.Time, t.info.Start), pid: note.PID, parent: note.Parent, source: forkNote})
 		}
 	}
 	slices.SortStableFunc(births, func(x, y birth) int { return x.row - y.row })

@@ -4,6 +4,7 @@ package model
 type Fork struct {
 	// Row is the event that tells of it, or the first after it where perf noted it apart from its events.
 	Row           int
+	Time          int64
 	Parent, Child Thread
 }
 
@@ -15,7 +16,7 @@ func (t *Trace) Forks() []Fork {
 		// Several events may tell of one fork, and a life begins at the first.
 		isFirst := int(t.threads.threads[child].born) == b.row && (forks == nil || forks[len(forks)-1].Child != child)
 		if isFirst && b.row < t.Len() {
-			forks = append(forks, Fork{Row: b.row, Parent: t.threads.at(b.parent, b.row), Child: child})
+			forks = append(forks, Fork{Row: b.row, Time: b.time, Parent: t.threads.at(b.parent, b.row), Child: child})
 		}
 	}
 	return forks

@@ -17,8 +17,8 @@ import (
 type Calls struct {
 	Functions, Spans *scan.Index[Forest]
 	Counters         *scan.Index[[]Counter]
-	// HasSpans reports whether the trace has any.
-	HasSpans func() bool
+	// HasSpans and HasFrames report whether the trace has any.
+	HasSpans, HasFrames func() bool
 
 	trace *model.Trace
 }
@@ -29,7 +29,7 @@ func New(trace *model.Trace) *Calls {
 	c.Functions = scan.NewIndex(trace, c.startFunctions)
 	c.Spans = scan.NewIndex(trace, c.startSpans)
 	c.Counters = scan.NewIndex(trace, c.startCounters)
-	c.HasSpans = sync.OnceValue(c.findSpan)
+	c.HasSpans, c.HasFrames = sync.OnceValue(c.findSpan), sync.OnceValue(c.findFrame)
 	return c
 }
 

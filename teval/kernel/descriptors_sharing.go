@@ -38,7 +38,8 @@ func (u *Uses) shareTables() {
 	forks := u.forks()
 	u.joinByProcess(sets, forks)
 	for _, fork := range forks {
-		if _, known := trace.TGID(fork.Child); !known && u.MadeThread(fork) {
+		_, hasProcess := trace.TGID(fork.Child)
+		if isThread, _ := u.madeThread(fork); isThread && !hasProcess {
 			sets.join(fork.Parent, fork.Child)
 		}
 	}
@@ -105,21 +106,23 @@ func (u *Uses) joinByProcess(sets threadSets, forks []model.Fork) {
 	}
 }
 
-// MadeThread reports whether the system call of a fork shows that it made a thread, and not a process.
-func (u *Uses) MadeThread(fork model.Fork) bool {
+// madeThread goes by the system call of a fork, to tell a thread from a process.
+func (u *Uses) madeThread(fork model.Fork) (isThread, known bool) {
 	const cloneThread = 0x10000
 	switch v, call := u.callAt(fork.Parent, fork.Row); v {
+	case forking:
+		return false, true
 	case cloning:
 		flagsAt := 0
 		if u.syscalls.trace.Info().Arch == "s390x" {
 			flagsAt = 1
 		}
-		return u.syscalls.intArgument(call.Enter, flagsAt)&cloneThread != 0
+		return u.syscalls.intArgument(call.Enter, flagsAt)&cloneThread != 0, true
 	case cloning3:
 		// Its flags are not recorded. The C library uses it for threads, and to spawn a program.
-		return !u.threads[fork.Child].has(executing)
+		return !u.threads[fork.Child].has(executing), true
 	}
-	return false
+	return false, false
 }
 
 // privateFutex returns the address of a call to a futex that only one process can use.

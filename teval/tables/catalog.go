@@ -43,6 +43,8 @@ var definitions = []*definition{
 	&syscallsTable,
 	&requestsTable,
 	&eventLoopTable,
+	&framesTable,
+	&processesTable,
 	&blockTable,
 	&functionsTable,
 	&spansTable,

@@ -1,6 +1,7 @@
 package tables
 
 import (
+	"tracetui/teval/calls"
 	"tracetui/teval/query"
 )
 
@@ -19,7 +20,7 @@ var spansTable = definition{
 
 func planSpans(r *builder) (plan, error) {
 	starts, stops, alike := r.Calls.SpanEvents()
-	var keys []query.Key
+	keys := []query.Key{query.TextKey("family", func(in *query.Instance) string { return calls.Family(r.Calls.Spans.Get().Call(in.Item).Name) })}
 	if r.Calls.HasTracks() {
 		keys = append(keys, query.TextKey("track", func(in *query.Instance) string { return r.Calls.Track(r.firstEvent(in)) }))
 	}

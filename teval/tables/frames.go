@@ -1,0 +1,55 @@
+package tables
+
+import (
+	"context"
+
+	"tracetui/teval"
+	"tracetui/teval/calls"
+	"tracetui/teval/query"
+	"tracetui/teval/sheet"
+)
+
+var framesTable = definition{
+	name: "frames", measures: "Android frames",
+	instance:  "an app's Choreographer#doFrame, to the end of its DrawFrame",
+	lacks:     "Android's spans of frames",
+	record:    []string{"atrace -t 10 gfx view sched"},
+	supported: func(s *Source) bool { return s.Calls.HasFrames() },
+	plan:      planFrames,
+}
+
+func planFrames(r *builder) (plan, error) {
+	return plan{r.Calls.FrameNeeds(), func(context.Context) (*query.Set, error) { return frameSet(r.Calls.Frames()), nil }}, nil
+}
+
+// frameSet gives each instance its index as its Item.
+func frameSet(frames *calls.Frames) *query.Set {
+	list := func(frames []calls.Frame) query.List {
+		return query.Generated(len(frames), func(i int) query.Instance {
+			f := &frames[i]
+			return query.Interval(f.Start, f.Stop, f.StartRow, f.StopRow, f.Thread, int32(i))
+		})
+	}
+	frameOf := func(in *query.Instance) *calls.Frame {
+		if in.StopRow == query.NoRow {
+			return &frames.Unfinished[in.Item]
+		}
+		return &frames.Whole[in.Item]
+	}
+	deadline := func(in *query.Instance) sheet.Cell { return sheet.NumberCell(frameOf(in).Deadline) }
+	late := func(in *query.Instance) sheet.Cell { return sheet.CountIf(frameOf(in).Late) }
+	set := &query.Set{
+		Whole: list(frames.Whole), Unpaired: list(frames.Unfinished), ByOwner: true,
+		Pairing: &teval.Counts{Matched: len(frames.Whole), NeverStopped: len(frames.Unfinished), Dropped: frames.Dropped},
+		Keying: query.Keying{
+			By:      []string{"process"},
+			Keys:    []query.Key{{Name: "deadline", Unit: sheet.Duration, Cell: deadline}},
+			Details: []string{"deadline", "late"},
+		},
+		Figures: query.Figures{Measures: []query.Measure{{Name: "late", Unit: sheet.Count, Of: late}}},
+	}
+	if frames.RateIsAssumed {
+		set.Notes = []string{"the trace has no VSYNC counter, so late assumes a display of 60 Hz"}
+	}
+	return set
+}
