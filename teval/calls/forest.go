@@ -59,10 +59,11 @@ type Forest struct {
 	// Warnings tells of events that could not be used.
 	Warnings []string
 
-	trace  *model.Trace
-	calls  chunked.List[Call]
-	lanes  func() map[model.Thread][][]int32
-	stacks func() []model.Stack
+	trace        *model.Trace
+	calls        chunked.List[Call]
+	lanes        func() map[model.Thread][][]int32
+	stacks       func() []model.Stack
+	aroundBroken func() map[int32]int32
 	// Exclusive returns, by id, the time of each call less that of its callees.
 	Exclusive func() []int64
 }
@@ -70,6 +71,7 @@ type Forest struct {
 func newForest(trace *model.Trace) *Forest {
 	f := &Forest{trace: trace}
 	f.lanes = sync.OnceValue(f.arrange)
+	f.aroundBroken = sync.OnceValue(f.findAroundBroken)
 	f.stacks = sync.OnceValue(f.internStacks)
 	f.Exclusive = sync.OnceValue(func() []int64 { return f.TakeOutCallees(f.durations(), false) })
 	return f
@@ -83,11 +85,25 @@ func (f *Forest) Call(id int32) *Call { return f.calls.At(int(id)) }
 
 // Around returns the nearest whole call that one lies in, or None.
 func (f *Forest) Around(id int32) int32 {
-	id = f.Call(id).Parent
-	for id != None && f.Call(id).Index == None {
-		id = f.Call(id).Parent
+	parent := f.Call(id).Parent
+	if parent == None || f.Call(parent).Index != None {
+		return parent
 	}
-	return id
+	return f.aroundBroken()[parent]
+}
+
+// findAroundBroken gives Around for each call that lacks an end. A stack of those may be thousands deep.
+func (f *Forest) findAroundBroken() map[int32]int32 {
+	around := map[int32]int32{}
+	for id := range int32(f.Len()) {
+		if c := f.Call(id); c.Index == None && c.kind != instant {
+			around[id] = c.Parent
+			if outer, isBroken := around[c.Parent]; isBroken {
+				around[id] = outer
+			}
+		}
+	}
+	return around
 }
 
 // Stack returns a call and its callers, in the trace's tree of stacks.

@@ -9,13 +9,14 @@ import (
 // It is 0 for a call that lacks an end or is Partial.
 func (f *Forest) OnCPU(s *kernel.Schedule) []int64 {
 	times, isOut := memory.Make[int64](f.Len()), f.SleepIsOut(s)
+	offCPU := s.NewOffCPUClock()
 	for id := range times {
 		switch c := f.calls.At(id); {
 		case c.Index == None || c.Partial:
 		case isOut:
 			times[id] = c.Duration()
 		default:
-			times[id] = c.Duration() - s.OffCPU(c.Thread, c.Start, c.Stop)
+			times[id] = c.Duration() - offCPU.Between(c.Thread, c.Start, c.Stop)
 		}
 	}
 	return times
@@ -25,6 +26,7 @@ func (f *Forest) OnCPU(s *kernel.Schedule) []int64 {
 // option nosleep-time. No file says so, but the calls that slept are then shorter than their events are apart.
 func (f *Forest) SleepIsOut(s *kernel.Schedule) bool {
 	const enough = 64
+	offCPU := s.NewOffCPUClock()
 	lead := 0 // of the calls that say so over those that do not
 	for i := 0; i < f.Whole.Len() && max(lead, -lead) < enough; i++ {
 		c := f.Call(*f.Whole.At(i))
@@ -32,7 +34,7 @@ func (f *Forest) SleepIsOut(s *kernel.Schedule) bool {
 			continue
 		}
 		entered := f.trace.Event(int(c.StartRow)).Time()
-		switch off := s.OffCPU(c.Thread, entered, c.Stop); {
+		switch off := offCPU.Between(c.Thread, entered, c.Stop); {
 		case off == 0:
 		case c.Start-entered > off/2:
 			lead++

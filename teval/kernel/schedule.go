@@ -194,20 +194,6 @@ func (s *Schedule) OfCPU(cpu int, from, to int64) iter.Seq[Stretch] {
 	}
 }
 
-// OffCPU returns how long a thread is known to have been switched out between two times.
-func (s *Schedule) OffCPU(thread model.Thread, from, to int64) (total int64) {
-	stretches := s.OfThread(thread, from, to)
-	if !s.trace.IsIdle(thread) {
-		stretches = s.stretchesOf(thread, from, to)
-	}
-	for stretch := range stretches {
-		if stretch.State > Interrupted {
-			total += stretch.Within(from, to).Duration()
-		}
-	}
-	return total
-}
-
 // stretchesOf yields a thread's stretches that overlap [from, to), less those of no length.
 func (s *Schedule) stretchesOf(thread model.Thread, from, to int64) iter.Seq[Stretch] {
 	return func(yield func(Stretch) bool) {

@@ -13,6 +13,8 @@ import (
 
 // A gathering is one part's pass over its instances, by its own numbers for their groups.
 type gathering struct {
+	// recurs is shared by all parts: see findRecursion.
+	recurs []bool
 	// next is where each group's next value goes.
 	next []int32
 	// extremesOf leads from a group to its extremes. The rows of one instance need none, and share the first.
@@ -62,8 +64,13 @@ func (r *Result) takeFigures(ctx context.Context) error {
 	} else {
 		r.values = sync.OnceValue(r.gatherValues)
 	}
+	var recurs []bool
+	if r.Set.Parent != nil && !r.Set.Repeated && !r.Query.Unpaired && slices.ContainsFunc(r.measures, func(m Measure) bool { return m.Once }) {
+		recurs = r.findRecursion()
+	}
 	err := r.inParts(ctx, func(number int, p *part) {
 		g, groups := &gatherings[number], len(p.rows)
+		g.recurs = recurs
 		if number == 0 {
 			groups = len(r.rows)
 		}
@@ -146,7 +153,7 @@ func (r *Result) gather(g *gathering, values []int64, first int, batch []Instanc
 		repeats := g.latest != nil && r.repeats(g, own, index, in)
 		for column := range totals {
 			m := &r.measures[column]
-			if !m.Once || !repeats && (g.latest != nil || !r.nested(index, true)) {
+			if !m.Once || !repeats && (g.recurs == nil || !g.recurs[index]) {
 				m.combine(&totals[column], m.Of(in))
 			}
 		}

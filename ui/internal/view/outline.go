@@ -70,12 +70,15 @@ func (s *Session) NewOutline(ctx context.Context, calls calls.Listing) (*Outline
 		for ; i > 0 && len(unplaced) > 0 && unplaced[0].isBefore(&calls[i]); unplaced = unplaced[1:] {
 			place(unplaced[0])
 		}
-		// Rounded times may have closed a caller early, so the open calls are found anew.
-		open = open[:0]
+		// Rounded times may have closed callers early, and those are opened again.
+		stillOpen, depth := len(open), calls[i].Depth
+		open = slices.Grow(open, max(depth-stillOpen, 0))[:depth]
 		for parent := calls[i].Parent; parent >= 0; parent = calls[parent].Parent {
-			open = append(open, lineOf[parent])
+			if depth--; depth < stillOpen && open[depth] == lineOf[parent] {
+				break
+			}
+			open[depth] = lineOf[parent]
 		}
-		slices.Reverse(open)
 		lineOf[i] = len(o.Lines)
 		add(CallLine, i)
 		open = append(open, lineOf[i])
