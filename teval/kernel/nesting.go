@@ -54,11 +54,20 @@ func (f *flattener) enter(kind HandlerKind, e model.Event) {
 }
 
 func (f *flattener) leave(kind HandlerKind, e model.Event) {
-	depth := f.find(kind, f.Handlers[kind].Identify(e), e)
+	depth := f.left(kind, e)
 	if depth >= 0 && depth == len(f.open[e.CPU()])-1 {
 		f.pause(e)
 	}
 	f.closeFrom(depth, e)
+}
+
+// left returns the depth of the handler that an exit leaves, or -1. If its number may have changed, it is the innermost.
+func (f *flattener) left(kind HandlerKind, e model.Event) int {
+	depth := f.find(kind, f.Handlers[kind].Identify(e), e)
+	if depth < 0 && f.Handlers[kind].id.Of(e).IsFleeting() {
+		return len(f.open[e.CPU()]) - 1
+	}
+	return depth
 }
 
 // find returns the depth at which a handler is open on an event's CPU, or -1.

@@ -33,11 +33,11 @@ type Expiry struct {
 type Timers struct {
 	Expiries *scan.Index[expiryIndex]
 
-	schedule             *Schedule
-	callbacks            *Handler
-	arms                 []*model.Type
-	id, function, flags  scan.Field
-	soft, hard, now, pid scan.Field
+	schedule                  *Schedule
+	callbacks                 *Handler
+	arms                      []*model.Type
+	id, function, flags, mode scan.Field
+	soft, hard, now, pid      scan.Field
 }
 
 type expiryIndex struct {
@@ -59,6 +59,7 @@ func newTimers(s *Schedule) *Timers {
 	t.id = scan.FieldOf(all, "hrtimer", "timer")
 	t.function = scan.FieldOf(all, "function")
 	t.flags = scan.FieldOf(all, "common_flags")
+	t.mode = scan.FieldOf(t.arms, "mode")
 	t.soft = scan.FieldOf(scan.Types(s.trace, "hrtimer_start"), "softexpires", "expires")
 	t.hard = scan.FieldOf(scan.Types(s.trace, "hrtimer_start"), "expires", "softexpires")
 	t.now = scan.FieldOf(t.TimedEntries(), "now")

@@ -22,6 +22,8 @@ type firing struct {
 	timer       int64
 	interrupted model.Thread
 	expiry      *Expiry
+	// offset is the trace's clock less the timer's.
+	offset int64
 }
 
 // A timerFollower is the only reader of the timers' events.
@@ -34,6 +36,8 @@ type timerFollower struct {
 	latest []firing // by CPU
 	// resumed is when the machine last came back from a suspend.
 	resumed int64
+	// lastArmed has the timer that each thread armed since its last wakeup, where timers have fleeting numbers.
+	lastArmed map[model.Thread]int64
 }
 
 func (t *Timers) startFollowing() (*expiryIndex, scan.Consumer) {
@@ -45,6 +49,7 @@ func (t *Timers) startFollowing() (*expiryIndex, scan.Consumer) {
 		nested:      s.Interrupts.newFlattener(),
 		clock:       newTimerClock(s.trace),
 		armed:       map[int64]arming{},
+		lastArmed:   map[model.Thread]int64{},
 		latest:      make([]firing, s.cpus),
 		resumed:     math.MinInt64,
 	}
@@ -81,6 +86,7 @@ func (f *timerFollower) arm(e model.Event) {
 		next.owner = e.Thread()
 	}
 	f.armed[id] = next
+	f.noteSleeper(e, id, next)
 }
 
 func (f *timerFollower) enter(e model.Event) {
@@ -92,19 +98,24 @@ func (f *timerFollower) enter(e model.Event) {
 	}
 	f.nested.enter(Timer, e)
 	x := Expiry{Row: int32(e.Row()), ExitRow: Unfinished, ArmRow: noRow, originRow: noRow, WakeRow: noRow}
-	armed, known := f.armed[id]
-	if known {
-		delete(f.armed, id)
-		x.ArmRow, x.originRow, x.Owner = armed.row, armed.originRow, armed.owner
-	}
+	var offset int64
 	if now, readsClock := f.now.Int(e); readsClock && f.TellsLateness() {
-		offset := f.clock.offset(e, now, f.isHard(e))
-		if armed.timed {
-			f.time(&x, armed, offset)
-		}
+		offset = f.clock.offset(e, now, f.isHard(e))
+	}
+	if armed, known := f.armed[id]; known {
+		delete(f.armed, id)
+		f.attach(&x, armed, offset)
 	}
 	f.all = append(f.all, x)
-	f.latest[e.CPU()] = firing{id, e.Thread(), &f.all[len(f.all)-1]}
+	f.latest[e.CPU()] = firing{id, e.Thread(), &f.all[len(f.all)-1], offset}
+}
+
+// attach gives an expiry what its arming tells.
+func (f *timerFollower) attach(x *Expiry, armed arming, offset int64) {
+	x.ArmRow, x.originRow, x.Owner = armed.row, armed.originRow, armed.owner
+	if _, readsClock := f.now.Int(f.entry(*x)); readsClock && f.TellsLateness() && armed.timed {
+		f.time(x, armed, offset)
+	}
 }
 
 // time leaves out a timer that fell due while the machine was suspended. Nothing held that one up, and the trace's clock may have stood still.
@@ -146,7 +157,10 @@ func (f *timerFollower) open(cpu int, id int64) *Expiry {
 
 func (f *timerFollower) leave(e model.Event) {
 	id, _ := f.id.Int(e)
-	x := f.open(e.CPU(), id)
+	var x *Expiry
+	if depth := f.nested.left(Timer, e); depth >= 0 {
+		x = f.open(e.CPU(), f.nested.open[e.CPU()][depth].id.Number)
+	}
 	if x == nil {
 		f.strayExits = append(f.strayExits, int32(e.Row()))
 		return
@@ -159,19 +173,27 @@ func (f *timerFollower) leave(e model.Event) {
 	if f.now.Of(entry) != nil {
 		f.clock.leaveCallback(e, f.isHard(e))
 	}
-	f.latest[e.CPU()] = firing{id, e.Thread(), x}
+	f.latest[e.CPU()] = firing{timer: id, interrupted: e.Thread(), expiry: x}
 	f.nested.leave(Timer, e)
 }
 
 // wake notes a sleeper. The tick and the kernel's other timers wake threads too, but none that asked for a time.
 func (f *timerFollower) wake(e model.Event) {
 	open := f.nested.open[e.CPU()]
+	if len(open) == 0 && len(f.lastArmed) == 0 {
+		return
+	}
+	pid, _ := f.pid.Int(e)
+	woken := f.schedule.trace.ThreadAt(int(pid), e)
+	// A timer that was armed before a wakeup is not that of the next sleep.
+	defer delete(f.lastArmed, woken)
 	if len(open) == 0 {
 		return
 	}
 	x := f.open(e.CPU(), open[len(open)-1].id.Number)
-	pid, _ := f.pid.Int(e)
-	woken := f.schedule.trace.ThreadAt(int(pid), e)
+	if latest := f.latest[e.CPU()]; latest.expiry == x && x.ArmRow == noRow {
+		f.findArming(woken, latest)
+	}
 	if x.WakeRow != noRow || !f.schedule.IsTask(woken) {
 		return
 	}
@@ -197,6 +219,7 @@ func (f *timerFollower) lose(gap model.Gap) {
 		f.at(int(a.entry)).ExitRow = Forgotten
 	}
 	clear(f.armed)
+	clear(f.lastArmed)
 	clear(f.latest)
 	clear(f.clock.cpus)
 }

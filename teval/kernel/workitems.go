@@ -17,7 +17,7 @@ func (r *originReader) enterWork(e model.Event) {
 
 func (r *originReader) leaveWork(e model.Event) {
 	for _, job := range [...]*Job{openJob(r.softWork[e.CPU()]), openJob(r.work[e.Thread()])} {
-		if job != nil && r.idOf(r.trace.Event(int(job.StartRow))) == r.idOf(e) {
+		if job != nil && (r.id.Of(e).IsFleeting() || r.idOf(r.trace.Event(int(job.StartRow))) == r.idOf(e)) {
 			job.StopRow = int32(e.Row())
 			return
 		}

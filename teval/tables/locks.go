@@ -48,9 +48,7 @@ type lockWaits struct {
 }
 
 func (w *lockWaits) step(e model.Event) {
-	thread := e.Thread()
-	address, _ := w.lock.Int(e)
-	key := owned{int64(thread), address}
+	thread, key := e.Thread(), w.keyOf(e)
 	if !w.begins.Has(e) {
 		w.waits.stop(key, e, thread)
 		return
@@ -59,6 +57,23 @@ func (w *lockWaits) step(e model.Event) {
 		w.slept[first.row] = int32(e.Row())
 	}
 	w.waits.start(key, e, thread, 0)
+}
+
+// keyOf does without an address that may change during a wait. A thread waits for one lock that sleeps, and within that for one spinlock.
+func (w *lockWaits) keyOf(e model.Event) owned {
+	const spinlock, mutexFlag = 1, 32
+	if address, _ := w.lock.Int(e); !w.lock.Of(e).IsFleeting() {
+		return owned{int64(e.Thread()), address}
+	}
+	inner := owned{int64(e.Thread()), spinlock}
+	_, _, isInner := w.waits.Peek(inner)
+	if flags, _ := w.flags.Int(e); w.begins.Has(e) {
+		isInner = w.spins(e) && flags&mutexFlag == 0
+	}
+	if isInner {
+		return inner
+	}
+	return owned{owner: inner.owner}
 }
 
 func (w *lockWaits) spins(begin model.Event) bool {

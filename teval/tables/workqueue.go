@@ -25,6 +25,9 @@ func planWorkqueue(r *builder) (plan, error) {
 	set.Details = []string{"queuer"}
 	work := scan.FieldOf(ends.Both(), "work")
 	return pairEvents(r.Source, set, anyCPU, func(e model.Event, thread model.Thread) owned {
+		if work.Of(e).IsFleeting() {
+			return owned{owner: int64(thread)}
+		}
 		item, _ := work.Int(e)
 		return owned{int64(thread), item}
 	}), nil
