@@ -83,8 +83,7 @@ func (w *Walker) explain(ctx context.Context, instances []query.Subject, typical
 			}
 			if (p.State.Asleep() || p.Cause == lacksWakeups) && p.StartRow != query.NoRow {
 				key.syscall = w.Schedule.Syscalls.At(p.Thread, p.StartRow)
-				reason, _ := w.Schedule.BlockedReasonOf(p.Stretch)
-				key.stack = cmp.Or(query.Folded(w.Trace, w.Trace.Event(p.StartRow).Stack()), reason.Function)
+				key.stack = cmp.Or(query.Folded(w.Trace, w.Trace.Event(p.StartRow).Stack()), w.blockedIn(p))
 			}
 			i, known := index[key]
 			if !known {

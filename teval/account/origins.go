@@ -35,6 +35,9 @@ func (w *Walker) originOf(p Stretch) (kernel.Origin, bool) {
 	ran := p.Stretch
 	switch {
 	case p.State.Asleep(), p.Cause == notYetSeen:
+		if reply, isCall := w.Schedule.BinderReply(p.Stretch); isCall && p.Kind == ForThread {
+			return reply, true
+		}
 		waker, woken := w.Schedule.WakerAt(p.StopRow)
 		if !woken {
 			return kernel.Origin{}, false

@@ -60,7 +60,7 @@ func (w *Walker) Path(ctx context.Context, in query.Subject) (*Path, error) {
 		}
 	}
 	p.Sentence = p.sentence()
-	p.Notes = slices.Concat(p.awaitedNote(), asides(in), w.askedNote(in), w.Schedule.DoubtedWakers())
+	p.Notes = slices.Concat(p.awaitedNote(), p.waitNotes(), asides(in), w.askedNote(in), w.Schedule.DoubtedWakers())
 	return p, ctx.Err()
 }
 
@@ -184,7 +184,11 @@ func (p *Path) blame(culprit PathThread) string {
 		most += interrupted
 	}
 	name := cmp.Or(p.walker.Title(culprit.Thread, culprit.Name, top.Start), "it")
-	return fmt.Sprintf("%s %s for %s of the time", name, verbOf(top), ShareText(most, p.Subject.Stop-p.Subject.Start))
+	verb := verbOf(top)
+	if function := p.walker.blockedIn(top); function != "" {
+		verb += " in " + function
+	}
+	return fmt.Sprintf("%s %s for %s of the time", name, verb, ShareText(most, p.Subject.Stop-p.Subject.Start))
 }
 
 func verbOf(s Stretch) string {

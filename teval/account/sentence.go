@@ -170,10 +170,12 @@ func (w *Walker) sleepClause(owner string, top Part, time, share string) string 
 	if share != "100%" {
 		text += ", " + share + " of that"
 	}
-	if top.Syscall != "" {
-		text += " in " + top.Syscall
+	if place := cmp.Or(w.blockedIn(p), top.Syscall); place != "" {
+		text += " in " + place
 	}
-	switch {
+	switch reply, isCall := w.Schedule.BinderReply(p.Stretch); {
+	case isCall && p.Kind == ForThread:
+		return text + " until " + reply.String()
 	case p.Cause == unknownCause && p.By == model.NoThread:
 		return text + " with no wakeup recorded"
 	case p.Cause == notYetWoken:

@@ -35,6 +35,7 @@ func (p *Path) Sheet(s *tables.Source) sheet.Sheet {
 		Columns: []sheet.Column{
 			{Name: "start_ts", Unit: sheet.Timestamp}, {Name: "stop_ts", Unit: sheet.Timestamp}, {Name: "duration", Unit: sheet.Duration},
 			{Name: "comm"}, {Name: "pid", Unit: sheet.ID}, {Name: "state"}, {Name: "cause"}, {Name: "timer"}, {Name: "behind"}, {Name: "policy"},
+			{Name: "wchan"},
 		},
 		Rows: len(p.Stretches),
 		Cell: func(id, column int) sheet.Cell {
@@ -43,7 +44,7 @@ func (p *Path) Sheet(s *tables.Source) sheet.Sheet {
 				sheet.NumberCell(stretch.Start), sheet.NumberCell(stretch.Stop), sheet.NumberCell(stretch.Duration()),
 				sheet.TextCell(p.walker.NameAt(stretch.Thread, stretch.Stop)), tables.PIDCell(trace, stretch.Thread),
 				sheet.TextCell(stretch.State.String()), sheet.TextCell(stretch.Cause), sheet.TextCell(stretch.Timer), sheet.TextCell(stretch.Behind.String()),
-				sheet.TextCell(s.Schedule.PolicyAt(stretch.Thread, stretch.Start)),
+				sheet.TextCell(s.Schedule.PolicyAt(stretch.Thread, stretch.Start)), sheet.TextCell(p.walker.blockedIn(*stretch)),
 			}[column]
 		},
 	}

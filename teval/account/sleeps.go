@@ -10,7 +10,9 @@ import (
 
 // splitSleep gives a part of a sleep its cause. It has two if the sleep was for a disk that did not have the request at first.
 func (w *Walker) splitSleep(whole, part kernel.Stretch, horizon int64, yield func(Stretch) bool) bool {
-	switch {
+	switch reply, isCall := w.Schedule.BinderReply(whole); {
+	case isCall && whole.Stop <= horizon:
+		return w.splitBinderCall(part, reply, yield)
 	case w.Schedule.Wakes == nil:
 		part.State = kernel.Unknown
 		return yield(Stretch{Stretch: part, Cause: lacksWakeups})

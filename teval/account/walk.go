@@ -98,6 +98,9 @@ func (w *Walker) waitIn(s Stretch, beforeRow int, horizon int64) (Wait, bool) {
 	if !s.State.Asleep() && s.Cause != notYetSeen || s.Kind == Stopped || s.Kind == BeforeIssue {
 		return Wait{}, false
 	}
+	if reply, isCall := w.Schedule.BinderReply(s.Stretch); isCall && s.Kind == ForThread {
+		return Wait{s, reply.Thread, reply.Row}, reply.Row < beforeRow
+	}
 	waker, woken := w.Schedule.WakerAt(s.StopRow)
 	if !woken {
 		return Wait{}, false

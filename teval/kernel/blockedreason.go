@@ -15,6 +15,19 @@ type BlockedReason struct {
 	IOWait   bool
 }
 
+// String gives "folio_wait_bit (I/O)", or "" for no reason.
+func (r BlockedReason) String() string {
+	switch isNamed := r.Function != "" && r.Function != "[unknown]"; {
+	case isNamed && r.IOWait:
+		return r.Function + " (I/O)"
+	case isNamed:
+		return r.Function
+	case r.IOWait:
+		return "a wait for I/O"
+	}
+	return ""
+}
+
 // blockedReasons leads from the switch that began a sleep to its reason. Kernels write that
 // with the switch or with the wakeup, so it is of the thread's latest switch-out either way.
 type blockedReasons map[int]threadReason

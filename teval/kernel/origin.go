@@ -11,7 +11,7 @@ import (
 // An Origin says who asked for something that ran. Its Row is the event at which they did.
 type Origin struct {
 	Waker
-	// Verb is "sent", "queued", "armed" or "raised", and What the function, interrupt or softirq.
+	// Verb is "sent", "queued", "armed", "raised" or "answered", and What the function, interrupt, softirq or binder call.
 	Verb, What string
 }
 

@@ -42,7 +42,8 @@ type Schedule struct {
 	Cgroups        *scan.Index[cgroups]
 	System         *System
 
-	timers *Timers
+	timers        *Timers
+	binderReplies *scan.Index[binderReplies]
 }
 
 // New returns the schedule of a trace.
@@ -58,6 +59,7 @@ func New(trace *model.Trace) *Schedule {
 		Thaws:          scan.NewIndex(trace, source.startThaws),
 		Cgroups:        scan.NewIndex(trace, source.startCgroups),
 		System:         newSystem(trace),
+		binderReplies:  scan.NewIndex(trace, source.startBinderReplies),
 	}
 	s.timers = newTimers(s)
 	return s
@@ -65,7 +67,7 @@ func New(trace *model.Trace) *Schedule {
 
 // LaneNeeds lists the indexes that lanes, wakers, boosts and blocked reasons read.
 func (s *Schedule) LaneNeeds() []scan.Need {
-	return []scan.Need{s.Timelines, s.Interrupts.Nested, s.timers.Expiries, s.Inheritance, s.BlockedReasons}
+	return []scan.Need{s.Timelines, s.Interrupts.Nested, s.timers.Expiries, s.Inheritance, s.BlockedReasons, s.binderReplies}
 }
 
 // StretchCount is the number of states that a thread went through.
