@@ -94,11 +94,15 @@ type Type struct {
 	ID        store.TypeID
 	Stored    *store.Type
 	arguments map[string]*argument
+	last      *argument // that was asked for
 }
 
 // An argument is a field whose kind is settled at the end.
 type argument struct {
 	store.Field
+	given string // its name in the file
+	// next was asked for after it the last time. Events mostly repeat their order.
+	next   *argument
 	shapes shapes
 	index  int // among the type's fields
 }
@@ -130,11 +134,23 @@ func printText(dst, payload []byte) ([]byte, bool) {
 
 // argument returns nil beyond the limits.
 func (t *Type) argument(name []byte) *argument {
+	last := t.last
+	if last == nil {
+		last = &argument{}
+	}
+	if last.next == nil || last.next.given != string(name) {
+		last.next = t.lookUp(name)
+	}
+	t.last = last.next
+	return t.last
+}
+
+func (t *Type) lookUp(name []byte) *argument {
 	a := t.arguments[string(name)]
 	if a != nil || len(t.arguments) == maxArguments || len(name) > maxName {
 		return a
 	}
-	a = &argument{Field: slotField(t.fieldName(name), store.Text, firstArgumentSlot+len(t.arguments)), index: len(t.Stored.Fields)}
+	a = &argument{Field: slotField(t.fieldName(name), store.Text, firstArgumentSlot+len(t.arguments)), given: string(name), index: len(t.Stored.Fields)}
 	t.arguments[string(name)], t.Stored.Fields = a, append(t.Stored.Fields, a.Field)
 	return a
 }

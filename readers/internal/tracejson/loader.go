@@ -142,7 +142,7 @@ func (l *loader) addEvent(e *entry, time int64) {
 func (l *loader) addArguments(t *marks.Type, args []pair) {
 	for _, arg := range args {
 		text := arg.text
-		if arg.isCompound() {
+		if arg.isSpaced {
 			l.compact = append(l.compact[:0], text...)
 			// What is not quite JSON stays as it was written.
 			_ = l.compact.Compact(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))

@@ -24,6 +24,7 @@ type parser struct {
 	fault error
 	// faultAt is how far it had come by then.
 	faultAt int
+	spaces  int // that it has passed over
 }
 
 func setOf(members string) (set [256]bool) {
@@ -48,13 +49,30 @@ func (p *parser) fail(fault error) {
 
 // peek passes over spaces, and returns the next byte or 0.
 func (p *parser) peek() byte {
+	if p.at < len(p.text) && p.text[p.at] > ' ' {
+		return p.text[p.at]
+	}
+	return p.peekAfterSpaces()
+}
+
+func (p *parser) peekAfterSpaces() byte {
 	for ; p.at < len(p.text); p.at++ {
 		if c := p.text[p.at]; !isSpace[c] {
 			return c
 		}
+		p.spaces++
 	}
 	p.fail(errShort)
 	return 0
+}
+
+// takes passes over a byte if it comes right next, as it does in most JSON.
+func (p *parser) takes(c byte) bool {
+	if p.at < len(p.text) && p.text[p.at] == c {
+		p.at++
+		return true
+	}
+	return false
 }
 
 func (p *parser) expect(c byte) {
@@ -82,23 +100,39 @@ func (p *parser) more(closer byte, isFirst bool) bool {
 
 // quoted returns the characters of a string.
 func (p *parser) quoted() []byte {
-	p.expect('"')
-	text, escaped := p.text, false
+	if !p.takes('"') {
+		p.expect('"')
+	}
+	rest := p.text[p.at:]
+	for i, c := range rest {
+		if !stopsQuote[c] {
+			continue
+		}
+		if c != '"' {
+			break
+		}
+		p.at += i + 1
+		return rest[:i]
+	}
+	return p.unusualString()
+}
+
+// unusualString reads the rest of one that has escapes, or no end.
+func (p *parser) unusualString() []byte {
+	text := p.text
 	for at := p.at; at < len(text); at++ {
 		switch c := text[at]; {
 		case !stopsQuote[c]:
 		case c == '\\':
-			at, escaped = at+1, true
+			at++
 		case c == '\n':
 			p.at = at
 			p.fail(errBroken)
 			return nil
 		default:
 			from := p.at
-			if p.at = at + 1; escaped {
-				return appendUnquoted(nil, text[from-1:p.at])
-			}
-			return text[from:at]
+			p.at = at + 1
+			return appendUnquoted(nil, text[from-1:p.at])
 		}
 	}
 	p.at = len(text)
@@ -118,7 +152,9 @@ func appendUnquoted(dst, quoted []byte) []byte {
 // name reads the name of a member, and its colon.
 func (p *parser) name() []byte {
 	name := p.quoted()
-	p.expect(':')
+	if !p.takes(':') {
+		p.expect(':')
+	}
 	return name
 }
 
@@ -126,17 +162,18 @@ func (p *parser) name() []byte {
 type value struct {
 	text  []byte
 	first byte // of it in the JSON
+	// isSpaced is set for an object or an array with spaces between its parts.
+	isSpaced bool
 }
 
-func (v value) isNull() bool     { return v.first == 'n' && string(v.text) == "null" }
-func (v value) isCompound() bool { return v.first == '{' || v.first == '[' }
+func (v value) isNull() bool { return v.first == 'n' && string(v.text) == "null" }
 
 func (p *parser) value(depth int) value {
 	first := p.peek()
-	from := p.at
+	from, spaces := p.at, p.spaces
 	switch {
 	case first == '"':
-		return value{p.quoted(), first}
+		return value{text: p.quoted(), first: first}
 	case depth == maxDepth:
 		p.fail(errBroken)
 	case first == '{':
@@ -153,7 +190,7 @@ func (p *parser) value(depth int) value {
 	default:
 		p.word()
 	}
-	return value{p.text[from:p.at], first}
+	return value{p.text[from:p.at], first, p.spaces > spaces}
 }
 
 func (p *parser) word() {

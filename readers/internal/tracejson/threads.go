@@ -28,6 +28,8 @@ type threads struct {
 	byTID map[string]int
 	taken map[int32]bool
 	spare int32
+	// recent spares most entries the maps. A thread's place goes by the end of its tid.
+	recent [64]thread
 
 	names     map[threadKey]string
 	processes map[string]string // names, by pid
@@ -53,16 +55,28 @@ func idsOf(e *entry) (pid, tid []byte) {
 
 func (ts *threads) of(e *entry) int32 {
 	pid, tid := idsOf(e)
-	if id, known := ts.ids[string(pid)][string(tid)]; known {
+	place := 0
+	for _, c := range tid[max(len(tid)-3, 0):] {
+		place = place*10 + int(c)
+	}
+	recent := &ts.recent[place%len(ts.recent)]
+	if recent.id == 0 || recent.tid != string(tid) || recent.pid != string(pid) {
+		key := threadKey{string(pid), string(tid)}
+		*recent = thread{key, ts.idOf(key)}
+	}
+	return recent.id
+}
+
+func (ts *threads) idOf(key threadKey) int32 {
+	if id, known := ts.ids[key.pid][key.tid]; known {
 		return id
 	}
-	key := threadKey{string(pid), string(tid)}
 	if ts.ids[key.pid] == nil {
 		ts.ids[key.pid] = map[string]int32{}
 	}
 	t := ts.add(key)
 	ts.ids[key.pid][key.tid] = t.id
-	ts.held += int64(5*mapEntryBytes + len(pid) + len(tid))
+	ts.held += int64(5*mapEntryBytes + len(key.pid) + len(key.tid))
 	return t.id
 }
 
