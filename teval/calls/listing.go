@@ -17,6 +17,8 @@ type Listed struct {
 	Depth, Parent int
 	// Exclusive is the time that it spent outside its callees.
 	Exclusive int64
+	// Partial is set for a call whose start the trace lacks, with any callees of that time.
+	Partial bool
 	// Whole is false for a call that lacks an end, whose times are only what the trace saw of it.
 	Whole bool
 }
@@ -86,7 +88,7 @@ func (f *Forest) list(listed []Listed, under int, isTop func(id int32) bool, own
 		default:
 			continue
 		}
-		call := Listed{Subject: f.subject(c), Parent: parent, Exclusive: exclusive[id], Whole: c.Index != None}
+		call := Listed{Subject: f.subject(c), Parent: parent, Exclusive: exclusive[id], Partial: c.Partial, Whole: c.Index != None}
 		if parent >= 0 {
 			call.Depth = listed[parent].Depth + 1
 		}
@@ -114,7 +116,7 @@ func (l Listing) Sheet() sheet.Sheet {
 			c := &l[id]
 			return [...]sheet.Cell{
 				sheet.NumberCell(int64(c.Depth)), sheet.TextCell(c.Name), sheet.NumberCell(c.Start),
-				sheet.Maybe(c.Stop-c.Start, c.Whole), sheet.Maybe(c.Exclusive, c.Whole),
+				sheet.Maybe(c.Stop-c.Start, c.Whole), sheet.Maybe(c.Exclusive, c.Whole && !c.Partial),
 			}[column]
 		},
 	}

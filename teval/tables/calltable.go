@@ -41,7 +41,9 @@ func (t callTable) set(ends query.Ends, keys []query.Key) *query.Set {
 		},
 		Figures: query.Figures{Measures: []query.Measure{
 			{Name: "inclusive", Unit: sheet.Duration, Once: true, Of: func(in *query.Instance) sheet.Cell { return sheet.NumberCell(in.Value) }},
-			{Name: "exclusive", Unit: sheet.Duration, Of: timeOfCall(exclusive)},
+			{Name: "exclusive", Unit: sheet.Duration, Of: func(in *query.Instance) sheet.Cell {
+				return sheet.Maybe(exclusive()[in.Item], !f.Call(in.Item).Partial)
+			}},
 		}},
 		Nesting: query.Nesting{
 			Parent: t.parent,
@@ -60,17 +62,13 @@ func (t callTable) set(ends query.Ends, keys []query.Key) *query.Set {
 	set.Notes = slices.Concat(set.Notes, f.Warnings)
 	if f.Partial > 0 {
 		set.Notes = append(set.Notes, units.Plural(f.Partial, "call")+" began before the trace or across a gap: "+
-			"the duration is the kernel's, and exclusive includes the callees that were not recorded")
+			"the duration is the kernel's, and exclusive is not known")
 	}
 	if f.TooDeep > 0 {
 		set.Notes = append(set.Notes, fmt.Sprintf("a stack grew past %s %s; its open calls count as never stopped",
 			units.Plural(calls.MaxDepth, "call"), units.Plural(f.TooDeep, "time")))
 	}
 	return set
-}
-
-func timeOfCall(times func() []int64) func(*query.Instance) sheet.Cell {
-	return func(in *query.Instance) sheet.Cell { return sheet.NumberCell(times()[in.Item]) }
 }
 
 func (t callTable) onCPUMeasures() []query.Measure {
