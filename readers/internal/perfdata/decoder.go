@@ -151,8 +151,8 @@ func (d *decoder) addSample(record *perffile.Record, number int64) error {
 			d.inspected[a.Index] = d.formats == nil || !a.IsTracepoint() || !d.formats.Inspect(int(a.Config), s.Raw)
 		}
 	}
-	pid := s.TID
-	if t.commonPID != nil && (pid != -1 || !a.Has(perffile.SampleTID)) {
+	pid := d.kernelPID(s.TID)
+	if t.commonPID != nil && (s.TID != -1 || !a.Has(perffile.SampleTID)) {
 		if global, ok := t.commonPID.Int(p); ok {
 			pid = int32(global)
 		}
@@ -198,15 +198,16 @@ func (d *decoder) addSwitch(record *perffile.Record, number int64) error {
 	typ, p := d.switches[0], append(d.payload[:0], flag(perffile.MiscSwitchOut), flag(perffile.MiscPreempt))
 	if record.Type == perffile.TypeSwitchCPUWide {
 		_, other := body.OtherTask()
-		typ, p = d.switches[1], binary.LittleEndian.AppendUint32(p, uint32(other))
+		typ, p = d.switches[1], binary.LittleEndian.AppendUint32(p, uint32(d.kernelPID(other)))
 	}
 	if d.payload = p; body.Short() {
 		return perffile.ErrMalformed
 	}
 	time, stream, err := d.place(s, number)
 	if err == nil {
-		d.threads.meet(sighting{s.TID, s.PID, s.TID})
-		d.writer.Add(time, stream, typ, s.TID, p)
+		pid := d.kernelPID(s.TID)
+		d.threads.meet(sighting{s.TID, s.PID, pid})
+		d.writer.Add(time, stream, typ, pid, p)
 	}
 	return err
 }

@@ -37,6 +37,8 @@ type reader struct {
 	// start and end span the events, if the file was surveyed.
 	start, end int64
 	surveyed   bool
+	// kernelPIDs has, if perf ran in a PID namespace, what a survey found its tids to stand for.
+	kernelPIDs map[int32]int32
 
 	types    []sampleType // by attr
 	switches [2]store.TypeID

@@ -180,6 +180,18 @@ func TestPIDNamespace(t *testing.T) {
 	wantWarning(t, trace.Warnings(), "PID namespace")
 }
 
+func TestSamplesInAPIDNamespaceGetTheKernelsPIDs(t *testing.T) {
+	f := &pt.File{Attrs: []pt.Attr{pt.CPUClock(0), tick}}
+	f.Features = map[int][]byte{1: f.TracingData()}
+	f.Comm(pt.At{Time: 1, TID: 2, ID: 1}, "inside")
+	f.Comm(pt.At{Time: 1, TID: 3, ID: 1}, "untraced")
+	f.Sample(pt.At{Time: 5, TID: 2, ID: 1}, pt.User, 1)
+	f.Sample(pt.At{Time: 10, TID: 2, ID: 2}, pt.Kernel, 1, f.Tick(3, 1))
+	f.Sample(pt.At{Time: 20, TID: 3, ID: 1}, pt.User, 1)
+	wantEvents(t, readtest.MustLoad(t, Read, f.Bytes()), func(e model.Event) string { return fmt.Sprint(e.Comm(), "/", e.PID()) },
+		"inside/3", "inside/3", "untraced/10000003")
+}
+
 func TestLossesAreNotCountedTwice(t *testing.T) {
 	const filtered = 1 << 15
 	f := &pt.File{Attrs: []pt.Attr{pt.CPUClock(0)}}

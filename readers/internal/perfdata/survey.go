@@ -9,7 +9,9 @@ import (
 
 // needsSurvey reports whether any event depends on records that may follow it in the file.
 func (r *reader) needsSurvey() bool {
-	return r.b.Partial() || slices.ContainsFunc(r.file.Attrs, func(a *perffile.Attr) bool {
+	// Only a tracepoint has the kernel's own pid, which the other events need if perf ran in a namespace.
+	isMixed := slices.ContainsFunc(r.file.Attrs, (*perffile.Attr).IsTracepoint) && slices.ContainsFunc(r.file.Attrs, (*perffile.Attr).RecordsSwitches)
+	return r.b.Partial() || isMixed || slices.ContainsFunc(r.file.Attrs, func(a *perffile.Attr) bool {
 		return !a.IsDummy() && (hasStack(a) || a.Has(perffile.SampleRead) || !a.Has(perffile.SampleTime)) || !a.StampsAll()
 	})
 }
@@ -40,6 +42,9 @@ func (r *reader) surveyEvent(record *perffile.Record, number int64, s *perffile.
 	}
 	if time, ok := r.timeOf(&s.Stamp, number); ok {
 		r.start, r.end, r.side.now = min(r.start, time), max(r.end, time), max(time, time+1)
+	}
+	if record.Type == perffile.TypeSample && s.Attr.IsTracepoint() {
+		r.noteKernelPID(s)
 	}
 	if record.Type == perffile.TypeSample && s.Has(perffile.SampleRead) {
 		r.side.held += r.counters.note(r.file, s, number)

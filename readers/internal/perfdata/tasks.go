@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/perffile"
 	"tracetui/readers/internal/perfname"
 )
 
@@ -37,6 +38,30 @@ func (t *threadSet) add(s sighting) {
 	}
 }
 
+// noteKernelPID learns from a tracepoint's sample the kernel's own number for a thread.
+func (r *reader) noteKernelPID(s *perffile.Sample) {
+	const entryBytes = 32
+	commonPID := store.Field{Kind: store.Int, Offset: 4, Size: 4, BigEndian: r.file.BigEndian()}
+	pid, ok := commonPID.Int(s.Raw)
+	if !ok || !s.Has(perffile.SampleTID) || s.TID <= 0 || s.TID == int32(pid) || r.kernelPIDs[s.TID] != 0 {
+		return
+	}
+	if r.kernelPIDs == nil {
+		r.kernelPIDs = map[int32]int32{}
+	}
+	r.kernelPIDs[s.TID] = int32(pid)
+	r.side.held += entryBytes
+}
+
+// kernelPID translates a tid of perf's namespace. One that no tracepoint tells of gets a number above all real ones.
+func (r *reader) kernelPID(tid int32) int32 {
+	const spareIDs = 10_000_000
+	if r.kernelPIDs == nil || tid <= 0 {
+		return tid
+	}
+	return cmp.Or(r.kernelPIDs[tid], spareIDs+tid%spareIDs)
+}
+
 // noteTasks tells the store of names, forks and processes.
 func (r *reader) noteTasks() {
 	var seen []sighting
@@ -49,7 +74,7 @@ func (r *reader) noteTasks() {
 	seen = slices.Compact(seen)
 	notes, names := r.followTasks()
 	if slices.ContainsFunc(seen, func(s sighting) bool { return s.global != s.tid }) {
-		r.b.Warn("perf ran in a PID namespace: tracepoints show the kernel's own pids, and any other events those of the namespace")
+		r.b.Warn("perf ran in a PID namespace: the pids shown are the kernel's own, and not those seen inside it")
 		notes = namespaceNotes(seen, names)
 		r.side.exits = globalExits(r.side.exits, seen)
 	} else {

@@ -90,6 +90,7 @@ const (
 	flagPrecise     = 3 << 15
 	flagSampleIDAll = 1 << 18
 	flagUseClockID  = 1 << 25
+	flagSwitches    = 1 << 26
 )
 
 // The kinds of event that every kernel has.
@@ -278,3 +279,6 @@ func (f *File) attrByID(id uint64) *Attr {
 		return t.sparse[id]
 	}
 }
+
+// RecordsSwitches reports whether the event comes with a record of each context switch.
+func (a *Attr) RecordsSwitches() bool { return a.flags&flagSwitches != 0 }

@@ -48,6 +48,8 @@ type kind struct {
 	standsAlone  bool
 }
 
+func (k *kind) isSwitch() bool { return k.tracepoint != nil && k.stored.Name == "sched_switch" }
+
 // kindOf returns nil beyond the limits.
 func (r *reader) kindOf(h *head) *kind {
 	if k := r.kinds[string(h.event)]; k != nil {

@@ -26,15 +26,29 @@ func Read(b *store.Builder, in *source.Input) error { return read(b, in, opening
 func ReadBare(b *store.Builder, in *source.Input) error { return read(b, in, opening{bare: true}) }
 
 func read(b *store.Builder, in *source.Input, start opening) error {
+	r, err := readLines(b, in, start, nil)
+	if err == nil && r.foreignPIDs.Count > 0 && in.Rewind() {
+		b.Reset()
+		r, err = readLines(b, in, start, r.departed)
+	}
+	if err != nil {
+		return err
+	}
+	return r.finish()
+}
+
+func readLines(b *store.Builder, in *source.Input, start opening, ahead departures) (*reader, error) {
 	b.Info.Format, b.Info.IdleName = "perf script", "swapper"
 	r := &reader{
 		b: b, w: b.NewWriter(), in: lines.NewScanner(lines.Decode(in.Stream(b))),
 		bodies: ftracetext.NewBodies(b), kinds: map[string]*kind{}, streams: map[int]*stream{},
 		tasks: newTasks(b), places: newPlaces(), stacks: &stacks{},
-		opening: start, current: &sample{}, leader: &sample{},
+		opening: start, current: &sample{}, leader: &sample{}, departed: departures{}, ahead: ahead,
 	}
 	if err := r.in.Each(b, r.line); err != nil {
-		return err
+		return nil, err
 	}
-	return r.finish()
+	r.endSample()
+	r.endGroup()
+	return r, nil
 }

@@ -1,10 +1,7 @@
 package perfscript
 
 import (
-	"errors"
-	"maps"
 	"regexp"
-	"slices"
 
 	"tracetui/internal/store"
 	"tracetui/readers/internal/ftracetext"
@@ -39,9 +36,12 @@ type reader struct {
 	begun, timed, named bool // the banner is over; events have times; and names
 	hasCgroups          bool
 	events, stepsBack   int
-	last                int64
+	first, last         int64
 	held                int64 // bytes that the budget has yet to hear of
 	stackBytes          int64 // of which it has heard
+
+	// departed is filled by a first reading, and ahead is what a second has left of it.
+	departed, ahead departures
 
 	misshapen, foreignPIDs lines.Tally
 }
@@ -49,6 +49,7 @@ type reader struct {
 // A stream is one CPU.
 type stream struct {
 	id     store.StreamID
+	cpu    int
 	broken bool // lines were lost since its last event
 }
 
@@ -207,6 +208,7 @@ func (r *reader) locate(h *head) (place, error) {
 		return place{}, nil
 	}
 	if r.events == 0 {
+		r.first = h.time
 		if err := r.b.SetOrigin(h.time); err != nil {
 			return place{}, err
 		}
@@ -218,6 +220,9 @@ func (r *reader) locate(h *head) (place, error) {
 	if s.broken {
 		s.broken = false
 		r.addGap(s, h.time, 0)
+	}
+	if r.ahead != nil {
+		r.renumber(h)
 	}
 	at := place{h.time, s, r.tasks.meet(h)}
 	return at, r.reserve()
@@ -247,46 +252,6 @@ func (r *reader) stream(cpu int) *stream {
 	if err != nil {
 		return nil
 	}
-	r.streams[cpu] = &stream{id: id}
+	r.streams[cpu] = &stream{id: id, cpu: cpu}
 	return r.streams[cpu]
-}
-
-func (r *reader) finish() error {
-	r.endSample()
-	r.endGroup()
-	if err := r.in.Report(r.b, r.events > 0); err != nil {
-		return err
-	}
-	if r.events == 0 {
-		return errors.New("no events: this perf script text has no samples")
-	}
-	for _, cpu := range slices.Sorted(maps.Keys(r.streams)) {
-		if s := r.streams[cpu]; s.broken {
-			r.addGap(s, r.last+1, 0)
-		}
-	}
-	if err := r.reserve(); err != nil {
-		return err
-	}
-	r.bodies.Finish()
-	r.stacks.finish(r.places)
-	r.describeKinds()
-	r.tasks.finish()
-	r.warn()
-	return nil
-}
-
-func (r *reader) warn() {
-	if r.misshapen.Count > 0 {
-		r.b.Warn("fields are missing from " + r.misshapen.Describe("cut short, in an unknown layout, or printed without -F trace"))
-	}
-	if r.foreignPIDs.Count > 0 {
-		r.b.Warn("threads are mixed up: " + r.foreignPIDs.Describe("of sched_switch with another thread in the head") +
-			"; print -F tid, or if perf ran in a PID namespace, open the perf.data")
-	}
-	// Perf prints the odd record late, but not every fifth.
-	const fewEvents, shareInOrder = 20, 5
-	if r.events > fewEvents && r.stepsBack > r.events/shareInOrder {
-		r.b.Warn("the times keep stepping back, so durations are wrong: print the text without --deltatime")
-	}
 }

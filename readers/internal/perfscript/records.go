@@ -26,6 +26,7 @@ func (r *reader) takeRecord(h *head) error {
 	switch {
 	case hasPrefix(text, "SWITCH"):
 		return r.addSwitch(h, text)
+	case r.ahead != nil && !hasPrefix(text, "LOST "): // these have the numbers of the heads
 	case hasPrefix(text, "COMM"):
 		if m := commRecord.FindSubmatch(text); m != nil {
 			pid, tid, _ := taskIDs(m[2])

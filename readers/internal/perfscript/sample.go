@@ -45,6 +45,9 @@ func (r *reader) startSample(h *head, at place) bool {
 	}
 	r.inChain, r.isTabbed, r.named = ip == nil, false, h.event != nil
 	s.inTracingData = false
+	if k.isSwitch() {
+		r.passSwitch(h.cpu)
+	}
 	r.events++
 	return true
 }
@@ -165,7 +168,7 @@ func (r *reader) endGroup() {
 	}
 	payload := r.payload(s)
 	r.w.Add(s.time, s.stream.id, s.kind.id, s.pid, payload)
-	if s.kind.tracepoint != nil && s.kind.stored.Name == "sched_switch" {
+	if s.kind.isSwitch() {
 		r.takeSwitch(s, payload)
 	}
 	s.kind = nil
@@ -212,15 +215,4 @@ func (r *reader) payload(s *sample) []byte {
 		fields.Set(member.counterField, r.scratch)
 	}
 	return fields.Payload()
-}
-
-// takeSwitch learns the name of the thread that comes in, and checks that the head is of the one that leaves.
-func (r *reader) takeSwitch(s *sample, payload []byte) {
-	t := s.kind.tracepoint
-	if next, ok := taskID(t.Value("next_pid", payload)); ok && r.tasks.numbered {
-		r.tasks.hear(s.time, next, t.Value("next_comm", payload))
-	}
-	if prev, ok := taskID(t.Value("prev_pid", payload)); ok && r.tasks.numbered && s.pid >= 0 && prev != s.pid {
-		r.foreignPIDs.Add(s.line)
-	}
 }
