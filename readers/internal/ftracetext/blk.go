@@ -145,9 +145,39 @@ func (r *reader) blkEvent(at place, l *blkLine) bool {
 		rec.Set("sector", []byte("0"))
 		rec.Set("nr_sector", []byte("0"))
 	}
-	r.hasBlkLines = true
-	r.emit(at, t, rec.payload(at.flags))
+	if payload := rec.payload(at.flags); !r.isBlockCopy(at.stream, t, payload, true) {
+		r.emit(at, t, payload)
+	}
 	return true
+}
+
+// A blockLine is the latest of one kind of block event on a CPU.
+type blockLine struct {
+	byTracer    bool
+	dev, sector []byte
+}
+
+// isBlockCopy reports whether a line only repeats the last of its kind. With both
+// the blk tracer and the block events on, one call of a tracepoint prints both.
+func (r *reader) isBlockCopy(s *stream, t *BodyType, payload []byte, byTracer bool) bool {
+	dev, sector := t.Value("dev", payload), t.Value("sector", payload)
+	last := s.blockLines[t]
+	if last == nil {
+		last = &blockLine{byTracer: byTracer}
+		if s.blockLines == nil {
+			s.blockLines = map[*BodyType]*blockLine{}
+		}
+		s.blockLines[t] = last
+	}
+	// A plug has no device in its event's text.
+	isCopy := last.byTracer != byTracer && (len(dev) == 0 || len(last.dev) == 0 || bytes.Equal(dev, last.dev)) && bytes.Equal(sector, last.sector)
+	if isCopy {
+		r.blockCopies.Add(r.in.Number)
+		delete(s.blockLines, t)
+		return true
+	}
+	last.byTracer, last.dev, last.sector = byTracer, append(last.dev[:0], dev...), append(last.sector[:0], sector...)
+	return false
 }
 
 // markTail returns the layout that fits the body from some place on, or nil.

@@ -41,7 +41,7 @@ func (p *Bodies) Type(system, name []byte) *BodyType {
 		p.b.Warn(fmt.Sprintf("events are skipped beyond %s, or where a name is longer than %d bytes", units.Plural(maxTypes, "kind"), maxName))
 		return nil
 	}
-	t := &BodyType{family: familyOf(string(name))}
+	t := &BodyType{family: familyOf(string(name)).withCatalog(string(system), string(name))}
 	t.captured = make([][]*field, len(t.family.layouts))
 	t.Stored = &store.Type{System: cmp.Or(string(system), t.family.system), Name: string(name), Print: printBody}
 	if t.family.standsFor != "" {

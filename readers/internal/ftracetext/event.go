@@ -139,9 +139,10 @@ func (r *reader) add(at place, name, body []byte) bool {
 		r.short.begin(t, at, r.in.Number, body)
 		return true
 	}
-	t.hasBodies = true
 	t.lastCount = rec.count
-	r.emit(at, t, rec.payload(at.flags))
+	if payload := rec.payload(at.flags); t.Stored.System != "block" || !r.isBlockCopy(at.stream, t, payload, false) {
+		r.emit(at, t, payload)
+	}
 	return true
 }
 

@@ -19,6 +19,8 @@ type family struct {
 	// standsFor is the event whose part these play in a file that lacks it, and aliases gives that event's names for their fields.
 	standsFor string
 	aliases   names
+	// octal lists the fields that report -R too prints in octal, with no sign of that.
+	octal []string
 }
 
 type names map[string]string

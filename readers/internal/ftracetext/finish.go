@@ -46,9 +46,7 @@ func (r *reader) warnOfDoubts() {
 	if moved := r.reports.moved; moved.Count > 0 {
 		r.b.Warn(fmt.Sprintf("the clock starts again %s, first at line %d; each report is moved to follow the one before", units.Plural(moved.Count, "time"), moved.First))
 	}
-	if issue := r.types["block_rq_issue"]; r.hasBlkLines && issue != nil && issue.hasBodies {
-		r.b.Warn("the blk tracer and the block events were both on, so requests count twice: record with one of them")
-	}
+	r.warn(r.blockCopies, "the blk tracer and the block events were both on: left out ", "that the other repeats")
 }
 
 func (r *reader) warn(t lines.Tally, effect, fault string) {

@@ -4,7 +4,7 @@
 //
 // A line is a head (thread, CPU, flags, time) and a body. Text has no format
 // descriptions, so events get the names and fields of the binary formats from
-// the table in families.go, or else from their name=value pairs, and a field's
+// the tables in families.go and catalog.tsv, or else from their pairs, and a field's
 // kind follows from all the values it had. A payload is the body as it was,
 // with the fields as slots in it.
 package ftracetext

@@ -111,7 +111,7 @@ var bodies = []struct{ body, want string }{
 	{"sys_enter: NR 59 (7ffd, 0, a)", "raw_syscalls:sys_enter id=59;args=7ffd, 0, a"},
 	{"sys_exit: NR -1 = -2", "raw_syscalls:sys_exit id=-1;ret=-2"},
 	{"sys_read(fd: 3, buf: 7ffd10, count: 2000)", "syscalls:sys_enter_read fd=0x3;buf=0x7ffd10;count=0x2000"},
-	{`sys_unlink(pathname: 0x10 "a, b: c")`, "syscalls:sys_enter_unlink pathname=0x10"},
+	{`sys_unlink(pathname: 0x10 "a, b: c")`, "syscalls:sys_enter_unlink pathname=0x10;__pathname_val=a, b: c"},
 	{"sys_getpid()", "syscalls:sys_enter_getpid "},
 	{"sys_read -> 0x24", "syscalls:sys_exit_read ret=36"},
 	{"sys_read -> 0xfffffffffffffff5", "syscalls:sys_exit_read ret=-11"},

@@ -42,6 +42,42 @@ func eachPair(body []byte, from int, sign byte, visit func(name []byte, value sp
 	}
 }
 
+// hasPairs reports whether any of some parts of a body holds a name=value pair.
+func hasPairs(body []byte, parts []span) (found bool) {
+	for _, s := range parts {
+		eachPair(body[:s.to], s.from, '=', func([]byte, span) { found = true })
+	}
+	return found
+}
+
+// eachSpacedPair visits the pairs of a text such as "port 3, len: 64 state UP", and reports whether that is all of body[from:].
+func eachSpacedPair(body []byte, from int, visit func(name []byte, value span)) bool {
+	c := cursor{body, from}
+	for c.blanks(); !c.done(); {
+		name := c.while(isWord)
+		hasColon := c.accept(":")
+		if len(name) == 0 || isDigit(name[0]) || c.blanks() == 0 && !hasColon || c.done() {
+			return false
+		}
+		start := c.at
+		visit(name, span{start, start + len(bytes.TrimSuffix(c.word(), []byte(",")))})
+	}
+	return true
+}
+
+// isSpacedPairs tells such a text from a sentence, in that at least half of its values are numbers.
+func isSpacedPairs(text []byte) bool {
+	numbers, others := 0, 0
+	isAll := eachSpacedPair(text, 0, func(_ []byte, value span) {
+		if shapeOf(text[value.from:value.to])&(words|hexLetters) == 0 {
+			numbers++
+		} else {
+			others++
+		}
+	})
+	return isAll && numbers >= others
+}
+
 // trimValue drops separators, quotes, a bracket that closes the pair, and a
 // remark after a number or symbol: "12 [ns]", "vfs_read (0xffff8e7a)".
 func trimValue(body []byte, s span, opener byte) span {

@@ -37,14 +37,14 @@ type reader struct {
 
 	reports reports
 
-	begun                               bool // the text around the trace is over
-	hasLocated                          bool // an event has set the clock
-	untimed                             bool // and it had no time
-	hasCalls, hasDurations, hasBlkLines bool
-	events                              int
-	last, clockAhead                    int64
+	begun                  bool // the text around the trace is over
+	hasLocated             bool // an event has set the clock
+	untimed                bool // and it had no time
+	hasCalls, hasDurations bool
+	events                 int
+	last, clockAhead       int64
 
-	mixedCalls, otherClock, misshapen lines.Tally
+	mixedCalls, blockCopies, otherClock, misshapen lines.Tally
 
 	open      map[openCall]string // the functions that function_graph has entered
 	nestings  map[graphThread]*nesting
@@ -53,11 +53,12 @@ type reader struct {
 
 // A stream is one CPU of one instance.
 type stream struct {
-	id     store.StreamID
-	isUsed bool  // it has had an event in this report
-	last   int64 // its latest time
-	broken bool  // events were lost since its last one
-	lost   int64
+	id         store.StreamID
+	isUsed     bool  // it has had an event in this report
+	last       int64 // its latest time
+	broken     bool  // events were lost since its last one
+	lost       int64
+	blockLines map[*BodyType]*blockLine
 	graphState
 }
 

@@ -2,6 +2,7 @@ package ftracetext
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"tracetui/internal/store"
@@ -23,6 +24,13 @@ type Record struct {
 // A span is a part of a body.
 type span struct{ from, to int }
 
+// trimmed leaves out the blanks at both ends.
+func (s span) trimmed(body []byte) span {
+	s.to = s.from + len(trimRight(body[s.from:s.to]))
+	s.from = s.to - len(trimLeft(body[s.from:s.to]))
+	return s
+}
+
 // begin starts a record that has only its text.
 func (p *Bodies) begin(t *BodyType, body []byte) *Record {
 	rec := &p.record
@@ -35,41 +43,59 @@ func (p *Bodies) begin(t *BodyType, body []byte) *Record {
 
 // findFields tries the layouts of the event's family, and reads what they leave as pairs.
 func (rec *Record) findFields() {
-	t, rest := rec.t, 0
-	if t.family.form == switchForm && bytes.HasSuffix(rec.body, []byte(" usecs")) {
+	form := rec.t.family.form
+	if form == switchForm && bytes.HasSuffix(rec.body, []byte(" usecs")) {
 		rec.body, _, _ = bytes.Cut(rec.body, []byte(" Latency: "))
 	}
-	for i, l := range t.family.layouts {
+	rest := rec.matchLayout()
+	switch {
+	case rest == len(rec.body):
+	case form == argumentsForm && !hasPrefix(rec.body, "__syscall_nr=") && !hasPrefix(rec.body, "nr="):
+		rec.findArguments(rest)
+	case bytes.IndexByte(rec.body[rest:], '=') >= 0:
+		eachPair(rec.body, rest, '=', rec.markPair)
+	case rec.t.family.key == "" && isSpacedPairs(rec.body[rest:]):
+		eachSpacedPair(rec.body, rest, rec.markPair)
+	}
+}
+
+// matchLayout takes the captures of the first layout that fits, and returns where the rest starts.
+func (rec *Record) matchLayout() (rest int) {
+	for i, l := range rec.t.family.layouts {
 		var ok bool
 		if rec.spans, rest, ok = l.match(rec.body, rec.spans[:0]); !ok {
 			continue
 		}
-		if t.captured[i] == nil {
-			for _, name := range l.names {
-				t.captured[i] = append(t.captured[i], t.field([]byte(name), 0))
+		// Among other pairs they are another kernel's fields. Otherwise they are part of a message, or all of a report -R.
+		if l.isDerived && hasPairs(rec.body, rec.spans) {
+			if l.hasSign {
+				continue
+			}
+			eachPair(rec.body, 0, '=', rec.markPair)
+		}
+		for j, f := range rec.t.capturesOf(i) {
+			s := rec.spans[j]
+			if l.isDerived {
+				s = s.trimmed(rec.body)
+			}
+			if convert := l.steps[j].convert; convert != nil && f != nil && f.rule.convert == nil {
+				rec.set(f, convert(rec, rec.body[s.from:s.to]))
+			} else {
+				rec.mark(f, s)
 			}
 		}
-		for j, f := range t.captured[i] {
-			rec.mark(f, rec.spans[j])
-		}
-		break
+		return rest
 	}
-	if t.family.form == argumentsForm && !hasPrefix(rec.body, "__syscall_nr=") && !hasPrefix(rec.body, "nr=") {
-		eachPair(rec.body, rest, ':', rec.argument)
-	} else if rest < len(rec.body) {
-		eachPair(rec.body, rest, '=', func(name []byte, value span) { rec.mark(rec.t.field(name, rec.next), value) })
-	}
+	return 0
 }
 
-// argument takes one of a system call's. A number is hex even without 0x, and the text that it points to may follow.
-func (rec *Record) argument(name []byte, value span) {
-	c := cursor{rec.body, value.from}
-	word := c.while(func(b byte) bool { return isWord(b) || b == '|' })
-	if _, isNumber := parseInt(word, true); isNumber && !hasPrefix(word, "0x") {
-		rec.scratch = append(append(rec.scratch[:0], "0x"...), word...)
-		word = rec.scratch
+func (rec *Record) markPair(name []byte, value span) {
+	f := rec.t.field(name, rec.next)
+	if f != nil && slices.Contains(rec.t.family.octal, f.name) {
+		rec.set(f, fromOctal(rec, rec.body[value.from:value.to]))
+		return
 	}
-	rec.set(rec.t.field(name, rec.next), word)
+	rec.mark(f, value)
 }
 
 // mark gives a field a part of the body.

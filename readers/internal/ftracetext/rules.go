@@ -50,12 +50,12 @@ func bareSymbol(value []byte) []byte {
 	return value
 }
 
-// deviceNumber turns "major,minor" into the kernel's dev_t.
+// deviceNumber turns "major,minor" or "major:minor" into the kernel's dev_t.
 func deviceNumber(rec *Record, value []byte) []byte {
 	const minorBits = 20
 	c := cursor{text: value}
 	major, ok := c.number(math.MaxInt32)
-	if ok && c.accept(",") {
+	if ok && (c.accept(",") || c.accept(":")) {
 		if minor, ok := c.number(1<<minorBits - 1); ok && c.done() {
 			return rec.decimal(major<<minorBits | minor)
 		}

@@ -126,6 +126,16 @@ func TestBlkTracerAndBlkparse(t *testing.T) {
 	}
 }
 
+func TestBlkTracerBesideTheEventsCountsOnce(t *testing.T) {
+	const head = "cp-15 [003] .... 400.000120: "
+	const traced, event = head + "  8,16   D   R %d + 16 [cp]\n", head + "block_rq_issue: 8,16 R 8192 () %d + 16 [cp]\n"
+	trace := load(t, fmt.Sprintf(traced+event+event+traced+event+event+traced, 1, 1, 1, 1, 2, 3, 4))
+	expect(t, trace, func(e model.Event) string {
+		sector, _ := e.Type().Field("sector").Text(e)
+		return sector
+	}, "1", "1", "2", "3", "4")
+}
+
 var tracerBodies = []struct{ body, want string }{
 	{"#71    context user-ret timer_latency      1500 ns", "ftrace:timerlat seqnum=71;context=user-ret;timer_latency=1500"},
 	{"timerlat:  seq:1\tcontext:0\ttimer_latency:475", "ftrace:timerlat seqnum=1;context=irq;timer_latency=475"},
@@ -143,6 +153,21 @@ var tracerBodies = []struct{ body, want string }{
 	{"ipi_send_cpu: cpu=2 callsite=exec_single+0x33/0x90 callback=0x0", "ipi:ipi_send_cpu cpu=2;callsite=exec_single;callback=0x0"},
 	{"mm_compaction_suitable: node=0 zone=Normal   order=9 ret=skipped", "compaction:mm_compaction_suitable nid=0;idx=Normal;order=9;ret=skipped"},
 	{"cpu_frequency_limits: min=1 max=2 cpu_id=3", "power:cpu_frequency_limits min_freq=1;max_freq=2;cpu_id=3"},
+
+	// From the catalog.
+	{"device_pm_callback_start: sd 2:0:0:0, parent: host2, late bus [suspend]", "power:device_pm_callback_start driver=sd;device=2:0:0:0;parent=host2;pm_ops=late bus;event=suspend"},
+	{"device_pm_callback_end:  vcs1, err=-5", "power:device_pm_callback_end device=vcs1;error=-5"},
+	{"suspend_resume: dpm_prepare[2] begin", "power:suspend_resume action=dpm_prepare;val=2;start=1"},
+	{"ext4_free_blocks: dev 254,32 ino 14 mode 0100644 block 1537 count 12 flags", "ext4:ext4_free_blocks dev=266338336;ino=14;mode=33188;block=1537;count=12;flags="},
+	{"write_msr: 830, value 22820400", "msr:write_msr msr=0x830;val=0x22820400;failed="},
+	{"console: speed=100 up", "printk:console speed=100 up;msg=speed=100 up"},
+	{"console: msg=hello", "printk:console msg=hello"},
+	// Of no known kernel.
+	{"vendor_dma: chan 3, len: 0x40 state BUSY", ":vendor_dma chan=3;len=0x40;state=BUSY"},
+	{"vendor_log: the queue is full", ":vendor_log "},
+	{`sys_openat(dfd: 12, filename: 4096 "/a, b: c", flags: O_WRONLY|O_CREAT, mode: 0644)`,
+		"syscalls:sys_enter_openat dfd=12;filename=4096;__filename_val=/a, b: c;flags=O_WRONLY|O_CREAT;mode=420"},
+	{"sys_openat(dfd: 12, filename: 4096, flags: 41, mode: 1a4)", "syscalls:sys_enter_openat dfd=0x12;filename=0x4096;flags=0x41;mode=0x1a4"},
 
 	// Linux 2.6, and the trace-cmd of its day.
 	{"sched_switch: task a b:812 [120] (D) ==> c:644 [115]", "sched:sched_switch prev_comm=a b;prev_pid=812;prev_prio=120;prev_state=D;next_comm=c;next_pid=644;next_prio=115"},

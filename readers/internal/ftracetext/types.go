@@ -1,6 +1,7 @@
 package ftracetext
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,12 +34,12 @@ type BodyType struct {
 	captured  [][]*field
 	key       *field // the family's key, once met
 	hasFlags  bool
-	hasBodies bool // it has had a line under its own name
-	lastCount int  // of fields, in the last event
+	lastCount int // of fields, in the last event
 }
 
 type field struct {
 	name   string
+	alias  string // the name that a layout prints it under, if that is another
 	slot   int
 	rule   rule
 	shapes shapes
@@ -69,6 +70,24 @@ func (t *BodyType) field(name []byte, hint int) *field {
 	return f
 }
 
+// capturesOf returns the fields of the captures of one of the family's layouts.
+func (t *BodyType) capturesOf(layout int) []*field {
+	if l := t.family.layouts[layout]; t.captured[layout] == nil {
+		for i, name := range l.names {
+			f := t.field([]byte(name), 0)
+			if printed := l.printedName(i); f != nil && l.isDerived && printed != name {
+				f.alias = printed
+			}
+			t.captured[layout] = append(t.captured[layout], f)
+		}
+	}
+	return t.captured[layout]
+}
+
+func (t *BodyType) hasField(name string) bool {
+	return slices.ContainsFunc(t.fields, func(f *field) bool { return f.name == name })
+}
+
 // describe settles the stored type, now that all values have been seen.
 func (t *BodyType) describe(r *Bodies) {
 	for _, f := range t.fields {
@@ -79,7 +98,7 @@ func (t *BodyType) describe(r *Bodies) {
 		if f.rule.label != nil && described.Kind != store.Text {
 			described.Kind, described.Label = store.Int, f.rule.label(r)
 		}
-		t.addField(described)
+		t.addField(described, f.alias)
 	}
 	if base := t.family.standsFor; base != "" && r.types[base] != nil {
 		t.Stored.Bases = nil
@@ -93,14 +112,14 @@ func (t *BodyType) describe(r *Bodies) {
 }
 
 // addField lists a field under the kernel's name for it. Its other names can still be asked for.
-func (t *BodyType) addField(f store.Field) {
+func (t *BodyType) addField(f store.Field, alias string) {
 	hidden := f
-	hidden.Name, hidden.Hidden = t.family.aliases[f.Name], true
-	if name := t.family.renames[f.Name]; name != "" && !slices.ContainsFunc(t.fields, func(other *field) bool { return other.name == name }) {
+	hidden.Name, hidden.Hidden = cmp.Or(t.family.aliases[f.Name], alias), true
+	if name := t.family.renames[f.Name]; name != "" && !t.hasField(name) {
 		f.Name, hidden.Name = name, f.Name
 	}
 	t.Stored.Fields = append(t.Stored.Fields, f)
-	if hidden.Name != "" {
+	if hidden.Name != "" && (hidden.Name != alias || !t.hasField(alias)) {
 		t.Stored.Fields = append(t.Stored.Fields, hidden)
 	}
 }

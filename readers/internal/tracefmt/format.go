@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/tracefmt/printfmt"
 )
 
 // A Format is the description of one kind of event.
@@ -50,6 +51,13 @@ func (k *Kernel) parseFormat(system, text string) (*Format, bool) {
 		caller.Kind, caller.Place, caller.Elem, caller.Signed = store.Array, store.ToEnd, k.LongSize, false
 	}
 	return f, f.ID >= 0 && f.Name != ""
+}
+
+// ParseFormat reads one format file of a 64-bit kernel. The program is nil if its print fmt is unusable.
+func ParseFormat(system, text string) (*Format, *printfmt.Program) {
+	k := &Kernel{LongSize: 8}
+	f, _ := k.parseFormat(system, text)
+	return f, printfmt.Compile(f.printFmt, k.env(f))
 }
 
 func (f *Format) isStack() bool {
