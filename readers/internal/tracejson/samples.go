@@ -75,7 +75,7 @@ func weightOf(e *entry) int64 {
 }
 
 func (l *loader) streamOf(e *entry) store.StreamID {
-	if cpu, ok := store.ParseInt(string(e.values[cpuMember]), false); ok && uint64(cpu) < store.MaxCPUs {
+	if cpu, ok := store.ParseInt(string(wholeNumber(e.values[cpuMember])), false); ok && uint64(cpu) < store.MaxCPUs {
 		if stream, err := l.b.Stream("", int(cpu)); err == nil {
 			return stream
 		}

@@ -43,10 +43,12 @@ func newThreads() threads {
 	}
 }
 
+// wholeNumber undoes the 12.0 of a writer whose numbers are all floats.
+func wholeNumber(text []byte) []byte { return bytes.TrimSuffix(text, []byte(".0")) }
+
 // idsOf returns an entry's pid and tid. With no tid, it is of the process's first thread.
 func idsOf(e *entry) (pid, tid []byte) {
-	// A writer whose numbers are all floats writes 12.0.
-	pid, tid = bytes.TrimSuffix(e.values[pidMember], []byte(".0")), bytes.TrimSuffix(e.values[tidMember], []byte(".0"))
+	pid, tid = wholeNumber(e.values[pidMember]), wholeNumber(e.values[tidMember])
 	if len(tid) == 0 {
 		return pid, pid
 	}
