@@ -24,6 +24,16 @@ type System struct {
 	IRQs  map[int]IRQ       `json:"irqs,omitempty"`
 }
 
+// SetSystem also gives the threads their processes. The system may be nil.
+func (b *Builder) SetSystem(system *System) {
+	if b.Info.System = system; system == nil {
+		return
+	}
+	for _, thread := range system.Threads {
+		b.NoteTask(TaskNote{Kind: Named, Time: thread.To, PID: thread.PID, TGID: thread.TGID})
+	}
+}
+
 // Seen is the first and the last time, on the trace's clock, of some readings in a row that agreed.
 type Seen struct {
 	From int64 `json:"from"`

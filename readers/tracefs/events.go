@@ -32,6 +32,7 @@ var usualEvents = []string{
 	"power:cpu_idle power:cpu_frequency",
 	"exceptions:page_fault_user",
 	"tcp:tcp_retransmit_skb",
+	"sock:inet_sock_set_state",
 	"cgroup:cgroup_attach_task cgroup:cgroup_transfer_tasks",
 }
 

@@ -35,13 +35,18 @@ func New(source *tables.Source) *Walker {
 
 // Needs lists the indexes that accounts read, so that a scan for something else can build them too.
 func (w *Walker) Needs() []scan.Need {
-	return slices.Concat(w.Schedule.OriginNeeds(), w.Delays.Needs(), []scan.Need{w.Schedule.Syscalls.Calls, w.Calls.Spans, w.Calls.Functions, w.Running})
+	return slices.Concat(w.Schedule.OriginNeeds(), w.Delays.Needs(), []scan.Need{w.Schedule.Syscalls.Calls, w.Calls.Spans, w.Calls.Functions, w.Running, w.Schedule.Cgroups})
 }
 
 // PrepareAccounts builds all that accounts read. The methods that take no context need it to have been called.
 func (w *Walker) PrepareAccounts(ctx context.Context) error {
 	if err := scan.Run(ctx, w.Trace, w.Needs()...); err != nil {
 		return err
+	}
+	if w.Schedule.System.HasFiles() {
+		if _, err := w.Schedule.Syscalls.Uses(ctx); err != nil {
+			return err
+		}
 	}
 	return w.listCompletions(ctx)
 }

@@ -39,7 +39,8 @@ func (w *Walker) listCompletions(ctx context.Context) error {
 		return err
 	}
 	scope.Set.Whole.Each(ctx, 0, scope.Set.Whole.Count, func(_ int, in *query.Instance) {
-		all = append(all, completion{disk.Cell(in).Text, in.StopRow, in.Start, in.Stop})
+		dev := disk.Cell(in).Text
+		all = append(all, completion{cmp.Or(w.Schedule.System.Disk(dev), dev), in.StopRow, in.Start, in.Stop})
 	})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -122,11 +122,18 @@ func (w *Walker) clause(owner string, top Part, spent int64, ofCPU bool) string 
 	case p.Kind == LateInterrupt, p.Kind == LateSoftirq:
 		return fmt.Sprintf("%s's timer was held up for %s, while %s had %s", owner, w.Clock.Duration(top.Duration), p.Name, CPUName(p.CPU))
 	case p.Kind == Throttled:
+		if quota := w.Quota(p); quota != "" {
+			time += ", as " + quota
+		}
 		return fmt.Sprintf("%s was throttled for %s; %s had %s for %s of that", owner, time, p.Cause, CPUName(p.CPU), share)
 	case p.State == kernel.Idle:
 		return fmt.Sprintf("%s was idle for %s", owner, time)
 	case p.State == kernel.Interrupted:
-		return fmt.Sprintf("%s was interrupted for %s; %s took %s of that", owner, time, p.Cause, share)
+		text := fmt.Sprintf("%s was interrupted for %s; %s took %s of that", owner, time, p.Cause, share)
+		if routing := w.Routing(p); routing != "" {
+			text += ", and " + routing
+		}
+		return text
 	case p.State.WaitsForCPU():
 		return fmt.Sprintf("%s waited %s for %s; %s for %s of that", owner, time, CPUName(p.CPU), w.holding(top), share)
 	case p.State.Asleep():
@@ -172,6 +179,10 @@ func (w *Walker) sleepClause(owner string, top Part, time, share string) string 
 	}
 	if place := cmp.Or(w.blockedIn(p), top.Syscall); place != "" {
 		text += " in " + place
+		// The part's other sleeps may have been on other files.
+		if p.Duration() == top.Duration {
+			text += w.OnFile(p.Stretch)
+		}
 	}
 	switch reply, isCall := w.Schedule.BinderReply(p.Stretch); {
 	case isCall && p.Kind == ForThread:
@@ -226,7 +237,11 @@ func (w *Walker) idleElsewhere(x *Explanation) []string {
 	if most == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("CPU %d was idle for %s of the %s wait for %s", idlest, ShareText(most, wait.Duration()), w.Clock.Duration(wait.Duration()), CPUName(wait.CPU))}
+	note := fmt.Sprintf("CPU %d was idle for %s of the %s wait for %s", idlest, ShareText(most, wait.Duration()), w.Clock.Duration(wait.Duration()), CPUName(wait.CPU))
+	if why := w.Confinement(wait, w.ownerName(x.Subject), idlest); why != "" {
+		note += "; " + why
+	}
+	return []string{note}
 }
 
 // Title is a thread's name with its policy at a time, unless that is the default.

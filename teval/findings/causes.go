@@ -3,8 +3,10 @@ package findings
 // These word the cause of a verdict. Each returns what follows the colon, and what would mend or settle it.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tracetui/internal/units"
 	"tracetui/model"
@@ -57,6 +59,9 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 	if idlest := s.idlestCPU(v); idlest >= 0 {
 		text += fmt.Sprintf(", while CPU %d was idle", idlest)
 		advice = "Its affinity or its cpuset may keep it from moving."
+		if why := s.Confinement(v.cause.longest.Stretch, s.waiterName(v), idlest); why != "" {
+			advice = asSentence(why)
+		}
 	}
 	if v.from.Marked && v.culprit.Name != "" && v.kind == Slow {
 		_, took := s.Calls.SlowCallee(v.Thread, v.Start, v.Stop, v.loss/2)
@@ -68,6 +73,17 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 	}
 	return text, advice
 }
+
+// waiterName calls the thread that met the cause "it", if that is the victim.
+func (s *search) waiterName(v *verdict) string {
+	if cause := v.cause.longest; cause.Thread != v.thread {
+		return "the thread " + s.party(cause.Thread, cause.Stop).Name
+	}
+	return "it"
+}
+
+// asSentence takes a clause that starts with a word of ours.
+func asSentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }
 
 // shareText says how much of a verdict's time something took, unless that is nearly all.
 func (s *search) shareText(v *verdict, time int64) string {
@@ -237,7 +253,7 @@ func (s *search) idleText(cause account.Stretch) (text, advice string) {
 
 func (s *search) throttlingText(cause account.Stretch, share string) (text, advice string) {
 	limit := map[kernel.Limit]string{
-		kernel.CgroupQuota:     "its cgroup had used up cpu.max",
+		kernel.CgroupQuota:     cmp.Or(s.Quota(cause), "its cgroup had used up cpu.max"),
 		kernel.RealTimeShare:   "real-time threads had used up sched_rt_runtime_us",
 		kernel.FairServer:      "the fair server gave normal threads their turn",
 		kernel.DeadlineRuntime: "its deadline runtime was used up",
@@ -264,6 +280,8 @@ func (s *search) interruptsText(v *verdict) (text, advice string) {
 		text += ", running " + busiest.Function
 	} else if origin, found := s.Behind(cause); found && kernel.IsCrossCall(cause.Cause) {
 		text += "; " + origin.String()
+	} else if routing := s.Routing(cause); routing != "" {
+		return text, asSentence(routing)
 	}
 	return text, ""
 }

@@ -139,7 +139,12 @@ func (s *search) incidents() []*incident {
 	for _, from := range s.sources {
 		verdicts = append(verdicts, from.verdicts...)
 	}
-	return s.merge(verdicts)
+	return s.merge(slices.DeleteFunc(verdicts, s.isRecorders))
+}
+
+// isRecorders reports whether a verdict is about the work of making the recording.
+func (s *search) isRecorders(v *verdict) bool {
+	return slices.ContainsFunc(v.parties(), s.Schedule.System.IsRecorder)
 }
 
 // sourceOf returns the first table of a nature.

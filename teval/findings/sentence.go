@@ -89,13 +89,13 @@ func (s *search) place(sleep kernel.Stretch) string {
 	case call.Purpose == kernel.ForLock && call.IsFutex():
 		return " on a lock"
 	case call.Purpose == kernel.ForLock:
-		return " on a file lock (" + call.Name + ")"
+		return " on a file lock (" + call.Name + s.OnFile(sleep) + ")"
 	case hasReason && reason.Function != "":
 		return " in " + reason.Function + " (state D)"
 	case call.Name != "" && sleep.State == kernel.Blocked:
-		return " in " + call.Name + " (state D)"
+		return " in " + call.Name + s.OnFile(sleep) + " (state D)"
 	case call.Name != "":
-		return " in " + call.Name
+		return " in " + call.Name + s.OnFile(sleep)
 	case sleep.State == kernel.Blocked:
 		return " in state D"
 	}

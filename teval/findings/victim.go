@@ -31,7 +31,7 @@ func (s *search) meetVictims() error {
 		s.victims[thread] = victim{
 			role: kernel.RoleOf(name), beat: beats.Of(thread), stated: s.Deadlines[name],
 			mayBeRealTime: s.wasSeenRealTime(thread),
-			isLeftOut:     s.Threads != nil || !s.Schedule.IsTask(thread),
+			isLeftOut:     s.Threads != nil || !s.Schedule.IsTask(thread) || s.Schedule.System.IsRecorder(thread),
 		}
 	}
 	for thread := range slices.Values(s.Threads) {

@@ -10,7 +10,8 @@ import (
 
 // cgroups holds, for each thread, the control groups that it was in.
 type cgroups struct {
-	of map[model.Thread][]membership
+	of     map[model.Thread][]membership
+	system *System
 }
 
 // A membership holds from a row on. A sampled one is also taken to hold before, if it is the first.
@@ -26,19 +27,29 @@ func (s *Schedule) CgroupAt(thread model.Thread, row int) string {
 }
 
 // HasCgroups reports whether the trace tells the control group of any thread.
-func (s *Source) HasCgroups() bool { return s.SamplesCgroups() || s.cgroupMoves() != nil }
+func (s *Source) HasCgroups() bool {
+	return s.SamplesCgroups() || s.cgroupMoves() != nil || s.System.KnowsThreads()
+}
 
 // SamplesCgroups reports whether perf's samples have a field cgroup, which is that of the current thread.
 func (s *Source) SamplesCgroups() bool { return len(s.cgroupSamples()) > 0 }
 
+// at prefers /proc where that was read on both sides of the row, as a thread can be born into a group with no event.
 func (c *cgroups) at(thread model.Thread, row int) string {
 	known := c.of[thread]
 	later := sort.Search(len(known), func(i int) bool { return known[i].row > row })
+	seen, ts := c.system.nearRow(thread, row)
 	switch {
+	case seen.Cgroup != "" && seen.From <= ts && ts <= seen.To:
+		return seen.Cgroup
 	case later > 0:
 		return known[later-1].path
-	case len(known) > 0 && known[0].sampled:
+	case len(known) == 0:
+		return seen.Cgroup
+	case known[0].sampled:
 		return known[0].path
+	case seen.From < c.system.trace.Event(known[0].row).Time():
+		return seen.Cgroup
 	}
 	return ""
 }
@@ -65,13 +76,13 @@ func (s *Source) cgroupMoves() []*model.Type {
 }
 
 func (s *Source) startCgroups() (*cgroups, scan.Consumer) {
-	r := &cgroupReader{cgroups: &cgroups{map[model.Thread][]membership{}}, trace: s.trace}
+	r := &cgroupReader{cgroups: &cgroups{map[model.Thread][]membership{}, s.System}, trace: s.trace}
 	if samples := s.cgroupSamples(); len(samples) > 0 {
 		r.path = scan.FieldOf(samples, "cgroup")
 		return r.cgroups, scan.Consumer{Types: samples, Step: r.sample}
 	}
 	moves := s.cgroupMoves()
-	if moves == nil {
+	if moves == nil && !s.System.KnowsThreads() {
 		return r.cgroups, scan.Consumer{}
 	}
 	forks := scan.Types(s.trace, "sched_process_fork", "task_newtask")

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 
 	"tracetui/model"
@@ -30,8 +31,6 @@ type openFile struct {
 	kind fileKind
 	// opened and closed are the entries of the calls that made and closed it, or noRow.
 	opened, closed int32
-	// name is set for a file that was open before the trace began, if the recording tells it.
-	name string
 }
 
 // A descriptorTable is the descriptors that some threads share. Its history is read when first asked for.
@@ -141,10 +140,18 @@ func kindOfSocket(family, typ int32) fileKind {
 
 // fileAt returns what a thread's descriptor stood for at a row.
 func (u *Uses) fileAt(thread model.Thread, fd, row int32) openFile {
+	return u.traceBack(thread, fd, row, nil)
+}
+
+// traceBack is fileAt. It shows visit, which may be nil, each descriptor that this one is a copy of, and itself first.
+func (u *Uses) traceBack(thread model.Thread, fd, row int32, visit func(t *descriptorTable, fd, row int32)) openFile {
 	// A descriptor is followed through so many forks and duplicates, which keeps a long chain of them cheap.
 	const mostSteps = 64
 	t, closed, isNew := u.threads[thread].table, int32(noRow), false
 	for step := range mostSteps {
+		if visit != nil {
+			visit(t, fd, row)
+		}
 		before, after := t.around(fd, row)
 		if step == 0 && after.verb == closing {
 			closed = after.source
@@ -162,7 +169,7 @@ func (u *Uses) fileAt(thread model.Thread, fd, row int32) openFile {
 		case t.parent != nil:
 			t, row = t.parent, t.copiedAt
 		default:
-			file := t.openAtStart(fd)
+			file := t.openAtStart(fd, row)
 			if file.kind == oldFile && isNew && fd >= firstOwnDescriptor {
 				file.kind = newFile
 			}
@@ -173,8 +180,11 @@ func (u *Uses) fileAt(thread model.Thread, fd, row int32) openFile {
 	return openFile{opened: noRow, closed: closed}
 }
 
-// openAtStart is what the recording tells of a descriptor that was open before it began. Events tell nothing.
-func (t *descriptorTable) openAtStart(int32) openFile {
+// openAtStart is what /proc tells of a descriptor that was open before it began. Events tell nothing.
+func (t *descriptorTable) openAtStart(fd, row int32) openFile {
+	if strings.HasPrefix(t.seenName(fd, row), "/") {
+		return openFile{kind: plainFile, opened: noRow}
+	}
 	return openFile{kind: oldFile, opened: noRow}
 }
 

@@ -17,12 +17,30 @@ func (u *Uses) FileName(thread model.Thread, fd, row int32) string {
 	if !u.syscalls.TellsFiles() {
 		return ""
 	}
-	file, names := u.fileAt(thread, fd, row), u.names()
-	return cmp.Or(names[file.opened], file.name, names[file.closed])
+	seen := ""
+	file, names := u.traceBack(thread, fd, row, func(t *descriptorTable, fd, row int32) {
+		if seen == "" {
+			seen = t.seenName(fd, row)
+		}
+	}), u.names()
+	return cmp.Or(names[file.opened], seen, names[file.closed])
+}
+
+// FileOf returns the name of the file that a sleep's system call worked on, or "".
+func (u *Uses) FileOf(sleep Stretch) string {
+	call := u.syscalls.SleptIn(sleep)
+	if call.Name == "" {
+		return ""
+	}
+	fd, row, ok := u.syscalls.Descriptor(*u.syscalls.Of(call.thread).At(call.index))
+	if !ok {
+		return ""
+	}
+	return u.FileName(call.thread, fd, row)
 }
 
 // TellsFiles reports whether the trace may name the files of descriptors.
-func (s *Syscalls) TellsFiles() bool { return len(s.namers) > 0 }
+func (s *Syscalls) TellsFiles() bool { return len(s.namers) > 0 || len(s.trace.System().Files) > 0 }
 
 // findNamers lists the events that name a file or a socket while a system call works on it.
 func (s *Syscalls) findNamers() {

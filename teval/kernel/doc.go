@@ -13,6 +13,7 @@
 //	who woke a thread             waker.go
 //	who asked for what ran        origin.go answers from origin_index.go, ipis.go, workitems.go and the timers
 //	system calls                  syscalls.go and the files named after it
+//	what /proc said               system.go
 //	the rest                      cgroups.go, memory.go, noise.go, stacks.go, threadnames.go and so on
 //
 // A fact that follows from one event or one name is a function. One that needs the events before it is a

@@ -40,7 +40,6 @@ type Schedule struct {
 	BlockedReasons *scan.Index[blockedReasons]
 	Thaws          *scan.Index[thaws]
 	Cgroups        *scan.Index[cgroups]
-	System         *System
 
 	timers        *Timers
 	binderReplies *scan.Index[binderReplies]
@@ -58,7 +57,6 @@ func New(trace *model.Trace) *Schedule {
 		BlockedReasons: scan.NewIndex(trace, source.startBlockedReasons),
 		Thaws:          scan.NewIndex(trace, source.startThaws),
 		Cgroups:        scan.NewIndex(trace, source.startCgroups),
-		System:         newSystem(trace),
 		binderReplies:  scan.NewIndex(trace, source.startBinderReplies),
 	}
 	s.timers = newTimers(s)

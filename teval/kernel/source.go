@@ -46,7 +46,8 @@ type Source struct {
 	// HasStates is false when sleeping cannot be told from blocked.
 	HasStates bool
 	// Whole is false when the kind of recording follows some tasks only, so who else had a CPU is unknown.
-	Whole bool
+	Whole  bool
+	System *System
 
 	start, end int64
 
@@ -61,7 +62,7 @@ type Source struct {
 }
 
 func newSource(trace *model.Trace) *Source {
-	s := &Source{trace: trace, cpus: trace.Info().CPUs}
+	s := &Source{trace: trace, cpus: trace.Info().CPUs, System: newSystem(trace)}
 	// Made-up times tell nothing of how long a thread ran or waited.
 	if trace.Info().Clock != store.NoClock {
 		s.chooseSwitches()

@@ -16,6 +16,8 @@ type Uses struct {
 	syscalls *Syscalls
 	threads  []usesOfThread
 	names    func() map[int32]string
+	// sightings has what /proc said of descriptors, in the order of time.
+	sightings map[processFD][]sighting
 }
 
 type usesOfThread struct {
@@ -51,6 +53,7 @@ func (s *Syscalls) startUses() (*Uses, scan.Consumer) {
 		if err == nil {
 			u.shareTables()
 			u.prepareNames()
+			u.listSightings()
 		}
 		return err
 	}}

@@ -5,11 +5,14 @@ package kernel
 import (
 	"regexp"
 	"slices"
+	"sort"
+	"strings"
 	"sync"
 
 	"tracetui/internal/linux"
 	"tracetui/internal/store"
 	"tracetui/model"
+	"tracetui/teval/scan"
 )
 
 // A System is safe for concurrent use.
@@ -33,34 +36,51 @@ func newSystem(trace *model.Trace) *System {
 	return s
 }
 
-// at returns what the readings on both sides of a time agree on, or what the nearest says if there are none on one side.
-func (s *System) at(thread model.Thread, ts int64, of func(store.SeenThread) string) string {
+// near returns the readings of a thread at a time, or the nearest if there are none on one side.
+// Between two that differ, it keeps only what they agree on.
+func (s *System) near(thread model.Thread, ts int64) store.SeenThread {
 	known := s.threads()[thread]
-	next := slices.IndexFunc(known, func(seen store.SeenThread) bool { return seen.To >= ts })
+	next := sort.Search(len(known), func(i int) bool { return known[i].To >= ts })
 	switch {
 	case len(known) == 0:
-		return ""
-	case next < 0:
-		return of(known[len(known)-1])
-	case next > 0 && ts < known[next].From && of(known[next-1]) != of(known[next]):
-		return ""
+		return store.SeenThread{}
+	case next == len(known):
+		return known[next-1]
+	case next == 0 || ts >= known[next].From:
+		return known[next]
 	}
-	return of(known[next])
+	seen := known[next-1]
+	if seen.CPUs != known[next].CPUs {
+		seen.CPUs = ""
+	}
+	if seen.Cgroup != known[next].Cgroup {
+		seen.Cgroup = ""
+	}
+	return seen
 }
 
-// Affinity lists the CPUs that a thread was allowed at a time. It is nil if that is unknown.
-func (s *System) Affinity(thread model.Thread, ts int64) []int {
-	return parseMask(s.at(thread, ts, func(seen store.SeenThread) string { return seen.CPUs }), s.trace.Info().CPUs)
+func (s *System) nearRow(thread model.Thread, row int) (seen store.SeenThread, ts int64) {
+	if row >= 0 && len(s.facts.Threads) > 0 {
+		ts = s.trace.Event(row).Time()
+	}
+	return s.near(thread, ts), ts
 }
 
-// Cgroup returns the path of a thread's cgroup at a time, or "". On version 1, it is that of the CPU controller.
-func (s *System) Cgroup(thread model.Thread, ts int64) string {
-	return s.at(thread, ts, func(seen store.SeenThread) string { return seen.Cgroup })
-}
+// KnowsThreads reports whether /proc told the CPUs and the cgroup of any thread.
+func (s *System) KnowsThreads() bool { return len(s.threads()) > 0 }
 
-// HasCgroups reports whether Cgroup knows any thread.
-func (s *System) HasCgroups() bool {
-	return slices.ContainsFunc(s.facts.Threads, func(seen store.SeenThread) bool { return seen.Cgroup != "" })
+// A CPUList is written as the kernel does: "0-3,8". It is empty if unknown.
+type CPUList string
+
+// Has reports whether a CPU is in the list.
+func (l CPUList) Has(cpu int) bool { return slices.Contains(parseMask(string(l), cpu+1), cpu) }
+
+// IsSingle reports whether the list has just one CPU.
+func (l CPUList) IsSingle() bool { return l != "" && !strings.ContainsAny(string(l), "-,") }
+
+// Affinity lists the CPUs that a thread was allowed at a time.
+func (s *System) Affinity(thread model.Thread, ts int64) CPUList {
+	return CPUList(s.near(thread, ts).CPUs)
 }
 
 // Docker, Podman, containerd and CRI-O name a cgroup by an id, and LXC and systemd-nspawn by a name.
@@ -91,7 +111,7 @@ func (s *System) CPULimit(cgroup string) (tightest CPULimit, limited bool) {
 }
 
 // Isolated lists the CPUs that isolcpus keeps the scheduler from moving threads to.
-func (s *System) Isolated() []int { return parseMask(s.facts.Isolated, s.trace.Info().CPUs) }
+func (s *System) Isolated() CPUList { return CPUList(s.facts.Isolated) }
 
 // Disk returns the name of a device that is written "254,0", or "".
 func (s *System) Disk(dev string) string { return s.facts.Disks[dev] }
@@ -99,11 +119,28 @@ func (s *System) Disk(dev string) string { return s.facts.Disks[dev] }
 // HasDisks reports whether Disk knows any.
 func (s *System) HasDisks() bool { return len(s.facts.Disks) > 0 }
 
+// HasIRQs reports whether IRQ knows any.
+func (s *System) HasIRQs() bool { return len(s.facts.IRQs) > 0 }
+
 // IRQ returns the name of a device's interrupt, or "", and the CPUs that it may go to.
-func (s *System) IRQ(number int) (name string, cpus []int) {
+func (s *System) IRQ(number int) (name string, cpus CPUList) {
 	irq := s.facts.IRQs[number]
-	return irq.Name, parseMask(irq.CPUs, s.trace.Info().CPUs)
+	return irq.Name, CPUList(irq.CPUs)
 }
+
+// DeviceIRQ returns the number of the first device's interrupt that a CPU handled between two times.
+func (s *Schedule) DeviceIRQ(cpu int, from, to int64) (irq int, found bool) {
+	for _, call := range s.Interrupts.HandlerCalls(cpu, from, to) {
+		if call.Kind == Device && call.Entry >= 0 {
+			number, known := scan.FieldOf(s.Interrupts.Handlers[Device].Entries, "irq").Int(s.trace.Event(call.Entry))
+			return int(number), known
+		}
+	}
+	return 0, false
+}
+
+// HasFiles reports whether /proc told the file behind any descriptor.
+func (s *System) HasFiles() bool { return len(s.facts.Files) > 0 }
 
 // IsRecorder reports whether a thread is one of tracetui's own, which made the recording.
 func (s *System) IsRecorder(thread model.Thread) bool {

@@ -56,6 +56,9 @@ func (d *disks) finish(context.Context) (*query.Set, error) {
 			{Name: "bytes", Unit: sheet.Bytes, Of: d.ofIssue(func(i *issue) sheet.Cell { return sheet.NumberCell(i.bytes) })},
 		}},
 	})
+	if d.Schedule.System.HasDisks() {
+		set.By = []string{"dev", "disk", "op"}
+	}
 	set.Pairing.Cancelled -= d.partial
 	if d.again > 0 {
 		set.Notes = []string{units.Plural(d.again, "empty completion") + " ended a flush sequence and not a request"}
@@ -80,7 +83,9 @@ func (d *disks) keys() []query.Key {
 		r, _ := d.events.Request(e)
 		return sheet.TextCell(r.Operation)
 	})
-	return []query.Key{device, op}
+	name := query.TextKey("disk", func(in *query.Instance) string { return d.Schedule.System.Disk(device.Cell(in).Text) })
+	name.Unlisted = !d.Schedule.System.HasDisks()
+	return []query.Key{device, name, op}
 }
 
 func (d *disks) ofIssue(cell func(*issue) sheet.Cell) func(*query.Instance) sheet.Cell {

@@ -1,7 +1,9 @@
 package tables
 
 import (
+	"fmt"
 	"slices"
+	"sync"
 
 	"tracetui/model"
 	"tracetui/teval/kernel"
@@ -11,7 +13,7 @@ import (
 
 // contextKeys tell of an instance's surroundings. Each gives way to a field of the same name in the set's events.
 func (s *Source) contextKeys(set *query.Set) []query.Key {
-	keys := []query.Key{s.policyKey(), s.processKey(), s.cgroupKey(), s.bufferKey()}
+	keys := []query.Key{s.policyKey(), s.processKey(), s.cgroupKey(), s.bufferKey(), s.containerKey(), s.cpuMaxKey(), s.affinityKey()}
 	if scope := (query.Scope{Trace: s.Trace, Set: set}); scope.HasStacks() || s.Schedule.HasBlockedReasons() {
 		keys = append(keys, s.wchanKey(scope))
 	}
@@ -45,7 +47,40 @@ func (s *Source) processKey() query.Key {
 func (s *Source) cgroupKey() query.Key {
 	k := query.TextKey("cgroup", func(in *query.Instance) string { return s.Schedule.CgroupAt(in.Thread, in.LastRow()) })
 	k.Needs, k.Unlisted = []scan.Need{s.Schedule.Cgroups}, !s.Schedule.HasCgroups()
-	k.IfEmpty = "the trace does not tell the cgroup of every thread: record with perf record -a --all-cgroups"
+	k.IfEmpty = "the trace does not tell the cgroup of every thread: record with tracetui record, or perf record -a --all-cgroups"
+	return k
+}
+
+// keyOfCgroup makes a key of something that follows from the cgroup.
+func (s *Source) keyOfCgroup(name string, of func(cgroup string) string) query.Key {
+	var known sync.Map
+	k := query.TextKey(name, func(in *query.Instance) string {
+		cgroup := s.Schedule.CgroupAt(in.Thread, in.LastRow())
+		text, found := known.Load(cgroup)
+		if !found {
+			text, _ = known.LoadOrStore(cgroup, of(cgroup))
+		}
+		return text.(string)
+	})
+	k.Needs, k.Unlisted = []scan.Need{s.Schedule.Cgroups}, !s.Schedule.System.KnowsThreads()
+	return k
+}
+
+func (s *Source) containerKey() query.Key { return s.keyOfCgroup("container", kernel.Container) }
+
+func (s *Source) cpuMaxKey() query.Key {
+	return s.keyOfCgroup("cpu_max", func(cgroup string) string {
+		if limit, limited := s.Schedule.System.CPULimit(cgroup); limited {
+			return fmt.Sprint(limit.Quota/1000, limit.Period/1000)
+		}
+		return ""
+	})
+}
+
+func (s *Source) affinityKey() query.Key {
+	k := query.TextKey("affinity", func(in *query.Instance) string { return string(s.Schedule.System.Affinity(in.Thread, in.Start)) })
+	k.Unlisted = !s.Schedule.System.KnowsThreads()
+	k.IfEmpty = "the trace does not tell the affinity of every thread: tracetui record does, for those that live long enough"
 	return k
 }
 

@@ -20,7 +20,7 @@ func (s *Source) descriptorKeys(descriptor func(*query.Instance) (fd, row int32,
 		return ""
 	})
 	file.Needs = []scan.Need{syscalls.UsesIndex}
-	file.IfEmpty = "the trace does not name every file: record sock:inet_sock_set_state, and the syscalls events of Linux 6.19 or later"
+	file.IfEmpty = "the trace does not name every file: tracetui record names those that stay open, and the syscalls events of Linux 6.19 or later those that are opened"
 	return []query.Key{number, file}
 }
 

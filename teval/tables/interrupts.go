@@ -46,6 +46,13 @@ func planIRQ(r *builder) (plan, error) {
 	irq := scan.FieldOf(set.Both(), "irq")
 	set.By = []string{"irq", "name"}
 	set.Keys = append(set.Keys, r.eventKey("irq", sheet.ID, func(e model.Event) sheet.Cell { return sheet.Maybe(irq.Int(e)) }))
+	if system := r.Schedule.System; system.HasIRQs() {
+		set.Keys = append(set.Keys, r.eventKey("irq_affinity", sheet.Text, func(e model.Event) sheet.Cell {
+			number, _ := irq.Int(e)
+			_, cpus := system.IRQ(int(number))
+			return sheet.TextCell(string(cpus))
+		}))
+	}
 	return r.pairHandlers(kernel.Device, set), nil
 }
 

@@ -4,6 +4,7 @@ package tracetest
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,6 +29,7 @@ type T interface {
 //	TIME CPU lost                        a gap
 //	arch NAME
 //	ticks
+//	system JSON                          what /proc said, with no space
 //
 // A field is a number if all its values are. The events of a CPU keep the script's order.
 func Parse(t T, script string) *model.Trace {
@@ -60,6 +62,13 @@ type parser struct {
 	types []*store.Type
 }
 
+func (p *parser) system(text string) error {
+	system := new(store.System)
+	err := json.Unmarshal([]byte(text), system)
+	p.b.SetSystem(system)
+	return err
+}
+
 func (p *parser) statement(words []string) error {
 	switch {
 	case len(words) == 0:
@@ -67,6 +76,8 @@ func (p *parser) statement(words []string) error {
 	case words[0] == "arch":
 		p.b.Info.Arch = words[1]
 		return nil
+	case words[0] == "system":
+		return p.system(words[1])
 	case words[0] == "ticks":
 		p.b.Info.Ticks = true
 		return nil

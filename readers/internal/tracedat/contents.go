@@ -89,7 +89,7 @@ func (c *Contents) Load(b *store.Builder, pages *bytes.Buffer) error {
 	}
 	f.source = source.File{ReaderAt: bytes.NewReader(pages.Bytes()), Size: int64(pages.Len())}
 	f.describe()
-	f.useSystem(c.System)
+	b.SetSystem(c.System)
 	b.Info.CPUs, b.Info.CachedNames = c.CPUs, maps.All(c.Names)
 	return f.readEvents()
 }

@@ -35,13 +35,3 @@ func (f *file) readSystem() *store.System {
 	}
 	return system
 }
-
-func (f *file) useSystem(system *store.System) {
-	if system == nil {
-		return
-	}
-	f.b.Info.System = system
-	for _, thread := range system.Threads {
-		f.b.NoteTask(store.TaskNote{Kind: store.Named, Time: thread.To, PID: thread.PID, TGID: thread.TGID})
-	}
-}

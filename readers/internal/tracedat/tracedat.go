@@ -76,7 +76,7 @@ func Read(b *store.Builder, in *source.Input) error {
 	if top := f.buffers[0]; top.text != nil {
 		return f.readText(top)
 	}
-	f.useSystem(f.readSystem())
+	b.SetSystem(f.readSystem())
 	return f.readEvents()
 }
 
