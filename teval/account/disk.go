@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"tracetui/model"
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 	"tracetui/teval/tables"
@@ -14,8 +15,10 @@ import (
 
 // A completion is the end of a disk's request.
 type completion struct {
-	disk string
-	row  int32
+	disk      string
+	row       int32
+	submitter model.Thread
+	issued    int64
 	// busySince is when the disk last had nothing to do.
 	busySince, stop int64
 }
@@ -40,7 +43,7 @@ func (w *Walker) listCompletions(ctx context.Context) error {
 	}
 	scope.Set.Whole.Each(ctx, 0, scope.Set.Whole.Count, func(_ int, in *query.Instance) {
 		dev := disk.Cell(in).Text
-		all = append(all, completion{cmp.Or(w.Schedule.System.Disk(dev), dev), in.StopRow, in.Start, in.Stop})
+		all = append(all, completion{cmp.Or(w.Schedule.System.Disk(dev), dev), in.StopRow, in.Thread, in.Start, in.Start, in.Stop})
 	})
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -66,11 +69,29 @@ func joinBusyTimes(all []completion) {
 	}
 }
 
+// DiskUser returns the thread whose requests a disk had for most of a time, and for how long in all.
+func (w *Walker) DiskUser(disk string, from, to int64) (user model.Thread, busy int64) {
+	all, totals := *w.completions.Load(), map[model.Thread]int64{}
+	first := sort.Search(len(all), func(i int) bool { return all[i].stop > from })
+	for _, c := range all[first:] {
+		if c.stop > to {
+			break
+		}
+		if c.disk != disk || !w.Schedule.IsTask(c.submitter) {
+			continue
+		}
+		if totals[c.submitter] += c.stop - max(c.issued, from); totals[c.submitter] > busy {
+			user, busy = c.submitter, totals[c.submitter]
+		}
+	}
+	return user, busy
+}
+
 // completionBehind returns the completion that the waker of a sleep had just handled.
 func (w *Walker) completionBehind(sleep Stretch, waker kernel.Waker) (completion, bool) {
 	const justBefore = 1_000_000
 	all := *w.completions.Load()
-	mayBeForDisk := sleep.Kind == ForInterrupt && !waker.IsNetwork() || sleep.State == kernel.Blocked && (sleep.Kind == ForInterrupt || sleep.Kind == ForThread)
+	mayBeForDisk := sleep.Kind == ForInterrupt && !waker.IsNetwork() || sleep.State == kernel.Blocked && sleep.Kind != Stopped && sleep.Kind != NotWoken
 	if len(all) == 0 || !mayBeForDisk {
 		return completion{}, false
 	}

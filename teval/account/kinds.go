@@ -60,10 +60,13 @@ const (
 	LateInterrupt
 	LateSoftirq
 	TimerHandler
+	ClockSet // a thread set the clock of its timer back
 )
 
 // isInside reports whether a kind of running says what the thread was in.
-func (k Kind) isInside() bool { return k > OwnWork && k <= Spinning }
+func (k Kind) isInside() bool {
+	return k == InCallee || k == InSampled || k == InStall || k == InFaults || k == Spinning
+}
 
 // What a stretch gives as its cause when that is no thread or interrupt.
 const (

@@ -171,6 +171,9 @@ func (p *Path) blame(culprit PathThread) string {
 			continue
 		}
 		what := doing{s.State.String(), s.Cause}
+		if s.Kind == ForTCPTimer {
+			what.cause = ""
+		}
 		totals[what] += s.Duration()
 		if totals[what] > most {
 			top, most = s, totals[what]
@@ -201,6 +204,16 @@ func verbOf(s Stretch) string {
 		return "was throttled"
 	case s.Kind == Stopped:
 		return "was stopped"
+	case s.Kind == ForTCPTimer:
+		return "waited for a TCP timer"
+	case s.Kind == ForDisk:
+		return "waited for disk " + s.Disk
+	case s.Kind == Paused:
+		return "was paused by the kernel"
+	case s.Kind == Polling:
+		return "polled"
+	case s.Kind == ClockSet:
+		return "overslept, as " + s.Cause + " set the clock,"
 	case s.Kind == BeforeIssue:
 		return "waited for its request to be issued"
 	case s.State == kernel.Running:

@@ -193,6 +193,12 @@ func (w *Walker) sleepClause(owner string, top Part, time, share string) string 
 		return text + " and was not woken by the end"
 	case p.Kind == BeforeIssue:
 		return text + " before disk " + p.Disk + " had its request"
+	case p.Kind == ForTCPTimer:
+		return text + " until a TCP timer fired, and " + p.Cause + " woke it"
+	case p.Kind == Paused:
+		return text + ", paused by the kernel"
+	case p.Kind == ClockSet:
+		return text + ", as " + p.Cause + " set its timer's clock back"
 	case p.Kind == Stopped:
 		return text + ", stopped until " + p.Cause + " let it go on"
 	case p.Timer != "":

@@ -31,7 +31,7 @@ func (w *Walker) splitSleep(whole, part kernel.Stretch, horizon int64, yield fun
 	}
 	before := Stretch{Stretch: part.Within(part.Start, max(done.busySince, part.Start)), Kind: BeforeIssue, Cause: beforeIssue, Disk: done.disk}
 	s.Start, s.Disk = before.Stop, done.disk
-	if s.Kind == ForInterrupt {
+	if s.Kind != ForThread {
 		s.Kind = ForDisk
 	}
 	return yield(before) && yield(s)

@@ -16,10 +16,19 @@ func (w *Walker) untilWoken(in query.Subject) []Stretch {
 		return nil
 	}
 	sleep := w.Whole(Stretch{Stretch: kernel.Stretch{Thread: in.Thread, Start: in.Start}})
-	if waker, woken := w.Schedule.WakerOf(sleep); sleep.State == kernel.Sleeping && woken && waker.Thread == model.NoThread {
-		return w.lateness(in.Thread, w.Trace.Event(waker.Row).CPU(), in.Start, min(sleep.Stop, in.Stop), LateInterrupt)
+	waker, woken := w.Schedule.WakerOf(sleep)
+	if sleep.State != kernel.Sleeping || !woken || waker.Thread != model.NoThread && waker.Timer == "" {
+		return nil
 	}
-	return nil
+	if w.Schedule.Syscalls.SleptIn(sleep).Until {
+		if setter := w.Schedule.Syscalls.ClockSetter(sleep.Start, min(sleep.Stop, in.Start+1)); setter != model.NoThread {
+			return []Stretch{{Stretch: sleep.Within(in.Start, in.Stop), Kind: ClockSet, Cause: w.NameAt(setter, sleep.Stop), By: setter}}
+		}
+	}
+	if x, found := w.Delays.Timers.At(waker.TimerRow); waker.Thread != model.NoThread || waker.Timer != "" && found && x.Timed {
+		return nil
+	}
+	return w.lateness(in.Thread, w.Trace.Event(waker.Row).CPU(), in.Start, min(sleep.Stop, in.Stop), LateInterrupt)
 }
 
 // timerLatency splits the time until a timer's wakeup into its slack, the interrupt's delay and the handler.

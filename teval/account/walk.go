@@ -84,9 +84,18 @@ func (a *Account) rowOf(wait int) int {
 }
 
 func (a *Account) add(s Stretch) {
-	// An interrupt's thread that completes a request was itself waiting for the disk.
-	if s.Kind == ForInterrupt && s.Wait != NoWait && a.Waits[s.Wait].Sleep.Disk != "" {
+	switch {
+	case s.Wait == NoWait:
+	case (s.Kind == ForInterrupt || s.Kind == OwnTimer) && s.State == kernel.Sleeping && a.Waits[s.Wait].Sleep.Disk != "":
+		// The thread that completes a request was itself waiting for the disk.
 		s.Kind, s.Disk = ForDisk, a.Waits[s.Wait].Sleep.Disk
+	case s.Kind == ForTCPTimer:
+		// A server that woke for its own timers meanwhile was waiting for that packet all along.
+		for i := len(a.Stretches) - 1; i >= 0 && a.Stretches[i].Wait == s.Wait && a.Stretches[i].Kind != ForTCPTimer; i-- {
+			if a.Stretches[i].Kind == OwnTimer {
+				a.Stretches[i].Kind = ForTCPTimer
+			}
+		}
 	}
 	a.Stretches = append(a.Stretches, s)
 }
@@ -95,7 +104,7 @@ func (a *Account) add(s Stretch) {
 // before the one that led here, so a walk cannot go round in a circle.
 func (w *Walker) waitIn(s Stretch, beforeRow int, horizon int64) (Wait, bool) {
 	// Before a thread first appears it is asleep or not yet forked, and waits for its first waker either way.
-	if !s.State.Asleep() && s.Cause != notYetSeen || s.Kind == Stopped || s.Kind == BeforeIssue {
+	if !s.State.Asleep() && s.Cause != notYetSeen || s.Kind == Stopped || s.Kind == BeforeIssue || s.Kind == ForDisk {
 		return Wait{}, false
 	}
 	if reply, isCall := w.Schedule.BinderReply(s.Stretch); isCall && s.Kind == ForThread {
@@ -105,7 +114,8 @@ func (w *Walker) waitIn(s Stretch, beforeRow int, horizon int64) (Wait, bool) {
 	if !woken {
 		return Wait{}, false
 	}
-	if s.Kind == OwnTimer {
+	// Without system calls, naps are taken for retries only in a thread that another waits for.
+	if s.Kind == OwnTimer && w.Schedule.Syscalls.Recorded() || s.Kind != ForThread && s.Wait != NoWait && !w.Schedule.Syscalls.Recorded() {
 		if last, retries := w.Schedule.EndOfRetries(w.Whole(s)); retries && last.Row < beforeRow && w.Trace.Event(last.Row).Time() <= horizon {
 			return Wait{s, last.Thread, last.Row}, true
 		}

@@ -8,20 +8,20 @@ import (
 	"tracetui/teval/tables"
 )
 
-// habitInBaseline goes by names, as pids change from run to run.
-func (s *search) habitInBaseline(c *candidate, like string) *habit {
+// habitsInBothRuns returns those of a candidate's like here and in the baseline. It goes by names, as pids change from run to run.
+func (s *search) habitsInBothRuns(c *candidate, like string) (now, before *habit) {
 	if s.base == nil || c.from.Nature == tables.Sleep || c.from.Nature == tables.Call {
-		return &habit{}
+		return &habit{}, &habit{}
 	}
 	i := slices.IndexFunc(s.base.sources, func(from *source) bool { return from.Table.Name == c.from.Table.Name && from.Set != nil })
 	if i < 0 {
-		return &habit{}
+		return &habit{}, &habit{}
 	}
-	among := tables.SamePool
+	among := s.circleOf(c.in.Thread, tables.SamePool)
 	if c.from.Among == tables.AllThreads {
-		among = tables.AllThreads
+		among = s.circleOf(c.in.Thread, tables.AllThreads)
 	}
-	return s.base.habitOf(s.base.sources[i], s.circleOf(c.in.Thread, among), like)
+	return s.habitOf(c.from, among, like), s.base.habitOf(s.base.sources[i], among, like)
 }
 
 // A likeness is equal for the symptoms of one fault in two runs.
@@ -34,48 +34,53 @@ func (s *search) likenessOf(y *symptom) likeness {
 	return likeness{y.causeKey, kernel.Family(s.lastName(y.worst.thread))}
 }
 
-// newOrWorse keeps the incidents that a baseline lacks, or has in a milder form.
-func (s *search) newOrWorse(incidents, known []*incident) (kept []*incident) {
-	before := map[likeness]*incident{}
-	for _, in := range slices.Backward(known) {
+// A precedent is what the symptoms of one likeness came to in a run.
+type precedent struct {
+	longest int64
+	times   int
+}
+
+func (s *search) precedents(incidents []*incident) map[likeness]precedent {
+	all := map[likeness]precedent{}
+	for _, in := range incidents {
 		for _, y := range in.symptoms {
-			before[s.base.likenessOf(y)] = in
+			p := all[s.likenessOf(y)]
+			all[s.likenessOf(y)] = precedent{max(p.longest, y.worst.duration()), p.times + len(y.occurrences)}
 		}
 	}
+	return all
+}
+
+// newOrWorse keeps the incidents that have a symptom which the baseline lacks, or has in a milder form. That symptom becomes the head.
+func (s *search) newOrWorse(incidents, known []*incident) (kept []*incident) {
+	now, before := s.precedents(incidents), s.base.precedents(known)
 	for _, in := range incidents {
-		if in.change = s.changeSince(before[s.likenessOf(in.head)], in); in.change != "" {
-			kept = append(kept, in)
+		for _, y := range append([]*symptom{in.head}, in.symptoms...) {
+			likeness := s.likenessOf(y)
+			if in.change = s.changeSince(before[likeness], now[likeness], y.worst); in.change != "" {
+				in.head, kept = y, append(kept, in)
+				break
+			}
 		}
 	}
 	return kept
 }
 
-// changeSince says how an incident is worse than its like in the baseline, which may be nil, or returns "".
-func (s *search) changeSince(before, in *incident) string {
-	worst := in.head.worst
+// changeSince says how a verdict is worse than its like in the baseline, or returns "".
+func (s *search) changeSince(before, now precedent, worst *verdict) string {
 	switch {
-	case worst.own != nil:
-		return fmt.Sprintf("The median is now %s, against %s in the baseline.", s.Clock.Duration(worst.own.median), s.Clock.Duration(worst.habit.median))
-	case before == nil:
+	case worst.slower != nil:
+		return fmt.Sprintf("The median is now %s, against %s in the baseline.", s.Clock.Duration(worst.slower.median), s.Clock.Duration(worst.habit.median))
+	case before.times == 0:
 		return "This is new."
 	case worst.kind == Hung:
 		// A hang lasts as long as the recording does.
 		return ""
-	}
-	longest := before.head.worst.duration()
-	for _, y := range before.symptoms {
-		if s.base.likenessOf(y) == s.likenessOf(in.head) {
-			longest = max(longest, y.worst.duration())
-		}
-	}
-	if float64(worst.duration()) >= worse*float64(longest) {
-		return "In the baseline the worst was " + s.Clock.Duration(longest) + "."
-	}
-	now, _ := s.repeats(in)
-	then, _ := s.base.repeats(before)
-	// Counts scatter more than durations do.
-	if now > then+1 && float64(now)/s.length() >= worse*worse*float64(then)/s.base.length() {
-		return fmt.Sprintf("The baseline has %d, in %s.", then, s.Clock.Duration(int64(s.base.length())))
+	case float64(worst.duration()) >= worse*float64(before.longest):
+		return "In the baseline the worst was " + s.Clock.Duration(before.longest) + "."
+	case now.times > before.times+1 && float64(now.times)/s.length() >= worse*worse*float64(before.times)/s.base.length():
+		// Counts scatter more than durations do.
+		return fmt.Sprintf("The baseline has %d, in %s.", before.times, s.Clock.Duration(int64(s.base.length())))
 	}
 	return ""
 }

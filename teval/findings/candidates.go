@@ -24,9 +24,11 @@ type candidate struct {
 	deadline int64
 	isStated bool
 	isOpen   bool
-	habit    *habit
-	// own is its habit in this trace, if that is so much slower than in the baseline that habit is the baseline's.
-	own *habit
+	// isTooLongToWalk is set once its account turns out to have more than mostSteps.
+	isTooLongToWalk bool
+	habit           *habit
+	// slower is set if its like got slower throughout. It is then their habit in this trace, and habit is the baseline's.
+	slower *habit
 }
 
 func (c *candidate) duration() int64 { return c.Stop - c.Start }
@@ -40,7 +42,7 @@ func (c *candidate) isRealTime() bool {
 // isOutlier reports whether it took far longer than its like. Of waits with no habit, one that can be borne is taken for typical.
 func (c *candidate) isOutlier() bool {
 	switch {
-	case c.own != nil:
+	case c.slower != nil:
 		return true
 	case c.habit.isKnown():
 		return c.duration() >= farBeyond*c.habit.typical
@@ -74,8 +76,8 @@ func (s *search) candidateOf(from *source, l longInstance) *candidate {
 	}
 	like := from.likeOf(c.in)
 	c.habit = s.habitOf(from, s.circleOf(c.in.Thread, from.Among), like)
-	if before := s.habitInBaseline(c, like); before.isKnown() && float64(c.habit.typical) >= worse*float64(before.median) {
-		c.own, c.habit, c.bears = c.habit, before, max(c.bears/patience, leastLoss)
+	if now, before := s.habitsInBothRuns(c, like); before.isKnown() && float64(now.typical) >= worse*float64(before.median) {
+		c.slower, c.habit, c.bears = now, before, max(c.bears/patience, leastLoss)
 	}
 	if from.Nature == tables.Sleep {
 		s.widenToPoll(c)

@@ -26,8 +26,10 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 		return s.hangText(v)
 	case v.from.Nature == tables.Transfer:
 		return "the device had it all that time", ""
-	case v.cause == nil:
+	case v.cause == nil && v.from.apart(v.in):
 		return "it is an asynchronous span, so no one thread's time explains it", ""
+	case v.cause == nil:
+		return "no one cause was found for that", "Its explanation lists where the time went."
 	case v.from.Nature == tables.MemoryStall:
 		return stallText(v.from.alike[0].Cell(v.in).Text), ""
 	case v.kind == Saturated:
@@ -156,6 +158,10 @@ func (s *search) doing(v *verdict) (text, advice string) {
 			advice = "Memory that is locked and touched beforehand does not fault."
 		}
 		return "took " + units.Plural(faults, "page fault") + share, advice
+	case account.TimerSlack:
+		return "had a timer slack that let the kernel put its wakeup off for so long", "prctl, or a write to /proc/PID/timerslack_ns, sets that."
+	case account.ClockSet:
+		return "slept until a time of day, and " + v.culprit.Name + " set the clock back meanwhile", "CLOCK_MONOTONIC is never set."
 	case account.Spinning:
 		return s.spinningText(v, share)
 	case account.Unrecorded:
@@ -205,7 +211,7 @@ func (s *search) runningText(v *verdict, share string) string {
 
 func (s *search) holderText(v *verdict) string {
 	cause := v.cause.longest
-	text := s.title(v.culprit, cause.Start)
+	text := s.title(s.threadOf(cause), cause.Start)
 	switch {
 	case v.cause.isCrowd:
 		return "several threads named " + cause.Cause
@@ -227,9 +233,9 @@ func (s *search) inversionText(v *verdict) (text, advice string) {
 
 func (s *search) saturationText(v *verdict) (text, advice string) {
 	a := v.activity
-	busy := fmt.Sprintf("all %d CPUs were busy", s.Trace.Info().CPUs)
-	if s.Trace.Info().CPUs == 1 {
-		busy = "its 1 CPU was busy"
+	busy := "every CPU in the trace was busy"
+	if cpus, _ := s.busyCPUs(v.Start, v.Stop); cpus > 1 {
+		busy = fmt.Sprintf("all %d CPUs were busy", cpus)
 	}
 	switch {
 	case a.kind == account.BehindThread && len(v.chain) == 0:
@@ -276,7 +282,7 @@ func (s *search) interruptsText(v *verdict) (text, advice string) {
 	if v.isUnexplained {
 		return text, standstillAdvice
 	}
-	if busiest := s.Delays.Timers.Busiest(cause.CPU, v.cause.first, v.cause.last); busiest.Time >= v.cause.time/periodShare && busiest.IsNamed() {
+	if busiest := s.Delays.Timers.Busiest(cause.CPU, v.cause.first, v.cause.last); busiest.IsNamed() && !busiest.IsTick() {
 		text += ", running " + busiest.Function
 	} else if origin, found := s.Behind(cause); found && kernel.IsCrossCall(cause.Cause) {
 		text += "; " + origin.String()
@@ -319,7 +325,7 @@ func stallText(kind string) string {
 
 func (s *search) spinningText(v *verdict, share string) (text, advice string) {
 	if v.culprit.Name == "" {
-		return "spun" + share + ", waiting for another thread", ""
+		return "spun" + share + ", probably waiting for another thread", ""
 	}
 	cause := v.cause.longest
 	return fmt.Sprintf("spun%s, and so kept %s off %s, which it probably waited for", share, s.title(v.culprit, cause.Start), account.CPUName(cause.CPU)),

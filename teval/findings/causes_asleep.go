@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"tracetui/internal/units"
+	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
 	"tracetui/teval/tables"
@@ -17,6 +18,9 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 	if len(v.chain) == 0 && v.from.Nature == tables.Sleep {
 		// The sentence has said that already.
 		place = ""
+	}
+	if cause.Disk != "" && v.culprit.Thread != model.NoThread && v.kind == SlowIO {
+		return fmt.Sprintf("waited%s for disk %s%s, which was busy with the requests of %s", place, cause.Disk, share, v.culprit.Name), ""
 	}
 	switch cause.Kind {
 	case account.OwnTimer:
@@ -36,7 +40,7 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 		}
 		return fmt.Sprintf("waited%s for disk %s%s", place, cause.Disk, share), ""
 	case account.ForTCPTimer:
-		if s.Schedule.Syscalls.SleptIn(sleep).IsConnect() || sleep.Duration() >= kernel.LeastRetransmission {
+		if kernel.IsRetransmission(max(sleep.Duration(), v.sleep.Duration())) {
 			return "waited" + place + share + " until TCP retransmitted a packet", "A full accept queue, or a lossy network, drops packets."
 		}
 		return "waited" + place + share + " until a TCP timer fired, most likely for a delayed ACK", "Nagle's algorithm waits for that after two small writes; TCP_NODELAY turns it off."

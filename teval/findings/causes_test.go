@@ -113,3 +113,26 @@ func TestShortWaitsThatTakeMostOfTheTimeAreAFault(t *testing.T) {
 	Equal(t, "the findings", verdicts(found), "delayed t1 t2")
 	Equal(t, "times", found[0].Times, 50)
 }
+
+// Thread 1's read is issued only after twenty of thread 2's, which take 2 ms each.
+func TestAWaitForADiskIsBlamedOnWhoKeptItBusy(t *testing.T) {
+	request := func(s *scene, sector int) {
+		s.at(us, "0 block_rq_issue dev=8388608 sector=%d nr_sector=8 rwbs=R bytes=4096", sector)
+		s.at(2*ms, "0 block_rq_complete dev=8388608 sector=%d nr_sector=8 rwbs=R", sector)
+	}
+	script := jobs(func(s *scene) {
+		s.at(us, "1 sys_enter_pread64 fd=3")
+		s.at(us, "1 switch D 2")
+		for sector := range 20 {
+			s.at(us, "2 block_rq_insert dev=8388608 sector=%d nr_sector=8 rwbs=R bytes=4096", 8*sector)
+		}
+		s.at(us, "2 switch S 0")
+		for sector := range 21 {
+			request(s, 8*sector)
+		}
+		s.at(us, "0 waking 1")
+		s.at(us, "0 switch R 1")
+		s.at(us, "1 sys_exit_pread64 ret=1")
+	})
+	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, script), nil, nil)), "slow-io t1 t2")
+}

@@ -48,7 +48,7 @@ func (s *search) coverage() Coverage {
 	return c
 }
 
-// largestLosses lists the longest waits of three threads, those of programs first.
+// largestLosses lists the longest wait or the slowest work of three threads, those of programs first.
 func (s *search) largestLosses() (sentences []string) {
 	const most = 3
 	type loss struct {
@@ -61,19 +61,26 @@ func (s *search) largestLosses() (sentences []string) {
 		in := from.instance(l)
 		thread := s.victimOf(from, in)
 		isLoss := from.Nature != tables.Sleep || s.needOf(s.sleepOf(in)) >= heldUp
+		if from.Nature == tables.Work {
+			// All that work loses is what it takes beyond its like.
+			usual := s.habitOf(from, s.circleOf(in.Thread, from.Among), from.likeOf(in))
+			l.duration, isLoss = l.duration-usual.median, usual.isKnown()
+		}
 		if l.duration > largest[int(thread)].duration && isLoss && s.mayBeLoss(from, in) {
 			largest[int(thread)] = loss{from, l, s.victims[thread].role}
 		}
 	}
 	for _, from := range s.sources {
-		if from.Nature == tables.Call || from.Nature == tables.Work && s.HasSchedule() {
+		if from.Nature == tables.Call {
 			continue
 		}
 		for _, g := range from.groups {
 			consider(from, g.long[0])
 		}
 		for _, t := range from.tallies {
-			consider(from, t.longest)
+			if t.longest.duration > 0 {
+				consider(from, t.longest)
+			}
 		}
 	}
 	losses := slices.SortedFunc(maps.Values(largest), func(x, y loss) int {

@@ -50,22 +50,27 @@ func (s *search) statedRuns(judged []tables.Judged) []tables.Judged {
 	if len(stated) == 0 {
 		return nil
 	}
-	var runs query.Pairs
+	var runs, unfinished query.Pairs
 	for _, thread := range slices.Sorted(maps.Keys(stated)) {
 		woken := query.NoRow
 		for i := range s.Schedule.StretchCount(thread) {
 			stretch := s.Schedule.Stretch(thread, i)
-			if stretch.State == kernel.Sleeping && woken != query.NoRow && stretch.StartRow != query.NoRow {
+			if (stretch.State == kernel.Sleeping || stretch.State == kernel.Dead) && woken != query.NoRow && stretch.StartRow != query.NoRow {
 				runs.Add(int32(woken), int32(stretch.StartRow), thread, 0)
 			}
-			if stretch.State == kernel.Sleeping || stretch.State == kernel.Unknown {
+			if stretch.State == kernel.Sleeping || stretch.State == kernel.Unknown || stretch.State == kernel.Dead {
 				woken = stretch.StopRow
+			} else if i == 0 {
+				woken = stretch.StartRow
 			}
+		}
+		if woken != query.NoRow {
+			unfinished.Add(int32(woken), query.NoRow, thread, 0)
 		}
 	}
 	return []tables.Judged{{
 		Judging: tables.Judging{Nature: tables.Work, Of: "runs", Says: "needed {} from its wakeup to its next sleep"},
-		Scope:   query.Scope{Trace: s.Trace, Table: query.Table{Name: "runtime"}, Set: &query.Set{Whole: runs.List(s.Trace)}},
+		Scope:   query.Scope{Trace: s.Trace, Table: query.Table{Name: "runtime"}, Set: &query.Set{Whole: runs.List(s.Trace), Unpaired: unfinished.List(s.Trace)}},
 	}}
 }
 

@@ -102,8 +102,11 @@ func checkCulprits(t *testing.T, file string) {
 	}
 }
 
-// isOnPath takes a callee or a disk on trust, as a path does not list those.
+// isOnPath takes a callee, a disk and its other user on trust, as a path does not list those.
 func isOnPath(f findings.Finding, path *account.Path) bool {
+	if f.Kind == findings.SlowIO {
+		return true
+	}
 	if f.Culprit.Thread == model.NoThread {
 		names := func(s account.Stretch) bool { return strings.Contains(s.Cause, f.Culprit.Name) }
 		return f.Kind != findings.Interrupted && f.Kind != findings.LateTimer || slices.ContainsFunc(path.Stretches, names)

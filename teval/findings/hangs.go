@@ -43,7 +43,7 @@ func (s *search) hangCandidate(sleep kernel.Stretch) *candidate {
 	case victim.role != kernel.Program:
 		least *= 2 * patience
 	case victim.beat.Period > 0:
-		least = min(max(periodShare*victim.beat.Period, noticeable), max(leastHang, mainShare*victim.beat.Period))
+		least = min(max(beatsToHang*victim.beat.Period, noticeable), max(leastHang, clearlyBeyond*victim.beat.Period))
 	}
 	if from.Set == nil || victim.isLeftOut || sleep.Duration() < least || sleep.Stop < s.Window.From || sleep.Start > s.Window.To {
 		return nil
@@ -64,7 +64,7 @@ func (s *search) isStuck(v *verdict) bool {
 		return true
 	case need == heldUp:
 		usual := s.habitOf(v.from, s.circleOf(v.thread, v.from.Among), v.from.likeOf(v.in))
-		return v.sleep.Duration() >= mainShare*usual.longest
+		return v.sleep.Duration() >= clearlyBeyond*usual.longest
 	case v.evidence == account.NoEvidence || !s.brokeOff(v.sleep):
 		return false
 	case v.evidence == account.StoppedTogether:
@@ -77,7 +77,7 @@ func (s *search) isStuck(v *verdict) bool {
 // brokeOff reports whether a last sleep is unlike those of a thread that kept itself going. One that others give work may just have run out of it.
 func (s *search) brokeOff(sleep kernel.Stretch) bool {
 	usual := s.Schedule.UsualNap(sleep)
-	return usual > 0 && sleep.Duration() >= mainShare*usual && s.needOf(sleep) == unsure
+	return usual > 0 && sleep.Duration() >= clearlyBeyond*usual && s.needOf(sleep) == unsure
 }
 
 type openInstance struct {
@@ -105,7 +105,7 @@ func (s *search) unfinishedWork() map[model.Thread][]openInstance {
 func (s *search) workInHand(open []openInstance, sleep kernel.Stretch) *candidate {
 	for _, work := range open {
 		l := longInstance{index: work.index, isOpen: true}
-		if start := work.from.instance(l).Start; start > sleep.Start || sleep.Start-start > sleep.Duration()/farBeyond {
+		if start := work.from.instance(l).Start; start > sleep.Start || !isNearlyAll(sleep.Duration(), sleep.Stop-start) {
 			continue
 		}
 		c := s.candidateOf(work.from, l)

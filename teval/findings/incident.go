@@ -65,9 +65,10 @@ func (s *search) merge(verdicts []*verdict) (incidents []*incident) {
 
 // parties lists the victim, the threads at both ends of the chain that it waited along, and the culprit.
 func (v *verdict) parties() []model.Thread {
+	const nearest = 3
 	threads := []model.Thread{v.thread}
 	for i, wait := range v.chain {
-		if i < mainShare || i == len(v.chain)-1 {
+		if i < nearest || i == len(v.chain)-1 {
 			threads = append(threads, wait.For)
 		}
 	}
@@ -85,7 +86,7 @@ func (y *symptom) isSideOf(greater *symptom) bool {
 	others := greater.occurrences
 	first := sort.Search(len(others), func(i int) bool { return others[i].Stop > y.worst.Start })
 	for _, other := range others[first:min(first+looks, len(others))] {
-		if coincide(y.worst, other) && y.worst.duration() < patience*other.duration() {
+		if coincide(y.worst, other) && y.worst.duration() < farBeyond*other.duration() {
 			return true
 		}
 	}

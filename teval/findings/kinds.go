@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"slices"
 	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
@@ -36,6 +37,8 @@ var kinds = map[account.Kind]Kind{
 	account.ByInterrupt:   Interrupted,
 	account.TimerHandler:  Interrupted,
 	account.LateInterrupt: LateTimer,
+	account.TimerSlack:    LateTimer,
+	account.ClockSet:      LateTimer,
 	account.LateSoftirq:   LateTimer,
 	account.InStall:       Memory,
 	account.InFaults:      Memory,
@@ -65,7 +68,7 @@ func (s *search) name(v *verdict) *verdict {
 	if v.kind == Delayed && s.isInversion(v) {
 		v.kind = Inversion
 	}
-	if v.Overdue && v.kind == LateTimer && (v.isUnexplained || v.culprit.Name == "" || !v.beat.IsSteady || v.cause.time < v.activity.time/2) {
+	if v.Overdue && cause.Kind == account.LateInterrupt && (v.isUnexplained || v.culprit.Name == "" || !v.beat.IsSteady || v.cause.time < v.activity.time/2) {
 		// No timer was recorded, so there may have been none that was due.
 		return nil
 	}
@@ -84,7 +87,7 @@ func (s *search) name(v *verdict) *verdict {
 func (s *search) nameCause(v *verdict) {
 	cause := v.cause.longest
 	switch cause.Kind {
-	case account.BehindThread, account.Stopped, account.Spinning:
+	case account.BehindThread, account.Stopped, account.Spinning, account.ClockSet:
 		v.culprit = s.threadOf(cause)
 	case account.IdleCPU:
 		v.isUnexplained = !s.isDeeplyIdle(cause)
@@ -92,14 +95,24 @@ func (s *search) nameCause(v *verdict) {
 		v.culprit, v.isUnexplained = Party{Name: cause.Cause}, s.isStandstill(v.cause, cause.Cause)
 	case account.LateInterrupt, account.LateSoftirq:
 		s.nameTimersHolder(v)
-	case account.ForDisk, account.Paused:
-		if s.Schedule.Syscalls.IsInFault(s.Whole(cause)) {
-			v.kind = Memory
-		} else {
-			v.culprit = Party{Name: cause.Disk}
-		}
+	case account.ForDisk, account.BeforeIssue, account.Paused:
+		s.nameDiskWait(v)
 	case account.Polling:
 		s.nameAwaited(v, s.Whole(cause))
+	}
+}
+
+// nameDiskWait blames another thread that kept the disk busy, or else the disk if that had the request.
+func (s *search) nameDiskWait(v *verdict) {
+	cause, a := v.cause.longest, v.activity
+	user, busy := s.DiskUser(cause.Disk, a.first, a.last)
+	switch {
+	case user != model.NoThread && user != v.thread && !slices.Contains(v.parties(), user) && isMost(busy, a.time):
+		v.culprit = s.party(user, a.last)
+	case cause.Kind != account.BeforeIssue && s.Schedule.Syscalls.IsInFault(s.Whole(cause)):
+		v.kind = Memory
+	case cause.Kind == account.ForDisk:
+		v.culprit = Party{Name: cause.Disk}
 	}
 }
 
@@ -190,34 +203,4 @@ func (s *search) isSaturated(v *verdict) bool {
 	isCrowd := v.cause.isCrowd || v.cause.time < a.time/2
 	areEqual := s.priority(v.cause.longest.By, a.first) == s.priority(a.longest.Thread, a.first)
 	return isCrowd && areEqual && v.cause.longest.Duration() < a.time/2 && s.areAllBusy(a.first, a.last)
-}
-
-// idleLooks counts those of some moments, spread over a time, at which a CPU had nothing to do. It gives up once enough find it busy.
-func (s *search) idleLooks(cpu int, from, to int64, enoughBusy int) (idle int) {
-	for look := 0; look < looks && look-idle < enoughBusy; look++ {
-		if s.Schedule.IsIdleAt(cpu, from+(to-from)/(2*looks)*int64(2*look+1)) {
-			idle++
-		}
-	}
-	return idle
-}
-
-// idleCPUBeside returns a CPU that had nothing to do for nearly all of a time, or -1.
-func (s *search) idleCPUBeside(own int, from, to int64) int {
-	const mayMiss = looks / farBeyond
-	for cpu := range s.Trace.Info().CPUs {
-		if cpu != own && s.HasSchedule() && s.idleLooks(cpu, from, to, mayMiss+1) >= looks-mayMiss {
-			return cpu
-		}
-	}
-	return -1
-}
-
-func (s *search) areAllBusy(from, to int64) bool {
-	for cpu := range s.Trace.Info().CPUs {
-		if !s.HasSchedule() || s.idleLooks(cpu, from, to, looks) > looks/farBeyond {
-			return false
-		}
-	}
-	return true
 }

@@ -199,3 +199,43 @@ func TestAnEmptyResultSaysHowFarItLooked(t *testing.T) {
 	Equal(t, "system calls are missing", strings.Contains(fmt.Sprint(report.Missing), "raw_syscalls"), true)
 	Equal(t, "the largest loss", report.Largest[0], "t1 waited 3.00 ms to run, at 0.000001000")
 }
+
+func TestWorkThatNeverEndsIsPastItsDeadline(t *testing.T) {
+	const woken = "0 0 1 switch S 2; 5000000 0 2 waking 1 target_cpu=0; "
+	for script, want := range map[string]string{
+		woken + "900000000 0 2 print buf=x":                         "delayed t1 t2",
+		woken + "5001000 0 2 switch S 1; 900000000 0 1 print buf=x": "overrun t1 t1",
+		woken + "5001000 0 2 switch S 1; 55000000 0 1 switch X 0":   "overrun t1 t1",
+	} {
+		Equal(t, script, verdicts(search(t, Scripted(t, script), findings.Options{Deadlines: map[string]int64{"t1": 2 * ms}}).Findings), want)
+	}
+}
+
+func TestNothingIsNewOrWorseThanItself(t *testing.T) {
+	for _, path := range shippedRecordings(t) {
+		Equal(t, path, verdicts(diagnosis(t, open(t, path), nil, open(t, path))), "")
+	}
+}
+
+// cycling scripts a real-time thread that is woken every 2 ms, and works for what a function gives.
+func cycling(work func(cycle int) int64) string {
+	s := &scene{}
+	s.at(0, "1 switch S 0 prev_prio=49")
+	for cycle := range 200 {
+		s.at(2*ms-s.now%(2*ms), "0 waking 1 prio=49")
+		s.at(10*us, "0 switch R 1 next_prio=49")
+		s.at(work(cycle), "1 switch S 0 prev_prio=49")
+	}
+	return s.String()
+}
+
+func TestAStallThatIsLongerThanAllOtherCyclesIsFound(t *testing.T) {
+	stalled := cycling(func(cycle int) int64 { return map[bool]int64{false: 200 * us, true: 500 * ms}[cycle == 100] })
+	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, stalled), nil, nil)), "overrun t1 t1")
+}
+
+func TestABaselineShowsCyclesThatGotSlowerButKeepTheirBeat(t *testing.T) {
+	slow, fast := Scripted(t, cycling(func(int) int64 { return 1500 * us })), Scripted(t, cycling(func(int) int64 { return 200 * us }))
+	Equal(t, "alone", verdicts(diagnosis(t, slow, nil, nil)), "")
+	Equal(t, "beside the baseline", verdicts(diagnosis(t, slow, nil, fast)), "overrun t1 t1")
+}

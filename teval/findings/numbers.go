@@ -14,46 +14,54 @@ const (
 	// realTimeBears holds for real-time threads. Even a kernel that is not PREEMPT_RT should do better.
 	realTimeBears = millisecond
 	// With a beat they bear their period divided by periodShare, as they need the rest for work, up to markedBears.
-	// Caches and the switch itself cause as much as leastLoss.
 	periodShare = 10
-	leastLoss   = 100 * microsecond
-	// patience multiplies all this where nothing shows that anybody waits, or where the loss is how things always are.
+	// leastLoss is as much as caches and a switch cause by themselves. No tick should take longer either.
+	leastLoss = 100 * microsecond
+	// patience multiplies what is borne where nothing shows that anybody waits, where a loss is how things always are,
+	// or where it has no known cause. A baseline that lacks the loss divides by it.
 	patience = 5
 	// leastHang is how long a last sleep must be to tell of a hang, as a recording may end in any sleep.
-	// For a thread with a beat, periodShare periods are enough.
 	leastHang = 200 * millisecond
+	// For a thread with a beat, beatsToHang periods are enough.
+	beatsToHang = 10
 )
 
 // What stands out.
 const (
-	// leastAlike is how many instances it takes to say what is typical.
+	// leastAlike is how many of something it takes to tell a pattern from chance.
 	leastAlike = 5
-	// The typical one is at this percentile, so that a fault which hits most instances still stands out.
+	// The typical instance is at this percentile, so that a fault which hits most instances still stands out.
 	typicalPercentile = 25
-	// Small excesses must stand out from this percentile too, as much healthy work has a long tail.
-	highPercentile = 90
 	// farBeyond is how many times the typical an outlier takes. Healthy work spreads over a few times that.
 	farBeyond = 8
+	// A small excess must also be clearlyBeyond times this percentile, as much healthy work has a long tail.
+	// A hang must be that many times the longest sleep before it.
+	highPercentile = 90
+	clearlyBeyond  = 3
 	// worse is how many times its figure in a baseline something must reach. Two healthy runs differ by less.
 	worse = 1.5
-	// A cause must account for a loss divided by mainShare, or the finding would name a side issue.
-	mainShare = 3
 )
 
-// The weights of harm. Each is twice the next, so one step makes up for a loss that is about the square of the other's.
+// The weights of harm. One step makes up for a loss that is the square of the other's, each over what can be borne.
 const (
-	seenWeight   = 8 // a person saw it
+	seenWeight   = 8 // a person saw it, or stated its deadline
 	urgentWeight = 4 // a real-time thread, or a request
 	workWeight   = 2 // other work with a beginning and an end
 	// doubt divides the weight of a background thread, of a loss with no known cause, and of the recorder's doing.
 	doubt = 4
 )
 
+// These say what a part means for its whole. A cause must be much of a loss, or a finding would name a side issue.
+
+func isMuch[N int | int64](part, whole N) bool      { return part >= whole/3 }
+func isMost[N int | int64](part, whole N) bool      { return part >= whole-whole/3 }
+func isNearlyAll[N int | int64](part, whole N) bool { return part >= whole-whole/8 }
+
 // The limits on work. They keep findings to a small part of the time that the overview takes.
 const (
-	// sampleSize is how many of a thread's instances stand for all, in a table that is not of work.
+	// sampleSize is how many of a thread's instances stand for all.
 	sampleSize = 256
-	// looks is how many instances or moments are tried, where the question is whether most are of one sort.
+	// looks is how many instances, moments or neighbours are tried, where all of them could take long.
 	looks = 16
 	// mostSteps is how many stretches are walked for one instance.
 	mostSteps = 200_000

@@ -66,7 +66,7 @@ func (s *search) regardOf(c *candidate, sleep account.Stretch, awaited model.Thr
 		return locked
 	case isOwn && c.from.Nature == tables.Call:
 		return forWork
-	case c.deadline > 0, isOwn && c.from.asks(c.in):
+	case isOwn && (c.deadline > 0 || c.from.asks(c.in)):
 		return unsure
 	case need == forWork && !s.Schedule.IsAtWork(awaited, whole.Start):
 		// A poller is held up only by a thread that has something in hand already, as it does if it was just asked.
@@ -153,7 +153,7 @@ func (s *search) usualAnswer(from *source, sleep kernel.Stretch) int64 {
 		return usual
 	}
 	var answers []int64
-	sample := spread(from.tallies[pair.sleeper].sample, sampleSize/4)
+	sample := spread(from.tallies[pair.sleeper].sample, sampleSize/2)
 	for _, l := range sample {
 		other := s.sleepOf(from.instance(l))
 		if s.WakingThread(other) == pair.waker && s.Schedule.WokeLately(other, pair.waker) {
@@ -162,7 +162,7 @@ func (s *search) usualAnswer(from *source, sleep kernel.Stretch) int64 {
 	}
 	from.steps += len(sample)
 	from.partners[pair] = 0
-	if len(answers) >= max(looks, len(sample)/(2*mainShare)) {
+	if len(answers) >= looks {
 		slices.Sort(answers)
 		from.partners[pair] = max(answers[len(answers)*highPercentile/100], 1)
 	}

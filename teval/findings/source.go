@@ -49,7 +49,8 @@ type longInstance struct {
 type tally struct {
 	count              int
 	total, first, last int64
-	longest            longInstance
+	// longest is that in the window.
+	longest longInstance
 	// sample has those whose indexes have a hash that ends in so many zero bits.
 	sample []longInstance
 	zeros  uint8
@@ -80,6 +81,12 @@ func newSource(table tables.Judged) (*source, error) {
 	from.only, from.asks, from.apart = test(table.Only, true), test(table.Asks, false), test(table.Apart, false)
 	from.deadline = number(table.Deadline, func(*query.Instance) int64 { return 0 })
 	from.expected = number(table.Expected, func(in *query.Instance) int64 { return in.Start })
+	for _, name := range placeholder.FindAllString(table.Says+table.AsksSays, -1) {
+		if name = strings.Trim(name, "{}"); name != "" && name != "place" {
+			_, err := table.Key(name)
+			errs = append(errs, err)
+		}
+	}
 	alike, err := table.Keys(table.Alike)
 	from.alike = alike
 	return from, errors.Join(append(errs, err)...)
@@ -129,6 +136,9 @@ func (s *search) gather(from *source) {
 			}
 			l := longInstance{duration: in.Stop - in.Start, index: int32(first + i)}
 			t.add(in, l, most)
+			if l.duration > t.longest.duration && in.Stop >= s.Window.From && in.Start <= s.Window.To {
+				t.longest = l
+			}
 			if from.Expected != "" {
 				l.duration = in.Stop - from.expected(in)
 			}
@@ -137,13 +147,17 @@ func (s *search) gather(from *source) {
 			}
 		}
 	})
-	if from.Nature == tables.Sleep || from.Nature == tables.Call || from.Marked {
+	if from.Nature == tables.Sleep || from.Nature == tables.Call || from.Marked && len(s.Deadlines) == 0 {
 		// A sleep that never ends is for hangs to judge, and a program may just not have marked an end.
 		return
 	}
 	from.Set.Unpaired.Each(s.ctx, 0, from.Set.Unpaired.Count, func(index int, in *query.Instance) {
-		if in.StopRow == query.NoRow && in.Value >= max(leastHang, s.leastCandidate(from, in.Thread)) && s.mayBeLoss(from, in) {
-			s.addToGroup(from, in, longInstance{in.Value, int32(index), true})
+		l := longInstance{in.Value, int32(index), true}
+		if in.StopRow != query.NoRow || in.Value < s.leastCandidate(from, in.Thread) || !s.mayBeLoss(from, in) {
+			return
+		}
+		if s.newCandidate(from, l).isStated || !from.Marked && in.Value >= leastHang {
+			s.addToGroup(from, in, l)
 		}
 	})
 }
@@ -168,7 +182,7 @@ func (s *search) mayBeLoss(from *source, in *query.Instance) bool {
 	if victim.isLeftOut || in.Stop < s.Window.From || from.expected(in) > s.Window.To {
 		return false
 	}
-	if victim.stated > 0 && from.Nature != tables.Work {
+	if from.Nature != tables.Work && in.Value <= victim.stated {
 		// Its waits matter only if they make its work late.
 		return false
 	}
@@ -213,9 +227,6 @@ func (t *tally) add(in *query.Instance, l longInstance, most int) {
 	t.count++
 	t.total += l.duration
 	t.last = in.Stop
-	if l.duration > t.longest.duration {
-		t.longest = l
-	}
 	if !t.takes(l.index) {
 		return
 	}

@@ -82,6 +82,7 @@ func (s *search) spendingOf(c *candidate, a *account.Account) spending {
 	c.from.steps += len(a.Stretches) + len(a.Waits)
 	spent := spending{Account: a}
 	if !isWhole {
+		c.isTooLongToWalk = true
 		c.from.unexamined++
 		return spent
 	}
@@ -98,7 +99,7 @@ func (s *search) spendingOf(c *candidate, a *account.Account) spending {
 	for i, wait := range a.Waits {
 		outer := levelAt(wait.Sleep.Wait)
 		levels[i] = level{s.regardOf(c, wait.Sleep, wait.For, outer.need), outer.depth + 1, outer.isPolled}
-		if levels[i].need == unsure && !outer.isPolled && (outer.depth > 0 || !c.from.asks(c.in)) && c.deadline == 0 {
+		if levels[i].need == unsure && !outer.isPolled && (outer.depth > 0 || !c.from.asks(c.in) && c.deadline == 0) {
 			levels[i].isPolled = s.needOf(s.Whole(wait.Sleep)) == forWork
 		}
 	}
@@ -146,8 +147,11 @@ func isRest(stretch account.Stretch) bool {
 func (s *search) counts(c *candidate, stretch account.Stretch, in level) (need, bool) {
 	outer := in.need
 	switch {
-	case outer == forWork, stretch.Kind == account.TimerSlack:
+	case outer == forWork:
 		return outer, false
+	case stretch.Kind == account.TimerSlack:
+		// A thread allowed that, but cannot have meant to lose its beat.
+		return outer, c.beat.IsSteady && stretch.Duration() >= max(noticeable, c.beat.Period)
 	case stretch.Kind == account.Unrecorded:
 		// Where a trace tells nothing of a thread, the instance must speak for itself. Where it merely has a hole, nothing can be said.
 		return outer, stretch.Wait == account.NoWait && stretch.State == kernel.Unknown && (!s.HasSchedule() || len(s.Trace.Gaps()) == 0)
@@ -159,6 +163,10 @@ func (s *search) counts(c *candidate, stretch account.Stretch, in level) (need, 
 		// A driver that sleeps in state D until a timer wakes it chose to.
 		regard = unsure
 	}
-	// A habit that is not yet known is being learnt, from this very account.
-	return regard, regard >= heldUp || regard == unsure && !in.isPolled && (s.restCounts(c, stretch, in.depth) || c.from.Nature == tables.Work && !c.habit.isKnown())
+	if regard != unsure || in.isPolled {
+		return regard, regard >= heldUp
+	}
+	// The account of a typical instance keeps all its rests, as they show whether its like mostly sleep.
+	isTypical := c.from.Nature == tables.Work && !c.habit.isKnown()
+	return regard, isTypical || s.restCounts(c, stretch, in.depth)
 }

@@ -42,7 +42,8 @@ func (s *search) leastSteady(thread model.Thread, t *tally) int64 {
 // steadyLoss looks at a few of a thread's sample, and at all if that is promising.
 func (s *search) steadyLoss(from *source, thread model.Thread, t *tally) []*verdict {
 	least := float64(s.leastSteady(thread, t))
-	if _, lost := s.needlessAmong(from, spread(t.sample, looks), t); !slices.ContainsFunc(slices.Collect(maps.Values(lost)), func(lost float64) bool { return lost >= least/2 }) {
+	_, guessed := s.needlessAmong(from, spread(t.sample, looks), t)
+	if !slices.ContainsFunc(slices.Collect(maps.Values(guessed)), func(lost float64) bool { return lost >= least/2 }) {
 		return nil
 	}
 	verdicts, lost := s.needlessAmong(from, t.sample, t)
@@ -52,7 +53,7 @@ func (s *search) steadyLoss(from *source, thread model.Thread, t *tally) []*verd
 // isStarved reports whether a verdict is one of so many waits for a CPU that its thread spends most of its time in them.
 func isStarved(from *source, t *tally, v *verdict) bool {
 	return from.Nature == tables.Delay && v.activity.kind == account.BehindThread && v.priority <= kernel.DefaultPriority &&
-		t.total >= max((t.last-t.first)/mainShare*(mainShare-1), leastHang)
+		isMost(t.total, t.last-t.first) && t.total >= leastHang
 }
 
 // needlessAmong judges a sample of some instances by their causes alone, and estimates what they all lost to each kind.
@@ -77,7 +78,7 @@ func (s *search) needlessAmong(from *source, sample []longInstance, t *tally) (v
 			v.standsFor = scale
 		}
 		lost[v.kind] += float64(v.loss) * max(v.standsFor, 1)
-		if v.loss < s.leastFault(v) && c.duration() == in.Value || in.Value < c.bears {
+		if hasVerdict := in.Value >= c.bears && v.loss >= s.leastFault(v); !hasVerdict {
 			verdicts = append(verdicts, v)
 		}
 	}

@@ -112,7 +112,7 @@ func (s *search) bestView(verdicts []*verdict) (best, harmful *verdict, views in
 
 func (v *verdict) describesBetter(other *verdict) bool {
 	// A part of a loss does not speak for the whole.
-	if min(v.loss, other.loss) < max(v.loss, other.loss)/4*3 {
+	if !isMost(min(v.loss, other.loss), max(v.loss, other.loss)) {
 		return v.loss > other.loss
 	}
 	if v.isStated != other.isStated || v.from.Seen != other.from.Seen {
@@ -146,7 +146,7 @@ func (y *symptom) lost() int64 {
 
 // period is the time between occurrences if nearly all keep to it, and otherwise 0. Some may be skipped.
 func (y *symptom) period() int64 {
-	if len(y.occurrences) < mainShare {
+	if len(y.occurrences) <= 2 {
 		return 0
 	}
 	// A wait for a limit or a culprit on a timer begins when the victim happens to need it, but ends on the beat.
@@ -161,7 +161,7 @@ func (y *symptom) period() int64 {
 	exact, multiple := 0, 0
 	for _, gap := range gaps {
 		cycles := (gap + period/2) / period
-		if miss := gap - cycles*period; cycles == 0 || max(miss, -miss) > period/(2*periodShare) {
+		if miss := gap - cycles*period; cycles == 0 || !isNearlyAll(period-2*max(miss, -miss), period) {
 			continue
 		}
 		multiple++
@@ -169,7 +169,7 @@ func (y *symptom) period() int64 {
 			exact++
 		}
 	}
-	if exact*mainShare < len(gaps)*(mainShare-1) || multiple*periodShare < len(gaps)*(periodShare-1) {
+	if !isMost(exact, len(gaps)) || !isNearlyAll(multiple, len(gaps)) {
 		return 0
 	}
 	return period

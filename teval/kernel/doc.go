@@ -14,6 +14,8 @@
 //	who asked for what ran        origin.go answers from origin_index.go, ipis.go, workitems.go and the timers
 //	system calls                  syscalls.go and the files named after it
 //	what /proc said               system.go
+//	what a sleep is for           sleepcall.go, futex.go, polling.go, signals.go, network.go, exchanges.go
+//	limits on a share of the CPUs throttle.go
 //	the rest                      cgroups.go, memory.go, noise.go, stacks.go, threadnames.go and so on
 //
 // A fact that follows from one event or one name is a function. One that needs the events before it is a

@@ -87,9 +87,14 @@ func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 		longestTimeout, mostRetries = 20_000_000, 256
 		// A condition variable of glibc has two words next to each other.
 		wordSize = 4
+		// Where the calls were not recorded, it takes several naps to tell.
+		leastUnseen = 4
 	)
 	calls := s.Syscalls
 	futexOf := func(sleep Stretch) (futexCall, bool) {
+		if !calls.Recorded() {
+			return futexCall{}, sleep.State == Sleeping
+		}
 		if call := calls.SleptIn(sleep); call.IsFutex() {
 			return calls.futexAt(calls.Of(sleep.Thread).At(call.index).Enter)
 		}
@@ -100,7 +105,7 @@ func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 	for retries := 0; isFutex && retries < mostRetries; retries++ {
 		waker, woken := s.WakerOf(sleep)
 		if woken && !waker.mayBeTimer() {
-			return waker, retries > 0 && s.IsTask(waker.Thread)
+			return waker, (retries > 0 && calls.Recorded() || retries >= leastUnseen) && s.IsTask(waker.Thread)
 		}
 		timedOut := sleep
 		for sleep.State = Unknown; !sleep.State.Asleep() && next < s.StretchCount(sleep.Thread); next++ {
@@ -108,7 +113,7 @@ func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 		}
 		again, retried := futexOf(sleep)
 		// A thread that works between its waits is keeping time with them.
-		isAtOnce := sleep.State.Asleep() && sleep.Start-timedOut.Stop-s.WaitForCPU(sleep.Thread, timedOut.Stop, sleep.Start) < timedOut.Duration()/10
+		isAtOnce := sleep.State.Asleep() && sleep.Start-timedOut.Stop-s.WaitForCPU(sleep.Thread, timedOut.Stop, sleep.Start) < timedOut.Duration()/50
 		isFutex = retried && isAtOnce && timedOut.Duration() <= longestTimeout && max(again.address-first.address, first.address-again.address) <= wordSize
 	}
 	return Waker{}, false

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"tracetui/model"
+	"tracetui/teval/scan"
 )
 
 const receiveSoftirq = "NET_RX"
 
-// LeastRetransmission is TCP_RTO_MIN, in nanoseconds. A delayed ACK comes sooner.
-const LeastRetransmission = 200_000_000
+// IsRetransmission tells the two timers apart by how long they were waited for. TCP_RTO_MIN is 200 ms, and a delayed ACK comes sooner.
+func IsRetransmission(waited int64) bool { return waited >= 200_000_000 }
 
 // EndedByTCPTimer reports whether a sleep ended with a packet that a timer brought about: a delayed ACK or a retransmission.
 func (s *Schedule) EndedByTCPTimer(sleep Stretch, waker Waker) bool {
@@ -20,9 +21,15 @@ func (s *Schedule) EndedByTCPTimer(sleep Stretch, waker Waker) bool {
 	if sleep.Duration() >= firstRetransmission && s.Syscalls.SleptIn(sleep).IsConnect() {
 		return true
 	}
+	if waker.IsNetwork() {
+		const toArrive = 1_000_000
+		for range s.trace.EventsOf(scan.Types(s.trace, "tcp_retransmit_skb"), s.trace.Search(sleep.Stop-toArrive), waker.Row) {
+			return true
+		}
+	}
 	// The timer's packet may bring the answer, or only let it be sent.
-	const packets = 3
-	for i := 0; i < packets && waker.Thread == model.NoThread && waker.Name == receiveSoftirq; i++ {
+	const packets = 4
+	for i := 0; i < packets && waker.Thread == model.NoThread && (waker.Name == receiveSoftirq || i > 0 && waker.Name == "NET_TX"); i++ {
 		origin, found := s.OriginBehind(waker)
 		if !found {
 			break
@@ -43,18 +50,17 @@ func (w Waker) IsNetwork() bool {
 // Sender guesses the origin of a wakeup from a softirq whose raising was not recorded.
 // It is the thread that the softirq ran on, if the sleeper lately woke that thread in the same way.
 func (s *Schedule) Sender(sleeper model.Thread, waker Waker) (Origin, bool) {
-	const recentStretches = 24
 	if !waker.IsNetwork() {
 		return Origin{}, false
 	}
 	wakeup := s.trace.Event(waker.Row)
 	host := wakeup.Thread()
-	if !s.IsTask(host) || host == sleeper || s.StretchCount(host) == 0 {
+	if !s.IsTask(host) || host == sleeper || s.StretchCount(sleeper) == 0 {
 		return Origin{}, false
 	}
-	now := s.StretchIndex(host, wakeup.Time())
-	for i := now; i >= max(now-recentStretches, 0); i-- {
-		if wait := s.Stretch(host, i); wait.State == Runnable && wait.StartRow >= 0 && s.trace.Event(wait.StartRow).Thread() == sleeper {
+	asleepSince := s.Stretch(sleeper, s.StretchIndex(sleeper, wakeup.Time()-1)).Start
+	for _, before := range []int64{wakeup.Time(), asleepSince} {
+		if _, woke := s.LastWoke(sleeper, host, before); woke {
 			return Origin{Waker: Waker{Thread: host, Name: s.trace.Name(host, waker.Row), Row: waker.Row}, Verb: "raised", What: waker.Name}, true
 		}
 	}

@@ -115,6 +115,10 @@ func (s *Schedule) Spins(running Stretch) bool {
 func (s *Schedule) napsAfter(running Stretch) (naps int) {
 	const stretchesPerNap, mostNaps = 3, 2
 	brief := running.Duration() / 20
+	if rest, slept := s.SleepBefore(running); slept {
+		// A thread that goes back to its usual rests has only finished a long piece of work.
+		brief = min(brief, rest.Duration()*2/3)
+	}
 	next := s.StretchIndex(running.Thread, running.Start) + 1
 	for ; naps < mostNaps && next+stretchesPerNap < s.StretchCount(running.Thread); next += stretchesPerNap {
 		nap, look := s.Stretch(running.Thread, next), s.Stretch(running.Thread, next+2)

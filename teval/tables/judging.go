@@ -14,12 +14,12 @@ type Nature uint8
 const (
 	NotJudged   Nature = iota
 	Call               // a time in the kernel, which may be work or a rest
-	Sleep              // a rest, unless something held the thread up
+	Sleep              // a rest, unless something held the thread up. An instance's Item is the index of its stretch
 	Work               // something that the thread was to get done
 	LockWait           // a loss, all of it
-	MemoryStall        // the same
+	MemoryStall        // the same. The first key in Alike gives the kind of stall
 	Delay              // the same, and somebody else had the CPU
-	Transfer           // a device's work for the thread
+	Transfer           // a device's work for the thread. The first key in Alike names the device
 )
 
 // Among says whose instances are compared with each other.
@@ -53,7 +53,7 @@ type Judging struct {
 	// Deadline names the key that says how long an instance may take, and Expected the one that says when it should have begun.
 	Deadline, Expected string
 
-	// Marked is set if a program marked the instances, and Seen if a person sees them end.
+	// Marked is set if a program marked the instances, which then have the key name, and Seen if a person sees them end.
 	Marked, Seen bool
 	// Patient is set if nothing shows that anybody waits for an instance.
 	Patient bool

@@ -41,7 +41,8 @@ type cycleCutter struct {
 	inCycle bool
 	// earliest is the first time at which the next beat can come.
 	earliest int64
-	breaks   int64
+	// breaks counts the cycles after which beats were missed.
+	breaks, missed, longestBreak int64
 }
 
 // followBeat returns nil for a thread that keeps no beat, or only in bursts.
@@ -69,7 +70,11 @@ func (s *Source) followBeat(ctx context.Context, thread model.Thread) *beating {
 	}
 	c.finish()
 	count := int64(b.cycles.Len())
-	if count < leastBeats || b.cycles.Last().start-b.cycles.At(0).start > 2*count*b.Period {
+	if count >= steadyCycles {
+		// One long break may be a fault.
+		c.missed -= c.longestBreak
+	}
+	if count < leastBeats || c.missed > count {
 		return nil
 	}
 	b.IsSteady = count >= steadyCycles && c.breaks <= count/breakShare
@@ -125,6 +130,10 @@ func (c *cycleCutter) begin(sleep kernel.Stretch, waker kernel.Waker, index int)
 		if expiry.Late > 0 && expiry.Due > sleep.Start && expiry.Due < sleep.Stop {
 			next.start, next.expected, next.startRow, onGrid = expiry.Due, expiry.Due, expiry.Row, expiry.Due
 		}
+		if c.inCycle && c.call.until && expiry.Asked-c.current.start > 2*c.Period {
+			// The time that it asked for may have moved with its clock.
+			next.expected = max(c.current.start+c.Period, sleep.Start)
+		}
 	case c.inCycle:
 		next.expected, onGrid = c.expectation(sleep)
 	}
@@ -132,7 +141,8 @@ func (c *cycleCutter) begin(sleep kernel.Stretch, waker kernel.Waker, index int)
 	if c.inCycle {
 		beats := (next.start - c.current.start + c.Period/2) / c.Period
 		c.current.missed = int32(min(max(beats-1, 0), math.MaxInt32))
-		c.breaks += int64(min(c.current.missed, 1))
+		missed := int64(c.current.missed)
+		c.breaks, c.missed, c.longestBreak = c.breaks+min(missed, 1), c.missed+missed, max(c.longestBreak, missed)
 	}
 	c.finish()
 	c.current, c.inCycle, c.earliest = next, true, onGrid+c.Period*3/4

@@ -38,5 +38,5 @@ func CutNote(c findings.Coverage) []string {
 	if c.Unexamined == 0 {
 		return nil
 	}
-	return []string{"A limit on work left " + units.Plural(c.Unexamined, "lesser candidate") + " unexamined. --task, or --from and --to, make room for them."}
+	return []string{"A limit on work left " + units.Plural(c.Unexamined, "candidate") + " unexamined. --task, or --from and --to, narrow the search."}
 }
