@@ -33,7 +33,12 @@ type candidate struct {
 
 func (c *candidate) duration() int64 { return c.Stop - c.Start }
 
-func (c *candidate) isLate() bool { return c.deadline > 0 && c.duration() > c.deadline }
+func (c *candidate) isLate() bool {
+	if c.from.Late != "" && !c.isStated {
+		return c.from.late(c.in)
+	}
+	return c.deadline > 0 && c.duration() > c.deadline
+}
 
 func (c *candidate) isRealTime() bool {
 	return c.priority < kernel.FirstNormalPriority && c.role == kernel.Program || c.from.Probes

@@ -29,9 +29,9 @@ func (s *search) largestExcess(c *candidate) *verdict {
 		return nil
 	}
 	v.cause = v.activity.topCause()
-	v.mayBeStandstill = v.activity.kind == account.OwnWork && c.deadline > 0 && s.hasStandstill(spent)
 	v.chain = spent.Chain(v.cause.longest)
 	c.from.steps += len(v.chain)
+	v.mayBeStandstill = v.activity.kind == account.OwnWork && c.deadline > 0 && c.isRealTime() && s.hasStandstill(spent)
 	own := v.cause.longest
 	if len(v.chain) > 0 {
 		own = v.chain[0].Sleep
@@ -40,8 +40,8 @@ func (s *search) largestExcess(c *candidate) *verdict {
 		return v
 	}
 	v.sleep = s.Whole(own)
-	if c.deadline > 0 && s.needOf(v.sleep) == unsure && !isMost(v.loss, v.sleep.Within(c.Start, c.Stop).Duration()) && !c.isStated {
-		// Much of that sleep was a wait for work, so the rest of it may have been too.
+	if c.from.Expected != "" && !c.isStated && s.needOf(v.sleep) == unsure && (!isMost(v.loss, difference) || most < difference/2) {
+		// A thread that is held up waits for one thing. While it waits for work, the others do this and that.
 		return nil
 	}
 	return v
@@ -49,7 +49,7 @@ func (s *search) largestExcess(c *candidate) *verdict {
 
 // excess is how much of an activity is a loss.
 func (s *search) excess(c *candidate, a *activity) int64 {
-	isAlwaysLate := c.deadline > 0 && c.habit.typical > c.deadline && (c.isStated || a.kind == account.OwnWork)
+	isAlwaysLate := c.deadline > 0 && c.habit.typical > c.deadline && (c.isStated || a.kind == account.OwnWork || a.kind == account.Unrecorded)
 	switch {
 	case s.isNeedless(c, a), isDelay(a.kind) && !c.isLate(), isAlwaysLate, s.isQueued(c), s.isSlowDisk(c, a):
 		// That the typical instance suffers it too makes it no better.
@@ -110,6 +110,9 @@ func (s *search) leastFault(v *verdict) int64 {
 	switch {
 	case v.isStated:
 		return 0
+	case v.isLate() && v.isVague() && v.activity.isRest:
+		// A driver's thread may always sleep so.
+		return max(v.bears, 2*v.deadline)
 	case v.isLate(), s.isNeedless(v.candidate, v.activity):
 		return v.bears
 	case isDelay(v.activity.kind):

@@ -72,7 +72,7 @@ func (s *search) name(v *verdict) *verdict {
 		// No timer was recorded, so there may have been none that was due.
 		return nil
 	}
-	if v.from.Marked && v.kind == Slow && v.culprit.Name == v.from.namesOf(v.in)[0] && v.activity.kind == account.Unrecorded {
+	if v.from.Marked && !v.from.Seen && v.kind == Slow && v.culprit.Name == v.from.namesOf(v.in)[0] && v.activity.kind == account.Unrecorded {
 		// It is a loop that runs others of its name, which are judged by themselves.
 		return nil
 	}

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -39,7 +40,7 @@ func (s *search) whatHappened(c *candidate, sleep kernel.Stretch) string {
 			return s.place(sleep)
 		}
 		key, _ := c.from.Key(name)
-		return key.Cell(c.in).Text
+		return cmp.Or(key.Cell(c.in).Text, "an unknown "+name)
 	})
 }
 

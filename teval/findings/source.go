@@ -16,9 +16,9 @@ import (
 // A source is a table that is judged, and what one pass over its instances kept of them.
 type source struct {
 	tables.Judged
-	alike              []query.Key
-	only, asks, apart  func(*query.Instance) bool
-	deadline, expected func(*query.Instance) int64
+	alike                   []query.Key
+	only, asks, apart, late func(*query.Instance) bool
+	deadline, expected      func(*query.Instance) int64
 
 	tallies map[model.Thread]*tally
 	// groups hold the instances that are longer than their threads may bear.
@@ -79,6 +79,7 @@ func newSource(table tables.Judged) (*source, error) {
 		return func(in *query.Instance) int64 { return cmp.Or(key.Cell(in).Number, otherwise(in)) }
 	}
 	from.only, from.asks, from.apart = test(table.Only, true), test(table.Asks, false), test(table.Apart, false)
+	from.late = test(table.Late, true)
 	from.deadline = number(table.Deadline, func(*query.Instance) int64 { return 0 })
 	from.expected = number(table.Expected, func(in *query.Instance) int64 { return in.Start })
 	for _, name := range placeholder.FindAllString(table.Says+table.AsksSays, -1) {
@@ -187,6 +188,8 @@ func (s *search) mayBeLoss(from *source, in *query.Instance) bool {
 		return false
 	}
 	switch from.Nature {
+	case tables.Work:
+		return victim.stated > 0 || from.late(in)
 	case tables.Sleep:
 		if in.Value < victim.beat.Period {
 			// It is a rest, or else a part of a cycle.

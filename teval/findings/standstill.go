@@ -42,7 +42,7 @@ func (s *search) hasStandstill(spent spending) bool {
 	return slices.ContainsFunc(spent.activities, func(a *activity) bool {
 		top := a.topCause()
 		switch {
-		case a.time < patience*leastLoss:
+		case top.longest.Duration() < realTimeBears:
 			return false
 		case a.kind == account.IdleCPU:
 			return !s.isDeeplyIdle(top.longest)

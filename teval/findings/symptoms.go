@@ -39,6 +39,9 @@ func (s *search) causeKeyOf(v *verdict) causeKey {
 	case v.kind == Saturated, v.kind == Network:
 	case v.kind == Hung:
 		key.name = kernel.Family(s.lastName(v.thread))
+	case v.kind == Slow && v.from.Seen:
+		// An app that is slow to draw is so in many places.
+		key.name = s.Trace.ProcessName(v.thread)
 	case v.kind == Slow && v.culprit.Name == "":
 		key.name = v.from.likeOf(v.in)
 	case v.culprit.Name == "":

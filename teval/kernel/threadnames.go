@@ -27,7 +27,7 @@ var backgroundPrefixes = []string{
 	"pool_workqueue_", "swapper", "<idle>",
 }
 
-var recorders = []string{"trace-cmd", "tracetui", "perf", "simpleperf", "atrace", "traced", "traced_probes", "perfetto", "rtla"}
+var recorders = []string{"trace-cmd", "tracetui", "perf", "simpleperf", "atrace", "traced", "traced_probes", "traced_perf", "stack-unwinding", "perfetto", "rtla"}
 
 // RoleOf goes by a thread's name, which any program can take. So a role may rank threads, but must not hide one.
 func RoleOf(name string) Role {

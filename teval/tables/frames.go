@@ -15,7 +15,11 @@ var framesTable = definition{
 	lacks:     "Android's spans of frames",
 	record:    []string{"atrace -t 10 gfx view sched"},
 	supported: func(s *Source) bool { return s.Calls.HasFrames() },
-	plan:      planFrames,
+	judging: Judging{
+		Nature: Work, Of: "frames", Says: "ended a frame of {process} after {}",
+		Among: SameProcess, Deadline: "deadline", Late: "late == 1", Marked: true, Seen: true,
+	},
+	plan: planFrames,
 }
 
 func planFrames(r *builder) (plan, error) {

@@ -48,12 +48,14 @@ type Judging struct {
 	Only string
 	// Asks is a filter on those in which every sleep is for an answer, and AsksSays their Says.
 	Asks, AsksSays string
+	// Late, if set, is a filter on those that missed their deadline. No other is then a fault.
+	Late string
 	// Apart is a filter on those that are no one thread's time.
 	Apart string
 	// Deadline names the key that says how long an instance may take, and Expected the one that says when it should have begun.
 	Deadline, Expected string
 
-	// Marked is set if a program marked the instances, which then have the key name, and Seen if a person sees them end.
+	// Marked is set if a program marked the instances, and Seen if a person sees them end. Those that are only Marked have the key name.
 	Marked, Seen bool
 	// Patient is set if nothing shows that anybody waits for an instance.
 	Patient bool

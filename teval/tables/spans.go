@@ -13,7 +13,7 @@ var spansTable = definition{
 	supported: func(s *Source) bool { return s.Calls.HasSpans() },
 	judging: Judging{
 		Nature: Work, Of: "spans", Says: `spent {} in "{name}"`,
-		Alike: []string{"name"}, Among: SameProcess, Apart: "async == 1", Marked: true,
+		Alike: []string{"family"}, Among: SameProcess, Apart: "async == 1", Marked: true,
 	},
 	plan: planSpans,
 }
