@@ -93,8 +93,10 @@ func (s *search) candidateOf(from *source, l longInstance) *candidate {
 // A group is one thread's candidates of one like, the longest first.
 type group struct {
 	long []longInstance
-	// promise is the score that the longest would have if it were all loss.
-	promise float64
+	// count includes those that were too many to keep, which are all shorter than shortest.
+	count    int
+	shortest int64
+	promise  float64
 	// fruitless counts those in a row that showed nothing, and are no more suspect than the rest.
 	fruitless  int
 	examined   int
@@ -120,24 +122,36 @@ func (s *search) addToGroup(from *source, in *query.Instance, l longInstance) {
 		from.byLike[key] = &group{mayBeRests: key.need == unsure}
 		from.groups = append(from.groups, from.byLike[key])
 	}
-	from.byLike[key].long = append(from.byLike[key].long, l)
-	if from.asks(in) {
+	from.byLike[key].add(l)
+	if l.duration >= noticeable && from.asks(in) {
 		from.longEnds = append(from.longEnds, in.Stop)
 	}
 }
 
+// add keeps no more than there could be steps for.
+func (g *group) add(l longInstance) {
+	const most = stepsPerTable / 2
+	g.count++
+	if l.duration < g.shortest {
+		return
+	}
+	if g.long = append(g.long, l); len(g.long) == 2*most {
+		slices.SortFunc(g.long, longestFirst)
+		g.long, g.shortest = g.long[:most], g.long[most-1].duration
+	}
+}
+
 // examine judges a table's candidates in rounds, so that a flood from one thread cannot hide another's.
-// The first round has the worst of each group, and may take as many steps as the trace has events.
+// The first round has the worst of each group.
 func (s *search) examine(from *source) (verdicts []*verdict) {
 	slices.Sort(from.longEnds)
 	for _, g := range from.groups {
 		slices.SortFunc(g.long, longestFirst)
-		c := s.newCandidate(from, g.long[0])
-		g.promise = score(c.weight(), c.duration(), c.duration(), c.bears)
+		g.promise = s.promiseOf(from, g)
 	}
 	slices.SortStableFunc(from.groups, func(x, y *group) int { return cmp.Compare(y.promise, x.promise) })
 	ahead, judged := slices.Clone(from.groups), judgedTimes{}
-	budget := s.Trace.Len() + mostSteps
+	budget := stepsPerTable + looks*len(ahead)
 	for each := 1; len(ahead) > 0 && from.steps < budget && s.ctx.Err() == nil; each *= 2 {
 		for _, g := range ahead {
 			for i := 0; i < each && !g.isDone() && from.steps < budget && s.ctx.Err() == nil; i++ {
@@ -146,12 +160,12 @@ func (s *search) examine(from *source) (verdicts []*verdict) {
 		}
 		ahead = slices.DeleteFunc(ahead, (*group).isDone)
 		if each == 1 {
-			budget = from.steps + furtherSteps
+			budget = from.steps + stepsPerTable
 		}
 	}
 	for _, g := range from.groups {
-		if !g.isDone() {
-			from.unexamined += len(g.long) - g.examined
+		if g.examined < g.count && g.fruitless < looks {
+			from.unexamined += g.count - g.examined
 			for _, v := range g.verdicts {
 				v.hasMore = true
 			}
@@ -159,6 +173,23 @@ func (s *search) examine(from *source) (verdicts []*verdict) {
 		verdicts = append(verdicts, g.verdicts...)
 	}
 	return verdicts
+}
+
+// promiseOf is the score that a group's longest would have if all that may be a loss were one.
+func (s *search) promiseOf(from *source, g *group) float64 {
+	c := s.newCandidate(from, g.long[0])
+	loss := c.duration()
+	switch {
+	case g.mayBeRests:
+		return 0
+	case from.Nature == tables.Work:
+		usual := s.habitOf(from, s.circleOf(c.in.Thread, from.Among), from.likeOf(c.in))
+		// An outlier keeps its whole length, so that a span comes before those inside it.
+		if loss < farBeyond*usual.typical {
+			loss = max(loss-usual.median, 0)
+		}
+	}
+	return score(c.weight(), loss, loss, c.bears)
 }
 
 func (g *group) isDone() bool { return g.examined == len(g.long) || g.fruitless == looks }

@@ -30,7 +30,8 @@ func (s *search) largestExcess(c *candidate) *verdict {
 	}
 	v.cause = v.activity.topCause()
 	v.chain = spent.Chain(v.cause.longest)
-	c.from.steps += len(v.chain)
+	// Naming it takes a look at each CPU.
+	c.from.steps += len(v.chain) + min(s.Trace.Info().CPUs, looks/2)
 	v.mayBeStandstill = v.activity.kind == account.OwnWork && c.deadline > 0 && c.isRealTime() && s.hasStandstill(spent)
 	own := v.cause.longest
 	if len(v.chain) > 0 {

@@ -130,6 +130,7 @@ func (s *search) survey() error {
 		from := s.sources[i]
 		s.gather(from)
 		from.verdicts = append(s.examine(from), s.steadyLosses(from)...)
+		from.account = account.Account{}
 		return nil
 	})
 }

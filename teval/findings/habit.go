@@ -83,7 +83,7 @@ func (s *search) learnHabits(from *source, threads []model.Thread) map[string]*h
 		sample := cmp.Or(from.tallies[thread], &tally{}).sample
 		if !from.Marked {
 			// A large pool needs no larger a sample.
-			sample = spread(sample, max(looks*sampleSize/len(threads), 1))
+			sample = spread(sample, max(mostAlike/len(threads), 1))
 		}
 		for _, l := range sample {
 			like := ""
@@ -103,7 +103,7 @@ func (s *search) learnHabits(from *source, threads []model.Thread) map[string]*h
 		slices.Reverse(sample)
 		typical := sample[len(sample)*typicalPercentile/100]
 		habits[like] = &habit{
-			typical: typical.duration, median: sample[len(sample)/2].duration, longest: sample[len(sample)-1].duration,
+			typical: typical.duration, median: sample[(len(sample)-1)/2].duration, longest: sample[len(sample)-1].duration,
 			high:   sample[len(sample)*highPercentile/100].duration,
 			search: s, from: from, index: typical.index,
 		}

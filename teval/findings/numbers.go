@@ -59,12 +59,14 @@ func isNearlyAll[N int | int64](part, whole N) bool { return part >= whole-whole
 
 // The limits on work. They keep findings to a small part of the time that the overview takes.
 const (
-	// sampleSize is how many of a thread's instances stand for all.
-	sampleSize = 256
+	// sampleSize is how many of a thread's instances stand for all in a large table, and mostAlike how many a habit is ever learnt from.
+	mostAlike  = 4096
+	sampleSize = 128
 	// looks is how many instances, moments or neighbours are tried, where all of them could take long.
 	looks = 16
 	// mostSteps is how many stretches are walked for one instance.
 	mostSteps = 200_000
-	// furtherSteps is how many are walked in each table, once the worst of each like has been.
-	furtherSteps = 10_000
+	// stepsPerTable is how many are walked in a table for each of three searches: of the worst of each like, of the rest, and of short losses.
+	// The first is given more for each like, so that no number of victims is too many.
+	stepsPerTable = 10_000
 )

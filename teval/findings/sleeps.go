@@ -153,8 +153,11 @@ func (s *search) usualAnswer(from *source, sleep kernel.Stretch) int64 {
 		return usual
 	}
 	var answers []int64
-	sample := spread(from.tallies[pair.sleeper].sample, sampleSize/2)
-	for _, l := range sample {
+	sample := spread(from.tallies[pair.sleeper].sample, sampleSize)
+	for i, l := range sample {
+		if i == looks && answers == nil {
+			break
+		}
 		other := s.sleepOf(from.instance(l))
 		if s.WakingThread(other) == pair.waker && s.Schedule.WokeLately(other, pair.waker) {
 			answers = append(answers, other.Duration())

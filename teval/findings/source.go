@@ -118,9 +118,9 @@ func (s *search) gather(from *source) {
 		return
 	}
 	most := sampleSize
-	if from.Marked {
-		// One thread may do work of hundreds of names.
-		most *= sampleSize / 4
+	if from.Marked || from.Set.Whole.Count < looks*mostAlike {
+		// One thread may do work of hundreds of names, and a small table needs no sampling.
+		most *= sampleSize
 	}
 	var t *tally
 	var least int64
@@ -166,6 +166,10 @@ func (s *search) gather(from *source) {
 // leastCandidate is a duration below which none of a thread's instances needs a second look.
 func (s *search) leastCandidate(from *source, thread model.Thread) int64 {
 	least := s.victims[thread].leastBears(&from.Judging)
+	if from.Nature == tables.Call {
+		// Any wait inside a call is a candidate by itself, so only a long run is left to find.
+		return patience * max(least, noticeable)
+	}
 	if s.base != nil {
 		least /= patience
 	}
@@ -199,9 +203,6 @@ func (s *search) mayBeLoss(from *source, in *query.Instance) bool {
 		need := s.needOf(sleep)
 		return (need >= heldUp || need == unsure && s.victims[in.Thread].beat.Period == 0) && !s.Schedule.IsFinal(sleep)
 	case tables.Call:
-		if victim.beat.IsSteady && victim.mayBeRealTime {
-			return false
-		}
 		purpose := kernel.PurposeOf(s.Schedule.Syscalls.Latest(in.Thread, int(in.StartRow)+1))
 		// With a scheduler, the sleeps of a call are judged by themselves, and what is left is its running.
 		return purpose == kernel.AnyPurpose || s.HasSchedule() && s.Schedule.OffCPU(in.Thread, in.Start, in.Stop) < in.Value/2
@@ -233,7 +234,7 @@ func (t *tally) add(in *query.Instance, l longInstance, most int) {
 	if !t.takes(l.index) {
 		return
 	}
-	if t.sample = append(t.sample, l); len(t.sample) > most {
+	if t.sample = append(t.sample, l); len(t.sample) == most {
 		t.zeros++
 		t.sample = slices.DeleteFunc(t.sample, func(l longInstance) bool { return !t.takes(l.index) })
 	}

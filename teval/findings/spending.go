@@ -79,7 +79,8 @@ type level struct {
 // spendingOf overwrites an account.
 func (s *search) spendingOf(c *candidate, a *account.Account) spending {
 	isWhole := s.WalkInto(s.ctx, a, c.Subject, mostSteps)
-	c.from.steps += len(a.Stretches) + len(a.Waits)
+	// One long account must not take the turns of all the others.
+	c.from.steps += min(len(a.Stretches)+len(a.Waits), stepsPerTable/farBeyond)
 	spent := spending{Account: a}
 	if !isWhole {
 		c.isTooLongToWalk = true

@@ -17,7 +17,7 @@ func (s *search) steadyLosses(from *source) (verdicts []*verdict) {
 	if from.Nature == tables.Work || from.Nature == tables.Call || from.Nature == tables.Transfer || from.Probes {
 		return nil
 	}
-	budget := from.steps + furtherSteps
+	budget := from.steps + stepsPerTable
 	largestFirst := func(x, y model.Thread) int {
 		return cmp.Or(cmp.Compare(from.tallies[y].total, from.tallies[x].total), cmp.Compare(x, y))
 	}
@@ -46,7 +46,7 @@ func (s *search) steadyLoss(from *source, thread model.Thread, t *tally) []*verd
 	if !slices.ContainsFunc(slices.Collect(maps.Values(guessed)), func(lost float64) bool { return lost >= least/2 }) {
 		return nil
 	}
-	verdicts, lost := s.needlessAmong(from, t.sample, t)
+	verdicts, lost := s.needlessAmong(from, spread(t.sample, sampleSize), t)
 	return slices.DeleteFunc(verdicts, func(v *verdict) bool { return lost[v.kind] < least })
 }
 
