@@ -37,6 +37,7 @@ type openFile struct {
 type descriptorTable struct {
 	uses    *Uses
 	threads []model.Thread // those that made a system call
+	all     habits
 
 	// parent is the table that it was copied from, at a row.
 	parent    *descriptorTable

@@ -53,6 +53,7 @@ func (u *Uses) shareTables() {
 		u.threads[thread].table = first.table
 		if len(u.threads[thread].verbs) > 0 {
 			first.table.threads = append(first.table.threads, thread)
+			first.table.all.add(u.threads[thread].habits)
 		}
 	}
 	for _, fork := range forks {

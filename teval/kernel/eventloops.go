@@ -7,7 +7,11 @@ import (
 )
 
 // Turns finds the turns of event loops: from the return of a thread's poll to its next one.
-func (u *Uses) Turns(ctx context.Context) (*WorkList, error) {
+func (s *Syscalls) Turns(ctx context.Context) (*WorkList, error) {
+	u, err := s.Uses(ctx)
+	if err != nil {
+		return nil, err
+	}
 	list := new(WorkList)
 	pollers := u.findPollers()
 	for i := range u.threads {

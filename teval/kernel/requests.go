@@ -9,10 +9,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
-	"tracetui/internal/chunked"
 	"tracetui/model"
-	"tracetui/teval"
+	"tracetui/teval/scan"
 )
 
 // A Side is one end of a connection.
@@ -26,55 +26,29 @@ const (
 
 func (s Side) String() string { return [...]string{"client", "server"}[s] }
 
-// Work is a request or a turn of an event loop. An end that the trace lacks is -1.
-type Work struct {
-	StartRow, StopRow int32
-	// Thread is the one that finished it, or else the last that worked on it.
-	Thread model.Thread
-	// Descriptor and Side are a request's.
-	Descriptor int32
-	Side       Side
-}
-
-// WorkList is all the work of one kind in a trace, one process or thread after another.
-type WorkList struct {
-	Whole, Unpaired chunked.List[Work]
-	Counts          teval.Counts
-	// Guessed is the number of connections whose side the trace does not show for certain.
-	Guessed int
-}
-
-func (l *WorkList) add(trace *model.Trace, w Work) {
-	last := w.StopRow
-	if last == noRow {
-		last = int32(trace.Len())
-	}
-	switch {
-	case w.StartRow == noRow:
-		l.Counts.NeverStarted++
-		l.Unpaired.Append(w)
-	case lostBetween(trace, w.StartRow, last):
-		l.Counts.Dropped++
-	case w.StopRow == noRow:
-		l.Counts.NeverStopped++
-		l.Unpaired.Append(w)
-	case trace.Event(int(w.StopRow)).Time() < trace.Event(int(w.StartRow)).Time():
-		l.Counts.Backwards++
-	default:
-		l.Counts.Matched++
-		l.Whole.Append(w)
-	}
-}
-
 // Requests finds the requests of all clients and servers.
-func (u *Uses) Requests(ctx context.Context) (*WorkList, error) {
-	f := &requestFinder{Uses: u, Syscalls: u.syscalls, list: new(WorkList), talks: map[int32]*talk{}}
-	for i := range u.threads {
-		if t := u.threads[i].table; len(t.threads) > 0 && t.threads[0] == model.Thread(i) {
-			f.followProcess(ctx, t)
-		}
+func (s *Syscalls) Requests(ctx context.Context) (*WorkList, error) {
+	if _, err := s.Uses(ctx); err != nil {
+		return nil, err
 	}
-	return f.list, context.Cause(ctx)
+	if err := scan.Run(ctx, s.trace, s.requests); err != nil {
+		return nil, err
+	}
+	return s.requests.Get(), nil
+}
+
+func (s *Syscalls) startRequests() (*WorkList, scan.Consumer) {
+	list := new(WorkList)
+	list.answers = sync.OnceValue(list.findAnswers)
+	return list, scan.Consumer{Finish: func(ctx context.Context) error {
+		f := &requestFinder{Uses: s.UsesIndex.Get(), Syscalls: s, list: list, talks: map[int32]*talk{}, bySocket: map[int32]*talk{}}
+		for i := range f.Uses.threads {
+			if t := f.Uses.threads[i].table; len(t.threads) > 0 && t.threads[0] == model.Thread(i) {
+				f.followProcess(ctx, t)
+			}
+		}
+		return context.Cause(ctx)
+	}}
 }
 
 type requestFinder struct {
@@ -84,49 +58,8 @@ type requestFinder struct {
 	// talks has the descriptors of one process, and candidates the bits of those that are worth following.
 	talks      map[int32]*talk
 	candidates uint64
-}
-
-// A talker is a thread, and its place among its calls.
-type talker struct {
-	thread model.Thread
-	calls  *chunked.List[Syscall]
-	verbs  []verb
-	next   int
-	// row orders the next call among those of other threads.
-	row int
-	// waited adds up the time in calls that only wait, and polls counts the polls among them.
-	waited int64
-	polls  int32
-}
-
-// advance moves to the first call with a verb from next on.
-func (t *talker) advance() bool {
-	for ; t.next < len(t.verbs); t.next++ {
-		switch call := *t.calls.At(t.next); t.verbs[t.next] {
-		case noVerb:
-			continue
-		case writingData, sending, connecting, closing:
-			// The answer can reach another thread before the call returns.
-			t.row = call.firstRow()
-		default:
-			t.row = int(max(call.Enter, call.Exit))
-		}
-		return true
-	}
-	return false
-}
-
-// talkers is a heap by row.
-type talkers []*talker
-
-func (h talkers) Len() int           { return len(h) }
-func (h talkers) Less(i, j int) bool { return h[i].row < h[j].row }
-func (h talkers) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *talkers) Push(t any)        { *h = append(*h, t.(*talker)) }
-func (h *talkers) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
+	// bySocket has the same talks by the call that made their socket, which its duplicates share.
+	bySocket map[int32]*talk
 }
 
 func (f *requestFinder) followProcess(ctx context.Context, table *descriptorTable) {
@@ -155,12 +88,8 @@ func (f *requestFinder) followProcess(ctx context.Context, table *descriptorTabl
 
 // candidatesOf leaves out the descriptors that go one way, unless the process has sockets that may await their first answer.
 func (f *requestFinder) candidatesOf(table *descriptorTable) uint64 {
-	var all usesOfThread
-	for _, thread := range table.threads {
-		t := &f.Uses.threads[thread]
-		all.read, all.written, all.seen = all.read|t.read, all.written|t.written, all.seen|t.seen
-	}
-	if all.has(connecting) || all.has(accepting) {
+	all := &table.all
+	if all.has(connecting) || all.has(accepting) || table.parent != nil && table.parent.all.has(accepting) {
 		return ^uint64(0)
 	}
 	return all.read & all.written
@@ -253,14 +182,12 @@ func (f *requestFinder) talkOf(t *talker, call Syscall, argument int, v verb) *t
 	}
 	c := f.talks[fd]
 	if c == nil {
-		kind := f.Uses.fileAt(t.thread, fd, call.Enter).kind
-		if kind == plainFile {
+		file := f.Uses.fileAt(t.thread, fd, call.Enter)
+		if file.kind == plainFile {
 			return nil
 		}
-		c = &talk{requestFinder: f, fd: fd, kind: kind, isSocket: kind >= streamSocket}
-		if kind == acceptedSocket {
-			c.settle(Server)
-		}
+		c = f.talkOn(file, fd)
+		c.descriptors++
 		f.talks[fd] = c
 	}
 	if c.kind == plainFile {
@@ -270,11 +197,30 @@ func (f *requestFinder) talkOf(t *talker, call Syscall, argument int, v verb) *t
 	return c
 }
 
+func (f *requestFinder) talkOn(file openFile, fd int32) *talk {
+	if c := f.bySocket[file.opened]; c != nil {
+		return c
+	}
+	c := &talk{requestFinder: f, fd: fd, opened: file.opened, kind: file.kind, isSocket: file.kind >= streamSocket}
+	if file.kind == acceptedSocket {
+		c.settle(Server)
+	}
+	if file.opened != noRow {
+		f.bySocket[file.opened] = c
+	}
+	return c
+}
+
 // end finishes the talk on a descriptor that a thread closed at a row. At the end of the trace there is neither.
 func (f *requestFinder) end(fd int32, closer *talker, row int32) {
-	if c := f.talks[fd]; c != nil {
+	c := f.talks[fd]
+	if c == nil {
+		return
+	}
+	delete(f.talks, fd)
+	if c.descriptors--; c.descriptors == 0 {
 		c.finish(closer, row)
-		delete(f.talks, fd)
+		delete(f.bySocket, c.opened)
 	}
 }
 

@@ -42,12 +42,14 @@ const (
 	connectDone
 )
 
-// A talk follows one descriptor, from its first use until it is closed.
+// A talk follows one socket, from its first use until it is closed.
 type talk struct {
 	*requestFinder
-	fd       int32
-	kind     fileKind
-	isSocket bool
+	// fd is the first of the descriptors that lead to the socket, and opened the call that made it, if that is known.
+	fd, opened  int32
+	descriptors int
+	kind        fileKind
+	isSocket    bool
 
 	// runs has the last few if the side is certain, and else all, since the side is then known only at the end.
 	runs      []run
@@ -239,57 +241,4 @@ func (c *talk) awaitsAnswer(hasEnded bool) bool {
 	}
 	polled := c.latest.talker.polls > c.latest.polls
 	return polled && (c.answered || !c.repeats && c.kind != datagramSocket)
-}
-
-// guessSide is for a connection whose connect or accept is not in the trace.
-func (c *talk) guessSide() Side {
-	vote := 0
-	if c.kind == oldFile && len(c.runs) > 2 {
-		c.list.Guessed++
-		vote = c.evidence.vote()
-	}
-	// Otherwise the trace has its beginning, and it is the client that speaks first.
-	if vote > 0 || vote == 0 && !c.runs[0].writes {
-		return Server
-	}
-	return Client
-}
-
-// sideEvidence is what hints at the side of a connection that may have been busy when the trace began.
-type sideEvidence struct {
-	// idleBeforeRead is of the latest turn. idlerBeforeRead is how many more exchanges were idler there than before the write.
-	idleBeforeRead  int64
-	idlerBeforeRead int
-	exchanges       int
-	// surplus is how many more bytes were written than read.
-	surplus       int64
-	hasOtherSizes bool
-}
-
-func (e *sideEvidence) turnedToRead(idle int64) { e.idleBeforeRead = idle }
-
-func (e *sideEvidence) turnedToWrite(idle int64) {
-	e.exchanges++
-	if max(idle, e.idleBeforeRead) >= idleWait {
-		e.idlerBeforeRead += cmp.Compare(e.idleBeforeRead, idle)
-	}
-}
-
-func (e *sideEvidence) count(writes bool, size int64) {
-	const eventSize = 8
-	e.hasOtherSizes = e.hasOtherSizes || size > 0 && size != eventSize
-	if writes {
-		e.surplus += max(size, 0)
-	} else {
-		e.surplus -= size
-	}
-}
-
-// vote is positive for a server. A server is idle before it reads, and a client before it writes.
-// Where neither usually is, the answers are likely the longer.
-func (e *sideEvidence) vote() int {
-	if 2*max(e.idlerBeforeRead, -e.idlerBeforeRead) >= e.exchanges {
-		return e.idlerBeforeRead
-	}
-	return cmp.Compare(e.surplus, 0)
 }

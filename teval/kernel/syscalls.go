@@ -31,6 +31,7 @@ type Syscalls struct {
 
 	signatures   []signature // by type
 	verbOfNumber []verb
+	requests     *scan.Index[WorkList]
 	namers       []*model.Type
 }
 
@@ -54,6 +55,7 @@ func newSyscalls(trace *model.Trace) *Syscalls {
 	s.usesGlibc = sync.OnceValue(s.showsGlibc)
 	s.readSignatures()
 	s.findNamers()
+	s.requests = scan.NewIndex(trace, s.startRequests)
 	s.Calls, s.UsesIndex = scan.NewIndex(trace, s.startPairing), scan.NewIndex(trace, s.startUses)
 	return s
 }

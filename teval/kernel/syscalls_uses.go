@@ -21,15 +21,25 @@ type Uses struct {
 }
 
 type usesOfThread struct {
-	// verbs has one for each of the thread's calls, and seen a bit for each verb among them.
+	// verbs has one for each of the thread's calls.
 	verbs []verb
-	seen  uint64
-	// read and written have the bit fd%64 of each descriptor. Most descriptors are in only one, and so carry no request.
-	read, written uint64
-	table         *descriptorTable
+	habits
+	table *descriptorTable
 }
 
-func (t *usesOfThread) has(v verb) bool { return t.seen>>v&1 != 0 }
+// habits sums up the calls of a thread or a process.
+type habits struct {
+	// seen has a bit for each verb.
+	seen uint64
+	// read and written have the bit fd%64 of each descriptor. Most descriptors are in only one, and so carry no request.
+	read, written uint64
+}
+
+func (h *habits) has(v verb) bool { return h.seen>>v&1 != 0 }
+
+func (h *habits) add(other habits) {
+	h.seen, h.read, h.written = h.seen|other.seen, h.read|other.read, h.written|other.written
+}
 
 func bitOf(fd int32) uint64 { return 1 << (uint32(fd) % 64) }
 

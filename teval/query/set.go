@@ -78,6 +78,8 @@ type Figures struct {
 	AddUp func(in *Instance, totals []Total)
 	// Peak, if set, is that of all the instances. A table that found it during the scan spares its summary a pass.
 	Peak *Peak
+	// Concern, if set, ranks an instance before its value does, when a summary names the worst.
+	Concern func(*Instance) Concern
 	// Tally, if set, is a quicker way than grouping to the number of all instances, and to the name of the row with most of Main.
 	Tally func(context.Context) (count int, leader string)
 }

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"tracetui/teval/internal/greatest"
@@ -15,9 +16,21 @@ type Summary struct {
 	Count int
 	// P99 and Max are over all instances, and empty for a table without statistics.
 	P99, Max sheet.Cell
-	// Worst names the row with the longest instance, or with most of the table's main measure.
+	// Worst names the row with the longest instance, or with most of the table's main measure, among those of most concern.
 	Worst string
+	// Instead is the instance that Worst stands for, if a longer one was of less concern.
+	Instead *Subject
 }
+
+// A Concern is how much an instance matters to somebody who asks why a program was slow.
+type Concern uint8
+
+// The concerns, from the least.
+const (
+	OfSystem Concern = iota // it is the recorder's, or the kernel's own work
+	AtRest                  // a program had nothing to do
+	OfProgram
+)
 
 // Summarize sums up the instances in a window, which may be nil. Where it can, it does so without grouping them.
 func Summarize(ctx context.Context, scope Scope, window *Window) (s Summary, err error) {
@@ -95,12 +108,62 @@ func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, 
 	if err != nil {
 		return Summary{}, err
 	}
-	return Summary{
+	worst := mostConcerning(ctx, scope.Set, window, peak)
+	s := Summary{
 		Count: peak.Count,
 		P99:   sheet.NumberCell(peak.Greatest.P99(peak.Count)),
 		Max:   sheet.NumberCell(peak.Worst.Value),
-		Worst: nameOf(keys, &peak.Worst),
-	}, nil
+		Worst: nameOf(keys, &worst),
+	}
+	if worst != peak.Worst {
+		instead := scope.Subject(&worst)
+		instead.Name, s.Instead = s.Worst, &instead
+	}
+	return s, context.Cause(ctx)
+}
+
+// mostConcerning returns the longest instance of the greatest concern.
+func mostConcerning(ctx context.Context, set *Set, window Window, peak *Peak) Instance {
+	if set.Concern == nil {
+		return peak.Worst
+	}
+	found, concern := Peak{Worst: peak.Worst}, set.Concern(&peak.Worst)
+	// A concern costs far more than a value, and the longest hundredth mostly has the answer.
+	for _, least := range []int64{peak.Greatest.P99(peak.Count), math.MinInt64} {
+		if concern == OfProgram {
+			break
+		}
+		set.Whole.EachBatch(ctx, 0, set.Whole.Count, func(_ int, batch []Instance) {
+			for i := range batch {
+				in := &batch[i]
+				if in.Value < least || concern == OfProgram && !found.isWorse(in) || !window.Holds(in.Start) {
+					continue
+				}
+				if own := set.Concern(in); own > concern || own == concern && found.isWorse(in) {
+					found.Worst, concern = *in, own
+				}
+			}
+		})
+	}
+	return found.Worst
+}
+
+// leadingRow is the first in the table's own order that is a program's, or else the very first.
+func (r *Result) leadingRow(ctx context.Context) (int, error) {
+	wanted := 1
+	if r.Set.Concern != nil {
+		wanted = r.Rows()
+	}
+	rows, err := r.Stats().First(ctx, wanted)
+	if err != nil {
+		return 0, err
+	}
+	for place := range wanted {
+		if r.Set.Concern != nil && r.Set.Concern(r.example(rows.ID(place))) == OfProgram {
+			return rows.ID(place), nil
+		}
+	}
+	return rows.ID(0), nil
 }
 
 // summarizeRows groups the instances, for the main measure alone.
@@ -112,11 +175,11 @@ func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, e
 	if err != nil || r.Count() == 0 {
 		return Summary{}, err
 	}
-	leader, err := r.Stats().First(ctx, 1)
+	leader, err := r.leadingRow(ctx)
 	if err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Count: r.Count(), Worst: r.RowName(leader.ID(0))}
+	s := Summary{Count: r.Count(), Worst: r.RowName(leader)}
 	if brief.Repeated {
 		s.Count = 0
 		for index := range r.list.Count {

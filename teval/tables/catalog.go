@@ -17,9 +17,14 @@ import (
 	"tracetui/teval/scan"
 )
 
-// definitions is in the order that the overview shows.
+// definitions is in the order that the overview shows: the tables of work first.
 var definitions = []*definition{
 	&periodicTable,
+	&requestsTable,
+	&eventLoopTable,
+	&framesTable,
+	&processesTable,
+	&spansTable,
 	&wakeupTable,
 	&timerLatencyTable,
 	&preemptTable,
@@ -41,13 +46,8 @@ var definitions = []*definition{
 	&memoryTable,
 	&locksTable,
 	&syscallsTable,
-	&requestsTable,
-	&eventLoopTable,
-	&framesTable,
-	&processesTable,
 	&blockTable,
 	&functionsTable,
-	&spansTable,
 	&profileTable,
 	&countsTable,
 }
@@ -68,6 +68,8 @@ type definition struct {
 	clockless bool
 	// takesEvent tables are of the events that the query names. ofEvents tables have an instance for each, and take a condition and a value.
 	takesEvent, ofEvents bool
+	// isRest, if set, picks the instances in which a thread only had nothing to do, which a summary passes over.
+	isRest func(*Source, *query.Instance) bool
 	// reads, if set, lets a reader leave the other events out.
 	reads *reads
 	// judging, if set, lets its instances yield findings.

@@ -99,5 +99,5 @@ func (s *Source) SummarizeLike(ctx context.Context, other *Source, table string,
 	if err != nil {
 		return query.Summary{}, err
 	}
-	return query.Summarize(ctx, scope, q.Window)
+	return s.summarize(ctx, scope, q.Window)
 }

@@ -16,6 +16,7 @@ var cpuShareTable = definition{
 	instance: "a stretch in which one thread, interrupt or idle had a CPU, less what nested in it",
 	lacks:    "sched_switch on all CPUs", events: slices.Concat(switchEvents, []string{"'irq:*'", "'irq_vectors:[!i]*'"}),
 	awaits:    []string{"sched_switch"},
+	isRest:    neverRests,
 	supported: hasEverySwitch,
 	windowed:  true,
 	plan:      planCPUShare,

@@ -146,14 +146,19 @@ func (c *cpuTime) cpu(in *query.Instance) int {
 
 // tally finds the thread that ran longest. A row is one thread, so that takes no grouping.
 func (c *cpuTime) tally(ctx context.Context) (count int, leader string) {
-	most := int64(-1)
+	most, leaderIsProgram := int64(-1), false
 	for thread, history := range c.Schedule.AllHistories() {
 		stretches := c.byThread.Len(int(thread))
 		if stretches == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
 			continue
 		}
-		if onCPU := c.onCPU(history, int(c.firsts[thread]), stretches); onCPU > most {
-			most, leader = onCPU, c.lastName(thread)
+		onCPU := c.onCPU(history, int(c.firsts[thread]), stretches)
+		if onCPU <= most && leaderIsProgram {
+			continue
+		}
+		name := c.lastName(thread)
+		if isProgram := kernel.RoleOf(name) == kernel.Program; isProgram || !leaderIsProgram && onCPU > most {
+			most, leader, leaderIsProgram = onCPU, name, isProgram
 		}
 	}
 	return c.byThread.Start(len(c.byThread)), leader

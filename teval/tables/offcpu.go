@@ -15,6 +15,7 @@ var offCPUTable = definition{
 	instance: "a switch-out in a state other than R, to the thread's wakeup",
 	lacks:    "sched_switch", events: wakeEvents,
 	awaits:    []string{"sched_switch"},
+	isRest:    sleepsForWork,
 	supported: tellsPreemption,
 	reads:     readsScheduler("state"),
 	judging:   Judging{Nature: Sleep, Of: "sleeps", Says: "was blocked{place} for {}", Alike: []string{"state", "syscall"}},

@@ -32,7 +32,7 @@ var eventLoopTable = definition{
 }
 
 func planRequests(r *builder) (plan, error) {
-	return r.planWork((*kernel.Uses).Requests, func(set *query.Set, list *kernel.WorkList) {
+	return r.planWork(r.Schedule.Syscalls.Requests, func(set *query.Set, list *kernel.WorkList) {
 		side := query.TextKey("side", func(in *query.Instance) string { return workOf(list, in).Side.String() })
 		side.IDs = query.EachID(func(in *query.Instance) int64 { return int64(workOf(list, in).Side) })
 		descriptor := func(in *query.Instance) (fd, row int32, ok bool) {
@@ -50,7 +50,7 @@ func planRequests(r *builder) (plan, error) {
 }
 
 func planEventLoop(r *builder) (plan, error) {
-	return r.planWork((*kernel.Uses).Turns, func(set *query.Set, _ *kernel.WorkList) {
+	return r.planWork(r.Schedule.Syscalls.Turns, func(set *query.Set, _ *kernel.WorkList) {
 		set.By = []string{"comm", "pid"}
 		set.Starts, set.Stops = r.Schedule.Syscalls.Exits, r.Schedule.Syscalls.Enters
 		set.Details = []string{"start.ret"}
@@ -58,14 +58,9 @@ func planEventLoop(r *builder) (plan, error) {
 }
 
 // planWork plans a table of the work that system calls show. describe adds what is the table's own.
-func (s *Source) planWork(find func(*kernel.Uses, context.Context) (*kernel.WorkList, error), describe func(*query.Set, *kernel.WorkList)) plan {
-	syscalls := s.Schedule.Syscalls
-	return plan{[]scan.Need{syscalls.Calls}, func(ctx context.Context) (*query.Set, error) {
-		uses, err := syscalls.Uses(ctx)
-		if err != nil {
-			return nil, err
-		}
-		list, err := find(uses, ctx)
+func (s *Source) planWork(find func(context.Context) (*kernel.WorkList, error), describe func(*query.Set, *kernel.WorkList)) plan {
+	return plan{[]scan.Need{s.Schedule.Syscalls.Calls}, func(ctx context.Context) (*query.Set, error) {
+		list, err := find(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -107,6 +107,8 @@ func TestRequests(t *testing.T) {
 		{"two processes with one number", "1 2 7 recvfrom 3 9; 3 4 8 sendto 3 9", ""},
 		{"a thread that answers for another", answer + "3 4 7 clone 10000,10000 8; 5 6 7 read 3 9; 7 8 8 write 3 9", "8 server 3 6-8"},
 		{"a forked server", answer + "3 4 7 clone 11,11 8; 5 6 7 close 3 0; 7 8 8 write 3 9; 9 10 8 read 3 9; 11 12 8 write 3 9", "8 server 3 10-12"},
+		{"a socket as standard input and output", answer + "3 4 7 clone 11,11 8; 5 6 8 dup3 3,0 0; 7 8 8 dup3 3,1 1; 9 10 8 read 0 9; 11 12 8 write 1 9",
+			"8 server 0 10-12"},
 		{"threads that share a futex",
 			"1 8 8 futex a0,80 0; 2 3 7 recvfrom 3 9; 4 6 7 futex a0,81 1; !5000000 0 7 waking 8; 9 10 8 sendto 3 9", "8 server 3 3-10"},
 		{"a client that was waiting when the trace began",

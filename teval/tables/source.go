@@ -142,6 +142,9 @@ func (s *Source) plan(d *definition, r *builder) (plan, error) {
 		}
 		set.Keys = append(set.Keys, s.threadKeys(set)...)
 		set.Unpaired = s.withinLives(set)
+		if d.ranksByThread(set) {
+			set.Concern = s.concernOf(d.isRest)
+		}
 		s.built.keep(key, set)
 		return set, nil
 	}}, err

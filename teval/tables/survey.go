@@ -14,7 +14,7 @@ func (s *Source) Summarize(ctx context.Context, table string, window *query.Wind
 	if err != nil {
 		return query.Summary{}, err
 	}
-	return query.Summarize(ctx, scope, window)
+	return s.summarize(ctx, scope, window)
 }
 
 // Survey sums up every table that the trace supports, in the order of Tables, in one pass that meets some other needs too.
@@ -29,7 +29,7 @@ func (s *Source) Survey(ctx context.Context, window *query.Window, ready func(qu
 	var telling sync.Mutex
 	summaries := make([]query.Summary, len(builders))
 	err := s.build(ctx, builders, needs, func(i int, scope query.Scope) (err error) {
-		summaries[i], err = query.Summarize(ctx, scope, window)
+		summaries[i], err = s.summarize(ctx, scope, window)
 		if err == nil && ready != nil {
 			telling.Lock()
 			defer telling.Unlock()

@@ -20,6 +20,7 @@ var syscallsTable = definition{
 	instance: "a thread's entry to a system call, to its exit from the same one",
 	lacks:    "sys_enter and sys_exit", events: []string{"'raw_syscalls:*'", "sched:sched_switch", "sched:sched_waking"},
 	awaits:    []string{"sys_enter", "sys_exit"},
+	isRest:    sleepsForWork,
 	supported: func(s *Source) bool { return s.Schedule.Syscalls.Recorded() },
 	judging:   Judging{Nature: Call, Of: "system calls", Says: "spent {} in {syscall}", Alike: []string{"syscall"}, Among: SamePool, Patient: true},
 	plan:      planSyscalls,

@@ -14,7 +14,7 @@ func TestTheOverviewOpensOnTheFirstFinding(t *testing.T) {
 }
 
 func TestTheOverviewSaysWhatWasChecked(t *testing.T) {
-	start(t, shipped("faults/quiet.dat"), view.View{}, 80, 24).sees("No findings among cycles", "Not checked: timers", "The largest losses", "▸ periodic")
+	start(t, shipped("faults/quiet.dat"), view.View{}, 80, 24).sees("No findings among cycles", "Not checked: requests", "The largest losses", "▸ periodic")
 }
 
 func TestTheFindingsScreenFilters(t *testing.T) {

@@ -1,16 +1,11 @@
 package tui
 
 import (
-	"math"
-	"path/filepath"
 	"slices"
 
-	"tracetui/internal/units"
 	"tracetui/teval/findings"
 	"tracetui/teval/query"
 	"tracetui/ui/internal/hints"
-	"tracetui/ui/internal/text"
-	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
 	"tracetui/ui/internal/tui/widget"
 	"tracetui/ui/internal/view"
@@ -99,6 +94,9 @@ func (s *overviewScreen) survey(window *query.Window) {
 				s.app.warn(err.Error())
 				found = &findings.Report{}
 			}
+			if err == nil {
+				s.putEmptyLast()
+			}
 			s.listFindings(found)
 			s.surveyed = err == nil
 			// A cursor that the user has moved stays on its table when findings arrive above it.
@@ -110,8 +108,20 @@ func (s *overviewScreen) survey(window *query.Window) {
 	})
 }
 
+// putEmptyLast sorts the tables, once all have their summaries. A cursor that the user has moved stays on its table.
+func (s *overviewScreen) putEmptyLast() {
+	summaries, base := slices.Clone(s.summaries), slices.Clone(s.base)
+	slices.SortStableFunc(s.summaries, view.EmptyLast)
+	for place, summary := range s.summaries {
+		s.tables[place], s.base[place] = summary.Table, base[slices.Index(summaries, summary)]
+	}
+	if at := s.cursor.At; at > 0 && at < len(summaries) {
+		s.cursor.At = slices.Index(s.summaries, summaries[at])
+	}
+}
+
 func (s *overviewScreen) update() {
-	rows := view.SummarySheet(s.tables, s.summaries)
+	rows := s.app.session.WithWorstValues(view.SummarySheet(s.tables, s.summaries), s.summaries)
 	if s.app.session.Baseline != nil {
 		rows = view.WithBaseline(rows, view.SummarySheet(s.tables, s.base))
 	}
@@ -180,11 +190,27 @@ func (s *overviewScreen) itemCommands(at int) []keys.Command {
 		keys.ShowHealth.Do("health", func() { a.open(view.View{Subject: view.Info}) }),
 		keys.ShowHistogram.Do("", func() { s.open(t, view.Histogram) }),
 		keys.ShowFlame.Do("", func() { s.open(t, view.Flame) }),
-	}, keys.When(summary != nil && summary.Max.Valid,
+	}, s.worstCommands(summary))
+}
+
+func (s *overviewScreen) worstCommands(summary *query.Summary) []keys.Command {
+	if summary == nil || !summary.Max.Valid {
+		return nil
+	}
+	a, t := s.app, summary.Table
+	if in, q := summary.Instead, (query.Query{Table: t.Name}); in != nil {
+		// No order of the table's rows has this one on top.
+		return []keys.Command{
+			keys.ShowWorst.Do("", func() { a.showOnTimeline(q, *in, true) }),
+			keys.Explain.Do("", func() { a.explainInstance(q, *in) }),
+			keys.ShowPath.Do("", func() { a.showPath(q, *in) }),
+		}
+	}
+	return []keys.Command{
 		keys.ShowWorst.Do("", func() { s.openWorst(t, keys.ShowWorst) }),
 		keys.Explain.Do("", func() { s.openWorst(t, keys.Explain) }),
 		keys.ShowPath.Do("", func() { s.openWorst(t, keys.ShowPath) }),
-	))
+	}
 }
 
 func (s *overviewScreen) open(t query.Table, show view.Show) {
@@ -202,115 +228,5 @@ func (s *overviewScreen) switchPane() {
 		s.cursor.MoveTo(s.firstTable())
 	} else {
 		s.cursor.MoveTo(0)
-	}
-}
-
-func (s *overviewScreen) draw(r canvas.Region) {
-	session := s.app.session
-	verdict, amiss := session.Verdict()
-	s.status = session.Headline()
-	if session.Baseline != nil {
-		baseline := view.Source{Path: session.Source.Baseline}.Name()
-		if baseline == session.Source.Name() {
-			baseline = filepath.Join(filepath.Base(filepath.Dir(session.Source.Baseline)), baseline)
-		}
-		s.status = "against " + baseline + " · " + s.status
-	}
-	top, body := r.Split(1)
-	line, look := top.Inset(1), canvas.Good
-	if amiss {
-		verdict, look = verdict+": see !", canvas.Warn
-	}
-	line.PutRight(0, verdict, look)
-	s.drawActivity(line.Columns(0, line.W-text.Width(verdict)-2))
-	if s.tables == nil {
-		if !s.job.running() {
-			// The user cancelled it, but there is nothing else to show.
-			s.load()
-		}
-		return
-	}
-	s.grid.At = noItem
-	s.arrange(body)
-	s.drawLines(body)
-}
-
-// drawActivity shows how many events each part of the trace has.
-func (s *overviewScreen) drawActivity(r canvas.Region) {
-	session := s.app.session
-	trace, length := session.Trace, float64(session.Info.End)-float64(session.Info.Start)
-	from, to := session.Bounds(s.app.window)
-	edge := func(x int) int64 { return session.Info.Start + int64(length*float64(x)/float64(r.W)) }
-	counts, most, before := make([]int, r.W), 1, 0
-	for x := range counts {
-		upTo := trace.Len()
-		if x < r.W-1 {
-			upTo = trace.Search(edge(x + 1))
-		}
-		counts[x], most, before = upTo-before, max(most, upTo-before), upTo
-	}
-	for x, count := range counts {
-		look := canvas.Accent
-		if edge(x+1) < from || edge(x) > to {
-			look = canvas.Dim
-		}
-		r.Set(x, 0, text.Level(math.Sqrt(float64(count)/float64(most))*0.74), look)
-	}
-}
-
-func (s *overviewScreen) arrange(body canvas.Region) {
-	s.lines = s.lines[:0]
-	heading := func(title, remark string) {
-		if body.H > 30 {
-			s.addBlank()
-		}
-		s.addHeading(title, remark)
-	}
-	switch session := s.app.session; {
-	case s.isStopped():
-		heading("Findings", "stopped: "+keys.Resume.Name()+" looks again")
-	case !s.surveyed:
-		heading("Findings", "looking…")
-	case len(s.findings) == 0:
-		heading("Findings", "")
-		for _, paragraph := range session.NoFindings(s.coverage) {
-			s.addText(paragraph, body.W, canvas.Plain)
-		}
-	case session.Baseline != nil:
-		heading("Findings", "what is new or worse")
-	default:
-		heading("Findings", view.FindingsOrder)
-	}
-	for i, f := range s.findings {
-		s.addFinding(i, f, body.W)
-	}
-	if s.unlisted > 0 {
-		s.add(len(s.findings), func(r canvas.Region) { r.Put(widget.Margin, 0, units.Count(s.unlisted)+" more", canvas.Dim) })
-	}
-	heading("Tables", "")
-	s.grid.LayOut(body.W)
-	s.add(noItem, s.grid.DrawTitles)
-	for i := range s.tables {
-		s.add(s.firstTable()+i, func(r canvas.Region) {
-			s.grid.DrawRow(r, 0, i)
-			if s.summaries[i] == nil {
-				r.Restyle(0, canvas.Dim)
-			}
-		})
-	}
-	if len(s.deltas) > 0 {
-		heading("Ready deltas", "pairs of events that no table covers")
-	}
-	for i, d := range s.deltas {
-		s.add(s.firstDelta()+i, func(r canvas.Region) { drawReadyDelta(r, d) })
-	}
-	if len(s.lacking) > 0 {
-		heading("Not in this trace", "Enter shows how to record it")
-	}
-	for i, t := range s.lacking {
-		s.add(s.firstLacking()+i, func(r canvas.Region) {
-			r.Put(widget.Margin, 0, t.Name, canvas.Dim)
-			r.Put(widget.Margin+nameWidth, 0, "needs "+t.Lacks, canvas.Dim)
-		})
 	}
 }

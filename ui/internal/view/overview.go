@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"slices"
 
 	"tracetui/teval/query"
 	"tracetui/teval/sheet"
@@ -33,11 +34,30 @@ func SummarySheet(tables []query.Table, summaries []*query.Summary) sheet.Sheet 
 	}
 }
 
+// WithWorstValues is a SummarySheet as people read it: a worst row that is not the one with the maximum has its own value.
+func (s *Session) WithWorstValues(rows sheet.Sheet, summaries []*query.Summary) sheet.Sheet {
+	return (&Report{Sheet: rows, Reword: s.wordWorst(summaries)}).ForPeople()
+}
+
+func (s *Session) wordWorst(summaries []*query.Summary) func(id, column int, cell sheet.Cell) sheet.Cell {
+	const worstColumn = 5
+	return func(id, column int, cell sheet.Cell) sheet.Cell {
+		if summary := summaries[id]; column == worstColumn && summary != nil && summary.Instead != nil {
+			cell.Text += " (" + s.Clock.Duration(summary.Instead.Value) + ")"
+		}
+		return cell
+	}
+}
+
+// EmptyLast orders summaries so that the tables in which nothing happened come last.
+func EmptyLast(a, b *query.Summary) int { return min(b.Count, 1) - min(a.Count, 1) }
+
 func (s *Session) overview(ctx context.Context, r *Report) error {
 	surveyed, err := s.Walker.Survey(ctx, r.View.Query.Window, nil, s.Needs()...)
 	if err != nil {
 		return err
 	}
+	slices.SortStableFunc(surveyed, func(a, b query.Summary) int { return EmptyLast(&a, &b) })
 	var tables []query.Table
 	var summaries []*query.Summary
 	for _, summary := range surveyed {
@@ -58,7 +78,7 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 		r.Remarks = s.NoFindings(found.Coverage)
 		r.Heading = append(r.Heading, wrapped(r.Remarks)...)
 	}
-	r.Sheet = SummarySheet(tables, summaries)
+	r.Sheet, r.Reword = SummarySheet(tables, summaries), s.wordWorst(summaries)
 	r.Closing = s.readyDeltas(ctx)
 	if s.Baseline != nil {
 		err = s.addBaseline(ctx, r, tables)
