@@ -30,11 +30,11 @@ func isDrawFrame(family string) bool { return family == "DrawFrame" || family ==
 type Frame struct {
 	Start, Stop       int64
 	StartRow, StopRow int32 // StopRow is None for a frame that never ended
-	// Thread is the one that finished it.
+	// Thread is the one that finished it or, in a frame timeline, the one that had more of its time.
 	Thread model.Thread
-	// Deadline is how long it could take and still be shown in time.
-	Deadline int64
-	Late     bool
+	// Due is when it should have begun. Deadline is how long it could take from then and still be shown in time, or 0.
+	Due, Deadline int64
+	Late          bool
 }
 
 // Frames is all the frames of a trace.
@@ -47,6 +47,9 @@ type Frames struct {
 }
 
 func (c *Calls) findFrame() bool {
+	if starts, _ := c.TimelineEvents(); starts != nil {
+		return true
+	}
 	starts := c.annotations(store.SliceBegin, store.Slice)
 	for e := range c.trace.EventsOf(starts.types, 0, c.trace.Len()) {
 		if a := starts.of(e); a.role != store.NoRole && strings.HasPrefix(a.name, doFrame) {
@@ -59,8 +62,16 @@ func (c *Calls) findFrame() bool {
 // FrameNeeds lists the indexes that Frames reads.
 func (c *Calls) FrameNeeds() []scan.Need { return []scan.Need{c.Spans, c.Counters} }
 
-// Frames finds the frames in the spans of the apps. A doFrame that draws nothing only ran callbacks, and is no frame.
+// Frames takes those of the frame timeline, or else those in the spans of the apps.
 func (c *Calls) Frames() *Frames {
+	if starts, stops := c.TimelineEvents(); starts != nil {
+		return c.timelineFrames(starts, stops)
+	}
+	return c.markedFrames()
+}
+
+// markedFrames passes over a doFrame that draws nothing, as that only ran callbacks.
+func (c *Calls) markedFrames() *Frames {
 	forest, vsyncs := c.Spans.Get(), c.vsyncs()
 	frames := &Frames{RateIsAssumed: len(vsyncs) < 2}
 	begins, draws := c.frameSpans(forest)
@@ -74,7 +85,7 @@ func (c *Calls) Frames() *Frames {
 			end = begin
 		}
 		f := Frame{Start: begin.Start, Stop: end.Stop, StartRow: begin.StartRow, StopRow: end.StopRow, Thread: end.Thread}
-		f.Deadline = periodAt(vsyncs, f.Start)
+		f.Due, f.Deadline = f.Start, periodAt(vsyncs, f.Start)
 		f.Late = f.Stop-f.Start > f.Deadline
 		switch {
 		case end.Index != None:

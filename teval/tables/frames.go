@@ -11,8 +11,8 @@ import (
 
 var framesTable = definition{
 	name: "frames", measures: "Android frames",
-	instance:  "an app's Choreographer#doFrame, to the end of its DrawFrame",
-	lacks:     "Android's spans of frames",
+	instance:  "an app's frame, from its Choreographer#doFrame until it is drawn",
+	lacks:     "Android's frame timeline, or its spans of frames",
 	record:    []string{"atrace -t 10 gfx view sched"},
 	supported: func(s *Source) bool { return s.Calls.HasFrames() },
 	judging: Judging{
@@ -23,7 +23,14 @@ var framesTable = definition{
 }
 
 func planFrames(r *builder) (plan, error) {
-	return plan{r.Calls.FrameNeeds(), func(context.Context) (*query.Set, error) { return frameSet(r.Calls.Frames()), nil }}, nil
+	finish := func(context.Context) (*query.Set, error) {
+		set := frameSet(r.Calls.Frames())
+		if set.Starts, set.Stops = r.Calls.TimelineEvents(); set.Starts != nil {
+			set.Details = append(set.Details, "delay", "jank_type")
+		}
+		return set, nil
+	}
+	return plan{r.Calls.FrameNeeds(), finish}, nil
 }
 
 // frameSet gives each instance its index as its Item.
@@ -40,14 +47,24 @@ func frameSet(frames *calls.Frames) *query.Set {
 		}
 		return &frames.Whole[in.Item]
 	}
-	deadline := func(in *query.Instance) sheet.Cell { return sheet.NumberCell(frameOf(in).Deadline) }
+	deadline := func(in *query.Instance) sheet.Cell {
+		return sheet.Maybe(frameOf(in).Deadline, frameOf(in).Deadline > 0)
+	}
+	due := func(in *query.Instance) sheet.Cell { return sheet.NumberCell(frameOf(in).Due) }
+	delay := func(in *query.Instance) sheet.Cell {
+		return sheet.NumberCell(max(frameOf(in).Start-frameOf(in).Due, 0))
+	}
 	late := func(in *query.Instance) sheet.Cell { return sheet.CountIf(frameOf(in).Late) }
 	set := &query.Set{
 		Whole: list(frames.Whole), Unpaired: list(frames.Unfinished), ByOwner: true,
 		Pairing: &teval.Counts{Matched: len(frames.Whole), NeverStopped: len(frames.Unfinished), Dropped: frames.Dropped},
 		Keying: query.Keying{
-			By:      []string{"process"},
-			Keys:    []query.Key{{Name: "deadline", Unit: sheet.Duration, Cell: deadline}},
+			By: []string{"process"},
+			Keys: []query.Key{
+				{Name: "deadline", Unit: sheet.Duration, Cell: deadline},
+				{Name: "expected_ts", Unit: sheet.Timestamp, Cell: due, Unlisted: true},
+				{Name: "delay", Unit: sheet.Duration, Cell: delay},
+			},
 			Details: []string{"deadline", "late"},
 		},
 		Figures: query.Figures{Measures: []query.Measure{{Name: "late", Unit: sheet.Count, Of: late}}},

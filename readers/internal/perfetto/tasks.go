@@ -2,6 +2,7 @@ package perfetto
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"path"
@@ -55,6 +56,10 @@ func (ts *tasks) noteProcess(tid, pid int32) { ts.get(tid).tgid = pid }
 
 func (ts *tasks) noteApp(pid int32, app string) {
 	ts.noteProcess(pid, pid)
+	// Frames are listed by process, so those that nothing names must still be told apart.
+	if t := ts.get(pid); app == "" && t.app == "" && t.name == "" {
+		app = fmt.Sprint("process ", pid)
+	}
 	ts.rename(&ts.get(pid).app, app)
 }
 
