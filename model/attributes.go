@@ -2,7 +2,6 @@ package model
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"sync"
 
@@ -101,11 +100,7 @@ func (t *Trace) stackAttribute() *Attribute {
 		stack := e.Stack()
 		text, known := folded.Load(stack)
 		if !known {
-			var symbols []string
-			for _, frame := range slices.Backward(t.Frames(stack)) {
-				symbols = append(symbols, frame.Symbol)
-			}
-			text, _ = folded.LoadOrStore(stack, strings.Join(symbols, ";"))
+			text, _ = folded.LoadOrStore(stack, t.Folded(stack))
 		}
 		return text.(string), stack != NoStack
 	}}}

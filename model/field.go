@@ -79,16 +79,16 @@ func (t *Type) LacksPeriods() bool { return t.described.WeightIsOne }
 func (t *Type) HasStack() bool { return t.described.Stack != nil }
 
 // Kind is what a field holds.
-type Kind uint8
+type Kind = store.Kind
 
 // The kinds of field.
 const (
-	Int     = Kind(store.Int)
-	Uint    = Kind(store.Uint)
-	Pointer = Kind(store.Pointer)
-	Float   = Kind(store.Float)
-	Text    = Kind(store.Text)
-	Array   = Kind(store.Array)
+	Int     = store.Int
+	Uint    = store.Uint
+	Pointer = store.Pointer
+	Float   = store.Float
+	Text    = store.Text
+	Array   = store.Array
 )
 
 // A Field reads one value from events of its type. Its getters report false
@@ -119,7 +119,7 @@ func newField(f store.Field) Field {
 func (f *Field) Name() string { return f.described.Name }
 
 // Kind says which getter suits the field.
-func (f *Field) Kind() Kind { return Kind(f.described.Kind) }
+func (f *Field) Kind() Kind { return f.described.Kind }
 
 // IsNumber reports whether the field holds one number.
 func (f *Field) IsNumber() bool { return f.Kind() != Text && f.Kind() != Array }

@@ -3,6 +3,7 @@ package model
 import (
 	"iter"
 	"slices"
+	"strings"
 	"sync"
 
 	"tracetui/internal/chunked"
@@ -10,11 +11,8 @@ import (
 	"tracetui/internal/store"
 )
 
-// A Frame is one level of a call stack.
-type Frame struct {
-	Symbol string // a function, or where there is no name, an object and offset or an address
-	Object string // the binary that it is in
-}
+// A Frame is one level of a call stack: a Symbol, and the Object that it is in.
+type Frame = store.Frame
 
 // A Stack names a call stack: within a trace, equal stacks have equal numbers.
 type Stack int32
@@ -77,21 +75,15 @@ func (e Event) stack(inlined bool) Stack {
 	return stack
 }
 
-// A Location is a frame with its place in the source.
-type Location struct {
-	Frame
-	File string // as the compiler knew it; empty if unknown
-	Line int
-	// Inlined is set for a function whose code lies inside that of the next location.
-	Inlined bool
-}
+// A Location is a Frame with its File and Line. It is Inlined if its code lies inside that of the next location.
+type Location = store.Location
 
 // Locations yields the frames of InlinedStack, innermost first, each with the line that it is at.
 // It reads debug information as it goes, and remembers nothing: cache its results by Fingerprint.
 func (e Event) Locations() iter.Seq[Location] {
 	return func(yield func(Location) bool) {
 		if locations := e.Type().described.Locations; locations != nil {
-			locations(e.payload())(func(l store.Location) bool { return yield(Location{Frame(l.Frame), l.File, l.Line, l.Inlined}) })
+			locations(e.payload())(yield)
 			return
 		}
 		for _, frame := range e.trace.Frames(e.Stack()) {
@@ -120,6 +112,15 @@ func (t *Trace) Frames(stack Stack) []Frame {
 		frames, stack = append(frames, frame), caller
 	}
 	return frames
+}
+
+// Folded writes a stack in one line, as "main;run;read".
+func (t *Trace) Folded(stack Stack) string {
+	var symbols []string
+	for _, frame := range slices.Backward(t.Frames(stack)) {
+		symbols = append(symbols, frame.Symbol)
+	}
+	return strings.Join(symbols, ";")
 }
 
 // Innermost splits a stack, which must not be NoStack, into its innermost frame and the
@@ -218,7 +219,7 @@ func (s *stackTable) extend(outer Stack, e Event, inlined bool) Stack {
 		s.scratch = typ.described.Stack(s.scratch, e.payload())
 	}
 	for _, frame := range slices.Backward(s.scratch) {
-		stack = s.callee(stack, Frame(frame))
+		stack = s.callee(stack, frame)
 	}
 	s.resolved[origin] = stack
 	return stack

@@ -14,10 +14,7 @@ type Meter struct {
 	Piped atomic.Int64
 }
 
-// Set records the share that is done, from 0 to 1.
-func (m *Meter) Set(done float64) { m.bits.Store(math.Float64bits(done)) }
-
-// Done returns the latest share.
+// Done returns the share that is done, from 0 to 1.
 func (m *Meter) Done() float64 { return math.Float64frombits(m.bits.Load()) }
 
 type meterKey struct{}
@@ -30,7 +27,7 @@ func With(ctx context.Context, m *Meter) context.Context {
 // Report tells the context's Meter, if it has one, that done out of total is finished.
 func Report(ctx context.Context, done, total int) {
 	if m, ok := ctx.Value(meterKey{}).(*Meter); ok && total > 0 {
-		m.Set(float64(done) / float64(total))
+		m.bits.Store(math.Float64bits(float64(done) / float64(total)))
 	}
 }
 

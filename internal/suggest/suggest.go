@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // listed is the most names that an error spells out when none is near.
@@ -41,7 +43,7 @@ func Nearest(name string, known []string) (string, bool) {
 	best, fewest := "", len(name)/3+2
 	for _, candidate := range known {
 		lower := strings.ToLower(candidate[:min(len(candidate), longestName)])
-		n := edits(name, lower)
+		n := levenshtein.ComputeDistance(name, lower)
 		if len(name) > 2 && strings.Contains(lower, name) {
 			n = min(n, 2)
 		}
@@ -50,25 +52,4 @@ func Nearest(name string, known []string) (string, bool) {
 		}
 	}
 	return best, best != ""
-}
-
-// edits is the Levenshtein distance.
-func edits(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			replace := diagonal
-			if a[i] != b[j] {
-				replace++
-			}
-			diagonal = row[j+1]
-			row[j+1] = min(replace, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -83,7 +83,7 @@ func (w *Walker) explain(ctx context.Context, instances []query.Subject, typical
 			}
 			if (p.State.Asleep() || p.Cause == lacksWakeups) && p.StartRow != query.NoRow {
 				key.syscall = w.Schedule.Syscalls.At(p.Thread, p.StartRow)
-				key.stack = cmp.Or(query.Folded(w.Trace, w.Trace.Event(p.StartRow).Stack()), w.blockedIn(p))
+				key.stack = cmp.Or(w.Trace.Folded(w.Trace.Event(p.StartRow).Stack()), w.blockedIn(p))
 			}
 			i, known := index[key]
 			if !known {

@@ -3,7 +3,6 @@ package calls
 import (
 	"iter"
 	"slices"
-	"sort"
 
 	"tracetui/model"
 	"tracetui/teval/kernel"
@@ -42,14 +41,7 @@ func (c *Calls) lanes(thread model.Thread) (lanes []Lane) {
 
 // Between yields the calls that overlap [from, to), whole.
 func (l Lane) Between(from, to int64) iter.Seq[kernel.Stretch] {
-	return func(yield func(kernel.Stretch) bool) {
-		first := sort.Search(len(l.ids), func(i int) bool { return l.forest.Call(l.ids[i]).Stop > from })
-		for _, id := range l.ids[first:] {
-			if c := l.forest.Call(id); c.Start >= to || !yield(c.stretch()) {
-				return
-			}
-		}
-	}
+	return kernel.LaneOf(l.ids, func(id int32) kernel.Stretch { return l.forest.Call(id).stretch() })(from, to)
 }
 
 func (c *Call) stretch() kernel.Stretch {

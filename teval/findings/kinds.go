@@ -2,6 +2,7 @@ package findings
 
 import (
 	"slices"
+
 	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"

@@ -4,6 +4,7 @@ package findings
 
 import (
 	"slices"
+
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
 )

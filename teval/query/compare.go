@@ -47,11 +47,6 @@ func (w *Window) Shifted(own, other *model.Trace) *Window {
 // Compare joins the rows of two results of one query.
 func Compare(now, base *Result) *Comparison {
 	c := &Comparison{New: now, Base: base}
-	c.join()
-	return c
-}
-
-func (c *Comparison) join() {
 	at := map[string]int{}
 	for side, r := range []*Result{c.New, c.Base} {
 		for row := range r.rows {
@@ -62,59 +57,60 @@ func (c *Comparison) join() {
 			c.Rows[at[name]][side] = row
 		}
 	}
+	return c
 }
 
 // Sheet gives each statistic three columns, as in max, base_max and max_change_percent. It is not yet sorted.
 func (c *Comparison) Sheet() sheet.Sheet {
-	sheets := [2]sheet.Sheet{c.New.Stats(), c.Base.Stats()}
-	out := sheet.Sheet{Rows: len(c.Rows)}
-	var cells []func(rows [2]int) sheet.Cell
-	for i, column := range sheets[0].Columns {
-		at := [2]int{i, slices.IndexFunc(sheets[1].Columns, func(base sheet.Column) bool { return base.Name == column.Name })}
-		side := func(side int) func([2]int) sheet.Cell {
-			return func(rows [2]int) sheet.Cell {
-				if rows[side] >= 0 && at[side] >= 0 {
-					return sheets[side].Cell(rows[side], at[side])
-				}
-				return sheet.Maybe(0, column.Name == "count")
-			}
-		}
-		now, base := side(0), side(1)
-		out.Columns = append(out.Columns, column)
+	newStats, baseStats := c.New.Stats(), c.Base.Stats()
+	var vectors []sheet.Vector
+	for i, column := range newStats.Columns {
+		now, base := c.side(0, newStats, i, column), c.side(1, baseStats, slices.Index(baseStats.Names(), column.Name), column)
 		switch {
 		case column.Key:
-			// Two formats may give one field different types.
-			if unit := sheets[1].Columns[i].Unit; unit != column.Unit {
-				out.Columns[len(out.Columns)-1].Unit = sheet.Text
-				now, base = asText(column.Unit, now), asText(unit, base)
-			}
-			cells = append(cells, func(rows [2]int) sheet.Cell {
-				if rows[0] < 0 {
-					return base(rows)
-				}
-				return now(rows)
-			})
-			continue
+			base.Unit = baseStats.Columns[i].Unit
+			vectors = append(vectors, c.eitherKey(now, base))
 		case column.Unit == sheet.Timestamp:
-			cells = append(cells, now)
-			continue
+			vectors = append(vectors, now)
+		default:
+			growth := sheet.Cells(column.Name+changeSuffix, sheet.Percent, func(id int) sheet.Cell { return change(now.Cell(id), base.Cell(id)) })
+			vectors = append(vectors, now, named("base_"+column.Name, base), growth)
 		}
-		out.Columns = append(out.Columns, sheet.Column{Name: "base_" + column.Name, Unit: column.Unit}, sheet.Column{Name: column.Name + changeSuffix, Unit: sheet.Percent})
-		cells = append(cells, now, base, func(rows [2]int) sheet.Cell { return change(now(rows), base(rows)) })
 	}
-	out.Cell = func(id, column int) sheet.Cell { return cells[column](c.Rows[id]) }
-	c.addFactor(&out)
-	c.addChangesInShare(&out)
-	return out
+	return c.withChangesInShare(c.withFactor(sheet.New(len(c.Rows), vectors...)))
 }
 
-func asText(unit sheet.Unit, cell func([2]int) sheet.Cell) func([2]int) sheet.Cell {
-	return func(rows [2]int) sheet.Cell { return sheet.TextCell(plainText(unit, cell(rows))) }
+// side reads a column of one side's statistics, whose index is -1 if they lack it.
+func (c *Comparison) side(side int, stats sheet.Sheet, index int, column sheet.Column) sheet.Vector {
+	return sheet.Vector{Column: column, Cell: func(id int) sheet.Cell {
+		if row := c.Rows[id][side]; row >= 0 && index >= 0 {
+			return stats.Cell(row, index)
+		}
+		return sheet.Maybe(0, column.Name == "count")
+	}}
 }
 
-// addFactor adds the column that rows are sorted by: how many times a row's figure grew or shrank.
+// eitherKey takes a key from the side that has the row. Two formats may give one field different types, and it is then a text.
+func (c *Comparison) eitherKey(now, base sheet.Vector) sheet.Vector {
+	column := now.Column
+	if now.Unit != base.Unit {
+		column.Unit = sheet.Text
+	}
+	return sheet.Vector{Column: column, Cell: func(id int) sheet.Cell {
+		key := now
+		if c.Rows[id][0] < 0 {
+			key = base
+		}
+		if now.Unit != base.Unit {
+			return sheet.TextCell(plainText(key.Unit, key.Cell(id)))
+		}
+		return key.Cell(id)
+	}}
+}
+
+// withFactor adds the column that rows are sorted by: how many times a row's figure grew or shrank.
 // With statistics it is that of p99 or of max, whichever moved more, as one slow instance does not move p99.
-func (c *Comparison) addFactor(out *sheet.Sheet) {
+func (c *Comparison) withFactor(rows sheet.Sheet) sheet.Sheet {
 	names := []string{"p99", "max"}
 	if !c.New.HasStatistics() {
 		names = []string{c.New.Set.Main}
@@ -122,23 +118,18 @@ func (c *Comparison) addFactor(out *sheet.Sheet) {
 	var judged []int
 	for _, name := range names {
 		// Each of these is in the sheet, with its baseline's after it.
-		column, _ := out.Index(name)
+		column, _ := rows.Index(name)
 		judged = append(judged, column)
 	}
-	own, width := out.Cell, len(out.Columns)
-	out.Columns = append(out.Columns, sheet.Column{Name: "change_factor", Unit: sheet.Decimal})
-	out.Order = []string{"-change_factor"}
-	out.Cell = func(id, column int) (most sheet.Cell) {
-		if column < width {
-			return own(id, column)
-		}
+	rows.Order = []string{"-change_factor"}
+	return rows.With(sheet.Cells("change_factor", sheet.Decimal, func(id int) (most sheet.Cell) {
 		for _, column := range judged {
-			if f := factor(own(id, column), own(id, column+1)); f.Number > most.Number {
+			if f := factor(rows.Cell(id, column), rows.Cell(id, column+1)); f.Number > most.Number {
 				most = f
 			}
 		}
 		return most
-	}
+	}))
 }
 
 // factor is the greater of two figures over the lesser. It is empty unless both are above zero.

@@ -54,10 +54,7 @@ func (r *Result) inStopOrder() []int32 {
 	}
 	rows := memory.Make[int32](len(indexes))[:0]
 	r.EachListed(unstoppable, func(_ int, in *Instance) { rows = append(rows, in.StopRow) })
-	byRow := sheet.Sheet{
-		Columns: []sheet.Column{{Name: "row", Unit: sheet.Unsigned}}, Rows: len(rows),
-		Cell: func(id, _ int) sheet.Cell { return sheet.NumberCell(int64(rows[id])) },
-	}
+	byRow := sheet.New(len(rows), sheet.Numbers("row", sheet.Unsigned, func(id int) int64 { return int64(rows[id]) }))
 	// The column exists, and nothing can cancel this.
 	byRow, _ = byRow.Sorted(unstoppable, "row")
 	ordered := memory.Make[int32](len(indexes))

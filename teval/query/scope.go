@@ -100,12 +100,12 @@ func (s Scope) Key(name string) (Key, error) {
 			return k, nil
 		}
 	}
-	return Key{}, suggest.Unknown("key", name, append(s.KeyNames(), s.FigureNames()...))
+	return Key{}, suggest.Unknown("key", name, s.Names())
 }
 
-// FigureNames lists the keys that are better computed with than grouped by.
-func (s Scope) FigureNames() []string {
-	names := []string{s.Set.ValueColumn().Name, "start_ts", "stop_ts"}
+// Names lists what an expression may read: KeyNames, and then the keys that are better computed with than grouped by.
+func (s Scope) Names() []string {
+	names := append(s.KeyNames(), s.Set.ValueColumn().Name, "start_ts", "stop_ts")
 	for _, m := range s.Set.Measures {
 		if m.ShareOf == 0 {
 			names = append(names, m.Name)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"tracetui/internal/memory"
@@ -34,21 +33,8 @@ func (s Scope) StackOf(in *Instance) model.Stack {
 	return stackOf(s.Trace.Event(in.LastRow()))
 }
 
-// Symbols lists a stack from its outermost frame in.
-func Symbols(trace *model.Trace, stack model.Stack) (names []string) {
-	for _, frame := range slices.Backward(trace.Frames(stack)) {
-		names = append(names, frame.Symbol)
-	}
-	return names
-}
-
-// Folded writes a stack in one line, as "main;run;read".
-func Folded(trace *model.Trace, stack model.Stack) string {
-	return strings.Join(Symbols(trace, stack), ";")
-}
-
 func (s Scope) stackKey() Key {
-	k := TextKey("stack", func(in *Instance) string { return Folded(s.Trace, s.StackOf(in)) })
+	k := TextKey("stack", func(in *Instance) string { return s.Trace.Folded(s.StackOf(in)) })
 	k.IDs = EachID(func(in *Instance) int64 { return int64(s.StackOf(in)) })
 	operand := k.FilterOperand()
 	operand.Specialize = func(match func(string) bool) func(*Instance) bool {
@@ -57,7 +43,7 @@ func (s Scope) stackKey() Key {
 			stack := s.StackOf(in)
 			verdict, known := verdicts.Load(stack)
 			if !known {
-				verdict, _ = verdicts.LoadOrStore(stack, match(Folded(s.Trace, stack)))
+				verdict, _ = verdicts.LoadOrStore(stack, match(s.Trace.Folded(stack)))
 			}
 			return verdict.(bool)
 		}

@@ -16,10 +16,7 @@ var detailUnits = map[string]sheet.Unit{
 // UniformInstances is the sheet of Instances, with the same columns and units whatever the trace. A detail that it lacks is empty.
 func (r *Result) UniformInstances() sheet.Sheet {
 	own, _ := r.Instances()
-	var names []string
-	for _, c := range own.Columns {
-		names = append(names, c.Name)
-	}
+	names := own.Names()
 	// The details come after the keys, the times and the value.
 	first := slices.Index(names, r.ValueColumn().Name) + 1
 	order := slices.Clone(names[:first])
@@ -28,21 +25,18 @@ func (r *Result) UniformInstances() sheet.Sheet {
 			order = append(order, name)
 		}
 	}
-	uniform := sheet.Sheet{Rows: own.Rows, Order: own.Order}
-	var cells []func(id int) sheet.Cell
+	var vectors []sheet.Vector
 	for _, name := range order {
-		column, cell := uniformColumn(own, name, slices.Index(names, name))
-		uniform.Columns, cells = append(uniform.Columns, column), append(cells, cell)
+		vectors = append(vectors, uniformColumn(own, name, slices.Index(names, name)))
 	}
-	uniform.Cell = func(id, column int) sheet.Cell { return cells[column](id) }
-	return uniform
+	return sheet.Sheet{Rows: own.Rows, Order: own.Order}.With(vectors...)
 }
 
 // uniformColumn reads the column at an index, which is -1 if the sheet lacks it.
-func uniformColumn(own sheet.Sheet, name string, index int) (sheet.Column, func(id int) sheet.Cell) {
+func uniformColumn(own sheet.Sheet, name string, index int) sheet.Vector {
 	unit, fixed := detailUnits[name]
 	if index < 0 {
-		return sheet.Column{Name: name, Unit: unit}, func(int) sheet.Cell { return sheet.Cell{} }
+		return sheet.Cells(name, unit, func(int) sheet.Cell { return sheet.Cell{} })
 	}
 	column := own.Columns[index]
 	wasText := column.Unit == sheet.Text
@@ -50,7 +44,7 @@ func uniformColumn(own sheet.Sheet, name string, index int) (sheet.Column, func(
 		column.Unit = unit
 	}
 	isText := column.Unit == sheet.Text
-	return column, func(id int) sheet.Cell {
+	return sheet.Vector{Column: column, Cell: func(id int) sheet.Cell {
 		cell := own.Cell(id, index)
 		switch {
 		case !cell.Valid || wasText == isText:
@@ -60,5 +54,5 @@ func uniformColumn(own sheet.Sheet, name string, index int) (sheet.Column, func(
 		}
 		n, err := strconv.ParseInt(cell.Text, 0, 64)
 		return sheet.Cell{Number: n, Valid: err == nil}
-	}
+	}}
 }

@@ -60,6 +60,9 @@ func Maybe(n int64, ok bool) Cell {
 	return NumberCell(n)
 }
 
+// IfKnown returns a cell that holds a number for which a negative one means none, such as a CPU.
+func IfKnown[N int | int64](n N) Cell { return Maybe(int64(n), n >= 0) }
+
 // PercentCell returns a cell that holds a share, or an empty one if the whole is nothing.
 func PercentCell(part, whole int64) Cell {
 	return Maybe(int64(min(max(float64(part)/float64(whole)*100*Million, -1<<62), 1<<62)), whole != 0)
@@ -130,10 +133,7 @@ func (s Sheet) First(ctx context.Context, n int, levels ...string) (Sheet, error
 
 // Index finds a column by its name, which may have the suffix that CSV gives it.
 func (s Sheet) Index(name string) (int, error) {
-	var names []string
-	for _, c := range s.Columns {
-		names = append(names, c.Name)
-	}
+	names := s.Names()
 	for _, suffix := range []string{"", "_ns", "_ticks"} {
 		if i := slices.Index(names, strings.TrimSuffix(name, suffix)); i >= 0 {
 			return i, nil

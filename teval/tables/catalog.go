@@ -152,22 +152,29 @@ func (s *Source) Tables() (tables []query.Table) {
 	return tables
 }
 
+// Supported lists the tables that the trace can support.
+func (s *Source) Supported() []query.Table {
+	return slices.DeleteFunc(s.Tables(), func(t query.Table) bool { return t.Lacks != "" })
+}
+
 // ErrUnsupported is wrapped by the error for a table whose events the trace lacks.
 var ErrUnsupported = errors.New("the trace lacks its events")
 
-type unsupported query.Table
+// Unsupported is an error that says what the trace lacks, and wraps ErrUnsupported.
+type Unsupported string
 
-func (t unsupported) Unwrap() error { return ErrUnsupported }
+func (u Unsupported) Error() string { return string(u) }
+func (u Unsupported) Unwrap() error { return ErrUnsupported }
 
-func (t unsupported) Error() string {
+func unsupported(t query.Table) error {
 	if events, silent := strings.CutSuffix(t.Lacks, neverFired); silent {
-		return fmt.Sprintf("%s is empty: its events, %s, were enabled and never fired", t.Name, events)
+		return Unsupported(fmt.Sprintf("%s is empty: its events, %s, were enabled and never fired", t.Name, events))
 	}
 	message := fmt.Sprintf("%s needs %s, which this trace lacks", t.Name, t.Lacks)
 	if t.Record != nil {
 		message += "; record with:\n  " + strings.Join(t.Record, "\n  ")
 	}
-	return message
+	return Unsupported(message)
 }
 
 func definitionOf(q query.Query) (*definition, error) {

@@ -26,7 +26,7 @@ func newCompletion() *cobra.Command {
 	return &cobra.Command{
 		Use: "completion SHELL", Short: "Print the script that completes commands in bash, zsh, fish or powershell",
 		Example: "  source <(tracetui completion bash)\n  tracetui completion fish >~/.config/fish/completions/tracetui.fish",
-		Args:    argumentAnd(0), ValidArgsFunction: cobra.FixedCompletions(shells, cobra.ShellCompDirectiveNoFileComp),
+		Args:    argumentAnd(0), ValidArgsFunction: fixed(shells),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch root, w := cmd.Root(), cmd.OutOrStdout(); args[0] {
 			case "bash":
@@ -127,10 +127,8 @@ func (in *invocation) fromTrace(list lister) cobra.CompletionFunc {
 }
 
 func supportedTables(_ context.Context, s *view.Session) (names []string) {
-	for _, t := range s.Tables() {
-		if t.Lacks == "" {
-			names = append(names, t.Name)
-		}
+	for _, t := range s.Supported() {
+		names = append(names, t.Name)
 	}
 	return names
 }
@@ -171,7 +169,7 @@ func (in *invocation) statistics(ctx context.Context, s *view.Session) *view.Rep
 
 func (in *invocation) keyNames(ctx context.Context, s *view.Session) []string {
 	if r := in.statistics(ctx, s); r != nil {
-		return append(r.Result.KeyNames(), r.Result.FigureNames()...)
+		return r.Result.Names()
 	}
 	return in.fieldNames(ctx, s)
 }

@@ -84,18 +84,11 @@ func (in *invocation) ineffectiveFlags(cmd *cobra.Command, kind view.Kind) (warn
 	return warnings
 }
 
-func oneOf[T ~string](what string, value T, choices []T) error {
+func oneOf(what, value string, choices []string) error {
 	if slices.Contains(choices, value) {
 		return nil
 	}
-	return suggest.Unknown(what, string(value), asStrings(choices))
-}
-
-func asStrings[T ~string](values []T) (names []string) {
-	for _, value := range values {
-		names = append(names, string(value))
-	}
-	return names
+	return suggest.Unknown(what, value, choices)
 }
 
 // setsOwnFlags reports whether the line has a flag other than those that every command takes.
@@ -156,7 +149,7 @@ func (in *invocation) settle(cmd *cobra.Command, kind view.Kind, format export.F
 		v.Query.Pair = &in.Pair
 	}
 	if v.Show != "" {
-		if err := oneOf("view", v.Show, kind.Shows); err != nil {
+		if err := oneOf("view", string(v.Show), kind.ShowNames()); err != nil {
 			return err
 		}
 	}

@@ -137,33 +137,22 @@ func countRecords(records iter.Seq[perf.Record]) *view.Report {
 		counts[record.Type]++
 	}
 	types := slices.Sorted(maps.Keys(counts))
-	return &view.Report{Sheet: sheet.Sheet{
-		Columns: []sheet.Column{{Name: "type"}, {Name: "count", Unit: sheet.Count}}, Rows: len(types),
-		Cell: func(id, column int) sheet.Cell {
-			return [...]sheet.Cell{sheet.TextCell(types[id].String()), sheet.NumberCell(counts[types[id]])}[column]
-		},
-	}}
+	return &view.Report{Sheet: sheet.New(len(types),
+		sheet.Texts("type", func(id int) string { return types[id].String() }),
+		sheet.Numbers("count", sheet.Count, func(id int) int { return counts[types[id]] }),
+	)}
 }
 
 func listRecords(records []perf.Record, heading []string) *view.Report {
-	return &view.Report{Heading: heading, Sheet: sheet.Sheet{
-		Columns: []sheet.Column{
-			{Name: "offset", Unit: sheet.ID}, {Name: "type"}, {Name: "size", Unit: sheet.ID}, {Name: "ts", Unit: sheet.Timestamp},
-			{Name: "cpu", Unit: sheet.ID}, {Name: "pid", Unit: sheet.ID}, {Name: "tid", Unit: sheet.ID}, {Name: "event"}, {Name: "info"},
-		},
-		Rows: len(records),
-		Cell: func(id, column int) sheet.Cell {
-			switch r := &records[id]; column {
-			case 1:
-				return sheet.TextCell(r.Type.String())
-			case 7:
-				return sheet.TextCell(r.Event)
-			case 8:
-				return sheet.TextCell(joinFields(r.Fields()))
-			default:
-				n := [...]int64{r.Offset, 0, int64(r.Size), r.Time, int64(r.CPU), int64(r.PID), int64(r.TID)}[column]
-				return sheet.Cell{Number: n, Valid: n >= 0}
-			}
-		},
-	}}
+	return &view.Report{Heading: heading, Sheet: sheet.New(len(records),
+		sheet.Numbers("offset", sheet.ID, func(id int) int64 { return records[id].Offset }),
+		sheet.Texts("type", func(id int) string { return records[id].Type.String() }),
+		sheet.Numbers("size", sheet.ID, func(id int) int { return records[id].Size }),
+		sheet.Cells("ts", sheet.Timestamp, func(id int) sheet.Cell { return sheet.IfKnown(records[id].Time) }),
+		sheet.Cells("cpu", sheet.ID, func(id int) sheet.Cell { return sheet.IfKnown(records[id].CPU) }),
+		sheet.Cells("pid", sheet.ID, func(id int) sheet.Cell { return sheet.IfKnown(records[id].PID) }),
+		sheet.Cells("tid", sheet.ID, func(id int) sheet.Cell { return sheet.IfKnown(records[id].TID) }),
+		sheet.Texts("event", func(id int) string { return records[id].Event }),
+		sheet.Texts("info", func(id int) string { return joinFields(records[id].Fields()) }),
+	)}
 }

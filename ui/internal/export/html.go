@@ -57,7 +57,7 @@ func overviewSections(ctx context.Context, r *view.Report) ([]page.Section, erro
 	}
 	summary := page.Block{Table: pageTable(ctx, r, r.Sheet.Rows), Command: commandOf(s, r.View)}
 	sections := []page.Section{{ID: "findings", Title: "Findings", Blocks: findings}, {ID: "tables", Title: "Tables", Blocks: []page.Block{summary}}}
-	tables := slices.DeleteFunc(s.Tables(), func(t query.Table) bool { return t.Lacks != "" })
+	tables := s.Supported()
 	for i, table := range tables {
 		progress.Report(ctx, i, len(tables))
 		report, err := renderBeside(ctx, s, view.View{Subject: view.Table, Query: query.Query{Table: table.Name, Window: r.View.Query.Window}})

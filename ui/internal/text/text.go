@@ -46,14 +46,10 @@ func Safe(s string) string {
 	var out strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
-		switch {
-		case r == utf8.RuneError && size == 1:
-			fmt.Fprintf(&out, `\x%02x`, s[0])
-		case unicode.IsPrint(r):
+		if unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
 			out.WriteRune(r)
-		default:
-			quoted := strconv.QuoteRuneToASCII(r)
-			out.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
 		}
 		s = s[size:]
 	}

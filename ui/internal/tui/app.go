@@ -30,6 +30,8 @@ type screen interface {
 	view() view.View
 	// load starts computing what it shows: at first, and when the window has changed.
 	load()
+	// isReady reports whether it has something to show. Until then it is not drawn, and has no commands.
+	isReady() bool
 	draw(canvas.Region)
 	commands() []keys.Command
 }
@@ -46,6 +48,7 @@ type screenState struct {
 }
 
 func (s *screenState) state() *screenState { return s }
+func (s *screenState) isReady() bool       { return true }
 
 func (s *screenState) stop() {
 	s.job.cancel()

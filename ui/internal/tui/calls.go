@@ -169,9 +169,6 @@ func (s *callsScreen) showEvents() {
 }
 
 func (s *callsScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	a, at, in := s.app, s.selected(), s.selectedInstance()
 	line := s.outline.Lines[at]
 	s.found.At = at

@@ -40,9 +40,6 @@ func layOutCalls(r canvas.Region) (c callColumns) {
 }
 
 func (s *callsScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	if s.found.Top < 0 { // the finder has moved
 		s.found.Top = 0
 		s.choose(s.found.At)

@@ -14,7 +14,9 @@ import (
 func (a *app) paint() {
 	a.canvas.Clear()
 	whole := a.canvas.Whole()
-	a.top().draw(whole.Rows(1, whole.H-2))
+	if a.top().isReady() {
+		a.top().draw(whole.Rows(1, whole.H-2))
+	}
 	a.drawBreadcrumb(whole.Rows(0, 1).Inset(1))
 	footer := whole.Rows(whole.H-1, 1).Inset(1)
 	switch work := a.top().state().job; {

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -50,13 +49,11 @@ func (s *eventsScreen) show(next view.View) {
 	if e, found := s.selected(); found {
 		s.wanted = e.Row()
 	}
-	s.render(next, func(_ context.Context, r *view.Report) func() {
-		return func() {
-			s.grid.Show(&s.viewer, r.ForPeople())
-			s.grid.Finder.Tester = r.Events.Tester
-			s.grid.CentreOn(r.Events.Nearest(s.wanted))
-			s.stackRow = -1
-		}
+	s.display(next, func(r *view.Report) {
+		s.grid.Show(&s.viewer, r.ForPeople())
+		s.grid.Finder.Tester = r.Events.Tester
+		s.grid.CentreOn(r.Events.Nearest(s.wanted))
+		s.stackRow = -1
 	})
 }
 
@@ -94,9 +91,6 @@ func drawEventLine(r canvas.Region, session *view.Session, e model.Event) {
 }
 
 func (s *eventsScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	if s.filter != "" {
 		r = s.drawCaption(r, "", "")
 	}
@@ -224,9 +218,6 @@ func (s *eventsScreen) pickGraph(e model.Event) {
 }
 
 func (s *eventsScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	a, trace := s.app, s.app.session.Trace
 	e, found := s.selected()
 	onTimeline := func() {

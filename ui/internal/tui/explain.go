@@ -122,9 +122,6 @@ func (s *explainScreen) moment() (from, to int64, ok bool) {
 }
 
 func (s *explainScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	x := s.report.Explanation
 	caption := s.report.Heading[0]
 	if x.Typical != nil {
@@ -206,9 +203,6 @@ func drawParts(r canvas.Region, y int, parts []account.Part, total int64, size f
 }
 
 func (s *explainScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	a, subject := s.app, s.report.Explanation.Subject
 	part, found := s.part()
 	onTimeline := func() {

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-osc52/v2"
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 
 	"tracetui/internal/units"
 	"tracetui/ui/internal/export"
@@ -113,7 +113,7 @@ func (a *app) copyCommand() {
 	a.overlay = &widget.Notice{Title: "copied, if your terminal allows it", Command: words}
 	a.send(func() tea.Msg {
 		// If this fails the terminal is gone, which Bubble Tea will find out.
-		_, _ = io.WriteString(a.clipboard, osc52.New(strings.Join(words, " ")).String())
+		_, _ = io.WriteString(a.clipboard, ansi.SetSystemClipboard(strings.Join(words, " ")))
 		return nil
 	})
 }

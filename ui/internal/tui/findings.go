@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"context"
-
 	"tracetui/teval/findings"
 	"tracetui/teval/query"
 	"tracetui/ui/internal/text"
@@ -22,15 +20,10 @@ func (s *findingsScreen) title() string { return "findings" }
 func (s *findingsScreen) load()         { s.show(s.current) }
 
 func (s *findingsScreen) show(v view.View) {
-	s.render(v, func(_ context.Context, r *view.Report) func() {
-		return func() { s.cursor.SetCount(len(r.Findings)) }
-	})
+	s.display(v, func(r *view.Report) { s.cursor.SetCount(len(r.Findings)) })
 }
 
 func (s *findingsScreen) commands() (commands []keys.Command) {
-	if s.report == nil {
-		return nil
-	}
 	if s.cursor.Count > 0 {
 		commands = append(s.app.findingCommands(s.report.Findings[s.cursor.At]), s.cursor.Commands()...)
 	}
@@ -38,17 +31,10 @@ func (s *findingsScreen) commands() (commands []keys.Command) {
 }
 
 func (s *findingsScreen) editFilter() {
-	var names []string
-	for _, c := range s.report.Sheet.Columns {
-		names = append(names, c.Name)
-	}
-	s.askFilter(`kind == "delayed" && duration > 1ms`, names, s.app.session.CheckFindingsFilter, s.show)
+	s.askFilter(`kind == "delayed" && duration > 1ms`, s.report.Sheet.Names(), s.app.session.CheckFindingsFilter, s.show)
 }
 
 func (s *findingsScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	r = s.drawCaption(r, "", view.FindingsOrder)
 	s.lines = s.lines[:0]
 	for i, f := range s.report.Findings {

@@ -182,9 +182,6 @@ func (s *flameScreen) showInstances() {
 }
 
 func (s *flameScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	own, other, direction := s.graphCommands(), "call tree", "callers"
 	if s.asTree {
 		own, other = s.treeCommands(), "flame graph"

@@ -19,9 +19,6 @@ func (s *flameScreen) share(w int64) string {
 }
 
 func (s *flameScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	lead := "callees"
 	if s.current.Callers {
 		lead = "callers"

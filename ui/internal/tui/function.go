@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -27,24 +26,19 @@ func (s *functionScreen) click(_, y int) { s.grid.ClickAt(y) }
 func (s *functionScreen) load()          { s.show(s.current) }
 
 func (s *functionScreen) show(next view.View) {
-	s.render(next, func(_ context.Context, r *view.Report) func() {
-		return func() {
-			rows := r.Sheet
-			rows.Columns = slices.Clone(rows.Columns)
-			rows.Columns[0].Key, rows.Columns[1].Key = true, true
-			s.grid.Picture = &widget.Picture{Least: 8, Most: 40, Importance: 45, Draw: func(area canvas.Region, id int) {
-				widget.DrawBar(area, 0, r.Bar(id), canvas.Accent)
-			}}
-			s.grid.Show(&s.viewer, rows)
-			s.grid.CentreOn(slices.IndexFunc(r.Neighbours.Rows, func(n view.Neighbour) bool { return n.Relation == view.Itself }))
-		}
+	s.display(next, func(r *view.Report) {
+		rows := r.Sheet
+		rows.Columns = slices.Clone(rows.Columns)
+		rows.Columns[0].Key, rows.Columns[1].Key = true, true
+		s.grid.Picture = &widget.Picture{Least: 8, Most: 40, Importance: 45, Draw: func(area canvas.Region, id int) {
+			widget.DrawBar(area, 0, r.Bar(id), canvas.Accent)
+		}}
+		s.grid.Show(&s.viewer, rows)
+		s.grid.CentreOn(slices.IndexFunc(r.Neighbours.Rows, func(n view.Neighbour) bool { return n.Relation == view.Itself }))
 	})
 }
 
 func (s *functionScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	n := s.report.Neighbours
 	weight := view.CellText(s.Clock(), s.report.Result.ValueColumn(), sheet.NumberCell(n.Inclusive))
 	const nameRows = 3
@@ -55,7 +49,7 @@ func (s *functionScreen) draw(r canvas.Region) {
 
 func (s *functionScreen) commands() []keys.Command {
 	id, found := s.grid.Selected()
-	if s.report == nil || !found {
+	if !found {
 		return nil
 	}
 	a, v, selected := s.app, s.current, s.report.Neighbours.Rows[id]

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"strings"
 
 	"tracetui/ui/internal/text"
@@ -20,14 +19,9 @@ type healthScreen struct {
 func (s *healthScreen) title() string            { return "health" }
 func (s *healthScreen) commands() []keys.Command { return s.page.Commands() }
 
-func (s *healthScreen) load() {
-	s.render(s.current, func(context.Context, *view.Report) func() { return func() {} })
-}
+func (s *healthScreen) load() { s.display(s.current, func(*view.Report) {}) }
 
 func (s *healthScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	type line struct {
 		text string
 		look canvas.Style

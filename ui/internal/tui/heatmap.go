@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -36,15 +35,13 @@ func (s *heatScreen) columns() int {
 func (s *heatScreen) show(next view.View) {
 	next.Resolution = s.columns()
 	first := s.report == nil
-	s.render(next, func(_ context.Context, r *view.Report) func() {
-		return func() {
-			s.cursor.SetCount(len(r.Heat.Buckets.All))
-			s.column = min(s.column, len(r.Heat.Counts)-1)
-			if first && s.cursor.Count > 0 {
-				s.column = max(slices.IndexFunc(r.Heat.Counts, func(counts []int64) bool { return counts[len(counts)-1] > 0 }), 0)
-			}
-			s.status = units.Plural(r.Heat.Buckets.Count, "instance") + " · " + s.app.session.Clock.Duration(r.Heat.Step) + "/col"
+	s.display(next, func(r *view.Report) {
+		s.cursor.SetCount(len(r.Heat.Buckets.All))
+		s.column = min(s.column, len(r.Heat.Counts)-1)
+		if first && s.cursor.Count > 0 {
+			s.column = max(slices.IndexFunc(r.Heat.Counts, func(counts []int64) bool { return counts[len(counts)-1] > 0 }), 0)
 		}
+		s.status = units.Plural(r.Heat.Buckets.Count, "instance") + " · " + s.app.session.Clock.Duration(r.Heat.Step) + "/col"
 	})
 }
 
@@ -68,9 +65,6 @@ func (s *heatScreen) click(x, y int) {
 var shades = [...]string{"░", "▒", "▓", "█"}
 
 func (s *heatScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	h, session := s.report.Heat, s.app.session
 	if len(h.Counts) != s.columns() && s.report.View.Resolution == s.current.Resolution && !s.job.running() {
 		// The terminal was resized. Noting the new width first keeps a cancelled job from starting again.
@@ -134,9 +128,6 @@ func (s *heatScreen) step(direction int) {
 }
 
 func (s *heatScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	h, result, clock := s.report.Heat, s.report.Result, s.app.session.Clock
 	return slices.Concat(keys.When(s.cursor.Count > 0,
 		keys.Drill.Do("instances", func() {

@@ -60,9 +60,6 @@ func (s *histogramScreen) show(next view.View) {
 }
 
 func (s *histogramScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	b, scale, value := s.report.Buckets, "log buckets", s.painter.Value
 	if s.current.Linear {
 		scale = "linear buckets"
@@ -110,9 +107,6 @@ func inBucket(column sheet.Column, b teval.Bucket) string {
 }
 
 func (s *histogramScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	result := s.report.Result
 	rescale := func(linear bool, resolution int) func() {
 		return func() {

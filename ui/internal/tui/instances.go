@@ -64,9 +64,6 @@ func (s *instancesScreen) moment() (from, to int64, ok bool) {
 }
 
 func (s *instancesScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	caption := s.report.Result.Table.Definition
 	if s.current.Query.Unpaired {
 		caption = "each is measured to the end, or from the start, of the trace or of its thread"
@@ -90,9 +87,6 @@ func (s *instancesScreen) draw(r canvas.Region) {
 }
 
 func (s *instancesScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	var own []keys.Command
 	q := s.report.Result.Query
 	if in, found := s.selected(); found {

@@ -89,8 +89,12 @@ func (a *app) commands() []keys.Command {
 	if a.session == nil {
 		return []keys.Command{keys.Quit.Do("quit", a.quit)}
 	}
+	var own []keys.Command
+	if a.top().isReady() {
+		own = a.top().commands()
+	}
 	hasCPUs := a.session.HasSchedule() && a.session.Info.CPUs > 0
-	return slices.Concat(a.liveCommands(), a.top().commands(), keys.When(len(a.screens) > 1, keys.GoBack.Do("back", a.pop)), keys.When(hasCPUs, keys.ExplainCPU.Do("", a.askCPU)), []keys.Command{
+	return slices.Concat(a.liveCommands(), own, keys.When(len(a.screens) > 1, keys.GoBack.Do("back", a.pop)), keys.When(hasCPUs, keys.ExplainCPU.Do("", a.askCPU)), []keys.Command{
 		keys.ExportView.Do("export", a.askExport),
 		keys.BuildDelta.Do("new delta", func() { a.buildDelta("") }),
 		keys.ShowTimeline.Do("", func() { a.open(view.View{Subject: view.Timeline}) }),

@@ -32,6 +32,7 @@ func (s *overviewScreen) firstDelta() int   { return s.firstTable() + len(s.tabl
 func (s *overviewScreen) firstLacking() int { return s.firstDelta() + len(s.deltas) }
 
 func (s *overviewScreen) title() string { return s.app.overviewTitle() }
+func (s *overviewScreen) isReady() bool { return true }
 func (s *overviewScreen) isStale() bool { return false }
 
 // isStopped reports whether the user ended the survey before it was done.

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"context"
 	"slices"
 
 	"tracetui/internal/units"
@@ -22,19 +21,14 @@ func (s *profileScreen) click(_, y int) { s.grid.ClickAt(y) }
 func (s *profileScreen) load()          { s.show(s.current) }
 
 func (s *profileScreen) show(next view.View) {
-	s.render(next, func(_ context.Context, r *view.Report) func() {
-		return func() {
-			s.grid.Sort = &s.current.Sort
-			s.grid.Show(&s.viewer, r.Sheet)
-			s.status = units.Plural(r.Sheet.Rows, "function")
-		}
+	s.display(next, func(r *view.Report) {
+		s.grid.Sort = &s.current.Sort
+		s.grid.Show(&s.viewer, r.Sheet)
+		s.status = units.Plural(r.Sheet.Rows, "function")
 	})
 }
 
 func (s *profileScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	caption := "the samples that fall inside these instances"
 	if s.current.Tail {
 		caption = "the samples inside the instances at or above p99, beside those inside the middle half"
@@ -43,9 +37,6 @@ func (s *profileScreen) draw(r canvas.Region) {
 }
 
 func (s *profileScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	next, label := s.current, "slow against typical"
 	if next.Tail {
 		label = "all instances"

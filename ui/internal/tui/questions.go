@@ -22,11 +22,6 @@ func (s *statsScreen) questionCommands() []keys.Command {
 	}
 }
 
-// instanceNames lists what an expression on a result's instances may read.
-func instanceNames(result *query.Result) []string {
-	return append(result.KeyNames(), result.FigureNames()...)
-}
-
 // askQuery edits one part of the query. The prompt's check sees the query as it would become.
 func (s *statsScreen) askQuery(p *widget.Prompt, text string, change func(q *query.Query, text string)) {
 	p.Accept = func(text string) error {
@@ -41,7 +36,7 @@ func (s *statsScreen) askKeys() {
 	result := s.report.Result
 	s.askQuery(&widget.Prompt{
 		Label: "group by", Help: "such as comm, bucket(start_ts, 100ms); empty for the table's own keys",
-		Words: append(instanceNames(result), "bucket("), Check: result.CheckKeys,
+		Words: append(result.Names(), "bucket("), Check: result.CheckKeys,
 	}, strings.Join(result.Query.By, ", "), func(q *query.Query, text string) { q.By = expr.Split(text) })
 }
 
@@ -49,19 +44,15 @@ func (s *statsScreen) askValue() {
 	result := s.report.Result
 	s.askQuery(&widget.Prompt{
 		Label: "statistics of", Help: "a key or an expression, such as start.nr_sector * 512; empty for the table's own",
-		Words: instanceNames(result), Check: result.CheckValue,
+		Words: result.Names(), Check: result.CheckValue,
 	}, result.Query.Value, func(q *query.Query, text string) { q.Value = text })
 }
 
 func (s *statsScreen) askHaving() {
 	session, rows := s.app.session, s.report.Sheet
-	var names []string
-	for _, column := range rows.Columns {
-		names = append(names, column.Name)
-	}
 	s.askQuery(&widget.Prompt{
 		Label: "rows having", Help: "such as count > 100 && p99 > 1ms; empty for all",
-		Words: names, Check: func(text string) error {
+		Words: rows.Names(), Check: func(text string) error {
 			_, err := session.RowTest(rows, text)
 			return err
 		},
@@ -71,8 +62,8 @@ func (s *statsScreen) askHaving() {
 func (s *statsScreen) pickWithin() {
 	const anywhere = "(anywhere)"
 	choices := []widget.Choice{{Name: anywhere}}
-	for _, t := range s.app.session.Tables() {
-		if t.Lacks == "" && !t.TakesEvent {
+	for _, t := range s.app.session.Supported() {
+		if !t.TakesEvent {
 			choices = append(choices, widget.Choice{Name: t.Name, Remark: t.Measures})
 		}
 	}
@@ -96,7 +87,7 @@ func (s *statsScreen) askWithin(table string) {
 		return func() {
 			s.askQuery(&widget.Prompt{
 				Label: "inside " + table + " with", Help: "such as duration > 10ms; empty for any",
-				Words: instanceNames(outer), Check: outer.CheckFilter,
+				Words: outer.Names(), Check: outer.CheckFilter,
 			}, "", func(q *query.Query, text string) { q.Within, q.WithinIf = table, text })
 		}
 	})

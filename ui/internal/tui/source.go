@@ -41,9 +41,6 @@ func (s *sourceScreen) load() {
 }
 
 func (s *sourceScreen) draw(r canvas.Region) {
-	if s.listing == nil {
-		return
-	}
 	if s.listing.Lines == nil {
 		r.Inset(widget.Margin).Paragraph(1, "No sample of this function has a source line. Compile with -g, or install the debug files.", canvas.Dim)
 		return
@@ -99,9 +96,6 @@ func (s *sourceScreen) step(direction int) {
 }
 
 func (s *sourceScreen) commands() []keys.Command {
-	if s.listing == nil {
-		return nil
-	}
 	return append([]keys.Command{
 		keys.PreviousChange.Do("next sampled line", func() { s.step(-1) }),
 		keys.NextChange.Do("next sampled line", func() { s.step(1) }),

@@ -141,9 +141,6 @@ func (s *statsScreen) drawDistribution(r canvas.Region, id int) {
 }
 
 func (s *statsScreen) draw(r canvas.Region) {
-	if s.report == nil {
-		return
-	}
 	result := s.report.Result
 	lead := "by " + strings.Join(result.Query.By, ", ")
 	if len(result.Query.By) == 0 {
@@ -182,9 +179,6 @@ func (s *statsScreen) rowName(id int) string {
 }
 
 func (s *statsScreen) commands() []keys.Command {
-	if s.report == nil {
-		return nil
-	}
 	a, result := s.app, s.report.Result
 	q := result.Query
 	var first, rest []keys.Command

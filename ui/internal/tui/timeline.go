@@ -50,7 +50,8 @@ func (s *timelineScreen) title() string {
 	return cmp.Or(s.name, "timeline")
 }
 
-func (s *timelineScreen) isStale() bool { return s.tracks == nil }
+func (s *timelineScreen) isReady() bool { return s.tracks != nil }
+func (s *timelineScreen) isStale() bool { return !s.isReady() }
 
 func (s *timelineScreen) load() {
 	if s.report != nil || s.job.running() {

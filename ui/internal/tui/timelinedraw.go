@@ -13,9 +13,6 @@ import (
 )
 
 func (s *timelineScreen) draw(r canvas.Region) {
-	if s.tracks == nil {
-		return
-	}
 	if len(s.rows) == 0 {
 		r.Inset(widget.Margin).Paragraph(1, "This trace has nothing to draw: no scheduler events, calls or spans, and no number that changes.", canvas.Dim)
 		return

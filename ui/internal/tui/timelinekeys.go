@@ -48,9 +48,6 @@ func (s *timelineScreen) click(x, y int) {
 }
 
 func (s *timelineScreen) commands() []keys.Command {
-	if s.tracks == nil {
-		return nil
-	}
 	if len(s.rows) == 0 {
 		return []keys.Command{keys.DrawField.Do("draw a field", s.pickField)}
 	}

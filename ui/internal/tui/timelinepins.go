@@ -18,13 +18,7 @@ func (s *timelineScreen) pin(t *lanes.Track) {
 	}
 }
 
-func (s *timelineScreen) pinOwner(in query.Subject) {
-	if in.OfCPU {
-		s.pin(s.tracks.ByCPU[in.CPU])
-	} else {
-		s.pin(s.tracks.ByThread[in.Thread])
-	}
-}
+func (s *timelineScreen) pinOwner(in query.Subject) { s.pin(s.ownerTrack(in)) }
 
 // mostStretches bounds how far into a long instance the threads involved are looked for, which is done between two keys.
 const mostStretches = 2000

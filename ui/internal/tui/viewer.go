@@ -29,6 +29,7 @@ type viewer struct {
 }
 
 func (v *viewer) view() view.View { return v.current }
+func (v *viewer) isReady() bool   { return v.report != nil }
 
 func (v *viewer) lacksStacks() bool {
 	return v.report != nil && v.report.Result != nil && !v.report.Result.HasStacks()
@@ -43,6 +44,11 @@ func (v *viewer) render(next view.View, prepare func(context.Context, *view.Repo
 	next.Query.Window = v.app.window
 	session := v.app.session
 	v.compute(func(ctx context.Context) (*view.Report, error) { return session.Render(ctx, next) }, prepare)
+}
+
+// display is render for a screen that has nothing to prepare.
+func (v *viewer) display(next view.View, adopt func(*view.Report)) {
+	v.render(next, func(_ context.Context, r *view.Report) func() { return func() { adopt(r) } })
 }
 
 func (v *viewer) compute(render func(context.Context) (*view.Report, error), prepare func(context.Context, *view.Report) func()) {
@@ -102,7 +108,7 @@ func (v *viewer) askFilter(example string, names []string, check func(string) er
 func (v *viewer) filterCommand(show func(view.View)) keys.Command {
 	return keys.SetFilter.Do("filter", func() {
 		result := v.report.Result
-		v.askFilter(`duration > 1ms && comm ~ "kworker*"`, instanceNames(result), result.CheckFilter, show)
+		v.askFilter(`duration > 1ms && comm ~ "kworker*"`, result.Names(), result.CheckFilter, show)
 	})
 }
 

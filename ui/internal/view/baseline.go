@@ -51,26 +51,14 @@ func (s *Session) addBaseline(ctx context.Context, r *Report, shown []query.Tabl
 
 // WithBaseline adds to a trace's SummarySheet the count, p99 and max of a baseline's, and then the change in each.
 func WithBaseline(rows, base sheet.Sheet) sheet.Sheet {
-	const firstFigure, figures = 2, 3
-	own, width := rows.Cell, len(rows.Columns)
-	rows.Columns = slices.Clone(rows.Columns)
-	for _, c := range base.Columns[firstFigure:][:figures] {
-		rows.Columns = append(rows.Columns, sheet.Column{Name: "base_" + c.Name, Unit: c.Unit})
+	var figures, changes []sheet.Vector
+	for _, name := range []string{"count", "p99", "max"} {
+		column, _ := base.Index(name)
+		before := func(id int) sheet.Cell { return base.Cell(id, column) }
+		figures = append(figures, sheet.Cells("base_"+name, base.Columns[column].Unit, before))
+		changes = append(changes, sheet.Cells(name+"_change_percent", sheet.Percent, func(id int) sheet.Cell { return change(rows.Cell(id, column), before(id)) }))
 	}
-	for _, c := range base.Columns[firstFigure:][:figures] {
-		rows.Columns = append(rows.Columns, sheet.Column{Name: c.Name + "_change_percent", Unit: sheet.Percent})
-	}
-	rows.Cell = func(id, column int) sheet.Cell {
-		if column < width {
-			return own(id, column)
-		}
-		figure := firstFigure + (column-width)%figures
-		if column < width+figures {
-			return base.Cell(id, figure)
-		}
-		return change(own(id, figure), base.Cell(id, figure))
-	}
-	return rows
+	return rows.With(figures...).With(changes...)
 }
 
 func change(now, before sheet.Cell) sheet.Cell {

@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"tracetui/teval/query"
@@ -11,19 +10,12 @@ import (
 	"tracetui/teval/tables"
 )
 
-// noCalls is the error for the calls of an instance, in a trace that has none.
-type noCalls struct{}
-
-func (noCalls) Unwrap() error { return tables.ErrUnsupported }
-
-func (noCalls) Error() string {
-	return "this trace has no function calls or spans; record with:\n  trace-cmd record -p function_graph -g FUNCTION -e sched:sched_switch COMMAND"
-}
+const errNoCalls = tables.Unsupported("this trace has no function calls or spans; record with:\n  trace-cmd record -p function_graph -g FUNCTION -e sched:sched_switch COMMAND")
 
 // listCalls fills a report with the calls inside an instance.
 func (s *Session) listCalls(ctx context.Context, r *Report, in query.Subject) (err error) {
 	if !s.Calls.Any() {
-		return noCalls{}
+		return errNoCalls
 	}
 	in.Name = cmp.Or(in.Name, "the interval")
 	if r.Calls, err = s.Calls.List(ctx, in); err != nil {
@@ -31,7 +23,7 @@ func (s *Session) listCalls(ctx context.Context, r *Report, in query.Subject) (e
 	}
 	calls := r.Calls
 	r.Sheet = calls.Sheet()
-	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", calls[0].Name, s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
+	r.Heading = []string{s.intervalText(calls[0].Name, in)}
 	r.Reword = func(id, column int, cell sheet.Cell) sheet.Cell {
 		if r.Sheet.Columns[column].Name == "name" {
 			cell.Text = indent(calls[id].Depth) + cell.Text

@@ -20,9 +20,8 @@ type EventList struct {
 	reword func(model.Event, string) string
 	from   int
 	count  int
-	fields []func(model.Event) sheet.Cell // the columns after the usual ones
-	units  []sheet.Unit
-	rows   []int32 // nil when all from the first on are selected
+	fields []sheet.Vector // the columns after the usual ones
+	rows   []int32        // nil when all from the first on are selected
 }
 
 // Event returns the event of a row's id.
@@ -45,7 +44,7 @@ func (l *EventList) Tester(matches func(string) bool) func(id int) bool {
 	failed := make([]atomic.Uint32, 1<<min(slotBits, bits.Len(uint(l.count))))
 	return func(id int) bool {
 		e := l.Event(id)
-		if matches(e.Comm()) || e.CPU() >= 0 && matches(strconv.Itoa(e.CPU())) || l.fieldMatches(e, matches) {
+		if matches(e.Comm()) || e.CPU() >= 0 && matches(strconv.Itoa(e.CPU())) || l.fieldMatches(id, matches) {
 			return true
 		}
 		record := e.Fingerprint() + 1
@@ -62,9 +61,9 @@ func (l *EventList) Tester(matches func(string) bool) func(id int) bool {
 	}
 }
 
-func (l *EventList) fieldMatches(e model.Event, matches func(string) bool) bool {
-	for i, field := range l.fields {
-		if words, searched := Searched(l.units[i], field(e)); searched && matches(words) {
+func (l *EventList) fieldMatches(id int, matches func(string) bool) bool {
+	for _, field := range l.fields {
+		if words, searched := Searched(field.Unit, field.Cell(id)); searched && matches(words) {
 			return true
 		}
 	}
@@ -110,10 +109,15 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 		return err
 	}
 	words := new(wordings)
-	columns := []sheet.Column{
-		{Name: "ts", Unit: sheet.Timestamp}, {Name: "cpu", Unit: sheet.ID}, {Name: "common_pid", Unit: sheet.ID},
-		{Name: "common_comm"}, {Name: "event"}, {Name: "info"},
+	vectors := []sheet.Vector{
+		sheet.Numbers("ts", sheet.Timestamp, func(id int) int64 { return list.Event(id).Time() }),
+		sheet.Cells("cpu", sheet.ID, func(id int) sheet.Cell { return sheet.IfKnown(list.Event(id).CPU()) }),
+		sheet.Numbers("common_pid", sheet.ID, func(id int) int { return list.Event(id).PID() }),
+		sheet.Texts("common_comm", func(id int) string { return list.Event(id).Comm() }),
+		sheet.Texts("event", func(id int) string { return list.Event(id).Type().Name() }),
+		sheet.Texts("info", func(id int) string { return words.of(list.Event(id)) }),
 	}
+	usual := len(vectors)
 	names := r.View.Fields
 	if len(trace.Buffers()) > 1 {
 		names = append(slices.Clip(names), "buffer")
@@ -123,33 +127,15 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 		if err != nil {
 			return err
 		}
-		if !slices.ContainsFunc(columns, func(c sheet.Column) bool { return c.Name == name }) {
+		if !slices.ContainsFunc(vectors, func(v sheet.Vector) bool { return v.Name == name }) {
 			unit, cell := query.AttributeColumn(attribute)
-			columns = append(columns, sheet.Column{Name: name, Unit: unit})
-			list.fields, list.units = append(list.fields, cell), append(list.units, unit)
+			vectors = append(vectors, sheet.Cells(name, unit, func(id int) sheet.Cell { return cell(list.Event(id)) }))
 		}
 	}
-	r.Events, r.Sheet = list, sheet.Sheet{Columns: columns, Rows: list.count, Cell: func(id, column int) sheet.Cell {
-		e := list.Event(id)
-		switch column {
-		case 0:
-			return sheet.NumberCell(e.Time())
-		case 1:
-			return sheet.Cell{Number: int64(e.CPU()), Valid: e.CPU() >= 0}
-		case 2:
-			return sheet.NumberCell(e.PID())
-		case 3:
-			return sheet.TextCell(e.Comm())
-		case 4:
-			return sheet.TextCell(e.Type().Name())
-		case 5:
-			return sheet.TextCell(words.of(e))
-		default:
-			return list.fields[column-6](e)
-		}
-	}}
+	list.fields = vectors[usual:]
+	r.Events, r.Sheet = list, sheet.New(list.count, vectors...)
 	r.Reword = func(id, column int, cell sheet.Cell) sheet.Cell {
-		if columns[column].Name == "info" {
+		if vectors[column].Name == "info" {
 			e := list.Event(id)
 			cell.Text = asCall(e, s.withCallName(e, cell.Text), s.Clock)
 		}

@@ -16,6 +16,7 @@ var Marks = []string{"p50", "p90", "p99", "max"}
 // Buckets is a histogram, with the baseline's counts in the same buckets if there is one.
 type Buckets struct {
 	All         []teval.Bucket
+	Cumulative  []int64 // the count of each bucket and those below it
 	Base        []int64
 	Count       int64
 	BaseCount   int64
@@ -55,7 +56,10 @@ func NewBuckets(values, percentiles, base []int64, linear bool, resolution int) 
 		b.All[i].Count--
 		b.MostOfBase = max(b.MostOfBase, b.Base[i])
 	}
+	var sum int64
 	for _, bucket := range b.All {
+		sum += bucket.Count
+		b.Cumulative = append(b.Cumulative, sum)
 		b.Most = max(b.Most, bucket.Count)
 	}
 	return b
@@ -91,27 +95,16 @@ func (r *Report) setHistogram(values, base []int64, unit sheet.Unit) {
 	for _, v := range values {
 		b.Stats.Add(v, 0)
 	}
-	below := make([]int64, len(b.All)+1)
-	for i, bucket := range b.All {
-		below[i+1] = below[i] + bucket.Count
-	}
-	columns := []sheet.Column{
-		{Name: "low", Unit: unit}, {Name: "high", Unit: unit}, {Name: "count", Unit: sheet.Count}, {Name: "cumulative_percent", Unit: sheet.Percent},
-	}
-	if base != nil {
-		columns = append(columns, sheet.Column{Name: "base_count", Unit: sheet.Count})
-	}
 	r.Buckets, r.Bar = b, func(id int) float64 { return float64(b.All[id].Count) / float64(b.Most) }
-	r.Sheet = sheet.Sheet{Columns: columns, Rows: len(b.All), Cell: func(id, column int) sheet.Cell {
-		switch bucket := b.All[id]; column {
-		case 3:
-			return sheet.PercentCell(below[id+1], b.Count)
-		case 4:
-			return sheet.NumberCell(b.Base[id])
-		default:
-			return sheet.NumberCell([...]int64{bucket.Low, bucket.High, bucket.Count}[column])
-		}
-	}}
+	r.Sheet = sheet.New(len(b.All),
+		sheet.Numbers("low", unit, func(id int) int64 { return b.All[id].Low }),
+		sheet.Numbers("high", unit, func(id int) int64 { return b.All[id].High }),
+		sheet.Numbers("count", sheet.Count, func(id int) int64 { return b.All[id].Count }),
+		sheet.Cells("cumulative_percent", sheet.Percent, func(id int) sheet.Cell { return sheet.PercentCell(b.Cumulative[id], b.Count) }),
+	)
+	if base != nil {
+		r.Sheet = r.Sheet.With(sheet.Numbers("base_count", sheet.Count, func(id int) int64 { return b.Base[id] }))
+	}
 }
 
 // Heat counts instances by when they start and by their value.

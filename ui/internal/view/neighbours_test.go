@@ -25,9 +25,13 @@ func TestNeighboursCountARecursiveStackOnce(t *testing.T) {
 }
 
 func TestAColumnIsSortedByItsTitle(t *testing.T) {
-	rows := sheet.Sheet{Columns: []sheet.Column{{Name: "self"}, {Name: "self_percent"}, {Name: "p99_change_percent"}}}
-	got := sortLevels(rows, []string{"-self%", "self", "p99_change", "nothing"})
-	if diff := cmp.Diff([]string{"-self_percent", "self", "p99_change_percent", "nothing"}, got); diff != "" {
-		t.Error(diff)
+	// The row with the greatest value is the one whose id is the column's index.
+	columns := []sheet.Column{{Name: "self", Unit: sheet.Count}, {Name: "self_percent", Unit: sheet.Percent}, {Name: "p99_change_percent", Unit: sheet.Percent}}
+	rows := sheet.Sheet{Columns: columns, Rows: len(columns), Cell: func(id, column int) sheet.Cell { return sheet.CountIf(id == column) }}
+	for want, level := range []string{"-self", "-self%", "-p99_change"} {
+		r := Report{Sheet: rows}
+		if err := r.sortAndCut(t.Context(), []string{level}); err != nil || r.Sheet.ID(0) != want {
+			t.Errorf("by %s, row %d is first (%v)", level, r.Sheet.ID(0), err)
+		}
 	}
 }

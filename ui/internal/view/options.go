@@ -75,7 +75,7 @@ func (c *CommandLine) Options() []Option {
 
 		{Name: "sort", Value: expressions(&v.Sort), Offers: ColumnNames, Most: query.MostKeys, Help: "sort by these `COLUMNS`; -max is descending"},
 		{Name: "limit", Value: number(&v.Limit), OnlyPrinted: true, Help: "print at most `N` rows"},
-		{Name: "show", Value: word((*string)(&v.Show)), Choices: showNames, Help: "the `VIEW`"},
+		{Name: "show", Value: word((*string)(&v.Show)), Choices: Kind.ShowNames, Help: "the `VIEW`"},
 		{Name: "rank", Value: number(&v.Rank), Shows: []Show{Explain, Path, Calls, Profile}, Help: "show the `N`-th longest instance (default 1)"},
 		{Name: "tail", Value: toggle(&v.Tail), Shows: []Show{Explain, Profile},
 			Help: "explain or profile all instances at or above p99, beside typical ones"},
@@ -113,7 +113,9 @@ func (c *CommandLine) Options() []Option {
 
 func policyNames(Kind) []string   { return []string{"last", "first", "nested", "fifo"} }
 func architectures(Kind) []string { return linux.Architectures }
-func showNames(k Kind) []string   { return names(k.Shows) }
+
+// ShowNames lists the values of the kind's --show.
+func (k Kind) ShowNames() []string { return names(k.Shows) }
 
 func names(shows []Show) (names []string) {
 	for _, show := range shows {

@@ -79,9 +79,5 @@ func (s *Session) RenderStacks(ctx context.Context, v View) (*Report, error) {
 	if err := s.flame(ctx, r); err != nil {
 		return r, err
 	}
-	r.Sheet, err = r.Sheet.Sorted(ctx)
-	if v.Limit > 0 {
-		r.Sheet.Rows = min(r.Sheet.Rows, v.Limit)
-	}
-	return r, err
+	return r, r.sortAndCut(ctx, nil)
 }

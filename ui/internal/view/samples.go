@@ -2,9 +2,7 @@ package view
 
 import (
 	"context"
-	"iter"
 	"slices"
-	"sort"
 
 	"tracetui/model"
 	"tracetui/teval"
@@ -118,18 +116,10 @@ func runsOf(ctx context.Context, trace *model.Trace, rows []int32, usual int64) 
 }
 
 func laneOfRuns(trace *model.Trace, thread model.Thread, runs []sampleRun) kernel.Lane {
-	stop := func(run sampleRun) int64 { return trace.Event(int(run.lastRow)).Time() }
-	return func(from, to int64) iter.Seq[kernel.Stretch] {
-		return func(yield func(kernel.Stretch) bool) {
-			for _, run := range runs[sort.Search(len(runs), func(i int) bool { return stop(runs[i]) > from }):] {
-				stretch := kernel.Stretch{
-					Start: run.start, Stop: stop(run), State: kernel.Running, Thread: thread, CPU: -1,
-					Name: symbolAt(trace, run.firstRow), StartRow: int(run.firstRow), StopRow: int(run.lastRow),
-				}
-				if run.start >= to || !yield(stretch) {
-					return
-				}
-			}
+	return kernel.LaneOf(runs, func(run sampleRun) kernel.Stretch {
+		return kernel.Stretch{
+			Start: run.start, Stop: trace.Event(int(run.lastRow)).Time(), State: kernel.Running, Thread: thread, CPU: -1,
+			Name: symbolAt(trace, run.firstRow), StartRow: int(run.firstRow), StopRow: int(run.lastRow),
 		}
-	}
+	})
 }

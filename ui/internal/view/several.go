@@ -86,10 +86,7 @@ func (s *Several) Report(ctx context.Context) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Sheet, err = r.Sheet.Sorted(ctx, r.View.Sort...); r.View.Limit > 0 {
-		r.Sheet.Rows = min(r.Sheet.Rows, r.View.Limit)
-	}
-	return r, err
+	return r, r.sortAndCut(ctx, r.View.Sort)
 }
 
 // addInstances keeps no more of a trace's instances than the limit could show.

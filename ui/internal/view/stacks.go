@@ -126,17 +126,17 @@ func (s *Stacks) listRows() {
 }
 
 func (s *Stacks) sheet(weight sheet.Column) sheet.Sheet {
-	columns := []sheet.Column{{Name: "count", Unit: sheet.Count}, weight, {Name: "stack"}}
-	if s.Compared {
-		columns = append(columns, sheet.Column{Name: "base_count", Unit: sheet.Count}, sheet.Column{Name: "base_" + weight.Name, Unit: weight.Unit})
+	node := func(id int) *StackNode { return &s.Nodes[s.Rows[id]] }
+	rows := sheet.Sheet{Rows: len(s.Rows), Order: []string{"-" + weight.Name}}.With(
+		sheet.Numbers("count", sheet.Count, func(id int) int { return node(id).Count }),
+		sheet.Numbers(weight.Name, weight.Unit, func(id int) int64 { return node(id).Weight }),
+		sheet.Texts("stack", func(id int) string { return s.Line(id, s.name) }),
+	)
+	if !s.Compared {
+		return rows
 	}
-	const stackColumn = 2
-	cell := func(id, column int) sheet.Cell {
-		if column == stackColumn {
-			return sheet.TextCell(s.Line(id, s.name))
-		}
-		node := &s.Nodes[s.Rows[id]]
-		return sheet.NumberCell([...]int64{int64(node.Count), node.Weight, 0, int64(node.BaseCount), node.BaseWeight}[column])
-	}
-	return sheet.Sheet{Columns: columns, Rows: len(s.Rows), Order: []string{"-" + weight.Name}, Cell: cell}
+	return rows.With(
+		sheet.Numbers("base_count", sheet.Count, func(id int) int { return node(id).BaseCount }),
+		sheet.Numbers("base_"+weight.Name, weight.Unit, func(id int) int64 { return node(id).BaseWeight }),
+	)
 }

@@ -79,13 +79,12 @@ func (s *Session) instances(_ context.Context, r *Report) error {
 }
 
 func (s *Session) supportedTables() sheet.Sheet {
-	tables := slices.DeleteFunc(s.Tables(), func(t query.Table) bool { return t.Lacks != "" })
-	return sheet.Sheet{
-		Columns: []sheet.Column{{Name: "table"}, {Name: "measures"}, {Name: "instance"}}, Rows: len(tables),
-		Cell: func(id, column int) sheet.Cell {
-			return sheet.TextCell([...]string{tables[id].Name, tables[id].Measures, tables[id].Definition}[column])
-		},
-	}
+	tables := s.Supported()
+	return sheet.New(len(tables),
+		sheet.Texts("table", func(id int) string { return tables[id].Name }),
+		sheet.Texts("measures", func(id int) string { return tables[id].Measures }),
+		sheet.Texts("instance", func(id int) string { return tables[id].Definition }),
+	)
 }
 
 // Selection leads the counts of pairing, which are of the whole trace, where a result holds only a part of it.
@@ -114,12 +113,8 @@ func PairingText(c teval.Counts, full bool) string {
 }
 
 // noStacks is the error for the flame graph of a table that has none.
-type noStacks string
-
-func (noStacks) Unwrap() error { return tables.ErrUnsupported }
-
-func (table noStacks) Error() string {
-	return string(table) + " has no stacks in this trace: record them with tracetui record --stacks, or perf record -g"
+func noStacks(table string) error {
+	return tables.Unsupported(table + " has no stacks in this trace: record them with trace-cmd record -T, or perf record -g")
 }
 
 func (s *Session) explainTable(ctx context.Context, r *Report) error {
@@ -150,8 +145,7 @@ func (s *Session) Investigate(ctx context.Context, r *Report, in query.Subject) 
 	if in.OfCPU {
 		unnamed = fmt.Sprint("CPU ", in.CPU)
 	}
-	r.Heading = []string{fmt.Sprintf("%s from %s to %s, %s", cmp.Or(in.Name, unnamed),
-		s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))}
+	r.Heading = []string{s.intervalText(cmp.Or(in.Name, unnamed), in)}
 	if in.Start == in.Stop {
 		r.Notes = append(r.Notes, "--show "+string(r.View.Show)+" needs an interval, and this instance is one moment")
 	}
@@ -167,6 +161,10 @@ func (s *Session) Investigate(ctx context.Context, r *Report, in query.Subject) 
 		r.Path, r.Sheet, r.Closing = path, path.Sheet(s.Walker.Source), append(slices.Clone(path.Notes), path.Sentence)
 	}
 	return err
+}
+
+func (s *Session) intervalText(name string, in query.Subject) string {
+	return fmt.Sprintf("%s from %s to %s, %s", name, s.Clock.Time(in.Start), s.Clock.Time(in.Stop), s.Clock.Precise(in.Stop-in.Start))
 }
 
 func (r *Report) explained(x *account.Explanation) {

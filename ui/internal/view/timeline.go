@@ -14,6 +14,7 @@ import (
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 	"tracetui/teval/sheet"
+	"tracetui/teval/tables"
 )
 
 // HasHistory reports whether anything is known of what a thread did.
@@ -173,31 +174,21 @@ func (s *Session) longestLived(subjects []query.Subject) query.Subject {
 }
 
 func (s *Session) stretchSheet(rows []kernel.Stretch) sheet.Sheet {
-	trace := s.Trace
-	return sheet.Sheet{
-		Columns: []sheet.Column{
-			{Name: "start_ts", Unit: sheet.Timestamp}, {Name: "stop_ts", Unit: sheet.Timestamp}, {Name: "duration", Unit: sheet.Duration},
-			{Name: "state"}, {Name: "cpu", Unit: sheet.ID}, {Name: "comm"}, {Name: "pid", Unit: sheet.ID}, {Name: "cause"},
-		},
-		Rows: len(rows),
-		Cell: func(id, column int) sheet.Cell {
-			switch row := rows[id]; column {
-			case 3:
-				return sheet.TextCell(row.State.String())
-			case 4:
-				return sheet.Cell{Number: int64(row.CPU), Valid: row.CPU >= 0 && !row.State.Asleep()}
-			case 5:
-				return sheet.TextCell(trace.Name(row.Thread, row.StartRow))
-			case 6:
-				return sheet.Cell{Number: int64(trace.PID(row.Thread)), Valid: row.Thread != model.NoThread}
-			case 7:
-				if waker, woken := s.Schedule.WakerOf(row); woken {
-					return sheet.TextCell(waker.Name)
-				}
-				return sheet.TextCell(row.Name)
-			default:
-				return sheet.NumberCell([...]int64{row.Start, row.Stop, row.Duration()}[column])
+	return sheet.New(len(rows),
+		sheet.Numbers("start_ts", sheet.Timestamp, func(id int) int64 { return rows[id].Start }),
+		sheet.Numbers("stop_ts", sheet.Timestamp, func(id int) int64 { return rows[id].Stop }),
+		sheet.Numbers("duration", sheet.Duration, func(id int) int64 { return rows[id].Duration() }),
+		sheet.Texts("state", func(id int) string { return rows[id].State.String() }),
+		sheet.Cells("cpu", sheet.ID, func(id int) sheet.Cell {
+			return sheet.Maybe(int64(rows[id].CPU), rows[id].CPU >= 0 && !rows[id].State.Asleep())
+		}),
+		sheet.Texts("comm", func(id int) string { return s.Trace.Name(rows[id].Thread, rows[id].StartRow) }),
+		sheet.Cells("pid", sheet.ID, func(id int) sheet.Cell { return tables.PIDCell(s.Trace, rows[id].Thread) }),
+		sheet.Texts("cause", func(id int) string {
+			if waker, woken := s.Schedule.WakerOf(rows[id]); woken {
+				return waker.Name
 			}
-		},
-	}
+			return rows[id].Name
+		}),
+	)
 }

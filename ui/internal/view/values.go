@@ -40,35 +40,28 @@ func unless(isDefault bool, text string) []string {
 	return []string{text}
 }
 
-func word(p *string) Value {
-	return Value{
-		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringVar(p, name, "", help) },
-		given:  unless(*p == "", *p),
-	}
+// plain makes a Value that one of pflag's own types can read.
+func plain[T any](p *T, define func(flags *pflag.FlagSet, p *T, name string, initial T, help string), given []string) Value {
+	var unset T
+	return Value{Define: func(flags *pflag.FlagSet, name, help string) { define(flags, p, name, unset, help) }, given: given}
 }
 
+func word(p *string) Value { return plain(p, (*pflag.FlagSet).StringVar, unless(*p == "", *p)) }
 func number(p *int) Value {
-	return Value{
-		Define: func(flags *pflag.FlagSet, name, help string) { flags.IntVar(p, name, 0, help) },
-		given:  unless(*p == 0, strconv.Itoa(*p)),
-	}
+	return plain(p, (*pflag.FlagSet).IntVar, unless(*p == 0, strconv.Itoa(*p)))
 }
 
 func toggle(p *bool) Value {
-	return Value{
-		Define: func(flags *pflag.FlagSet, name, help string) { flags.BoolVar(p, name, false, help) },
-		given:  unless(!*p, ""),
-		bare:   true,
-	}
+	v := plain(p, (*pflag.FlagSet).BoolVar, unless(!*p, ""))
+	v.bare = true
+	return v
 }
 
 // list is names with commas between them.
 func list(p *[]string) Value {
-	return Value{
-		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringSliceVar(p, name, nil, help) },
-		given:  unless(len(*p) == 0, strings.Join(*p, ",")),
-		items:  *p,
-	}
+	v := plain(p, (*pflag.FlagSet).StringSliceVar, unless(len(*p) == 0, strings.Join(*p, ",")))
+	v.items = *p
+	return v
 }
 
 // expressions is a list whose elements may have commas inside brackets and quotes.
@@ -91,15 +84,10 @@ func expressions(p *[]string) Value {
 }
 
 // repeated is texts that may hold commas, so that each needs a flag of its own.
-func repeated(p *[]string) Value {
-	return Value{
-		Define: func(flags *pflag.FlagSet, name, help string) { flags.StringArrayVar(p, name, nil, help) },
-		given:  *p,
-	}
-}
+func repeated(p *[]string) Value { return plain(p, (*pflag.FlagSet).StringArrayVar, *p) }
 
 func numbers(p *[]int) Value {
-	v := Value{Define: func(flags *pflag.FlagSet, name, help string) { flags.IntSliceVar(p, name, nil, help) }}
+	v := plain(p, (*pflag.FlagSet).IntSliceVar, nil)
 	for _, n := range *p {
 		v.given = append(v.given, strconv.Itoa(n))
 	}

@@ -8,6 +8,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"tracetui/internal/memory"
@@ -202,7 +204,21 @@ func (s *Session) Render(ctx context.Context, v View) (r *Report, err error) {
 	r = &Report{Session: s, View: v, Clock: s.Clock}
 	err = KindOf(v).render(s, ctx, r)
 	if err == nil {
-		r.Sheet, err = r.Sheet.First(ctx, cmp.Or(max(v.Limit, 0), r.Sheet.Rows), sortLevels(r.Sheet, v.Sort)...)
+		err = r.sortAndCut(ctx, v.Sort)
 	}
 	return r, cmp.Or(err, ctx.Err())
+}
+
+// sortAndCut applies the view's limit to the sorted sheet. A level may name its column by the title that people see, such as self% or p99_change.
+func (r *Report) sortAndCut(ctx context.Context, levels []string) (err error) {
+	levels = slices.Clone(levels)
+	for i, level := range levels {
+		name := strings.TrimLeft(level, "+-")
+		titled := slices.IndexFunc(r.Sheet.Columns, func(c sheet.Column) bool { return Title(c) == name })
+		if _, err := r.Sheet.Index(name); err != nil && titled >= 0 {
+			levels[i] = strings.TrimSuffix(level, name) + r.Sheet.Columns[titled].Name
+		}
+	}
+	r.Sheet, err = r.Sheet.First(ctx, cmp.Or(max(r.View.Limit, 0), r.Sheet.Rows), levels...)
+	return err
 }

@@ -2,9 +2,7 @@
 package lanes
 
 import (
-	"iter"
 	"math"
-	"sort"
 
 	"tracetui/model"
 	"tracetui/teval/kernel"
@@ -71,15 +69,7 @@ func (l *Lane) HasSomething(from, to int64) bool {
 
 // FromStretches makes a lane of stretches that are in order.
 func FromStretches(stretches []kernel.Stretch) kernel.Lane {
-	return func(from, to int64) iter.Seq[kernel.Stretch] {
-		return func(yield func(kernel.Stretch) bool) {
-			for _, s := range stretches[sort.Search(len(stretches), func(i int) bool { return stretches[i].Stop > from }):] {
-				if s.Start >= to || !yield(s) {
-					return
-				}
-			}
-		}
-	}
+	return kernel.LaneOf(stretches, func(s kernel.Stretch) kernel.Stretch { return s })
 }
 
 // At returns the stretch that holds at a time.

@@ -17,17 +17,14 @@ import (
 // A BucketPainter draws buckets as rows: a range, a count, a bar and the percentiles that fall there.
 type BucketPainter struct {
 	*view.Buckets
-	Value      func(int64) string
-	Edge       int // the width of a bound
-	cumulative []int64
+	Value func(int64) string
+	Edge  int // the width of a bound
 }
 
 func NewBucketPainter(session *view.Session, column sheet.Column, b *view.Buckets) BucketPainter {
 	p := BucketPainter{Buckets: b, Value: func(v int64) string { return view.CellText(session.Clock, column, sheet.NumberCell(v)) }}
-	var sum int64
 	for _, bucket := range b.All {
-		sum += bucket.Count
-		p.Edge, p.cumulative = max(p.Edge, text.Width(p.Value(bucket.Low)), text.Width(p.Value(bucket.High))), append(p.cumulative, sum)
+		p.Edge = max(p.Edge, text.Width(p.Value(bucket.Low)), text.Width(p.Value(bucket.High)))
 	}
 	return p
 }
@@ -53,7 +50,7 @@ func (p BucketPainter) Draw(r canvas.Region, i int) {
 	if p.Base != nil {
 		field(len(units.Count(max(p.MostOfBase, 10000)))+2, units.Count(p.Base[i]), canvas.Dim)
 	} else {
-		share := sheet.PercentCell(p.cumulative[i], p.Count)
+		share := sheet.PercentCell(p.Cumulative[i], p.Count)
 		field(shareWidth, view.CellText(units.Clock{}, sheet.Column{Unit: sheet.Percent}, share), canvas.Dim)
 	}
 	bars := r.Columns(x+2, min(r.W-x-2-markWidth, widestBar))

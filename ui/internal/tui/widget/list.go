@@ -63,3 +63,17 @@ func (c *List) ClickAt(y int) {
 		c.MoveTo(c.Top + y)
 	}
 }
+
+// A Page is text that scrolls. Its cursor is the line at the top.
+type Page struct{ top List }
+
+func (p *Page) Commands() []keys.Command {
+	return append(p.top.Commands(), keys.MoveDown.Do("scroll", func() { p.top.MoveTo(p.top.At + 1) }))
+}
+
+// Scroll returns the first of some lines to draw in a region.
+func (p *Page) Scroll(r canvas.Region, lines int) int {
+	p.top.Page = r.H
+	p.top.SetCount(lines - r.H + 1)
+	return p.top.At
+}
