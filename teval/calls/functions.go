@@ -3,8 +3,10 @@ package calls
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"tracetui/internal/store"
+	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/scan"
 )
@@ -75,4 +77,38 @@ func (r *functionReader) measured(e model.Event) int64 {
 func (r *functionReader) finish(context.Context) error {
 	r.endOfTrace()
 	return nil
+}
+
+// AsCode words an event of function_graph as a line of code at some depth, and leaves the text of any other as it is.
+func AsCode(e model.Event, text string, clock units.Clock) (code string, depth int64) {
+	typ := e.Type()
+	enters := typ.Name() == "funcgraph_entry" || typ.Name() == "fgraph_retaddr_entry"
+	if !enters && typ.Name() != "funcgraph_exit" {
+		return text, 0
+	}
+	name, _ := typ.Field("func").Text(e)
+	depth, _ = typ.Field("depth").Int(e)
+	// The kernel's own text may have arguments and a return value.
+	_, printed, isPrinted := strings.Cut(text, "|")
+	printed, remark, _ := strings.Cut(strings.TrimSpace(printed), "/*")
+	if enters && isPrinted {
+		return strings.TrimRight(printed, ";{ ") + " {", depth
+	}
+	if enters {
+		return name + "() {", depth
+	}
+	words := "}"
+	if name != "" {
+		words += " " + name
+	}
+	if value, has := typ.Field("retval").Text(e); has {
+		words += " = " + value
+	} else if _, value, has := strings.Cut(remark, "="); has {
+		words += " = " + strings.Trim(value, " */")
+	}
+	from, hasFrom := typ.Field("calltime").Int(e)
+	if to, hasTo := typ.Field("rettime").Int(e); hasFrom && hasTo && !clock.Ticks {
+		words += ", " + clock.Duration(to-from)
+	}
+	return words, depth
 }

@@ -54,6 +54,12 @@ func stateOf(letters string) State {
 	return Sleeping
 }
 
+// UsualPolicy is that of a thread which was given none.
+const UsualPolicy = "nice 0"
+
+// IsRealTimePolicy reports whether Policy wrote a real-time priority.
+func IsRealTimePolicy(policy string) bool { return strings.HasPrefix(policy, "RT") }
+
 // Policy writes a kernel priority as chrt and nice count it: "RT 50", "nice 0" or "deadline".
 func Policy(priority int64) string {
 	const (

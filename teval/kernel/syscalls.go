@@ -116,3 +116,16 @@ func (s *Syscalls) Name(e model.Event) string {
 
 // IsRaw reports whether an event is one of raw_syscalls, which give the call by its number.
 func (s *Syscalls) IsRaw(e model.Event) bool { return s.byType == nil && s.number.Of(e) != nil }
+
+// WithName puts a raw system call's name in the place of "NR 0", and leaves the text of any other event as it is.
+func (s *Syscalls) WithName(e model.Event, text string) string {
+	numbered, isRaw := strings.CutPrefix(text, "NR ")
+	if isRaw && s.Named && s.IsRaw(e) && s.Number(e) >= 0 {
+		_, rest, _ := strings.Cut(numbered, " ")
+		if !s.IsEnter(e) {
+			rest = " " + rest
+		}
+		return s.Name(e) + rest
+	}
+	return text
+}

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -77,3 +78,6 @@ func Family(name string) string {
 }
 
 func isStopper(name string) bool { return strings.HasPrefix(name, "migration/") }
+
+// IdleName is what the kernel calls the idle thread of a CPU.
+func IdleName(cpu int) string { return "swapper/" + strconv.Itoa(cpu) }

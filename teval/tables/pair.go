@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -178,4 +179,20 @@ func numbered[K comparable](numbers map[K]int64, value K) int64 {
 		numbers[value] = n
 	}
 	return n
+}
+
+// covered matches the start events of pairs that built-in tables are made of.
+var covered = []string{
+	"sys_enter", "sys_enter_*", "irq_handler_entry", "softirq_entry", "ipi_entry", "csd_function_entry", "*timer_expire_entry",
+	"workqueue_execute_start", "contention_begin", "block_io_start", "funcgraph_entry", "async_begin", "begin", "entry",
+	"mm_vmscan_direct_reclaim_begin", "mm_vmscan_memcg_reclaim_begin", "mm_compaction_begin",
+}
+
+// Covers reports whether a built-in table pairs the events that start with these.
+func Covers(start *model.Type) bool {
+	isVector := start.System() == "irq_vectors" || start.Field("vector") != nil && len(start.Fields()) == 1
+	return isVector || slices.ContainsFunc(covered, func(glob string) bool {
+		matches, _ := path.Match(glob, start.Name())
+		return matches
+	})
 }

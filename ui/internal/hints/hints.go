@@ -10,6 +10,8 @@ import (
 
 	"tracetui/model"
 	"tracetui/teval"
+	"tracetui/teval/kernel"
+	"tracetui/teval/sheet"
 )
 
 // sampleSize is the most starts that are tried. Stops are taken from the same part of the trace.
@@ -55,30 +57,6 @@ type Stop struct {
 	score float64
 }
 
-// endings pairs the words that events which start something have with those of the events that end it.
-var endings = map[string][]string{
-	"entry": {"exit", "return"}, "enter": {"exit"}, "begin": {"end"}, "start": {"end", "stop", "done", "finish", "expire_entry"},
-	"issue": {"complete"}, "insert": {"issue"}, "raise": {"entry"}, "queue_work": {"execute_start"}, "submit": {"complete"},
-	"waking": {"switch"}, "wakeup": {"switch"}, "wakeup_new": {"switch"}, "fork": {"exit"},
-	"open": {"close"}, "alloc": {"free"}, "lock": {"unlock"}, "acquire": {"release"}, "disable": {"enable"},
-}
-
-// brackets are the endings of events that usually lie round a piece of code, so that both happen in one thread.
-var brackets = map[string][]string{"entry": {"exit", "return"}, "enter": {"exit"}, "begin": {"end"}, "start": {"end"}}
-
-// calls are the brackets that always lie round a function.
-var calls = map[string][]string{"entry": {"exit", "return"}, "enter": {"exit"}}
-
-func endsByName(start, stop string, endings map[string][]string) bool {
-	start, stop = strings.ToLower(start), strings.ToLower(stop)
-	for opening, closings := range endings {
-		if strings.Contains(start, opening) && slices.ContainsFunc(closings, func(closing string) bool { return strings.Replace(start, opening, closing, 1) == stop }) {
-			return true
-		}
-	}
-	return false
-}
-
 // Stops ranks every event as the stop of a start: by its name, by how well values match, and by being as frequent.
 func Stops(ctx context.Context, trace *model.Trace, start string) (stops []Stop) {
 	starts := newSample(trace, start, 0, trace.Len(), sampleSize)
@@ -96,7 +74,7 @@ func Stops(ctx context.Context, trace *model.Trace, start string) (stops []Stop)
 			stop.Key = keys[0]
 		}
 		stop.score = stop.Key.score + float64(min(e.Count, count))/float64(max(e.Count, count))
-		if endsByName(start, e.Name, endings) || isReturnProbe(start, e.Name) {
+		if kernel.MayEnd.Joins(start, e.Name) {
 			stop.score += 10
 		} else if e.Name == start {
 			// Anything matches itself, which says nothing.
@@ -123,15 +101,8 @@ type sample struct {
 
 type column struct {
 	name   string
-	values []value
-	known  map[value]bool
-}
-
-// A value is a number or a text. The zero value is neither.
-type value struct {
-	number int64
-	text   string
-	valid  bool
+	values []sheet.Cell
+	known  map[sheet.Cell]bool
 }
 
 func newSample(trace *model.Trace, name string, from, to, most int) *sample {
@@ -156,15 +127,15 @@ func newSample(trace *model.Trace, name string, from, to, most int) *sample {
 		if err != nil {
 			continue
 		}
-		c := column{name: name, known: map[value]bool{}}
+		c := column{name: name, known: map[sheet.Cell]bool{}}
 		for _, e := range s.events {
-			var v value
+			var v sheet.Cell
 			if attribute.Kind() < model.Float {
-				v.number, v.valid = attribute.Int(e)
+				v.Number, v.Valid = attribute.Int(e)
 			} else {
-				v.text, v.valid = attribute.Text(e)
+				v.Text, v.Valid = attribute.Text(e)
 			}
-			c.values, c.known[v] = append(c.values, v), v.valid
+			c.values, c.known[v] = append(c.values, v), v.Valid
 		}
 		s.fields = append(s.fields, c)
 	}
@@ -193,7 +164,7 @@ func (s *sample) keysTo(stop string) (keys []Key) {
 		}
 	}
 	slices.SortStableFunc(keys, func(x, y Key) int { return cmp.Compare(y.score, x.score) })
-	if len(keys) > 0 && (endsByName(s.name, stop, brackets) || isReturnProbe(s.name, stop)) {
+	if len(keys) > 0 && kernel.Brackets.Joins(s.name, stop) {
 		return s.contextFirst(keys, stop)
 	}
 	return keys
@@ -203,12 +174,12 @@ func (s *sample) keysTo(stop string) (keys []Key) {
 // A field such as a system call's id matches nearly as often, but ends one thread's call with another's exit.
 func (s *sample) contextFirst(keys []Key, stop string) []Key {
 	tolerance := 0.05
-	if endsByName(s.name, stop, calls) || isReturnProbe(s.name, stop) {
+	if kernel.Returns.Joins(s.name, stop) {
 		// An entry and its exit are in one thread by their nature, however many calls outlast the sample.
 		tolerance = 1
 	}
 	context := "common_pid"
-	if s.isInterrupt() {
+	if kernel.IsOfInterrupt(s.events[0].Type()) {
 		context = "cpu"
 	}
 	at := slices.IndexFunc(keys, func(k Key) bool { return k.Spec == context })
@@ -220,29 +191,23 @@ func (s *sample) contextFirst(keys []Key, stop string) []Key {
 	return append([]Key{first}, others...)
 }
 
-func (s *sample) isInterrupt() bool {
-	system := s.events[0].Type().System()
-	return slices.Contains([]string{"irq", "irq_vectors", "ipi", "timer"}, system) ||
-		strings.Contains(s.name, "irq_") || strings.Contains(s.name, "timer_") // text does not name the system
-}
-
 // inOneThread allows for each CPU having an idle thread of its own, all with pid 0.
 func inOneThread(x, y model.Event) bool {
 	return x.PID() == y.PID() && (x.PID() != 0 || x.CPU() == y.CPU())
 }
 
 func (c column) overlaps(other column) bool {
-	return slices.ContainsFunc(c.values, func(v value) bool { return other.known[v] })
+	return slices.ContainsFunc(c.values, func(v sheet.Cell) bool { return other.known[v] })
 }
 
 // try pairs the two samples by a field of each. The score favours many distinct values, and stops that come soon.
 func (s *sample) try(from column, stops *sample, to column) Key {
-	pairs, matched := teval.NewPairer[value, model.Event](teval.Last), map[value]bool{}
+	pairs, matched := teval.NewPairer[sheet.Cell, model.Event](teval.Last), map[sheet.Cell]bool{}
 	var delay float64
 	started, crossed := 0, 0
 	for i, stop := range stops.events {
 		for ; started < len(s.events) && s.events[started].Row() < stop.Row(); started++ {
-			if v := from.values[started]; v.valid {
+			if v := from.values[started]; v.Valid {
 				pairs.Start(v, int64(s.events[started].Row()), s.events[started])
 			}
 		}

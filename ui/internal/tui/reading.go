@@ -105,7 +105,7 @@ func (s *timelineScreen) valueReading(l *lanes.Lane) (head string, rest []string
 // withPolicy adds to a thread's name its priority at the cursor. On a narrow screen the usual one goes without saying.
 func (s *timelineScreen) withPolicy(name string, thread model.Thread) string {
 	policy := s.app.session.Schedule.EffectivePolicy(thread, s.cursor)
-	if policy == "" || policy == usualPolicy && s.app.canvas.Width < wideScreen {
+	if policy == "" || policy == kernel.UsualPolicy && s.app.canvas.Width < wideScreen {
 		return name
 	}
 	if _, boosted := s.app.session.Schedule.BoostAt(thread, s.cursor); boosted {

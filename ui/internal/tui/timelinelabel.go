@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tracetui/internal/units"
+	"tracetui/teval/kernel"
 	"tracetui/ui/internal/text"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/lanes"
@@ -39,23 +40,20 @@ func (s *timelineScreen) drawLabel(r canvas.Region, row int) {
 	}
 }
 
-// usualPolicy goes without saying on a lane's label.
-const usualPolicy = "nice 0"
-
 // drawThreadLabel cuts the name short for a pid that tells it from another's, and a little for the policy.
 func (s *timelineScreen) drawThreadLabel(r canvas.Region, t *lanes.Track, look canvas.Style) {
 	const shortestName = 9
 	pid, width := strconv.Itoa(t.PID), text.Width(text.Safe(t.Name))
 	policy := s.app.session.Schedule.EffectivePolicy(t.Thread, s.cursor)
 	policyWidth := len(policy) + 1
-	if policy == "" || policy == usualPolicy {
+	if policy == "" || policy == kernel.UsualPolicy {
 		policy, policyWidth = "", 0
 	}
 	if t.Shared || width+policyWidth+len(pid) < r.W {
 		r.PutRight(0, pid, canvas.Dim)
 		r = r.Columns(0, r.W-len(pid)-1)
 	}
-	if policy != "" && min(width, shortestName)+policyWidth <= r.W && (width+policyWidth <= r.W || strings.HasPrefix(policy, "RT")) {
+	if policy != "" && min(width, shortestName)+policyWidth <= r.W && (width+policyWidth <= r.W || kernel.IsRealTimePolicy(policy)) {
 		r.PutRight(0, policy, canvas.Accent)
 		r = r.Columns(0, r.W-policyWidth)
 	}

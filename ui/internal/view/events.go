@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"tracetui/model"
+	"tracetui/teval/calls"
 	"tracetui/teval/query"
 	"tracetui/teval/sheet"
 )
@@ -92,7 +93,7 @@ func (w *wordings) of(e model.Event) string {
 
 func (s *Session) events(ctx context.Context, r *Report) error {
 	trace, q := s.Trace, r.View.Query
-	list := &EventList{trace: trace, reword: s.withCallName, count: trace.Len()}
+	list := &EventList{trace: trace, reword: s.Schedule.Syscalls.WithName, count: trace.Len()}
 	if w := q.Window; w != nil {
 		list.from = trace.Search(w.From)
 		if w.To < math.MaxInt64 {
@@ -137,9 +138,15 @@ func (s *Session) events(ctx context.Context, r *Report) error {
 	r.Reword = func(id, column int, cell sheet.Cell) sheet.Cell {
 		if vectors[column].Name == "info" {
 			e := list.Event(id)
-			cell.Text = asCall(e, s.withCallName(e, cell.Text), s.Clock)
+			code, depth := calls.AsCode(e, s.Schedule.Syscalls.WithName(e, cell.Text), s.Clock)
+			cell.Text = indent(int(depth)) + code
 		}
 		return cell
 	}
 	return nil
+}
+
+// EventText is what an event says, as people read it.
+func (s *Session) EventText(e model.Event) string {
+	return s.Schedule.Syscalls.WithName(e, string(e.AppendText(nil)))
 }

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"tracetui/internal/suggest"
 	"tracetui/model"
 	"tracetui/teval/calls"
+	"tracetui/teval/kernel"
 	"tracetui/teval/sheet"
 )
 
@@ -43,7 +42,7 @@ const mostSeries = 1024
 
 // Spec is the value of --lane that asks for the graph.
 func (g *Graph) Spec() string {
-	if usual, _ := usualGraphNamed(g.Name); g.Types == nil || g.Key == usual.key {
+	if g.Types == nil || g.Key == gaugeNamed(g.Name).Key {
 		return g.Name
 	}
 	return g.Name + "@" + cmp.Or(g.Key, "none")
@@ -68,48 +67,19 @@ func (s *Session) Reading(g *Graph, series *Series, i int) string {
 	return CellText(s.Clock, sheet.Column{Unit: g.Unit}, sheet.NumberCell(series.Values[i]))
 }
 
-// A usualGraph is one that a timeline shows without being asked.
-type usualGraph struct {
-	name, event, field, key string
-	rests                   bool
-	word                    func(model.Event, int64) string
-}
-
-var usualGraphs = []usualGraph{
-	{name: "C-state", event: "cpu_idle", field: "state", key: "cpu_id", rests: true, word: idleStateText},
-	{name: "frequency", event: "cpu_frequency", field: "state", key: "cpu_id", word: frequencyText},
-	{name: "temperature", event: "thermal_temperature", field: "temp", key: "thermal_zone", word: temperatureText},
-}
-
-func usualGraphNamed(name string) (usualGraph, bool) {
-	i := slices.IndexFunc(usualGraphs, func(u usualGraph) bool { return u.name == name })
-	if i < 0 {
-		return usualGraph{}, false
+// gaugeNamed returns the zero Gauge for a name that is none.
+func gaugeNamed(name string) kernel.Gauge {
+	if i := slices.IndexFunc(kernel.Gauges, func(g kernel.Gauge) bool { return g.Name == name }); i >= 0 {
+		return kernel.Gauges[i]
 	}
-	return usualGraphs[i], true
-}
-
-// idleStateText gives the driver's number for the state, which need not be the one in the processor's manual.
-func idleStateText(_ model.Event, state int64) string {
-	if state < 0 {
-		return "awake"
-	}
-	return fmt.Sprintf("state %d", state)
-}
-
-func frequencyText(_ model.Event, kilohertz int64) string {
-	return strconv.FormatFloat(float64(kilohertz)/1e3, 'f', -1, 64) + " MHz"
-}
-
-func temperatureText(_ model.Event, millidegrees int64) string {
-	return strconv.FormatFloat(float64(millidegrees)/1e3, 'f', -1, 64) + " °C"
+	return kernel.Gauge{}
 }
 
 // UsualGraphs returns the graphs that come by themselves: idle states, frequencies, temperatures and marker counters.
 func (s *Session) UsualGraphs(ctx context.Context) (graphs []*Graph, err error) {
-	for _, usual := range usualGraphs {
+	for _, gauge := range kernel.Gauges {
 		// A graph whose events are absent, or have other fields, is not offered.
-		if g, err := s.Graph(ctx, usual.name); err == nil {
+		if g, err := s.Graph(ctx, gauge.Name); err == nil {
 			graphs = append(graphs, g)
 		}
 	}
@@ -145,16 +115,19 @@ func (s *Session) Graphs(ctx context.Context, v View) (graphs []*Graph, err erro
 // Graph reads the graph that "EVENT.FIELD" or a name asks for. Either may be followed by "@KEY".
 func (s *Session) Graph(ctx context.Context, spec string) (*Graph, error) {
 	name, key, _ := strings.Cut(spec, "@")
-	usual, isUsual := usualGraphNamed(name)
-	types, field := s.Trace.Lookup(usual.event), usual.field
-	if !isUsual || types == nil {
+	gauge := gaugeNamed(name)
+	types, field := s.Trace.Lookup(gauge.Event), gauge.Field
+	if gauge.Name == "" || types == nil {
 		types, field = s.splitField(name)
-		usual = usualGraph{}
+		gauge = kernel.Gauge{}
 	}
 	if types == nil {
 		return s.counterNamed(spec)
 	}
-	g := &Graph{Name: name, Key: cmp.Or(key, usual.key), Types: types, rests: usual.rests, word: usual.word}
+	g := &Graph{Name: name, Key: cmp.Or(key, gauge.Key), Types: types, rests: gauge.Rests}
+	if gauge.Text != nil {
+		g.word = func(_ model.Event, value int64) string { return gauge.Text(value) }
+	}
 	if g.Key == "none" {
 		g.Key = ""
 	}

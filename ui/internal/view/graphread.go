@@ -85,7 +85,6 @@ func (s *Session) numberOf(g *Graph, field string) (func(model.Event) (int64, bo
 	g.Unit = sheet.Count
 	switch kind := attribute.Kind(); {
 	case g.rests:
-		// The kernel writes its -1 into an unsigned field of 32 bits.
 		return func(e model.Event) (int64, bool) {
 			n, present := attribute.Int(e)
 			return int64(int32(n)), present

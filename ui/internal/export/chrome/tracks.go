@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"tracetui/model"
+	"tracetui/teval/kernel"
 )
 
 // tracks names each process and track when it is first used.
@@ -55,7 +56,7 @@ func (t *tracks) spareID() int {
 
 func (t *tracks) nameOf(thread model.Thread) string {
 	if cpu, idle := t.trace.IdleCPU(thread); idle {
-		return fmt.Sprintf("swapper/%d", cpu)
+		return kernel.IdleName(cpu)
 	}
 	return cmp.Or(t.trace.Name(thread, t.trace.Len()), "unknown thread")
 }
