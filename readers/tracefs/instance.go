@@ -81,18 +81,9 @@ func (in *instance) configure(clock string, cpus int) error {
 // stackTriggers take a stack where a thread goes to sleep in state S or D, and where it is woken.
 var stackTriggers = map[string]string{"sched:sched_switch": "stacktrace if prev_state & 3", "sched:sched_waking": "stacktrace"}
 
-// enable leaves out the system calls and page faults of some threads. Their switches stay, as others' delays are told by them.
-func (in *instance) enable(events []string, stacks bool, quiet []int) error {
-	var tests []string
-	for _, pid := range quiet {
-		tests = append(tests, "common_pid != "+strconv.Itoa(pid))
-	}
+func (in *instance) enable(events []string, stacks bool) error {
 	for _, event := range events {
 		settings := eventFolder(in.folder, event)
-		if tests != nil && (matches("raw_syscalls", event) || matches("exceptions", event)) {
-			// Without the filter there is only more to record.
-			_ = settings.set("filter", strings.Join(tests, " && "))
-		}
 		if trigger := stackTriggers[event]; stacks && trigger != "" {
 			if err := settings.set("trigger", trigger); err != nil {
 				return fmt.Errorf("this kernel cannot record stacks: %w", err)

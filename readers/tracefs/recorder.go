@@ -106,13 +106,12 @@ func (r *Recorder) start(m Machine) error {
 		}
 	}
 	r.census = newCensus(m, r.now, cmp.Or(r.options.Keep, time.Minute))
-	var own []int
 	if r.census.blind {
 		warn("this container has its own pids, so /proc is left out: give it --pid=host")
-	} else if own = m.Root.sub("proc/self/task").numbers(""); in.guard != nil {
+	} else if in.guard != nil {
 		r.census.recorder = append(r.census.recorder, int32(in.guard.Process.Pid))
 	}
-	if err := cmp.Or(in.configure(clock, len(r.cpus)), in.enable(events, r.options.Stacks, own)); err != nil {
+	if err := cmp.Or(in.configure(clock, len(r.cpus)), in.enable(events, r.options.Stacks)); err != nil {
 		return err
 	}
 	r.metadata = m.describe(in.folder, events, clock)

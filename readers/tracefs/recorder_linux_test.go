@@ -140,6 +140,29 @@ func TestAWindowHasItsEventsAndWhatIsForgottenIsGone(t *testing.T) {
 	}
 }
 
+func TestTheRecordersOwnSystemCallsAreLeftOut(t *testing.T) {
+	t.Parallel()
+	const own = 233 // the thread ui stands in for the recorder
+	k := fake.New(t, frames)
+	k.Write(fmt.Sprintf("proc/self/task/%d/status", own), "")
+	r := start(t, k, tracefs.Options{})
+	awaitEnd(k)
+	count := func(trace *model.Trace) (ownCalls, rest int) {
+		for e := range trace.Events() {
+			if system := e.Type().System(); e.PID() == own && (system == "raw_syscalls" || system == "exceptions") {
+				ownCalls++
+			} else {
+				rest++
+			}
+		}
+		return ownCalls, rest
+	}
+	played, want := count(open(t, frames))
+	if left, got := count(r.finish(t)); played == 0 || left > 0 || got != want {
+		t.Errorf("%d of its %d calls are left, and %d of %d other events", left, played, got, want)
+	}
+}
+
 func TestSomeoneElsesTracingIsLeftAlone(t *testing.T) {
 	for name, text := range map[string]string{
 		"events/enable": "X", "current_tracer": "function", "tracing_on": "0", "trace_clock": "local [counter]",

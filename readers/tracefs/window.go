@@ -67,6 +67,7 @@ type Window struct {
 	recorder *Recorder
 	runs     map[int][]run // by CPU
 	contents tracedat.Contents
+	own      chatter
 }
 
 // Now is the time up to which the events have been read.
@@ -106,6 +107,7 @@ func (r *Recorder) Since(from int64) (w *Window, err error) {
 	if r.options.Spool != nil {
 		w.contents.Options = slices.Concat(w.contents.Options, stats)
 	}
+	w.own = r.ownChatter(w.contents.Kernel)
 	w.contents.CPUs = slices.Max(r.cpus) + 1
 	w.contents.System, w.contents.Names = r.census.snapshot()
 	// The kernel's cache also knows threads that died before /proc was read.
@@ -124,7 +126,7 @@ func (w *Window) between(from, to int64) *tracedat.Contents {
 	for _, cpu := range w.recorder.cpus {
 		buffer.CPUs = append(buffer.CPUs, tracedat.CPU{Number: cpu, Records: func(add func(tracedat.Record)) error {
 			return w.merge(cpu, func(record tracedat.Record) {
-				if ts := int64(record.Time); ts >= from && ts <= to {
+				if ts := int64(record.Time); ts >= from && ts <= to && !w.own.has(record) {
 					add(record)
 				}
 			})

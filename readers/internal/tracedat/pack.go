@@ -17,6 +17,9 @@ type Record struct {
 	before  loss
 }
 
+// FollowsLoss reports whether the record carries the news that events were lost before it.
+func (r Record) FollowsLoss() bool { return r.before.happened }
+
 // An Unpacker takes the records out of one CPU's pages.
 type Unpacker struct {
 	layout
