@@ -1,0 +1,39 @@
+package tracefs
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"tracetui/readers/internal/tracedat"
+	"tracetui/readers/internal/tracefmt"
+)
+
+// Chatter is the recorder's own system calls and page faults, which are left out of a window. Its switches stay, as they tell of
+// others' delays. A filter in the kernel would do the same, but would slow every system call of the machine.
+type chatter struct {
+	types   []uint16
+	threads []int // sorted
+}
+
+func (r *Recorder) ownChatter(kernel *tracefmt.Kernel) (c chatter) {
+	if r.census.blind {
+		return c
+	}
+	// The runtime keeps its threads, so these are all that there have been.
+	c.threads = r.instance.machine.Root.sub("proc/self/task").numbers("")
+	for _, format := range kernel.Formats {
+		if format.System == "raw_syscalls" || format.System == "exceptions" {
+			c.types = append(c.types, uint16(format.ID))
+		}
+	}
+	return c
+}
+
+func (c *chatter) has(record tracedat.Record) bool {
+	const pidAt, commonSize = 4, 8
+	if len(record.Payload) < commonSize || !slices.Contains(c.types, binary.NativeEndian.Uint16(record.Payload)) {
+		return false
+	}
+	_, isOwn := slices.BinarySearch(c.threads, int(binary.NativeEndian.Uint32(record.Payload[pidAt:])))
+	return isOwn && !record.FollowsLoss()
+}
