@@ -60,7 +60,7 @@ func (t *Trace) findCopies(ctx context.Context) error {
 		}
 		if recent[here].repeatedBy(e) {
 			copies[e.row/64] |= 1 << (e.row % 64)
-			e.Type().copies++
+			t.copyCount++
 		}
 	}
 	t.copies = copies
@@ -136,12 +136,8 @@ func (f *Field) same(x, y Event) bool {
 }
 
 func (t *Trace) copyNotes() []string {
-	total := 0
-	for _, typ := range t.types {
-		total += typ.copies
-	}
-	if total == 0 {
+	if t.copyCount == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s recorded again in another buffer; tables count each once", units.Plural(total, "event"))}
+	return []string{fmt.Sprintf("%s recorded again in another buffer; tables count each once", units.Plural(t.copyCount, "event"))}
 }

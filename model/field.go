@@ -13,7 +13,6 @@ type Type struct {
 	id        store.TypeID
 	described *store.Type
 	count     int
-	copies    int
 	fields    []Field
 	listed    []*Field
 }

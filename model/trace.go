@@ -20,11 +20,12 @@ import (
 
 // A Trace is the events of one recording, numbered from 0 in time order.
 type Trace struct {
-	store  *store.Store
-	info   Info
-	types  []*Type // by store.TypeID
-	gaps   []Gap
-	copies copySet
+	store     *store.Store
+	info      Info
+	types     []*Type // by store.TypeID
+	gaps      []Gap
+	copies    copySet
+	copyCount int
 
 	threads threadIndex
 	births  []birth

@@ -67,8 +67,8 @@ func manual(root *cobra.Command) string {
 	page.WriteString(".SH KEYS\n")
 	for _, group := range keys.Groups() {
 		fmt.Fprintf(&page, ".SS %s\n", roff(group.Title))
-		for _, key := range group.Keys {
-			item(key.Name, key.Does)
+		for _, act := range group.Actions {
+			item(act.Help().Key, act.Help().Desc)
 		}
 	}
 	page.WriteString(".SH ENVIRONMENT\n")

@@ -2,7 +2,6 @@
 package text
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -14,27 +13,12 @@ import (
 
 // IsPlain reports whether s is all printable ASCII, so that it is safe and as wide as it is long.
 func IsPlain(s string) bool {
-	if len(s) >= 8 {
-		// The last word overlaps the one before it, which spares a loop over the odd bytes.
-		faults := faultsIn(s[len(s)-8:])
-		for ; len(s) > 8; s = s[8:] {
-			faults |= faultsIn(s)
-		}
-		return faults == 0
-	}
 	for i := range len(s) {
 		if s[i] < ' ' || s[i] > '~' {
 			return false
 		}
 	}
 	return true
-}
-
-// faultsIn is 0 if none of the first eight bytes has its top bit set, is below a space or is above a tilde.
-func faultsIn(s string) uint64 {
-	const ones = 0x0101010101010101
-	word := binary.LittleEndian.Uint64([]byte(s[:8]))
-	return (word | (word - ones*' ') | (word + ones)) & (ones * 0x80)
 }
 
 // Safe spells out whatever a terminal would act on or could not show: control

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"tracetui/internal/units"
 	"tracetui/teval"
@@ -34,8 +35,6 @@ type setting struct {
 // mostSuggestions keeps the form on a small screen.
 const mostSuggestions = 5
 
-func newDeltaScreen(pair query.Pair) *deltaScreen { return &deltaScreen{pair: pair} }
-
 // buildDelta asks for the start event, unless it is given, and then for the stop.
 func (a *app) buildDelta(start string) {
 	if start == "" {
@@ -43,7 +42,7 @@ func (a *app) buildDelta(start string) {
 		return
 	}
 	a.pickStop(start, func(stop string, specs []string) {
-		a.push(newDeltaScreen(query.Pair{Start: start, Stop: stop, Keys: specs}))
+		a.push(&deltaScreen{pair: query.Pair{Start: start, Stop: stop, Keys: specs}})
 	})
 }
 
@@ -126,14 +125,13 @@ func (s *deltaScreen) try() {
 func (s *deltaScreen) edit(label, help string, value *string, check func(string) error, events ...string) func() {
 	return func() {
 		trace := s.app.session.Trace
-		p := &widget.Prompt{Label: label, Help: help, Check: check, Words: trace.AttributeNames(slices.Concat(trace.Lookup(events[0]), trace.Lookup(events[len(events)-1]))...)}
+		p := &widget.Prompt{Label: label, Help: help, Text: *value, Check: check, Words: trace.AttributeNames(slices.Concat(trace.Lookup(events[0]), trace.Lookup(events[len(events)-1]))...)}
 		p.Accept = func(text string) error {
 			*value = text
 			s.try()
 			return nil
 		}
 		s.app.ask(p)
-		p.Fill(*value)
 	}
 }
 
@@ -246,4 +244,25 @@ func (s *deltaScreen) commands() []keys.Command {
 		keys.Drill.Do("open the table", func() { s.app.open(s.view()) }),
 		keys.Toggle.Do("tick or change", settings[s.cursor.At].change),
 	}, s.cursor.Commands()...)
+}
+
+// deltaName writes the words that the two events share once: "ext4_sync_file_enter → exit".
+func deltaName(d hints.Delta) string {
+	stem := d.Pair.Start[:strings.LastIndexByte(d.Pair.Start, '_')+1]
+	if strings.HasPrefix(d.Pair.Stop, d.Pair.Start) {
+		stem = ""
+	}
+	return d.Pair.Start + " → " + strings.TrimPrefix(d.Pair.Stop, stem)
+}
+
+func drawReadyDelta(r canvas.Region, d hints.Delta) {
+	x := r.Put(widget.Margin, 0, deltaName(d), canvas.Accent)
+	r.Put(x+widget.Gutter, 0, units.Plural(d.Count, "start")+", paired by "+strings.Join(d.Pair.Keys, ", "), canvas.Dim)
+}
+
+func (a *app) readyDeltaCommands(d hints.Delta) []keys.Command {
+	return []keys.Command{
+		keys.Drill.Do("open", func() { a.open(view.DeltaView(d)) }),
+		keys.BuildDelta.Do("edit delta", func() { a.push(&deltaScreen{pair: d.Pair}) }),
+	}
 }

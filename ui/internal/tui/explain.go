@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"tracetui/internal/units"
+	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
@@ -226,4 +229,18 @@ func (s *explainScreen) commands() []keys.Command {
 			keys.NextInstance.Do("next worst", func() { s.step(1) }),
 			keys.PreviousInstance.Do("next worst", func() { s.step(-1) })),
 		[]keys.Command{keys.ShowEvents.Do("events", func() { a.showEventsOf(subject) })}, a.siblingCommands(s.pickedFrom), s.grid.Commands())
+}
+
+// askCPU explains what had a CPU in the time window, and who was behind it.
+func (a *app) askCPU() {
+	last := a.session.Info.CPUs - 1
+	a.ask(&widget.Prompt{Label: "explain CPU", Help: fmt.Sprintf("a number from 0 to %d", last), Accept: func(text string) error {
+		cpu, err := strconv.Atoi(strings.TrimSpace(text))
+		if err != nil || cpu < 0 || cpu > last {
+			return fmt.Errorf("the CPUs are 0 to %d", last)
+		}
+		from, to := a.session.Bounds(a.window)
+		a.explainInstance(query.Query{}, intervalOf(model.NoThread, cpu, from, to))
+		return nil
+	}})
 }

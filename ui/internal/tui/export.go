@@ -46,7 +46,7 @@ func (a *app) askExport() {
 			name = a.session.Source.Path
 		}
 	}
-	p := &widget.Prompt{Label: "export to", Help: "end it in " + strings.Join(endings, " ")}
+	p := &widget.Prompt{Label: "export to", Text: name, Help: "end it in " + strings.Join(endings, " ")}
 	p.Accept = func(path string) error {
 		path = strings.TrimSpace(path)
 		if path == "" {
@@ -70,7 +70,6 @@ func (a *app) askExport() {
 		return nil
 	}
 	a.ask(p)
-	p.Fill(name)
 }
 
 // export computes the view again, by the same code as the command line, so that the two agree.

@@ -36,16 +36,16 @@ func (s *helpScreen) draw(r canvas.Region) {
 	width := r.W / columns
 	for _, group := range keys.Groups() {
 		lines = append(lines, func(r canvas.Region) { r.Rule(0, group.Title) })
-		for _, key := range group.Keys {
+		for _, act := range group.Actions {
 			nameLook, look := canvas.Dim, canvas.Dim
-			if slices.ContainsFunc(s.live, func(c keys.Command) bool { return c.Action == key.Action }) {
+			if slices.ContainsFunc(s.live, func(c keys.Command) bool { return c.Action == act }) {
 				nameLook, look = canvas.Key, canvas.Plain
 			}
-			for i, part := range text.Wrap(key.Does, width-widget.Margin-nameWidth-1) {
+			for i, part := range text.Wrap(act.Help().Desc, width-widget.Margin-nameWidth-1) {
 				lines = append(lines, func(r canvas.Region) {
 					r.Put(widget.Margin+nameWidth, 0, part, look)
 					if i == 0 {
-						r.Put(widget.Margin, 0, key.Name, nameLook)
+						r.Put(widget.Margin, 0, act.Help().Key, nameLook)
 					}
 				})
 			}

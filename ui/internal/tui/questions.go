@@ -23,40 +23,39 @@ func (s *statsScreen) questionCommands() []keys.Command {
 }
 
 // askQuery edits one part of the query. The prompt's check sees the query as it would become.
-func (s *statsScreen) askQuery(p *widget.Prompt, text string, change func(q *query.Query, text string)) {
+func (s *statsScreen) askQuery(p *widget.Prompt, change func(q *query.Query, text string)) {
 	p.Accept = func(text string) error {
 		s.regroup(func(q *query.Query) { change(q, strings.TrimSpace(text)) })
 		return nil
 	}
 	s.app.ask(p)
-	p.Fill(text)
 }
 
 func (s *statsScreen) askKeys() {
 	result := s.report.Result
 	s.askQuery(&widget.Prompt{
 		Label: "group by", Help: "such as comm, bucket(start_ts, 100ms); empty for the table's own keys",
-		Words: append(result.Names(), "bucket("), Check: result.CheckKeys,
-	}, strings.Join(result.Query.By, ", "), func(q *query.Query, text string) { q.By = expr.Split(text) })
+		Words: append(result.Names(), "bucket("), Check: result.CheckKeys, Text: strings.Join(result.Query.By, ", "),
+	}, func(q *query.Query, text string) { q.By = expr.Split(text) })
 }
 
 func (s *statsScreen) askValue() {
 	result := s.report.Result
 	s.askQuery(&widget.Prompt{
 		Label: "statistics of", Help: "a key or an expression, such as start.nr_sector * 512; empty for the table's own",
-		Words: result.Names(), Check: result.CheckValue,
-	}, result.Query.Value, func(q *query.Query, text string) { q.Value = text })
+		Words: result.Names(), Check: result.CheckValue, Text: result.Query.Value,
+	}, func(q *query.Query, text string) { q.Value = text })
 }
 
 func (s *statsScreen) askHaving() {
 	session, rows := s.app.session, s.report.Sheet
 	s.askQuery(&widget.Prompt{
 		Label: "rows having", Help: "such as count > 100 && p99 > 1ms; empty for all",
-		Words: rows.Names(), Check: func(text string) error {
+		Text: s.current.Query.Having, Words: rows.Names(), Check: func(text string) error {
 			_, err := session.RowTest(rows, text)
 			return err
 		},
-	}, s.current.Query.Having, func(q *query.Query, text string) { q.Having = text })
+	}, func(q *query.Query, text string) { q.Having = text })
 }
 
 func (s *statsScreen) pickWithin() {
@@ -88,7 +87,7 @@ func (s *statsScreen) askWithin(table string) {
 			s.askQuery(&widget.Prompt{
 				Label: "inside " + table + " with", Help: "such as duration > 10ms; empty for any",
 				Words: outer.Names(), Check: outer.CheckFilter,
-			}, "", func(q *query.Query, text string) { q.Within, q.WithinIf = table, text })
+			}, func(q *query.Query, text string) { q.Within, q.WithinIf = table, text })
 		}
 	})
 }

@@ -15,9 +15,9 @@ import (
 func TestRandomKeysAndResizesStayInTheWindow(t *testing.T) {
 	presses := []string{"enter", "enter", "enter", "enter", "esc", "esc", "down", "down", "space", "tab", "backspace", "pgdown", "pgup", "left", "right", "audio", "+1ms", "pid > 1"}
 	for _, group := range keys.Groups() {
-		for _, key := range group.Keys {
-			if len(key.Name) == 1 {
-				presses = append(presses, key.Name)
+		for _, act := range group.Actions {
+			if len(act.Help().Key) == 1 {
+				presses = append(presses, act.Help().Key)
 			}
 		}
 	}

@@ -179,8 +179,8 @@ func TestHealthAndHelp(t *testing.T) {
 	d.resize(250, 70)
 	d.keys("?")
 	for _, group := range keys.Groups() {
-		for _, key := range group.Keys {
-			d.sees(key.Name + " " + key.Does[:min(len(key.Does), 30)])
+		for _, act := range group.Actions {
+			d.sees(act.Help().Key + " " + act.Help().Desc[:min(len(act.Help().Desc), 30)])
 		}
 	}
 }

@@ -197,7 +197,7 @@ func (s *statsScreen) commands() []keys.Command {
 			q.Unpaired = true
 			a.drillInto("unpaired", narrowed(q, view.Instances))
 		})),
-		keys.When(q.Pair != nil, keys.BuildDelta.Do("edit delta", func() { a.push(newDeltaScreen(*q.Pair)) })),
+		keys.When(q.Pair != nil, keys.BuildDelta.Do("edit delta", func() { a.push(&deltaScreen{pair: *q.Pair}) })),
 		s.grid.Commands())
 }
 

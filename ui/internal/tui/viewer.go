@@ -93,7 +93,7 @@ func (v *viewer) failed(err error) {
 
 // askFilter lets the user edit their part of the filter, and hands over the view that results.
 func (v *viewer) askFilter(example string, names []string, check func(string) error, show func(view.View)) {
-	p := &widget.Prompt{Label: "filter", Help: "such as " + example + "; empty for none", Words: names, Check: check}
+	p := &widget.Prompt{Label: "filter", Text: v.filter, Help: "such as " + example + "; empty for none", Words: names, Check: check}
 	p.Accept = func(text string) error {
 		next := v.current
 		v.typed, next.Query.Filter = text, expr.And(v.scope, text)
@@ -101,7 +101,6 @@ func (v *viewer) askFilter(example string, names []string, check func(string) er
 		return nil
 	}
 	v.app.ask(p)
-	p.Fill(v.filter)
 }
 
 // filterCommand is askFilter for a screen of instances.

@@ -18,8 +18,8 @@ func keyTables() string {
 	var tables strings.Builder
 	for _, group := range Groups() {
 		fmt.Fprintf(&tables, "\n### %s\n\n| Key | Does |\n|---|---|\n", group.Title)
-		for _, key := range group.Keys {
-			fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.ReplaceAll(key.Name, " ", "` `"), key.Does)
+		for _, act := range group.Actions {
+			fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.ReplaceAll(act.Help().Key, " ", "` `"), act.Help().Desc)
 		}
 	}
 	return tables.String() + "\n"

@@ -135,14 +135,8 @@ func When(condition bool, commands ...Command) []Command {
 
 // A KeyGroup is a section of the list of keys.
 type KeyGroup struct {
-	Title string
-	Keys  []Key
-}
-
-// A Key is a key's name and what it does.
-type Key struct {
-	Name, Does string
-	Action     Action
+	Title   string
+	Actions []Action
 }
 
 // Groups lists every key of the explorer.
@@ -152,7 +146,7 @@ func Groups() (groups []KeyGroup) {
 			groups = append(groups, KeyGroup{Title: b.group})
 		}
 		last := &groups[len(groups)-1]
-		last.Keys = append(last.Keys, Key{b.Help().Key, b.Help().Desc, Action(act)})
+		last.Actions = append(last.Actions, Action(act))
 	}
 	return groups
 }
@@ -160,11 +154,14 @@ func Groups() (groups []KeyGroup) {
 // Is reports whether a key asks for the action.
 func (a Action) Is(msg tea.KeyMsg) bool { return key.Matches(msg, bindings[a].Binding) }
 
+// Help gives the names of its keys, and what they do.
+func (a Action) Help() key.Help { return bindings[a].Help() }
+
 // Key is the first key that asks for the action, as Bubble Tea spells it.
 func (a Action) Key() string { return bindings[a].Keys()[0] }
 
 // Name is that key as a footer shows it.
-func (a Action) Name() string { return strings.Fields(bindings[a].Help().Key)[0] }
+func (a Action) Name() string { return strings.Fields(a.Help().Key)[0] }
 
 // Do makes the command that runs a function for the action. The label may be empty.
 func (a Action) Do(label string, run func()) Command {

@@ -17,7 +17,8 @@ import (
 
 // A Prompt asks for a line of text, at the foot of the screen.
 type Prompt struct {
-	Label, Help string
+	// Text is what it starts with.
+	Label, Help, Text string
 	// Words are the names that Tab completes.
 	Words []string
 	// Check finds faults while the user types. Accept acts on Enter, or says why not.
@@ -45,13 +46,8 @@ func newInput() textinput.Model {
 // Start readies a prompt for its first key.
 func (p *Prompt) Start() *Prompt {
 	p.input = newInput()
+	p.input.SetValue(p.Text)
 	return p
-}
-
-// Fill puts text in a prompt that has started.
-func (p *Prompt) Fill(text string) {
-	p.input.SetValue(text)
-	p.input.CursorEnd()
 }
 
 // Completions lists the words that start with what was typed, and then those that merely resemble it.
