@@ -218,6 +218,9 @@ func (s *stackTable) extend(outer Stack, e Event, inlined bool) Stack {
 	} else {
 		s.scratch = typ.described.Stack(s.scratch, e.payload())
 	}
+	for _, frame := range s.scratch {
+		s.frames.Expect(Frame(frame))
+	}
 	for _, frame := range slices.Backward(s.scratch) {
 		stack = s.callee(stack, frame)
 	}

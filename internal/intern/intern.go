@@ -17,8 +17,9 @@ var seed = maphash.MakeSeed()
 
 // An Index finds the numbers of values that its user keeps. Its zero value is empty.
 type Index struct {
-	slots []slot // the length is a power of two
-	used  int
+	slots    []slot // the length is a power of two
+	used     int
+	expected uint32 // only keeps the reads of expect in the program
 }
 
 type slot struct {
@@ -43,6 +44,13 @@ func (x *Index) Find(hash uint32, matches func(number int32) bool, next int32) i
 	x.slots[at] = slot{hash, next + 1}
 	x.used++
 	return next
+}
+
+// expect reads the slot of a hash. Nothing depends on it, so the processor waits for several at once.
+func (x *Index) expect(hash uint32) {
+	if len(x.slots) > 0 {
+		x.expected += x.slots[x.home(hash)].hash
+	}
 }
 
 // home goes by the high bits, so that growing fills the new slots in order.
@@ -83,6 +91,9 @@ func (t *Table[T]) Number(value T) int32 {
 	return number
 }
 
+// Expect makes it cheaper to ask for the Numbers of several values, if it is first called for each.
+func (t *Table[T]) Expect(value T) { t.index.expect(Hash(value)) }
+
 // Texts numbers texts, of which it packs copies into large blocks. Its zero value is empty.
 type Texts struct {
 	blocks []string
@@ -118,6 +129,9 @@ func (t *Texts) Number(text []byte) int32 {
 	}
 	return number
 }
+
+// Expect is as for a Table.
+func (t *Texts) Expect(text []byte) { t.index.expect(uint32(maphash.Bytes(seed, text))) }
 
 func (t *Texts) add(text []byte) {
 	const smallestBlock, largestBlock = 1 << 10, 1 << 20

@@ -63,7 +63,7 @@ func (r *reader) follows(s, leader *sample) bool {
 	case len(leader.kind.members) == maxMembers && !slices.Contains(leader.kind.members, s.kind):
 		return false
 	}
-	return leader.ip.place == noPlace || leader.ip.address == s.ip.address
+	return leader.ip.place == nil || leader.ip.address == s.ip.address
 }
 
 // seenAlone settles that an event is no member, unless it has proved to be one.

@@ -14,10 +14,10 @@ type names struct {
 
 type namedPlace struct{ symbol, origin int32 }
 
-func (n *names) locate(s site) location {
-	place := n.places[s.place]
+func (n *names) locate(address uint64, id placeID) location {
+	place := n.places[id]
 	_, symbol := cutKey(n.symbols.At(place.symbol))
-	return location{s.address, symbol, n.origins[place.origin]}
+	return location{address, symbol, n.origins[place.origin]}
 }
 
 // name demangles the symbols, and leaves a signature only on functions of one object that would otherwise have the same name.
@@ -28,7 +28,7 @@ func (p *places) name() *names {
 	var objectNumbers intern.Table[string]
 	firsts := make([]placeID, 0, len(n.places)) // by symbol
 	overloaded := make([]bool, len(n.places))   // by symbol
-	for id := noPlace + 1; int(id) < len(n.places); id++ {
+	for id := range placeID(len(n.places)) {
 		from, symbol := p.settle(id)
 		for len(objects) <= int(from) {
 			name := p.origins.Values.At(len(objects)).object
@@ -52,7 +52,7 @@ func (p *places) name() *names {
 			overloaded[number] = true
 		}
 	}
-	for id := noPlace + 1; int(id) < len(n.places); id++ {
+	for id := range placeID(len(n.places)) {
 		if place := &n.places[id]; overloaded[place.symbol] {
 			_, symbol := p.settle(id)
 			p.key = appendKey(p.key[:0], objects[place.origin].number, signatureOf(symbol))

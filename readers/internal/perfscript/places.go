@@ -15,14 +15,14 @@ import (
 // A site is a frame as perf prints it: "55dca303aae8 db::parse(double)+0x38 (/opt/app)".
 type site struct {
 	address uint64
-	place   placeID
+	// place is the number of its origin, and its symbol. It is nil for a site that was not printed.
+	place []byte
 }
+
+func (s site) isNamed() bool { return len(s.place) > numberBytes }
 
 // A placeID stands for all that a site says but its address, so that the many sites of a function share one.
 type placeID int32
-
-// noPlace is that of a site that was not printed.
-const noPlace placeID = 0
 
 // An origin is what a place says besides its symbol. Without -F dsoff or srcline, each object has one.
 type origin struct {
@@ -55,7 +55,6 @@ func (l *location) frame() store.Frame {
 
 // places numbers the places of a file.
 type places struct {
-	// printed has a key for each place: the number of its origin, and its symbol.
 	printed intern.Texts
 	origins intern.Table[origin]
 	// objects leads from what stands in brackets to an origin. The next frame mostly has the same as the last.
@@ -73,7 +72,6 @@ const noOrigin = 0
 func newPlaces() *places {
 	p := &places{objects: map[string]int32{}}
 	p.origins.Number(origin{})
-	p.printed.Number(nil) // noPlace
 	return p
 }
 
@@ -87,8 +85,8 @@ func cutKey(key string) (number int32, text string) {
 	return int32(binary.LittleEndian.Uint32([]byte(key[:numberBytes]))), key[numberBytes:]
 }
 
-// site reads a text that starts with an address and ends in no blank.
-func (p *places) site(text []byte) site {
+// site reads a text that starts with an address and ends in no blank. Its place is appended to room.
+func (p *places) site(text []byte, room *[]byte) site {
 	word, symbol := firstWord(text)
 	address, _ := hexadecimal(word)
 	before, object, found := cutObject(symbol)
@@ -106,8 +104,9 @@ func (p *places) site(text []byte) site {
 		}
 		from = p.originOf(object)
 	}
-	p.key = appendKey(p.key[:0], from, symbol)
-	return site{address, placeID(p.printed.Number(p.key))}
+	start := len(*room)
+	*room = appendKey(*room, from, symbol)
+	return site{address, (*room)[start:]}
 }
 
 func (p *places) originOf(object []byte) int32 {
@@ -126,10 +125,9 @@ func (p *places) originOf(object []byte) int32 {
 	return number
 }
 
-// withSource returns a place with what the line under it says: "app.cpp:15", perhaps with " (inlined)".
-func (p *places) withSource(id placeID, text []byte) placeID {
-	number, symbol := cutKey(p.printed.At(int32(id)))
-	from := *p.origins.Values.At(int(number))
+// addSource puts into a site's place what the line under it says: "app.cpp:15", perhaps with " (inlined)".
+func (p *places) addSource(s site, text []byte) {
+	from := *p.origins.Values.At(int(binary.LittleEndian.Uint32(s.place)))
 	from.inlined = from.inlined || bytes.HasSuffix(text, []byte(" (inlined)"))
 	p.hasInlined = p.hasInlined || from.inlined
 	where, _, _ := strings.Cut(string(text), " (")
@@ -138,11 +136,8 @@ func (p *places) withSource(id placeID, text []byte) placeID {
 			from.file, from.line = where[:at], line
 		}
 	}
-	p.key = appendKey(p.key[:0], p.origins.Number(from), symbol)
-	return placeID(p.printed.Number(p.key))
+	binary.LittleEndian.PutUint32(s.place, uint32(p.origins.Number(from)))
 }
-
-func (p *places) isNamed(id placeID) bool { return len(p.printed.At(int32(id))) > numberBytes }
 
 // bytes is about what the places take in memory, with the names that are made of them.
 func (p *places) bytes() int64 {

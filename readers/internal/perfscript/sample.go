@@ -17,6 +17,7 @@ type sample struct {
 	ip                   site
 	chain                []site
 	inTracingData        bool
+	room                 []byte // for the places of its sites
 	gains                []gain
 }
 
@@ -39,9 +40,9 @@ func (r *reader) startSample(h *head, at place) bool {
 	s.body = append(s.body[:0], body...)
 	s.period = append(s.period[:0], h.period...)
 	s.cgroup = append(s.cgroup[:0], cgroup...)
-	s.chain, s.gains = s.chain[:0], s.gains[:0]
+	s.chain, s.room, s.gains = s.chain[:0], s.room[:0], s.gains[:0]
 	if ip != nil {
-		s.ip = r.places.site(withoutColumns(ip))
+		s.ip = r.places.site(withoutColumns(ip), &s.room)
 	}
 	r.inChain, r.isTabbed, r.named = ip == nil, false, h.event != nil
 	s.inTracingData = false
@@ -98,13 +99,14 @@ func (r *reader) addFrame(text []byte) {
 		r.in.Skip()
 		return
 	}
-	s, frame := r.current, r.places.site(trimRight(text))
+	s := r.current
 	s.kind.hasChain = true
-	switch {
-	case frame.address == 0 && !r.places.isNamed(frame.place): // where a walk of frame pointers ended
-	case len(s.chain) == maxFrames:
+	if len(s.chain) == maxFrames {
 		r.in.Skip()
-	default:
+		return
+	}
+	// A walk of frame pointers ends at address 0.
+	if frame := r.places.site(trimRight(text), &s.room); frame.address != 0 || frame.isNamed() {
 		s.chain = append(s.chain, frame)
 	}
 	if r.in.Unfinished {
@@ -133,10 +135,9 @@ func (r *reader) addSourceLine(text []byte) {
 	switch s := r.current; {
 	case s.kind == nil:
 	case len(s.chain) > 0:
-		last := &s.chain[len(s.chain)-1]
-		last.place = r.places.withSource(last.place, text)
-	case s.ip.place != noPlace:
-		s.ip.place = r.places.withSource(s.ip.place, text)
+		r.places.addSource(s.chain[len(s.chain)-1], text)
+	case s.ip.place != nil:
+		r.places.addSource(s.ip, text)
 	}
 }
 
@@ -147,9 +148,9 @@ func (r *reader) endSample() {
 	if s.kind == nil {
 		return
 	}
-	if s.ip.place == noPlace && len(s.chain) > 0 {
+	if s.ip.place == nil && len(s.chain) > 0 {
 		s.ip = s.chain[0]
-	} else if s.ip.place != noPlace && s.kind.tracepoint == nil {
+	} else if s.ip.place != nil && s.kind.tracepoint == nil {
 		// A tracepoint's bare ip is no stack: it is the same in all its samples.
 		s.chain = append(s.chain, s.ip)
 	}
@@ -199,12 +200,12 @@ func (r *reader) payload(s *sample) []byte {
 	} else {
 		fields.Set(periodField, []byte("1"))
 	}
-	if s.ip.place != noPlace {
+	if s.ip.place != nil {
 		r.scratch = strconv.AppendUint(r.scratch[:0], s.ip.address, 16)
 		fields.Set(ipField, r.scratch)
 	}
 	if len(s.chain) > 0 {
-		r.scratch = strconv.AppendInt(r.scratch[:0], int64(r.stacks.number(s.chain)), 10)
+		r.scratch = strconv.AppendInt(r.scratch[:0], int64(r.stacks.number(s.chain, r.places)), 10)
 		fields.Set(stackField, r.scratch)
 	}
 	if len(s.cgroup) > 0 {

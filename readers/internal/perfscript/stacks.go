@@ -20,12 +20,15 @@ type stacks struct {
 	placed []placedAddress
 }
 
-func (t *stacks) number(chain []site) int32 {
+func (t *stacks) number(chain []site, p *places) int32 {
+	for _, s := range chain {
+		p.printed.Expect(s.place)
+	}
 	t.scratch = t.scratch[:0]
 	for _, s := range chain {
 		// A kernel's address is short as a negative number.
 		t.scratch = binary.AppendVarint(t.scratch, int64(s.address))
-		t.scratch = binary.AppendUvarint(t.scratch, uint64(s.place))
+		t.scratch = binary.AppendUvarint(t.scratch, uint64(p.printed.Number(s.place)))
 	}
 	return t.chains.Number(t.scratch)
 }
@@ -43,7 +46,7 @@ func (t *stacks) appendChain(locations []location, number int32) []location {
 		address, addressBytes := binary.Varint(rest)
 		place, placeBytes := binary.Uvarint(rest[addressBytes:])
 		rest = rest[addressBytes+placeBytes:]
-		locations = append(locations, t.names.locate(site{uint64(address), placeID(place)}))
+		locations = append(locations, t.names.locate(uint64(address), placeID(place)))
 	}
 	return locations
 }
