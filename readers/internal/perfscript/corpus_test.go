@@ -72,6 +72,12 @@ func compareTables(t *testing.T, text, recording *model.Trace, name string) {
 		switch {
 		case table.Lacks != "", slices.Contains(samplesOnly, name) && !slices.Contains(sampleTables, table.Name):
 			continue
+		case table.Name == "processes" && text.Lookup("sched_process_fork") == nil:
+			// The texts were printed without --show-task-events.
+			continue
+		case table.Name == "periodic":
+			// A period is measured among the sleeps of one waker, and the text lacks the flags that tell an interrupt.
+			continue
 		case table.Name == "counts":
 			q.By, q.Filter = []string{"event", "common_pid", "cpu"}, `event != "context_switch"`
 		case table.Name == "profile":
