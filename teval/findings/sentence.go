@@ -1,7 +1,6 @@
 package findings
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -32,7 +31,8 @@ func (s *search) whatHappened(c *candidate, sleep kernel.Stretch) string {
 	if c.from.Nature == tables.Sleep && sleep.Duration() == 0 {
 		sleep = s.sleepOf(c.in)
 	}
-	return s.title(s.party(c.thread, c.Stop), c.Start) + " " + placeholder.ReplaceAllStringFunc(says, func(name string) string {
+	who := s.party(c.thread, c.Stop)
+	return s.title(who, c.Start) + " " + placeholder.ReplaceAllStringFunc(says, func(name string) string {
 		switch name = strings.Trim(name, "{}"); name {
 		case "":
 			return s.Clock.Duration(c.duration())
@@ -40,7 +40,10 @@ func (s *search) whatHappened(c *candidate, sleep kernel.Stretch) string {
 			return s.place(sleep)
 		}
 		key, _ := c.from.Key(name)
-		return cmp.Or(key.Cell(c.in).Text, "an unknown "+name)
+		if text := key.Cell(c.in).Text; text != "" && (name != "process" || !strings.HasSuffix(text, who.Name)) {
+			return text
+		}
+		return "its " + name
 	})
 }
 
@@ -68,7 +71,9 @@ func (s *search) lossText(v *verdict) string {
 		asides = append(asides, "usually "+s.Clock.Duration(usual))
 	}
 	switch {
-	case v.isStated || v.from.Seen && v.isLate():
+	case v.from.Seen && v.duration() <= v.deadline:
+		asides = append(asides, "it was shown late")
+	case v.isStated || v.from.Seen:
 		asides = append(asides, "its deadline is "+s.Clock.Duration(v.deadline))
 	case v.beat.Period > 0 && (v.from.Expected != "" || v.from.Nature == tables.Sleep || len(asides) == 0 && v.from.Nature == tables.Delay):
 		asides = append(asides, "it runs every "+s.Clock.Duration(v.beat.Period))

@@ -16,7 +16,7 @@ var framesTable = definition{
 	record:    []string{"atrace -t 10 gfx view sched"},
 	supported: func(s *Source) bool { return s.Calls.HasFrames() },
 	judging: Judging{
-		Nature: Work, Of: "frames", Says: "ended a frame of {process} after {}",
+		Nature: Work, Of: "frames", Says: "took {} for a frame of {process}",
 		Among: SameProcess, Deadline: "deadline", Late: "late == 1", Marked: true, Seen: true,
 	},
 	plan: planFrames,

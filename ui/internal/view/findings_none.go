@@ -15,7 +15,7 @@ func (s *Session) NoFindings(c findings.Coverage) []string {
 	case s.Info.Ticks:
 		return []string{"No findings: the trace's clock counts ticks, so it cannot say what took long."}
 	case c.Checked == nil:
-		return []string{"No findings, as the trace has nothing to check. Record with " + eventFlags(c.Missing) + "."}
+		return []string{"No findings, as the trace has nothing to check. Record " + eventList(c.Missing) + "."}
 	}
 	checked := "No findings among " + units.List(c.Checked) + "."
 	if s.Baseline != nil && s.checkBaseline() == nil {
@@ -23,7 +23,7 @@ func (s *Session) NoFindings(c findings.Coverage) []string {
 	}
 	paragraphs := []string{checked}
 	if c.Unchecked != nil {
-		paragraphs = append(paragraphs, "Not checked: "+units.List(c.Unchecked)+". For those, add "+eventFlags(c.Missing)+".")
+		paragraphs = append(paragraphs, "Not checked: "+units.List(c.Unchecked)+". For those, record "+eventList(c.Missing)+".")
 	}
 	if c.Largest != nil {
 		paragraphs = append(paragraphs, "The largest losses: "+strings.Join(c.Largest, "; ")+".")
@@ -31,7 +31,8 @@ func (s *Session) NoFindings(c findings.Coverage) []string {
 	return append(paragraphs, CutNote(c)...)
 }
 
-func eventFlags(events []string) string { return "-e " + strings.Join(events, " -e ") }
+// eventList leaves out the quotes that a shell needs.
+func eventList(events []string) string { return strings.ReplaceAll(units.List(events), "'", "") }
 
 // CutNote says so if a limit on work cut a search short.
 func CutNote(c findings.Coverage) []string {
