@@ -35,10 +35,6 @@ func (r *reader) warn() {
 	if r.misshapen.Count > 0 {
 		r.b.Warn("fields are missing from " + r.misshapen.Describe("cut short, in an unknown layout, or printed without -F trace"))
 	}
-	if r.foreignPIDs.Count > 0 {
-		r.b.Warn("threads are mixed up: " + r.foreignPIDs.Describe("of sched_switch with another thread in the head") +
-			"; open the text as a file, and not through a pipe")
-	}
 	if r.ahead != nil {
 		r.b.Warn("the lines do not start with the kernel's tids, as in a PID namespace: an event's thread is the one that next leaves its CPU, if any does")
 	}

@@ -27,7 +27,10 @@ func ReadBare(b *store.Builder, in *source.Input) error { return read(b, in, ope
 
 func read(b *store.Builder, in *source.Input, start opening) error {
 	r, err := readLines(b, in, start, nil)
-	if err == nil && r.foreignPIDs.Count > 0 && in.Rewind() {
+	if err == nil && r.foreignPIDs.Count > 0 {
+		if err := in.Rewind("its pids are not the kernel's, and must be worked out"); err != nil {
+			return err
+		}
 		b.Reset()
 		r, err = readLines(b, in, start, r.departed)
 	}

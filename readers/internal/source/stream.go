@@ -24,9 +24,15 @@ func (in *Input) Stream(b *store.Builder) *bufio.Reader {
 	return bufio.NewReaderSize(io.MultiReader(start, &pipeStream{b: b, in: in}), blockSize)
 }
 
-// Rewind reports whether a Stream that has ended can be had again. That of a long pipe cannot.
-func (in *Input) Rewind() bool {
-	return in.rest == nil || in.reopen != nil && in.reopen() == nil
+// Rewind lets a Stream that has ended be had again. That of a long pipe cannot, and the error then gives the reason for wanting to.
+func (in *Input) Rewind(reason string) error {
+	switch {
+	case in.rest == nil:
+		return nil
+	case in.reopen == nil:
+		return errors.New(reason + ", which takes a second reading, and a long pipe allows none: save it as a file")
+	}
+	return in.reopen()
 }
 
 type fileStream struct {

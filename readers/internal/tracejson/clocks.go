@@ -2,12 +2,10 @@ package tracejson
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 
 	"tracetui/internal/store"
-	"tracetui/internal/units"
 	"tracetui/readers/internal/ftracetext"
 )
 
@@ -80,18 +78,9 @@ func (l *loader) movesWindow(origin int64) bool {
 	return err != nil || from != otherFrom || to != otherTo
 }
 
-// clockFaults tells what a second reading would have put right, which a pipe does not allow.
-func (l *loader) clockFaults() (faults []string) {
-	const advice = "open it as a file, and not through a pipe"
-	clock := units.Clock{}
-	switch learnt, matters := l.learntTiming(); {
-	case l.events > 0 && l.b.Info.Ticks:
+func (l *loader) clockFaults() []string {
+	if l.events > 0 && l.b.Info.Ticks {
 		return []string{"the kernel's times are ticks, and cannot be compared with those of traceEvents"}
-	case !matters:
-		return nil
-	case learnt.shift != l.shift:
-		return []string{fmt.Sprintf("the kernel's clock is %s ahead of that of traceEvents; to line them up, %s", clock.Duration(learnt.shift), advice)}
-	default:
-		return []string{fmt.Sprintf("the part to load counts from %s, the event that is written first; the earliest is at %s: %s", clock.Time(l.origin), clock.Time(learnt.origin), advice)}
 	}
+	return nil
 }

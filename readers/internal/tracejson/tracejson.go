@@ -51,7 +51,10 @@ func Read(b *store.Builder, in *source.Input) error {
 	if err != nil {
 		return err
 	}
-	if learnt, matters := d.to.learntTiming(); matters && in.Rewind() {
+	if learnt, matters := d.to.learntTiming(); matters {
+		if err := in.Rewind("how its times are to be taken shows only at its end"); err != nil {
+			return err
+		}
 		b.Reset()
 		if d, err = readOnce(b, in, learnt); err != nil {
 			return err
