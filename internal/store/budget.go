@@ -24,6 +24,7 @@ const (
 // budget projects the memory that the whole file will need from the part read so far.
 type budget struct {
 	limit       int64
+	reserved    int64 // bytes that the reader holds
 	stored      int64 // bytes of pages and slabs
 	rows        int64 // room in those pages
 	done, total int64 // in the reader's own unit
@@ -46,13 +47,13 @@ func (b *budget) share() float64 {
 func (b *budget) check() error {
 	need, rows := float64(b.stored+b.rows*tableBytes), float64(b.rows)
 	// Once the part that is read does not fit, even a rough projection tells more than its own size.
-	trusted := b.stored >= sampleBytes || need > float64(b.limit)
+	trusted := b.stored >= sampleBytes || need > float64(b.limit-b.reserved)
 	if share := b.share(); trusted && share > 0 {
 		need, rows = need/share, rows/share
 	}
 	switch {
-	case need > float64(b.limit):
-		return tooBig(int64(min(need, 1<<62)), b.limit)
+	case need > float64(b.limit-b.reserved):
+		return tooBig(int64(min(need, 1<<62))+b.reserved, b.limit)
 	case rows > MaxEvents:
 		return fmt.Errorf("more than %s events: %w", units.Count(MaxEvents), ErrTooBig)
 	}
@@ -90,10 +91,10 @@ func (b *Builder) Advance(amount int64) error {
 func (b *Builder) Reserve(bytes int64) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if bytes > b.budget.limit-b.budget.stored {
-		return tooBig(b.budget.stored+bytes, b.budget.limit)
+	if held := b.budget.stored + b.budget.reserved; bytes > b.budget.limit-held {
+		return tooBig(held+bytes, b.budget.limit)
 	}
-	b.budget.limit -= bytes
+	b.budget.reserved += bytes
 	return nil
 }
 

@@ -128,6 +128,7 @@ func TestTextThatStartsWithANewlineIsNoTrace(t *testing.T) {
 		tracetest.Equal(t, text, Sniff([]byte(text)), false)
 	}
 	tracetest.Equal(t, "a trace", Sniff(packet(turn(100, 7))), true)
+	tracetest.Equal(t, "a wordy trace", Sniff(bytes.Repeat(packet(begin(100, 0, strings.Repeat("word ", 500))), 3)), true)
 }
 
 func FuzzRead(f *testing.F) {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// mapEntryBytes is about what a map takes for a key and a value, beyond their text.
-	mapEntryBytes = 96
+	// mapEntryBytes is about what a map takes for a key and a value, beyond their text, with the garbage that its growth leaves.
+	mapEntryBytes = 192
 	// maxSources is more sources of kernel events than any recording has.
 	maxSources = 16
 )

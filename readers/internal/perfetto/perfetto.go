@@ -24,7 +24,11 @@ const (
 )
 
 // Sniff reports whether a file starts with packets. There is no magic number, and their tag is a newline.
-func Sniff(head []byte) bool { return proto.StartsTrace(head) && !lines.IsText(head) }
+// A trace with long arguments is mostly text too, and then needs more packets than text has by chance.
+func Sniff(head []byte) bool {
+	const beyondChance = 3
+	return proto.StartsTrace(head) && (!lines.IsText(head) || proto.HasPackets(head, beyondChance))
+}
 
 // Read loads a file that Sniff accepted.
 func Read(b *store.Builder, in *source.Input) error {

@@ -58,6 +58,19 @@ func StartsTrace(head []byte) bool {
 	return false
 }
 
+// HasPackets reports whether a file starts with so many whole packets that hold something.
+func HasPackets(head []byte, count int) bool {
+	s := Splitter{Damage: func(int64, bool) error { return io.EOF }}
+	s.Packet = func(p *Packet) error {
+		if p.Kind != 0 {
+			count--
+		}
+		return nil
+	}
+	_, _ = s.Split(head, true) // damage only ends the count
+	return count <= 0
+}
+
 // A Splitter cuts bytes into packets.
 type Splitter struct {
 	// Packet is given each one, and keeps none of its memory beyond that of the bytes.
