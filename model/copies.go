@@ -109,9 +109,6 @@ func (r *recentOriginals) repeatedBy(e Event) bool {
 
 // saySame compares events of one type field by field, as the bytes between and after fields are stale.
 func saySame(x, y Event) bool {
-	if x.record() == y.record() {
-		return true
-	}
 	if x.PID() != y.PID() {
 		return false
 	}

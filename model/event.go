@@ -18,7 +18,7 @@ func (e Event) Row() int { return e.row }
 func (e Event) Time() int64 { return e.trace.store.Time(e.page, e.row) }
 
 // Type is the kind of event.
-func (e Event) Type() *Type { return e.trace.types[e.page.Type[e.row&inPage]] }
+func (e Event) Type() *Type { return e.trace.types[e.typeID()] }
 
 // CPU is where the event happened, or -1 if the file does not say.
 func (e Event) CPU() int { return e.trace.store.Streams[e.stream()].CPU }
@@ -56,9 +56,10 @@ func (e Event) AppendText(dst []byte) []byte {
 }
 
 // Fingerprint helps to cache work on events: within a trace, those with the
-// same one have the same type, pid and fields. Equal events mostly share one.
+// same one have the same type, CPU, pid and fields. Equal events mostly share one.
 func (e Event) Fingerprint() uint32 { return uint32(e.record()) }
 
-func (e Event) stream() store.StreamID { return e.page.Stream[e.row&inPage] }
+func (e Event) typeID() store.TypeID   { return e.trace.store.Type(e.record()) }
+func (e Event) stream() store.StreamID { return e.trace.store.Stream(e.record()) }
 func (e Event) record() store.RecordID { return e.page.Record[e.row&inPage] }
 func (e Event) payload() []byte        { return e.trace.store.Payload(e.record()) }

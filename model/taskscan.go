@@ -69,7 +69,7 @@ func (s *taskScan) walk(ctx context.Context, types []*Type, from, to int) {
 }
 
 func (s *taskScan) readFields(e Event) {
-	sources := s.sources[e.page.Type[e.row&inPage]]
+	sources := s.sources[e.typeID()]
 	for i := range sources {
 		source := &sources[i]
 		pid := source.pidIn(e)

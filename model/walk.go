@@ -12,7 +12,7 @@ import (
 const rowsBetweenChecks = 1 << 18
 
 // EventsOf yields the events of the given types among the rows [from, to), less the copies: see Event.IsCopy.
-// It passes over the pages that have none, and reads only the column of types in the others.
+// It passes over the pages that have none, and reads only the column of records in the others.
 func (t *Trace) EventsOf(types []*Type, from, to int) iter.Seq[Event] {
 	choice := t.choose(types)
 	return func(yield func(Event) bool) {
@@ -66,9 +66,9 @@ func (t *Trace) match(matches *[store.PageRows + 1]uint16, choice typeChoice, ro
 	}
 	page, first := t.store.Pages[row>>store.PageBits], row&^inPage
 	start, n := row-first, 0
-	for i, typ := range page.Type[start:min(to-first, store.PageRows)] {
+	for i, record := range page.Record[start:min(to-first, store.PageRows)] {
 		matches[n] = uint16(start + i)
-		n += int(choice.wanted[typ])
+		n += int(choice.wanted[t.store.Type(record)])
 	}
 	if t.copies != nil {
 		return slices.DeleteFunc(matches[:n], func(i uint16) bool { return t.copies.has(first + int(i)) })

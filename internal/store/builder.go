@@ -56,7 +56,7 @@ type Builder struct {
 	budget    budget
 	pages     pool[Page]
 	slabPool  pool[slab]
-	slabUsed  []int
+	slabCount int
 	types     []*Type
 	streams   []Stream
 	streamIDs map[Stream]StreamID
@@ -206,8 +206,8 @@ func (b *Builder) Finish() (*Store, error) {
 		}
 	}
 	b.writers = nil
-	for id, used := range b.slabUsed {
-		s.slabs = append(s.slabs, b.slabs[id][:used])
+	for _, slab := range b.slabs[:b.slabCount] {
+		s.slabs, s.blockTypes = append(s.slabs, slab.bytes[:]), append(s.blockTypes, slab.types[:]...)
 	}
 	if truncated > 0 {
 		b.Warn(fmt.Sprintf("%s cut to %s bytes", units.Plural(truncated, "long event"), units.Count(MaxPayload)))

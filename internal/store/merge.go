@@ -28,7 +28,7 @@ func (b *Builder) merge(s *Store, runs []run) error {
 		s.Start, s.End = min(s.Start, r.time(r.from)), max(s.End, r.time(r.to-1))
 	}
 	if b.KeepOrder {
-		b.holdOrder(runs)
+		b.holdOrder(s, runs)
 	}
 	cuts, err := b.cutIntoSlices(runs)
 	if err != nil {
@@ -61,13 +61,13 @@ func typeBits(counts []int) []uint64 {
 }
 
 // holdOrder makes an event that is earlier than one before it on its stream sort just after that one.
-func (b *Builder) holdOrder(runs []run) {
+func (b *Builder) holdOrder(s *Store, runs []run) {
 	latest := slices.Repeat([]int64{math.MinInt64}, len(b.streams))
 	previous := slices.Clone(latest)
 	steps := 0
 	for i := range runs {
 		r := &runs[i]
-		stream := r.page.Stream[r.from]
+		stream := s.Stream(r.page.Record[r.from])
 		r.floor = latest[stream]
 		if r.time(r.from) < previous[stream] {
 			steps++

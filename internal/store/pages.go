@@ -18,8 +18,6 @@ type Page struct {
 	long   bool
 	time   [PageRows]uint32
 	Record [PageRows]RecordID
-	Type   [PageRows]TypeID
-	Stream [PageRows]StreamID
 }
 
 // Time returns the time of a row, given the page that it is in.

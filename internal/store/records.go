@@ -9,29 +9,41 @@ import (
 	"tracetui/internal/units"
 )
 
-// A RecordID names a pid, a type and a payload: a slab, and a place in it.
+// A RecordID names a type, a stream, a pid and a payload: a slab, and a place in it.
 type RecordID uint32
 
-// A record is {pid int32, type uint16, size uint16, payload}, aligned to recordUnit.
+// A record is {pid int32, stream uint16, size uint16, payload}, aligned to recordUnit.
+// The records of a block are all of one type, so an id gives the type without a look at the record.
 const (
 	recordHeader = 8
 	recordUnit   = 8
+	blockBits    = 7
+	blockSize    = recordUnit << blockBits
 	slabBits     = 17
 	slabSize     = recordUnit << slabBits
 	maxSlabs     = 1 << (32 - slabBits)
 )
 
-// A slab holds records one after another.
-type slab [slabSize]byte
+// A slab holds blocks one after another.
+type slab struct {
+	bytes [slabSize]byte
+	types [slabSize / blockSize]TypeID
+}
 
 func (id RecordID) offset() int { return int(id&(1<<slabBits-1)) * recordUnit }
 
-func recordHead(pid int32, typ TypeID, size int) uint64 {
-	return uint64(uint32(pid)) | uint64(typ)<<32 | uint64(size)<<48
+func recordHead(pid int32, stream StreamID, size int) uint64 {
+	return uint64(uint32(pid)) | uint64(stream)<<32 | uint64(size)<<48
 }
 
-func recordSize(payload int) int {
-	return (recordHeader + payload + recordUnit - 1) &^ (recordUnit - 1)
+func roundUp(size, unit int) int { return (size + unit - 1) &^ (unit - 1) }
+
+// Type returns the kind of event that a record is.
+func (s *Store) Type(id RecordID) TypeID { return s.blockTypes[id>>blockBits] }
+
+// Stream returns where a record was written.
+func (s *Store) Stream(id RecordID) StreamID {
+	return StreamID(binary.LittleEndian.Uint16(s.slabs[id>>slabBits][id.offset()+4:]))
 }
 
 // PID returns the thread that was current when a record was written.
@@ -47,16 +59,34 @@ func (s *Store) Payload(id RecordID) []byte {
 
 // An interner stores one goroutine's records, and finds most repeats again.
 type interner struct {
-	b      *Builder
-	slab   []byte
-	slabID int
-	pids   PIDSet
+	b    *Builder
+	slab *slab
+	// unused is the end of slab, from which shelves are cut.
+	unused  shelf
+	shelves []shelf // by TypeID
+	pids    PIDSet
 	// recent forgets on a collision, which costs a copy but bounds its size.
 	recent *[1 << recentBits]recentRecord
 }
 
+// A shelf is room for records, up to the end of a block.
+type shelf struct {
+	room []byte
+	id   RecordID // of the start of room
+}
+
+// shelfRecords is how many records a new shelf has room for. The part of it that goes unused is at most one.
+const shelfRecords = 32
+
+func (s *shelf) cut(size int) shelf {
+	part := shelf{s.room[:size], s.id}
+	s.room, s.id = s.room[size:], s.id+RecordID(size/recordUnit)
+	return part
+}
+
 type recentRecord struct {
-	hash uint32 // never 0 in use
+	hash uint16 // never 0 in use
+	typ  TypeID
 	id   RecordID
 }
 
@@ -69,50 +99,55 @@ func newInterner(b *Builder) interner {
 	return interner{b: b, recent: new([1 << recentBits]recentRecord)}
 }
 
-func (w *interner) intern(head uint64, payload []byte) RecordID {
+func (w *interner) intern(typ TypeID, head uint64, payload []byte) RecordID {
 	const spread = 0x9e3779b97f4a7c15
-	hash := (maphash.Bytes(hashSeed, payload) ^ head) * spread
-	entry, check := &w.recent[hash>>(64-recentBits)], uint32(hash>>16)|1
-	if entry.hash == check {
-		known := w.b.slabs[entry.id>>slabBits][entry.id.offset():]
+	hash := (maphash.Bytes(hashSeed, payload) ^ head + uint64(typ)) * spread
+	entry, check := &w.recent[hash>>(64-recentBits)], uint16(hash>>32)|1
+	if entry.hash == check && entry.typ == typ {
+		known := w.b.slabs[entry.id>>slabBits].bytes[entry.id.offset():]
 		if binary.LittleEndian.Uint64(known) == head && bytes.Equal(known[recordHeader:][:len(payload)], payload) {
 			return entry.id
 		}
 	}
 	w.pids.Add(int32(head))
-	size := recordSize(len(payload))
-	if size > cap(w.slab)-len(w.slab) {
+	size, own := roundUp(recordHeader+len(payload), recordUnit), &w.shelves[typ]
+	if size > len(own.room) {
+		*own = w.newShelf(typ, size)
+	}
+	record := own.cut(size)
+	binary.LittleEndian.PutUint64(record.room, head)
+	copy(record.room[recordHeader:], payload)
+	*entry = recentRecord{check, typ, record.id}
+	return entry.id
+}
+
+// newShelf sets aside whole blocks for a type's records, of which the next has the given size.
+func (w *interner) newShelf(typ TypeID, size int) shelf {
+	if size > len(w.unused.room) {
 		w.nextSlab()
 	}
-	at := len(w.slab)
-	w.slab = w.slab[:at+size]
-	binary.LittleEndian.PutUint64(w.slab[at:], head)
-	copy(w.slab[at+recordHeader:], payload)
-	*entry = recentRecord{check, RecordID(w.slabID)<<slabBits | RecordID(at/recordUnit)}
-	return entry.id
+	fresh := w.unused.cut(min(roundUp(shelfRecords*size, blockSize), len(w.unused.room)))
+	types := w.slab.types[fresh.id.offset()/blockSize:]
+	for block := range len(fresh.room) / blockSize {
+		types[block] = typ
+	}
+	return fresh
 }
 
 func (w *interner) nextSlab() {
 	b := w.b
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.slabUsed) == maxSlabs {
+	if b.slabCount == maxSlabs {
 		// Advance will end the load. Until then, records go nowhere.
 		b.failure = fmt.Errorf("more than %s of event data: %w", units.Bytes(int64(maxSlabs)*slabSize), ErrTooBig)
-		w.slab = make([]byte, 0, slabSize)
-		clear(w.recent[:])
+		w.slab = new(slab)
+		w.unused = shelf{room: w.slab.bytes[:]}
 		return
 	}
-	w.closeSlab()
-	fresh := b.slabPool.get()
-	w.slab, w.slabID = fresh[:0], len(b.slabUsed)
-	b.slabs[w.slabID] = fresh
-	b.slabUsed = append(b.slabUsed, 0)
+	w.slab = b.slabPool.get()
+	w.unused = shelf{w.slab.bytes[:], RecordID(b.slabCount) << slabBits}
+	b.slabs[b.slabCount] = w.slab
+	b.slabCount++
 	b.budget.stored += slabSize
-}
-
-func (w *interner) closeSlab() {
-	if w.slab != nil {
-		w.b.slabUsed[w.slabID] = len(w.slab)
-	}
 }

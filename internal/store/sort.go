@@ -13,8 +13,6 @@ type event = radix.Entry[columns]
 type columns struct {
 	time   int64
 	record RecordID
-	typ    TypeID
-	stream StreamID
 }
 
 // A sorter is one worker's scratch memory.
@@ -29,7 +27,7 @@ func (s *sorter) sort(cut slice) []event {
 		for i := part.from; i < part.to; i++ {
 			events = append(events, event{
 				Key:   uint64(part.key(i) - cut.earliest),
-				Value: columns{part.time(i), page.Record[i], page.Type[i], page.Stream[i]},
+				Value: columns{part.time(i), page.Record[i]},
 			})
 		}
 	}
@@ -47,8 +45,8 @@ func (s *Store) write(events []event, row int) {
 		var holds uint64
 		for n, e := range events[:count] {
 			i := (first + n) & (PageRows - 1)
-			page.time[i], page.Record[i], page.Type[i], page.Stream[i] = uint32(e.Value.time-base), e.Value.record, e.Value.typ, e.Value.stream
-			holds |= typeBits[e.Value.typ]
+			page.time[i], page.Record[i] = uint32(e.Value.time-base), e.Value.record
+			holds |= typeBits[s.Type(e.Value.record)]
 		}
 		if page.long {
 			for n, e := range events[:count] {

@@ -1,8 +1,8 @@
 // Package store is the physical form of a loaded trace. Readers fill a
 // Builder; package model reads the Store that it makes.
 //
-// An event is 12 bytes in four columns: its time, type, stream and record. A
-// record is the event's pid and its payload as the file had it, so fields are
+// An event is 8 bytes in two columns: its time and its record. A record is the
+// event's type, stream and pid, and its payload as the file had it, so fields are
 // decoded on demand. Traces repeat themselves (the same two threads switch,
 // the same call returns the same value), and equal records are stored once.
 // Keeping payloads compressed in the file was turned down: every new filter
@@ -130,9 +130,9 @@ type Store struct {
 	Gaps     []Gap      // by time
 	Notes    []TaskNote // by time
 	Warnings []string
-	// slabs holds the part of each that has records. Pointers to whole slabs would be checked for nil by
-	// reading their first bytes, which lie a megabyte apart and so drive each other out of the processor's cache.
-	slabs [][]byte
+	slabs    [][]byte
+	// blockTypes has the type of each block of the slabs. With columns of types and streams, an overview takes up to 15% more memory.
+	blockTypes []TypeID
 	// upperTimes has, for each page that is too long for its own column, the bits that are missing there.
 	upperTimes []*[PageRows]uint32
 }

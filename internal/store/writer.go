@@ -67,10 +67,10 @@ func (w *Writer) Add(ts int64, stream StreamID, typ TypeID, pid int32, payload [
 	}
 	w.counts[typ]++
 	page, i := w.page.Page, w.fill&(PageRows-1)
-	page.time[i], page.Type[i], page.Stream[i] = uint32(ts-w.runBase), typ, stream
+	page.time[i] = uint32(ts - w.runBase)
 	w.fill++
 	w.last = ts
-	page.Record[i] = w.intern(recordHead(pid, typ, len(payload)), payload)
+	page.Record[i] = w.intern(typ, recordHead(pid, stream, len(payload)), payload)
 }
 
 // startRun makes room for an event, or reports that it is not kept.
@@ -88,6 +88,7 @@ func (w *Writer) startRun(ts int64, typ TypeID) bool {
 	}
 	if int(typ) >= len(w.counts) {
 		w.counts = append(w.counts, make([]int, int(typ)+1-len(w.counts))...)
+		w.shelves = append(w.shelves, make([]shelf, len(w.counts)-len(w.shelves))...)
 	}
 	w.runBase, w.runLimit = ts, min(ts+math.MaxUint32, w.b.to, MaxTime)
 	return true
@@ -112,6 +113,5 @@ func (w *Writer) endRun() {
 
 func (w *Writer) close() {
 	w.endRun()
-	w.closeSlab()
 	w.recent = nil
 }
