@@ -3,7 +3,7 @@ package kernel
 import (
 	"sort"
 
-	"tracetui/internal/memory"
+	"tracetui/internal/chunked"
 	"tracetui/model"
 	"tracetui/teval/scan"
 )
@@ -25,7 +25,7 @@ type Interrupts struct {
 }
 
 // stretchesByCPU holds stretches in order and not overlapping, so that nested handlers are counted once.
-type stretchesByCPU [][]handlerStretch
+type stretchesByCPU []chunked.List[handlerStretch]
 
 func newInterrupts(source *Source) *Interrupts {
 	trace := source.trace
@@ -46,15 +46,15 @@ func (in *Interrupts) Recorded(kind HandlerKind) bool {
 }
 
 // after returns a CPU's stretches, and the index of the first that ends after a time.
-func after(byCPU stretchesByCPU, cpu int, ts int64) ([]handlerStretch, int) {
-	if cpu < 0 || len(byCPU[cpu]) == 0 {
-		return nil, 0
+func after(byCPU stretchesByCPU, cpu int, ts int64) (*chunked.List[handlerStretch], int) {
+	if cpu < 0 {
+		return new(chunked.List[handlerStretch]), 0
 	}
-	all := byCPU[cpu]
-	return all, sort.Search(len(all), func(i int) bool { return all[i].stop > ts })
+	all := &byCPU[cpu]
+	return all, sort.Search(all.Len(), func(i int) bool { return all.At(i).stop > ts })
 }
 
-func (in *Interrupts) name(s handlerStretch) string {
+func (in *Interrupts) name(s *handlerStretch) string {
 	return in.Handlers[s.kind].Name(in.source.trace.Event(int(s.entry)))
 }
 
@@ -66,12 +66,12 @@ func (in *Interrupts) cut(whole Stretch, from, to int64, yield func(Stretch) boo
 	all, i := after(*in.Nested.Get(), whole.CPU, max(from, whole.Start))
 	own := whole
 	if i > 0 {
-		own.Start = max(own.Start, all[i-1].stop)
+		own.Start = max(own.Start, all.At(i-1).stop)
 	}
-	for ; i < len(all) && all[i].start < whole.Stop && own.Start < to; i++ {
-		handler := whole
-		handler.State, handler.Name, handler.StartRow, handler.StopRow = Interrupted, in.name(all[i]), int(all[i].entry), noRow
-		handler.Start, handler.Stop = max(all[i].start, whole.Start), min(all[i].stop, whole.Stop)
+	for ; i < all.Len() && all.At(i).start < whole.Stop && own.Start < to; i++ {
+		s, handler := all.At(i), whole
+		handler.State, handler.Name, handler.StartRow, handler.StopRow = Interrupted, in.name(s), int(s.entry), noRow
+		handler.Start, handler.Stop = max(s.start, whole.Start), min(s.stop, whole.Stop)
 		own.Stop = handler.Start
 		if !offer(own) || !offer(handler) {
 			return false
@@ -89,21 +89,24 @@ func (in *Interrupts) Time(cpu int, from, to int64) (hard, soft int64) {
 }
 
 // A Cursor is Interrupts.Time for times on one CPU that follow each other, without a search for each.
-type Cursor struct{ ahead []handlerStretch }
+type Cursor struct {
+	all  *chunked.List[handlerStretch]
+	next int
+}
 
 // CursorAt returns a Cursor for the times from ts on.
 func (in *Interrupts) CursorAt(cpu int, ts int64) Cursor {
 	all, i := after(*in.Nested.Get(), cpu, ts)
-	return Cursor{all[i:]}
+	return Cursor{all, i}
 }
 
 // Time is Interrupts.Time.
 func (c *Cursor) Time(from, to int64) (hard, soft int64) {
-	for len(c.ahead) > 0 && c.ahead[0].stop <= from {
-		c.ahead = c.ahead[1:]
+	for c.next < c.all.Len() && c.all.At(c.next).stop <= from {
+		c.next++
 	}
-	for i := 0; i < len(c.ahead) && c.ahead[i].start < to; i++ {
-		s := &c.ahead[i]
+	for i := c.next; i < c.all.Len() && c.all.At(i).start < to; i++ {
+		s := c.all.At(i)
 		overlap := min(s.stop, to) - max(s.start, from)
 		if s.kind == Soft {
 			soft += overlap
@@ -114,61 +117,15 @@ func (c *Cursor) Time(from, to int64) (hard, soft int64) {
 	return hard, soft
 }
 
-// A HandlerCall lasts from a handler's entry to its exit. Net is its time less what nested in it.
-type HandlerCall struct {
-	Start, Stop, Net int64
-	Entry, CPU       int
-	Kind             HandlerKind
-}
-
-// HandlerCalls lists the handlers that ran on a CPU, clipped to a time.
-func (in *Interrupts) HandlerCalls(cpu int, from, to int64) []HandlerCall {
-	return in.appendCalls(nil, cpu, from, to)
-}
-
-// AllHandlerCalls is HandlerCalls for one CPU after another.
-func (in *Interrupts) AllHandlerCalls(from, to int64) []HandlerCall {
-	most := 0
-	for cpu := range in.source.cpus {
-		all, first := after(*in.Nested.Get(), cpu, from)
-		_, last := after(*in.Nested.Get(), cpu, to)
-		most += max(min(last+1, len(all))-first, 0)
-	}
-	calls := memory.Make[HandlerCall](most)[:0]
-	for cpu := range in.source.cpus {
-		calls = in.appendCalls(calls, cpu, from, to)
-	}
-	return calls
-}
-
-func (in *Interrupts) appendCalls(calls []HandlerCall, cpu int, from, to int64) []HandlerCall {
-	recent := map[int32]int{}
-	all, i := after(*in.Nested.Get(), cpu, from)
-	for ; i < len(all) && all[i].start < to; i++ {
-		s := all[i]
-		if i > 0 && all[i-1].stop < s.start {
-			clear(recent)
-		}
-		at, resumed := recent[s.entry]
-		if !resumed {
-			at, recent[s.entry] = len(calls), len(calls)
-			calls = append(calls, HandlerCall{Start: max(s.start, from), Entry: int(s.entry), CPU: cpu, Kind: s.kind})
-		}
-		calls[at].Stop = min(s.stop, to)
-		calls[at].Net += calls[at].Stop - max(s.start, from)
-	}
-	return calls
-}
-
 // around returns the stretch that an event happened in. Where times are too coarse
 // to tell, one that ends as the event happens counts only if the event is known to be in some interrupt.
-func around(byCPU stretchesByCPU, e model.Event, interrupted bool) (handlerStretch, bool) {
+func around(byCPU stretchesByCPU, e model.Event, interrupted bool) (*handlerStretch, bool) {
 	all, i := after(byCPU, e.CPU(), e.Time())
-	if i < len(all) && all[i].start <= e.Time() && int(all[i].entry) < e.Row() {
-		return all[i], true
+	if i < all.Len() && all.At(i).start <= e.Time() && int(all.At(i).entry) < e.Row() {
+		return all.At(i), true
 	}
-	if interrupted && i > 0 && all[i-1].stop == e.Time() {
-		return all[i-1], true
+	if interrupted && i > 0 && all.At(i-1).stop == e.Time() {
+		return all.At(i - 1), true
 	}
-	return handlerStretch{}, false
+	return nil, false
 }

@@ -98,14 +98,14 @@ func (f *flattener) push(h openHandler, e model.Event) {
 
 // pause ends the innermost handler's stretch.
 func (f *flattener) pause(e model.Event) {
-	open, done := f.open[e.CPU()], f.done[e.CPU()]
+	open, done := f.open[e.CPU()], &f.done[e.CPU()]
 	top := open[len(open)-1].handlerStretch
-	if len(done) > 0 {
-		top.start = max(top.start, done[len(done)-1].stop)
+	if last := done.Last(); last != nil {
+		top.start = max(top.start, last.stop)
 	}
 	top.stop = e.Time()
 	if top.stop > top.start {
-		f.done[e.CPU()] = append(done, top)
+		done.Append(top)
 	}
 }
 

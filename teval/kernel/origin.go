@@ -155,8 +155,8 @@ func (s *Schedule) longestIn(jobs []Job, stretch Stretch, least int64) int {
 func (s *Schedule) longestTimerIn(stretch Stretch) int {
 	longest, most := noRow, int64(-1)
 	timers, i := after(s.timers.Expiries.Get().inCallback, stretch.CPU, stretch.Start)
-	for ; i < len(timers) && timers[i].start <= stretch.Stop; i++ {
-		timer := timers[i]
+	for ; i < timers.Len() && timers.At(i).start <= stretch.Stop; i++ {
+		timer := timers.At(i)
 		overlap := min(timer.stop, stretch.Stop) - max(timer.start, stretch.Start)
 		if overlap > most && int(timer.entry) > stretch.StartRow && !isTickTimer(s.Interrupts.name(timer)) {
 			longest, most = int(timer.entry), overlap

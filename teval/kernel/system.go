@@ -130,7 +130,7 @@ func (s *System) IRQ(number int) (name string, cpus CPUList) {
 
 // DeviceIRQ returns the number of the first device's interrupt that a CPU handled between two times.
 func (s *Schedule) DeviceIRQ(cpu int, from, to int64) (irq int, found bool) {
-	for _, call := range s.Interrupts.HandlerCalls(cpu, from, to) {
+	for call := range s.Interrupts.HandlerCalls(cpu, from, to) {
 		if call.Kind == Device && call.Entry >= 0 {
 			number, known := scan.FieldOf(s.Interrupts.Handlers[Device].Entries, "irq").Int(s.trace.Event(call.Entry))
 			return int(number), known

@@ -33,7 +33,7 @@ type cpuShare struct {
 	*Source
 	window     query.Window
 	firsts     []int // by CPU: its first stretch in the window
-	interrupts []kernel.HandlerCall
+	interrupts *kernel.CallList
 }
 
 func (c *cpuShare) finish(ctx context.Context) (*query.Set, error) {
@@ -47,7 +47,7 @@ func (c *cpuShare) finish(ctx context.Context) (*query.Set, error) {
 		sections.Add(max(end-first, 0))
 	}
 	c.interrupts = sched.Interrupts.AllHandlerCalls(c.window.From, c.window.To)
-	sections.Add(len(c.interrupts))
+	sections.Add(c.interrupts.Len())
 	return &query.Set{
 		Whole: sections.List(c.read), Clipped: true, Divided: c.divided, Notes: sched.Warnings(),
 		Keying: query.Keying{
@@ -71,15 +71,15 @@ func (c *cpuShare) divided(set *query.Set) {
 }
 
 func (c *cpuShare) net(in *query.Instance) int64 {
-	whole := c.interrupt(in)
-	if whole == nil {
+	whole, isInterrupt := c.interrupt(in)
+	if !isInterrupt {
 		hard, soft := c.Schedule.Interrupts.Time(c.cpu(in), in.Start, in.Stop)
 		return in.Stop - in.Start - hard - soft
 	}
 	if in.Start == whole.Start && in.Stop == whole.Stop {
 		return whole.Net
 	}
-	for _, piece := range c.Schedule.Interrupts.HandlerCalls(whole.CPU, in.Start, in.Stop) {
+	for piece := range c.Schedule.Interrupts.HandlerCalls(whole.CPU, in.Start, in.Stop) {
 		if piece.Entry == whole.Entry {
 			return piece.Net
 		}
@@ -93,7 +93,7 @@ func (c *cpuShare) read(section, from int, buffer []query.Instance) {
 		return
 	}
 	for i := range buffer {
-		interrupt := &c.interrupts[from+i]
+		interrupt := c.interrupts.At(from + i)
 		buffer[i] = query.Instance{Start: interrupt.Start, Stop: interrupt.Stop, Value: interrupt.Net, StartRow: int32(interrupt.Entry), StopRow: query.NoRow, Item: ^int32(from + i)}
 	}
 }
@@ -112,28 +112,28 @@ func (c *cpuShare) readStretches(cpu, first int, buffer []query.Instance) {
 	}
 }
 
-// interrupt returns the interrupt that an instance is, or nil.
-func (c *cpuShare) interrupt(in *query.Instance) *kernel.HandlerCall {
+// interrupt returns the interrupt that an instance is, if it is one.
+func (c *cpuShare) interrupt(in *query.Instance) (kernel.HandlerCall, bool) {
 	if in.Item >= 0 {
-		return nil
+		return kernel.HandlerCall{}, false
 	}
-	return &c.interrupts[^in.Item]
+	return c.interrupts.At(int(^in.Item)), true
 }
 
 func (c *cpuShare) cpu(in *query.Instance) int {
-	if interrupt := c.interrupt(in); interrupt != nil {
+	if interrupt, isInterrupt := c.interrupt(in); isInterrupt {
 		return interrupt.CPU
 	}
 	return int(in.Item)
 }
 
 func (c *cpuShare) kind(in *query.Instance) string {
-	switch interrupt := c.interrupt(in); {
+	switch interrupt, isInterrupt := c.interrupt(in); {
 	case c.Trace.IsIdle(in.Thread):
 		return "idle"
 	case in.Thread != model.NoThread:
 		return "thread"
-	case interrupt == nil:
+	case !isInterrupt:
 		return "unknown"
 	case interrupt.Kind == kernel.Soft:
 		return "softirq"
@@ -145,7 +145,7 @@ func (c *cpuShare) name(in *query.Instance) string {
 	if c.Schedule.IsTask(in.Thread) {
 		return c.Trace.Name(in.Thread, int(in.StartRow))
 	}
-	if interrupt := c.interrupt(in); interrupt != nil {
+	if interrupt, isInterrupt := c.interrupt(in); isInterrupt {
 		return c.Schedule.Interrupts.Handlers[interrupt.Kind].Name(c.Trace.Event(interrupt.Entry))
 	}
 	return c.kind(in)

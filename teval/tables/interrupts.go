@@ -77,7 +77,7 @@ func (s *Source) interruptSet(kind kernel.HandlerKind) *query.Set {
 
 // netTime leaves out what nested in a handler. A softirq that was preempted has several calls.
 func (s *Source) netTime(in *query.Instance) (net sheet.Cell) {
-	for _, call := range s.Schedule.Interrupts.HandlerCalls(s.firstEvent(in).CPU(), in.Start, in.Stop) {
+	for call := range s.Schedule.Interrupts.HandlerCalls(s.firstEvent(in).CPU(), in.Start, in.Stop) {
 		if call.Entry == int(in.StartRow) {
 			net = sheet.NumberCell(net.Number + call.Net)
 		}
