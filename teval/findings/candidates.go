@@ -61,7 +61,8 @@ func (s *search) newCandidate(from *source, l longInstance) *candidate {
 	c := &candidate{Subject: from.Subject(in), from: from, in: in, thread: s.victimOf(from, in), isOpen: l.isOpen}
 	c.victim, c.priority = &s.victims[c.thread], s.priority(c.thread, c.Start)
 	// Without a timer to go by, only a real-time program is taken to have meant to keep its own beat.
-	if expected := from.expected(in); expected < c.Start && c.role == kernel.Program && (c.isRealTime() || !c.beat.ByInterrupt) {
+	wasDue := !from.AreCycles || c.role == kernel.Program && (c.isRealTime() || !c.beat.ByInterrupt)
+	if expected := from.expected(in); expected < c.Start && wasDue {
 		c.Start, c.Overdue, c.StartRow = expected, true, query.NoRow
 	}
 	c.bears, c.deadline = c.victim.bears(c.priority, &from.Judging), from.deadline(in)

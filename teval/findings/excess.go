@@ -41,7 +41,7 @@ func (s *search) largestExcess(c *candidate) *verdict {
 		return v
 	}
 	v.sleep = s.Whole(own)
-	if c.from.Expected != "" && !c.isStated && s.needOf(v.sleep) == unsure && (!isMost(v.loss, difference) || most < difference/2) {
+	if c.from.AreCycles && !c.isStated && s.needOf(v.sleep) == unsure && (!isMost(v.loss, difference) || most < difference/2) {
 		// A thread that is held up waits for one thing. While it waits for work, the others do this and that.
 		return nil
 	}

@@ -89,7 +89,7 @@ func (s *search) unfinishedWork() map[model.Thread][]openInstance {
 	open := map[model.Thread][]openInstance{}
 	for _, from := range s.sources {
 		// A cycle is unfinished if its thread went on to do something else.
-		if from.Nature != tables.Work || from.Set == nil || from.Expected != "" {
+		if from.Nature != tables.Work || from.Set == nil || from.AreCycles {
 			continue
 		}
 		from.Set.Unpaired.Each(s.ctx, 0, from.Set.Unpaired.Count, func(index int, in *query.Instance) {

@@ -21,6 +21,7 @@ type incident struct {
 // merge returns the incidents, the most harmful first.
 func (s *search) merge(verdicts []*verdict) (incidents []*incident) {
 	doubtLateTimers(verdicts)
+	doubtOverruns(verdicts)
 	symptoms := s.symptoms(verdicts)
 	slices.SortStableFunc(symptoms, func(x, y *symptom) int { return cmp.Compare(y.score, x.score) })
 	byCause := map[causeKey]*incident{}

@@ -25,8 +25,11 @@ var placeholder = regexp.MustCompile(`\{\w*\}`)
 // whatHappened words an instance as its table does. A sleep is given its place.
 func (s *search) whatHappened(c *candidate, sleep kernel.Stretch) string {
 	says := c.from.Says
-	if c.from.asks(c.in) {
+	switch {
+	case c.from.asks(c.in):
 		says = c.from.AsksSays
+	case c.Overdue:
+		says = c.from.OverdueSays
 	}
 	if c.from.Nature == tables.Sleep && sleep.Duration() == 0 {
 		sleep = s.sleepOf(c.in)
@@ -38,12 +41,14 @@ func (s *search) whatHappened(c *candidate, sleep kernel.Stretch) string {
 			return s.Clock.Duration(c.duration())
 		case "place":
 			return s.place(sleep)
+		case "app":
+			if app := s.Trace.ProcessName(c.thread); app != "" && !strings.HasSuffix(app, who.Name) {
+				return " of " + app
+			}
+			return ""
 		}
 		key, _ := c.from.Key(name)
-		if text := key.Cell(c.in).Text; text != "" && (name != "process" || !strings.HasSuffix(text, who.Name)) {
-			return text
-		}
-		return "its " + name
+		return key.Cell(c.in).Text
 	})
 }
 
@@ -59,9 +64,6 @@ func (s *search) lossText(v *verdict) string {
 	case v.duration() > v.in.Value:
 		text = fmt.Sprintf("%s was blocked for %s", who, took)
 	}
-	if v.Overdue {
-		text = fmt.Sprintf("%s ended a cycle %s after it was due", who, took)
-	}
 	var asides []string
 	if v.isOpen && v.kind != Hung && v.kind != Stopped {
 		asides = append(asides, "it never finished")
@@ -75,7 +77,7 @@ func (s *search) lossText(v *verdict) string {
 		asides = append(asides, "it was shown late")
 	case v.isStated || v.from.Seen:
 		asides = append(asides, "its deadline is "+s.Clock.Duration(v.deadline))
-	case v.beat.Period > 0 && (v.from.Expected != "" || v.from.Nature == tables.Sleep || len(asides) == 0 && v.from.Nature == tables.Delay):
+	case v.beat.Period > 0 && (v.from.AreCycles || v.from.Nature == tables.Sleep || len(asides) == 0 && v.from.Nature == tables.Delay):
 		asides = append(asides, "it runs every "+s.Clock.Duration(v.beat.Period))
 	}
 	if len(asides) > 0 {

@@ -58,7 +58,7 @@ func (s *search) regardOf(c *candidate, sleep account.Stretch, awaited model.Thr
 	whole := s.Whole(sleep)
 	need, isOwn := s.needOf(whole), sleep.Wait == account.NoWait
 	switch {
-	case isOwn && c.from.Expected != "" && s.IsSleepForBeat(c.beat, whole) && need < heldUp:
+	case isOwn && c.from.AreCycles && s.IsSleepForBeat(c.beat, whole) && need < heldUp:
 		return s.regardInCycle(c, whole, awaited)
 	case need >= heldUp || outer >= heldUp:
 		return max(need, outer)
@@ -120,7 +120,7 @@ func (s *search) restCounts(c *candidate, sleep account.Stretch, depth int) bool
 	switch {
 	case c.from.Nature != tables.Work || c.role != kernel.Program:
 		return false
-	case c.from.Expected != "" && sleep.Wait != account.NoWait:
+	case c.from.AreCycles && sleep.Wait != account.NoWait:
 		if sleep.Start < c.in.Start || !c.beat.ByInterrupt && !s.Schedule.Syscalls.Recorded() {
 			return s.isStalledStage(s.Whole(sleep))
 		}

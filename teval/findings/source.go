@@ -82,8 +82,8 @@ func newSource(table tables.Judged) (*source, error) {
 	from.late = test(table.Late, true)
 	from.deadline = number(table.Deadline, func(*query.Instance) int64 { return 0 })
 	from.expected = number(table.Expected, func(in *query.Instance) int64 { return in.Start })
-	for _, name := range placeholder.FindAllString(table.Says+table.AsksSays, -1) {
-		if name = strings.Trim(name, "{}"); name != "" && name != "place" {
+	for _, name := range placeholder.FindAllString(table.Says+table.AsksSays+table.OverdueSays, -1) {
+		if name = strings.Trim(name, "{}"); name != "" && name != "place" && name != "app" {
 			_, err := table.Key(name)
 			errs = append(errs, err)
 		}

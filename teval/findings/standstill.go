@@ -5,6 +5,7 @@ package findings
 import (
 	"slices"
 
+	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
 )
@@ -35,6 +36,21 @@ func doubtLateTimers(verdicts []*verdict) {
 	}
 	for _, v := range late {
 		v.isUnexplained = len(culprits) > leastAlike
+	}
+}
+
+// doubtOverruns blames the machine for a thread's long runs, if that thread is seen to have stood still for longer.
+func doubtOverruns(verdicts []*verdict) {
+	longest := map[model.Thread]int64{}
+	for _, v := range verdicts {
+		if v.isUnexplained && v.activity != nil && len(v.chain) == 0 {
+			longest[v.thread] = max(longest[v.thread], v.loss)
+		}
+	}
+	for _, v := range verdicts {
+		if v.kind == Overrun && v.activity.kind == account.OwnWork && !v.isStated && v.loss < longest[v.thread] {
+			v.isUnexplained = true
+		}
 	}
 }
 

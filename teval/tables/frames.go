@@ -16,8 +16,9 @@ var framesTable = definition{
 	record:    []string{"atrace -t 10 gfx view sched"},
 	supported: func(s *Source) bool { return s.Calls.HasFrames() },
 	judging: Judging{
-		Nature: Work, Of: "frames", Says: "took {} for a frame of {process}",
+		Nature: Work, Of: "frames", Says: "took {} for a frame{app}",
 		Among: SameProcess, Deadline: "deadline", Late: "late == 1", Marked: true, Seen: true,
+		Expected: "expected_ts", OverdueSays: "ended a frame{app} {} after it was due to begin",
 	},
 	plan: planFrames,
 }

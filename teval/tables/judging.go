@@ -39,6 +39,7 @@ type Judging struct {
 	// Of names the instances, in the plural.
 	Of string
 	// Says follows the name of an instance's thread in a sentence. In it, {} stands for the duration, and {key} for a key.
+	// {place} is where the thread slept and {app} is whose thread it is, each with the words that lead to it, or else nothing.
 	Says string
 	// Alike lists the keys that instances must agree in to be compared, Among which threads.
 	Alike []string
@@ -54,6 +55,10 @@ type Judging struct {
 	Apart string
 	// Deadline names the key that says how long an instance may take, and Expected the one that says when it should have begun.
 	Deadline, Expected string
+	// OverdueSays is Says for one that began later than that. Its duration then counts from when it should have.
+	OverdueSays string
+	// AreCycles is set if they follow the beat of their thread.
+	AreCycles bool
 
 	// Marked is set if a program marked the instances, and Seen if a person sees them end. Those that are only Marked have the key name.
 	Marked, Seen bool

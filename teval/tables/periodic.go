@@ -18,7 +18,7 @@ var periodicTable = definition{
 	supported: hasBeats,
 	judging: Judging{
 		Nature: Work, Of: "cycles", Says: "needed {} for a cycle",
-		Deadline: "period", Expected: "expected_ts",
+		Deadline: "period", Expected: "expected_ts", OverdueSays: "ended a cycle {} after it was due", AreCycles: true,
 	},
 	plan: planPeriodic,
 }
