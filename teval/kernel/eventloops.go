@@ -37,49 +37,44 @@ type pollers struct {
 	*Uses
 	// users has the one thread that waits in each poller, or NoThread if there are several.
 	users map[poller]model.Thread
-	// blocks has the threads that let an epoll wait, and do not just ask it.
-	blocks map[model.Thread]bool
 }
 
 func (u *Uses) findPollers() pollers {
-	const timeout = 3
-	p := pollers{Uses: u, users: map[poller]model.Thread{}, blocks: map[model.Thread]bool{}}
+	p := pollers{Uses: u, users: map[poller]model.Thread{}}
 	for i := range u.threads {
-		thread, blocks := model.Thread(i), false
-		if !u.threads[thread].has(epolling) {
+		thread := model.Thread(i)
+		if t := &u.threads[thread]; t.polled&t.table.all.polledBySeveral == 0 {
 			continue
 		}
 		for v, call := range u.callsOf(thread) {
-			if v != epolling || call.Enter < 0 {
-				continue
-			}
-			blocks = blocks || u.syscalls.intArgument(call.Enter, timeout) != 0
-			if id, mayBeShared := p.pollerOf(thread, call); !mayBeShared {
-				continue
-			} else if user, used := p.users[id]; !used {
-				p.users[id] = thread
-			} else if user != thread {
-				p.users[id] = model.NoThread
+			if id, mayBeShared := p.pollerOf(thread, v, call); mayBeShared {
+				p.use(id, thread)
 			}
 		}
-		p.blocks[thread] = blocks
 	}
 	return p
 }
 
-func (p pollers) pollerOf(thread model.Thread, call Syscall) (id poller, mayBeShared bool) {
+func (p pollers) use(id poller, thread model.Thread) {
+	if user, used := p.users[id]; used && user != thread {
+		thread = model.NoThread
+	}
+	p.users[id] = thread
+}
+
+func (p pollers) pollerOf(thread model.Thread, v verb, call Syscall) (id poller, mayBeShared bool) {
 	table := p.threads[thread].table
-	if len(table.threads) == 1 || call.Enter < 0 {
+	if v != epolling || table.all.polledBySeveral == 0 || call.Enter < 0 {
 		return id, false
 	}
 	fd := p.syscalls.intArgument(call.Enter, 0)
-	return poller{table, fd, p.fileAt(thread, fd, call.Enter).opened}, true
+	return poller{table, fd, p.fileAt(thread, fd, call.Enter).opened}, table.all.polledBySeveral&bitOf(fd) != 0
 }
 
 // loopOf returns the verb of a thread's loop. A handler may poll for an answer of its own, and that is part of its turn.
 func (p pollers) loopOf(thread model.Thread) verb {
 	switch t := &p.threads[thread]; {
-	case (t.has(polling) || t.has(selecting)) && !p.blocks[thread] && p.pollsForWork(thread):
+	case (t.has(polling) || t.has(selecting)) && !p.blocksInEpoll(thread) && p.pollsForWork(thread):
 		return polling
 	case t.has(epolling):
 		return epolling
@@ -87,11 +82,27 @@ func (p pollers) loopOf(thread model.Thread) verb {
 	return noVerb
 }
 
+// blocksInEpoll reports whether a thread lets an epoll wait, and does not just ask it.
+func (u *Uses) blocksInEpoll(thread model.Thread) bool {
+	const timeout = 3
+	for v, call := range u.callsOf(thread) {
+		if v == epolling && u.syscalls.intArgument(call.Enter, timeout) != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // pollsForWork tells a loop from a thread that polls one descriptor only to put a time limit on a read, as shells and clients do.
 func (u *Uses) pollsForWork(thread model.Thread) bool {
 	s, isClient := u.syscalls, u.threads[thread].has(connecting)
+	// A poll that began before the trace does not show what it watched, so it decides only if there is no other.
+	wasFoundWaiting := false
 	for v, call := range u.callsOf(thread) {
-		if v != polling && v != selecting || s.watchesNothing(v, call) {
+		if v != polling && v != selecting {
+			continue
+		}
+		if wasFoundWaiting = call.Enter < 0; wasFoundWaiting || s.watchesNothing(v, call) {
 			continue
 		}
 		mayWatchSeveral := v == selecting || s.intArgument(call.Enter, 1) > 1
@@ -99,7 +110,7 @@ func (u *Uses) pollsForWork(thread model.Thread) bool {
 			return true
 		}
 	}
-	return false
+	return wasFoundWaiting && !isClient
 }
 
 func (u *Uses) followLoop(list *WorkList, thread model.Thread, loop verb, p pollers) {
@@ -116,7 +127,7 @@ func (u *Uses) followLoop(list *WorkList, thread model.Thread, loop verb, p poll
 		case !v.polls(), (v == epolling) != (loop == epolling), s.watchesNothing(v, call):
 			continue
 		}
-		if id, mayBeShared := p.pollerOf(thread, call); v == epolling && mayBeShared && p.users[id] != thread {
+		if id, mayBeShared := p.pollerOf(thread, v, call); mayBeShared && p.users[id] != thread {
 			// Its work may go on in any of the threads.
 			turn.StartRow = noRow
 			continue

@@ -58,6 +58,8 @@ type requestFinder struct {
 	// talks has the descriptors of one process, and candidates the bits of those that are worth following.
 	talks      map[int32]*talk
 	candidates uint64
+	// hasOldFiles is set once the process uses a descriptor whose side may have to be guessed, and accepts if it takes connections.
+	hasOldFiles, accepts bool
 	// bySocket has the same talks by the call that made their socket, which its duplicates share.
 	bySocket map[int32]*talk
 }
@@ -67,6 +69,7 @@ func (f *requestFinder) followProcess(ctx context.Context, table *descriptorTabl
 	if f.candidates = f.candidatesOf(table); f.candidates == 0 {
 		return
 	}
+	f.hasOldFiles, f.accepts = false, table.all.has(accepting)
 	var threads talkers
 	for _, thread := range table.threads {
 		if t := (&talker{thread: thread, calls: f.Of(thread), verbs: f.Uses.threads[thread].verbs}); t.advance() {
@@ -125,6 +128,13 @@ func (f *requestFinder) step(t *talker, v verb, call Syscall) {
 		if f.showsNoSocket(v, call) {
 			if c := f.talkOf(t, call, 0, v); c != nil {
 				c.kind = plainFile
+			}
+		}
+	case watching:
+		const watched = 2
+		if f.hasOldFiles {
+			if c := f.talks[f.intArgument(call.Enter, watched)]; c != nil {
+				c.rewatched = true
 			}
 		}
 	case closing:
@@ -202,6 +212,7 @@ func (f *requestFinder) talkOn(file openFile, fd int32) *talk {
 		return c
 	}
 	c := &talk{requestFinder: f, fd: fd, opened: file.opened, kind: file.kind, isSocket: file.kind >= streamSocket}
+	f.hasOldFiles = f.hasOldFiles || file.kind == oldFile && fd >= firstOwnDescriptor
 	if file.kind == acceptedSocket {
 		c.settle(Server)
 	}

@@ -22,6 +22,7 @@ type sideEvidence struct {
 	idleBeforeRead  int64
 	idlerBeforeRead int
 	exchanges       int
+	askedForRoom    int
 	// surplus is how many more bytes were written than read.
 	surplus       int64
 	hasOtherSizes bool
@@ -29,7 +30,10 @@ type sideEvidence struct {
 
 func (e *sideEvidence) turnedToRead(idle int64) { e.idleBeforeRead = idle }
 
-func (e *sideEvidence) turnedToWrite(idle int64) {
+func (e *sideEvidence) turnedToWrite(idle int64, askedForRoom bool) {
+	if askedForRoom {
+		e.askedForRoom++
+	}
 	e.exchanges++
 	if max(idle, e.idleBeforeRead) >= idleWait {
 		e.idlerBeforeRead += cmp.Compare(e.idleBeforeRead, idle)
@@ -46,10 +50,13 @@ func (e *sideEvidence) count(writes bool, size int64) {
 	}
 }
 
-// vote is positive for a server. A server is idle before it reads, and a client before it writes.
-// Where neither usually is, the answers are likely the longer.
+// vote is positive for a server, which is idle before it reads, as a client is before it writes. But so is a load
+// generator before it reads, and that is known by asking its poller for room before each write. Failing all that, answers are the longer.
 func (e *sideEvidence) vote() int {
-	if 2*max(e.idlerBeforeRead, -e.idlerBeforeRead) >= e.exchanges {
+	switch {
+	case 2*e.askedForRoom > e.exchanges:
+		return -1
+	case 2*max(e.idlerBeforeRead, -e.idlerBeforeRead) >= e.exchanges:
 		return e.idlerBeforeRead
 	}
 	return cmp.Compare(e.surplus, 0)

@@ -60,9 +60,10 @@ type talk struct {
 
 	connection connectState
 	latest     mark
-	// Since the last data: whether a read found none, and the exit of a call that found the connection broken.
-	triedRead bool
-	broken    mark
+	// Since the last data: whether a read found none, whether its poller was told to watch for something else, and
+	// the exit of a call that found the connection broken.
+	triedRead, rewatched bool
+	broken               mark
 	// repeats is set if the last run has several calls.
 	repeats bool
 }
@@ -158,7 +159,7 @@ func (c *talk) write(t *talker, call Syscall) {
 	idle, last := c.idleUntil(t, call.Enter), c.lastRun()
 	switch {
 	case last == nil || !last.writes:
-		c.evidence.turnedToWrite(idle)
+		c.evidence.turnedToWrite(idle, c.rewatched && !c.accepts && c.latest.talker == t && t.polls > c.latest.polls)
 		c.begin(run{first: call.Enter, writes: true})
 	case c.connection == connectDone && idle >= idleWait:
 		// The connection was made ahead of its use.
@@ -195,7 +196,7 @@ func (c *talk) moved(t *talker, call Syscall, size int64) {
 	last := c.lastRun()
 	last.last, last.thread = max(call.Exit, noRow), t.thread
 	c.evidence.count(last.writes, size)
-	c.connection, c.triedRead, c.broken = notConnecting, false, mark{}
+	c.connection, c.triedRead, c.rewatched, c.broken = notConnecting, false, false, mark{}
 	c.latest = t.mark(max(call.Enter, call.Exit))
 }
 

@@ -33,12 +33,16 @@ type habits struct {
 	seen uint64
 	// read and written have the bit fd%64 of each descriptor. Most descriptors are in only one, and so carry no request.
 	read, written uint64
+	// polled has that bit of each epoll descriptor, and polledBySeveral of those that more than one thread may wait in.
+	polled, polledBySeveral uint64
 }
 
 func (h *habits) has(v verb) bool { return h.seen>>v&1 != 0 }
 
 func (h *habits) add(other habits) {
 	h.seen, h.read, h.written = h.seen|other.seen, h.read|other.read, h.written|other.written
+	h.polledBySeveral |= h.polled & other.polled
+	h.polled |= other.polled
 }
 
 func bitOf(fd int32) uint64 { return 1 << (uint32(fd) % 64) }
@@ -109,6 +113,10 @@ func (u *Uses) noteVerb(t *usesOfThread, call Syscall) verb {
 		t.read |= bitOf(s.intArgument(call.Enter, 0))
 	case writingData, sending:
 		t.written |= bitOf(s.intArgument(call.Enter, 0))
+	case epolling:
+		if call.Enter >= 0 {
+			t.polled |= bitOf(s.intArgument(call.Enter, 0))
+		}
 	case splicing:
 		t.read |= bitOf(s.intArgument(call.Enter, 0))
 		t.written |= bitOf(s.intArgument(call.Enter, spliceTarget))

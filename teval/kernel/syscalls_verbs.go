@@ -25,6 +25,7 @@ const (
 	usingFile      // what no socket allows
 	controlling    // ioctl
 	usingAny
+	watching // epoll_ctl
 	closing
 	duplicating
 	commanding // fcntl, which may duplicate
@@ -62,9 +63,10 @@ var namesOfVerbs = map[verb]string{
 		"sync_file_range arm_sync_file_range fadvise64 fadvise64_64 arm_fadvise64_64 readahead getdents getdents64 copy_file_range",
 	controlling: "ioctl",
 	usingAny: "fstat fstat64 newfstatat fstatat64 statx fstatfs fstatfs64 fchmod fchown fchown32 fchdir flock syncfs " +
-		"fgetxattr fsetxattr flistxattr fremovexattr bind listen shutdown setsockopt getsockname getpeername epoll_ctl tee vmsplice " +
+		"fgetxattr fsetxattr flistxattr fremovexattr bind listen shutdown setsockopt getsockname getpeername tee vmsplice " +
 		"timerfd_settime timerfd_settime64 timerfd_gettime timerfd_gettime64 inotify_add_watch inotify_rm_watch " +
 		"io_uring_enter io_uring_register pidfd_send_signal",
+	watching:         "epoll_ctl",
 	closing:          "close",
 	duplicating:      "dup dup2 dup3",
 	commanding:       "fcntl fcntl64",

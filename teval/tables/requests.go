@@ -23,7 +23,7 @@ var requestsTable = definition{
 }
 
 var eventLoopTable = definition{
-	name: "event-loop", measures: "turns of event loops",
+	name: "event-loop", measures: "event loop turns",
 	instance: "the return of a thread's epoll_wait, poll or select, to its next such call",
 	lacks:    syscallsTable.lacks, events: syscallsTable.events, awaits: syscallsTable.awaits,
 	supported: syscallsTable.supported,

@@ -114,6 +114,10 @@ func TestRequests(t *testing.T) {
 		{"a client that was waiting when the trace began",
 			"1 2 7 read 3 4; 3 30 7 nanosleep 0 0; 31 32 7 write 3 99; 33 34 7 read 3 4; 35 60 7 nanosleep 0 0; 61 62 7 write 3 99; 63 64 7 read 3 4",
 			"7 client 3 31-34; 7 client 3 61-64; 7 client 3 open-2"},
+		{"a client that never rests, and reads less than it writes",
+			`1 1 7 read 3 4; 2 2 7 epoll_ctl 5,3,3 0; 3 3 7 epoll_pwait 5 1; 4 4 7 write 3 99; 5 20 7 epoll_pwait 5 1;
+			21 21 7 read 3 4; 22 22 7 epoll_ctl 5,3,3 0; 23 23 7 epoll_pwait 5 1; 24 24 7 write 3 99; 25 25 7 read 3 4`,
+			"7 client 3 24-25; 7 client 3 4-21; 7 client 3 open-1"},
 		{"lost events", dial + "5 6 7 write 3 9; !7000000 0 lost; 8 9 7 read 3 4; 10 11 7 write 3 9; 12 13 7 read 3 4", "7 client 3 10-13"},
 	} {
 		for _, arch := range linux.Architectures {
@@ -131,7 +135,7 @@ func TestTurnsOfEventLoops(t *testing.T) {
 		{"turns", "- 2 7 epoll_wait 0 1; 5 9 7 epoll_wait 3,0,0,1 1; 20 - 7 epoll_wait 3,0,0,1", "7 2-5; 7 9-20"},
 		{"a turn that hangs", "1 2 7 epoll_wait 3,0,0,1 1; 5 - 7 futex 0,0", "7 2-open"},
 		{"a handler's own poll", "1 2 7 epoll_wait 3,0,0,1 1; 3 50 7 poll 1,1 1; 60 - 7 epoll_wait 3,0,0,1", "7 2-60"},
-		{"a poll that only sleeps", "1 5 7 poll 0,0 0; 6 9 7 poll 0,0 0", ""},
+		{"a poll that only sleeps", "- 0 7 poll 0 0; 1 5 7 poll 0,0 0; 6 9 7 poll 0,0 0", ""},
 		{"a client's time limit", "1 2 7 connect 3 0; 3 9 7 poll 1,1 1; 30 39 7 poll 1,1 1", ""},
 		{"a poll that a stop restarted", "1 5 7 poll 1,2 -516; 6 50 7 restart_syscall 0 1; 52 - 7 poll 1,2", "7 5-6; 7 50-52"},
 		{"a loop that ends", "1 2 7 select 4 1; 3 4 7 select 4 1; 9 - 7 exit_group 0", "7 2-3"},

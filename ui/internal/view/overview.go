@@ -45,7 +45,7 @@ func (s *Session) wordWorst(summaries []*query.Summary) func(id, column int, cel
 	const worstColumn = 5
 	return func(id, column int, cell sheet.Cell) sheet.Cell {
 		if summary := summaries[id]; column == worstColumn && summary != nil && summary.Instead != nil {
-			cell.Text += " (" + s.Clock.Duration(summary.Instead.Value) + ")"
+			cell.Text += ", " + s.Clock.Duration(summary.Instead.Value)
 		}
 		return cell
 	}

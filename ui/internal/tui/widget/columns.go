@@ -16,6 +16,7 @@ const (
 	Gutter        = 2
 	// A text column counts on this much, and gets what else it wants from the room that is left.
 	textWidth  = 12
+	worstWidth = 14 // a short name and a duration
 	eventWidth = 18
 	proseWidth = 23
 	keyWidth   = 26
@@ -46,6 +47,8 @@ func (g *Grid) wanted(column int) (least, most int) {
 		return min(most, max(keyWidth, title)), most
 	case view.IsProse(c):
 		return min(most, proseWidth), most
+	case c.Name == "worst":
+		return min(most, worstWidth), most
 	case c.Name == "event":
 		return min(most, eventWidth), most
 	}
