@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"tracetui/readers/internal/tracedat"
-	"tracetui/readers/internal/tracefmt"
 )
 
 // Chatter is the recorder's own system calls and page faults, which are left out of a window. Its switches stay, as they tell of
@@ -15,13 +14,20 @@ type chatter struct {
 	threads []int // sorted
 }
 
-func (r *Recorder) ownChatter(kernel *tracefmt.Kernel) (c chatter) {
+func (r *Recorder) ownChatter(contents *tracedat.Contents) (c chatter) {
 	if r.census.blind {
 		return c
 	}
 	// The runtime keeps its threads, so these are all that there have been.
 	c.threads = r.instance.machine.Root.sub("proc/self/task").numbers("")
-	for _, format := range kernel.Formats {
+	// The guard's are known only from the census, as it may have ended.
+	for _, seen := range contents.System.Threads {
+		if slices.Contains(contents.System.Recorder, seen.TGID) {
+			c.threads = append(c.threads, int(seen.PID))
+		}
+	}
+	slices.Sort(c.threads)
+	for _, format := range contents.Kernel.Formats {
 		if format.System == "raw_syscalls" || format.System == "exceptions" {
 			c.types = append(c.types, uint16(format.ID))
 		}

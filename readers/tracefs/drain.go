@@ -53,7 +53,7 @@ func (r *Recorder) drain() (most int) {
 	}
 	if r.tape.forget(math.MinInt64) && !r.wasShort {
 		r.wasShort = true
-		r.options.Warn("only the last " + units.Bytes(r.tape.limit) + " of events are held, which is less than --keep asks for")
+		r.options.Warn("only the last " + units.Bytes(r.tape.limit) + " of events are held, and older ones were still needed: record fewer, as with -e '!raw_syscalls'")
 	}
 	return most
 }

@@ -138,6 +138,14 @@ func TestAWindowHasItsEventsAndWhatIsForgottenIsGone(t *testing.T) {
 			t.Errorf("%.1000s", diff)
 		}
 	}
+	const length = 50 * time.Millisecond
+	slice, err := r.Slice(middle, length)
+	must(t, err)
+	got, err := slice.Load(t.Context(), nil)
+	must(t, err)
+	if diff := cmp.Diff(listing(whole, middle, middle+int64(length)), listing(got, 0, math.MaxInt64)); diff != "" {
+		t.Errorf("a slice: %.1000s", diff)
+	}
 }
 
 func TestTheRecordersOwnSystemCallsAreLeftOut(t *testing.T) {

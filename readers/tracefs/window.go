@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"tracetui/internal/store"
 	"tracetui/model"
@@ -87,11 +88,18 @@ func (r *Recorder) Forget(before int64) {
 }
 
 // Since returns the window from a time, or from as early as is held, until now.
-func (r *Recorder) Since(from int64) (w *Window, err error) {
-	w = &Window{To: r.Now(), recorder: r, runs: map[int][]run{}}
+func (r *Recorder) Since(from int64) (*Window, error) { return r.Slice(from, math.MaxInt64) }
+
+// Slice is Since, but no longer than a time.
+func (r *Recorder) Slice(from int64, longest time.Duration) (w *Window, err error) {
+	now := r.Now()
 	r.mu.Lock()
-	w.From = max(from, r.tape.floor)
+	w = &Window{From: max(from, r.tape.floor), recorder: r, runs: map[int][]run{}}
+	w.To = w.From + min(now-w.From, int64(longest))
 	for i, round := range r.tape.rounds {
+		if i > 0 && r.tape.rounds[i-1].time > w.To {
+			break
+		}
 		if next := i + 1; next == len(r.tape.rounds) || r.tape.rounds[next].time >= w.From {
 			for _, run := range round.runs {
 				w.runs[run.cpu] = append(w.runs[run.cpu], run)
@@ -107,9 +115,9 @@ func (r *Recorder) Since(from int64) (w *Window, err error) {
 	if r.options.Spool != nil {
 		w.contents.Options = slices.Concat(w.contents.Options, stats)
 	}
-	w.own = r.ownChatter(w.contents.Kernel)
 	w.contents.CPUs = slices.Max(r.cpus) + 1
 	w.contents.System, w.contents.Names = r.census.snapshot()
+	w.own = r.ownChatter(&w.contents)
 	// The kernel's cache also knows threads that died before /proc was read.
 	for line := range strings.Lines(r.instance.machine.top().text("saved_cmdlines")) {
 		number, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")

@@ -104,17 +104,20 @@ func (t *Trigger) look(ctx context.Context, window *tracefs.Window, after int64,
 	return caught, nil
 }
 
-// watch saves a file each time that the trigger fires, and looks once more when the recording ends.
+// watch saves a file each time that the trigger fires, and looks at what is left when the recording ends.
+// If it falls behind, it catches up a slice at a time: one look at it all would take ever longer, and ever more memory.
 func (j *Job) watch(ctx, recording context.Context) error {
-	keep, saved := int64(j.Keep), 0
-	looked, savedUntil := int64(0), int64(0)
-	for rest, goesOn := firstLook, true; goesOn && saved < j.Times; rest = max(j.Keep, firstLook) {
-		if goesOn = j.wait(recording, rest); !goesOn {
+	const periodsInSlice = 3
+	keep, period, saved := int64(j.Keep), max(j.Keep, firstLook), 0
+	looked, savedUntil := j.recorder.Now(), int64(0)
+	for rest, goesOn := firstLook, true; (goesOn || looked < j.recorder.Now()) && saved < j.Times; {
+		if goesOn && !j.wait(recording, rest) {
+			goesOn = false
 			if err := j.stop(); err != nil {
 				return err
 			}
 		}
-		window, err := j.recorder.Since(looked - keep)
+		window, err := j.recorder.Slice(looked-keep, j.Keep+periodsInSlice*period)
 		if err != nil {
 			return err
 		}
@@ -133,6 +136,7 @@ func (j *Job) watch(ctx, recording context.Context) error {
 		}
 		// The next look may catch an instance at its very start, and what led up to that is saved with it.
 		j.recorder.Forget(looked - 2*keep)
+		rest = period - time.Duration(j.recorder.Now()-looked)
 	}
 	if saved == 0 {
 		j.Tell("the trigger did not fire, so nothing was saved")
