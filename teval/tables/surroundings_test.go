@@ -1,8 +1,12 @@
 package tables_test
 
 import (
+	"strings"
 	"testing"
 
+	"tracetui/internal/corpus"
+	"tracetui/readers"
+	"tracetui/teval/tables"
 	. "tracetui/teval/tracetest"
 )
 
@@ -31,4 +35,19 @@ func TestProcGivesKeysToTheTables(t *testing.T) {
 	Equal(t, "the threads", Sorted(t, runs.Stats(), "pid container cpu_max affinity"), "1 0123456789ab 5000 10000 0-1; 2 0123456789ab 5000 10000 -; 3 - - -")
 	Equal(t, "the disk", Sorted(t, Run(t, a, Query{Table: "block"}).Stats(), "dev disk op"), "254,0 vda read")
 	Equal(t, "the interrupt", Sorted(t, Run(t, a, Query{Table: "irq", By: []string{"irq_affinity"}}).Stats(), "irq_affinity"), "0")
+}
+
+// What is expected is how the recorded machine was set up, and the count of events is trace-cmd's.
+func TestAStoredRecordingKeepsItsFacts(t *testing.T) {
+	trace, err := readers.Open(t.Context(), corpus.Shipped("recorded.dat"), readers.Options{})
+	Must(t, err)
+	Equal(t, "the events", trace.Len(), 23585)
+	a := tables.New(trace)
+	for want, q := range map[string]Query{
+		"/tmp/orders /shop 90000 100000": {Table: "syscalls", By: []string{"file", "cgroup", "cpu_max"}, Filter: `pid == 171 && syscall == "read"`},
+		"1":                              {Table: "wakeup", By: []string{"affinity"}, Filter: `comm == "pump"`},
+		"254,32 read":                    {Table: "block", By: []string{"dev", "op"}, Filter: `disk == "vdc"`},
+	} {
+		Equal(t, q.Table, Sorted(t, Run(t, a, q).Stats(), strings.Join(q.By, " ")), want)
+	}
 }
