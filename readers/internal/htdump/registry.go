@@ -37,22 +37,13 @@ type registry struct {
 	byID      map[uint32]*class
 	byName    map[string]*class
 	bigEndian bool
-	builtIns  map[builtInKey]*layout
 	known     map[string]*layout // by signature: a dump may describe its classes again
 	fields    int                // in all layouts
 }
 
-type builtInKey struct {
-	id        uint32
-	bigEndian bool
-}
-
 func newRegistry() registry {
 	root := &class{name: rootClass}
-	return registry{
-		byID: map[uint32]*class{baseEventID: root}, byName: map[string]*class{rootClass: root},
-		builtIns: map[builtInKey]*layout{}, known: map[string]*layout{},
-	}
+	return registry{byID: map[uint32]*class{baseEventID: root}, byName: map[string]*class{rootClass: root}, known: map[string]*layout{}}
 }
 
 var builtInMembers = map[uint32][]member{
@@ -65,15 +56,11 @@ var builtInMembers = map[uint32][]member{
 
 // builtIn returns the layout of a description.
 func (g *registry) builtIn(id uint32) *layout {
-	key := builtInKey{id, g.bigEndian}
-	if g.builtIns[key] == nil {
-		l := &layout{}
-		for _, m := range builtInMembers[id] {
-			l.add(m, g.bigEndian)
-		}
-		g.builtIns[key] = l
+	l := &layout{}
+	for _, m := range builtInMembers[id] {
+		l.add(m, g.bigEndian)
 	}
-	return g.builtIns[key]
+	return l
 }
 
 // learn takes a record of classInfoID or fieldInfoID.

@@ -2,8 +2,8 @@ package lines
 
 import (
 	"bytes"
-	"encoding/binary"
 	"regexp"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -19,16 +19,7 @@ func IsElision(line []byte) bool { return elision.Match(line) }
 
 // isPlain reports whether text is ASCII with no escape.
 func isPlain(text []byte) bool {
-	const highBits = 0x8080808080808080
-	var all uint64
-	rest := text
-	for ; len(rest) >= 8; rest = rest[8:] {
-		all |= binary.LittleEndian.Uint64(rest)
-	}
-	for _, c := range rest {
-		all |= uint64(c)
-	}
-	return all&highBits == 0 && bytes.IndexByte(text, '\x1b') < 0
+	return !slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf || c == '\x1b' })
 }
 
 // appendPlain drops a terminal's codes, and makes every Unicode space an ordinary one. Bytes that are not UTF-8 stay.

@@ -42,6 +42,7 @@ func newDecoder(r *reader, worker int) *decoder {
 	d := &decoder{reader: r, worker: worker, writer: r.b.NewWriter(), streams: make([]store.StreamID, store.MaxCPUs+1)}
 	d.from, d.to = r.b.Window()
 	d.inspected = make([]bool, len(r.types))
+	d.stacks.ids, d.threads.all = map[stack]uint32{}, map[sighting]bool{}
 	return d
 }
 

@@ -75,13 +75,10 @@ type countedStack struct {
 
 // A stackTable interns the stacks that one worker meets.
 type stackTable struct {
-	ids     map[stack]uint32
-	stacks  []countedStack
-	scratch []byte
-	held    int64 // bytes that the budget has yet to hear of
-	// The process of the last sample, which is mostly that of the next.
-	pid      int32
-	process  history
+	ids      map[stack]uint32
+	stacks   []countedStack
+	scratch  []byte
+	held     int64     // bytes that the budget has yet to hear of
 	unwinder *unwinder // made for the first dump
 }
 
@@ -90,15 +87,9 @@ const stackBytes = 64
 
 // intern returns the number of a sample's stack.
 func (t *stackTable) intern(r *reader, s *perffile.Sample, mode perffile.Mode, time int64) uint32 {
-	if t.ids == nil || s.PID != t.pid {
-		t.pid, t.process = s.PID, r.spaces.processes[s.PID]
-	}
-	if t.ids == nil {
-		t.ids = map[stack]uint32{}
-	}
 	var process view
 	if mode != perffile.ModeKernel || s.Has(perffile.SampleCallchain|perffile.SampleStackUser) {
-		process = t.process.at(time)
+		process = r.spaces.processes[s.PID].at(time)
 	}
 	t.scratch = t.scratch[:0]
 	t.add(r.spaces.kernel.at(time).word(), process.word(), uint64(mode), s.IP, uint64(complete))

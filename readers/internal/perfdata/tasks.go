@@ -13,25 +13,14 @@ import (
 // A sighting is a thread as an event showed it: its ids in the recorder's PID namespace, and the pid that the event was given.
 type sighting struct{ tid, tgid, global int32 }
 
-// A threadSet collects sightings. Most events repeat a recent one, and never reach the map.
+// A threadSet collects sightings.
 type threadSet struct {
-	recent [4096]sighting
-	all    map[sighting]bool
-	held   int64 // bytes that the budget has yet to hear of
+	all  map[sighting]bool
+	held int64 // bytes that the budget has yet to hear of
 }
 
 func (t *threadSet) meet(s sighting) {
-	if slot := &t.recent[uint32(s.global)%uint32(len(t.recent))]; *slot != s {
-		*slot = s
-		t.add(s)
-	}
-}
-
-func (t *threadSet) add(s sighting) {
 	const entryBytes = 128 // with the note that it may become
-	if t.all == nil {
-		t.all = map[sighting]bool{}
-	}
 	if s.tid != -1 && !t.all[s] {
 		t.all[s] = true
 		t.held += entryBytes

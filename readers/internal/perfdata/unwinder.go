@@ -38,7 +38,7 @@ type unwinder struct {
 	// process is that of the sample in hand, and inVDSO is set if its latest frame was in a blind vdso.
 	process view
 	inVDSO  bool
-	// recent forgets on a collision, which bounds its size.
+	// recent halves the time of a profile. It forgets on a collision, which bounds its size.
 	recent [1 << recentRuleBits]knownRule
 }
 

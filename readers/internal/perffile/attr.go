@@ -3,7 +3,6 @@ package perffile
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -229,10 +228,7 @@ func (a *Attr) Clock() string {
 
 // An idTable finds the event that a record belongs to.
 type idTable struct {
-	// The kernel counts ids up, so those of one recording mostly lie close together.
-	base   uint64
-	dense  []*Attr
-	sparse map[uint64]*Attr
+	attrs map[uint64]*Attr
 	// Where the id is: bytes from the start of a sample, and from the end of any other record.
 	inSample, inTrailer int
 	// single is set when records need not, or do not, say whose they are.
@@ -240,23 +236,13 @@ type idTable struct {
 }
 
 func newIDTable(attrs []*Attr) idTable {
-	t := idTable{base: math.MaxUint64, sparse: map[uint64]*Attr{}, inTrailer: 8}
+	t := idTable{attrs: map[uint64]*Attr{}, inTrailer: 8}
 	count := 0
 	for _, a := range attrs {
-		count += len(a.IDs)
 		for _, id := range a.IDs {
-			t.base = min(t.base, id)
-		}
-	}
-	const slack = 4096
-	t.dense = memory.Make[*Attr](min(2*count, MaxIDs) + slack)
-	for _, a := range attrs {
-		for _, id := range a.IDs {
-			if id-t.base < uint64(len(t.dense)) {
-				t.dense[id-t.base] = a
-			} else {
-				t.sparse[id] = a
-			}
+			memory.CheckEvery(count)
+			count++
+			t.attrs[id] = a
 		}
 	}
 	first := attrs[0]
@@ -270,14 +256,10 @@ func newIDTable(attrs []*Attr) idTable {
 
 // attrByID returns nil for an id that no event has.
 func (f *File) attrByID(id uint64) *Attr {
-	switch t := &f.ids; {
-	case id == 0: // perf made the record itself
+	if id == 0 { // perf made the record itself
 		return f.Attrs[0]
-	case id-t.base < uint64(len(t.dense)):
-		return t.dense[id-t.base]
-	default:
-		return t.sparse[id]
 	}
+	return f.ids.attrs[id]
 }
 
 // RecordsSwitches reports whether the event comes with a record of each context switch.

@@ -26,7 +26,7 @@ func (k *Kernel) label(field *store.Field, f *Format, program *printfmt.Program)
 	case f.System == "lock" && field.Name == "lock_addr":
 		field.Label = k.variableLabel()
 	case role == printfmt.Named:
-		remembered := memoize(labelMemoBits, func(v uint64) string { return name(int64(v)) })
+		remembered := memoize(func(v uint64) string { return name(int64(v)) })
 		field.Label = func(v int64) string { return remembered(uint64(v)) }
 	case role == printfmt.String:
 		field.Label = k.constantLabel
@@ -90,7 +90,7 @@ func (k *Kernel) codeLabel(addr int64) string {
 // variableLabel names static data as "symbol" or "symbol+0x18". Most locks
 // lie on the heap and have no name, so only those that do are remembered.
 func (k *Kernel) variableLabel() func(int64) string {
-	withOffset := memoize(labelMemoBits, func(addr uint64) string {
+	withOffset := memoize(func(addr uint64) string {
 		name, offset, _ := k.variable(addr)
 		return string(appendHex([]byte(name+"+"), offset))
 	})

@@ -10,9 +10,6 @@ import (
 	"tracetui/readers/internal/kallsyms"
 )
 
-// symbolMemoBits makes room for the call sites of a function trace.
-const symbolMemoBits = 16
-
 // A Lookup finds the name that covers an address, and how far into it the address lies.
 type Lookup = func(addr uint64) (name string, offset uint64, ok bool)
 
@@ -49,22 +46,7 @@ func (k *Kernel) EarlierBoot(boot *kallsyms.Boot) *Kernel {
 // SetSymbols gives another source of names than kallsyms. It is set before
 // loading ends, and lookup is called from many goroutines at once.
 func (k *Kernel) SetSymbols(lookup Lookup) {
-	type result struct {
-		name   string
-		offset uint64
-		ok     bool
-	}
-	remembered := sync.OnceValue(func() func(uint64) result {
-		return memoize(symbolMemoBits, func(addr uint64) (r result) {
-			r.name, r.offset, r.ok = lookup(addr)
-			return r
-		})
-	})
-	k.symbol = func(addr uint64) (string, uint64, bool) {
-		r := remembered()(addr)
-		return r.name, r.offset, r.ok
-	}
-	k.variable, k.isCode = k.symbol, nil
+	k.symbol, k.variable, k.isCode = lookup, lookup, nil
 }
 
 // SetUserObjects tells which file a process had mapped at an address, for the frames of user stacks.

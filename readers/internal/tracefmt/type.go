@@ -7,9 +7,6 @@ import (
 	"tracetui/readers/internal/tracefmt/printfmt"
 )
 
-// labelMemoBits makes room for the combinations of flags that one field takes, or the trace_printk calls of a kernel.
-const labelMemoBits = 11
-
 // Type returns a fresh type for the event of that id, whose records start base
 // bytes into each payload. The caller may add fields of its own.
 func (k *Kernel) Type(id, base int) (*store.Type, bool) {
@@ -72,7 +69,7 @@ func (k *Kernel) printkPrinter(f *Format, env *printfmt.Env) printer {
 	if ip == nil || key == nil || arguments == nil {
 		return nil
 	}
-	compiled := memoize(labelMemoBits, func(addr uint64) *printfmt.Packed {
+	compiled := memoize(func(addr uint64) *printfmt.Packed {
 		if format, known := env.String(addr); known {
 			return printfmt.CompilePacked(format, env)
 		}
