@@ -2,6 +2,7 @@ package calls
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -84,10 +85,8 @@ func asyncRole(begins bool) store.Role {
 
 // requireFields returns an annotation if none of some fields is empty.
 func requireFields(a annotation, fields ...string) annotation {
-	for _, field := range fields {
-		if field == "" {
-			return annotation{misread: true}
-		}
+	if slices.Contains(fields, "") {
+		return annotation{misread: true}
 	}
 	return a
 }

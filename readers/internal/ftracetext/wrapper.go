@@ -9,7 +9,6 @@ import (
 
 	"github.com/klauspost/compress/zlib"
 
-	"tracetui/readers/internal/lines"
 	"tracetui/readers/internal/source"
 )
 
@@ -59,51 +58,32 @@ func unwrap(r io.Reader) (io.Reader, wrapper, error) {
 	if w != inZlib {
 		return r, w, nil
 	}
-	inflated, err := zlib.NewReader(newPieces(r, restoreNewlines(lineEnd)))
+	inflated, err := zlib.NewReader(adbReader{bufio.NewReader(r), lineEnd})
 	if err != nil {
 		return nil, w, fmt.Errorf("damaged compressed atrace data: %w", err)
 	}
 	return inflated, w, nil
 }
 
-// pieces joins the tokens of a split function into a stream.
-type pieces struct {
-	*bufio.Scanner
-	unread []byte
+// An adbReader undoes what adb's terminal does to each LF, even in binary data.
+type adbReader struct {
+	in      *bufio.Reader
+	lineEnd []byte
 }
 
-func newPieces(r io.Reader, split bufio.SplitFunc) *pieces {
-	s := bufio.NewScanner(r)
-	s.Buffer(nil, 2*lines.MaxLength)
-	s.Split(split)
-	return &pieces{Scanner: s}
-}
-
-func (p *pieces) Read(dst []byte) (int, error) {
-	for len(p.unread) == 0 {
-		if p.Scan() {
-			p.unread = p.Bytes()
-		} else if err := p.Err(); err != nil {
-			return 0, err
-		} else {
-			return 0, io.EOF
+func (r adbReader) Read(dst []byte) (n int, err error) {
+	rest := r.lineEnd[1:]
+	for n = range dst {
+		if dst[n], err = r.in.ReadByte(); err != nil {
+			return n, err
+		}
+		if dst[n] != r.lineEnd[0] {
+			continue
+		}
+		if next, _ := r.in.Peek(len(rest)); bytes.Equal(next, rest) {
+			dst[n] = '\n'
+			_, _ = r.in.Discard(len(rest))
 		}
 	}
-	n := copy(dst, p.unread)
-	p.unread = p.unread[n:]
-	return n, nil
-}
-
-// restoreNewlines undoes what adb's terminal does to each LF, even in binary data.
-func restoreNewlines(lineEnd []byte) bufio.SplitFunc {
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		end := len(data)
-		for !atEOF && end > 0 && data[end-1] == '\r' {
-			end--
-		}
-		if end == 0 {
-			return 0, nil, nil
-		}
-		return end, bytes.ReplaceAll(data[:end], lineEnd, []byte("\n")), nil
-	}
+	return len(dst), nil
 }

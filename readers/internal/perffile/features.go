@@ -175,7 +175,7 @@ func (f *File) readEventDesc(c *cursor) {
 			return
 		}
 		if f.names.byIndex = append(f.names.byIndex, name); ids.Len() > 0 {
-			f.nameByID(ids.At(0), name)
+			f.names.byID[ids.At(0)] = name
 		}
 	}
 }

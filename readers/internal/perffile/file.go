@@ -81,6 +81,7 @@ func Open(ctx context.Context, in *source.Input) (*File, error) {
 		return nil, errHeaderCut
 	}
 	f := &File{Magic: string(head[:8])}
+	f.names = eventNames{byID: map[uint64]string{}, byConfig: map[uint64]string{}}
 	// The old magic says nothing of byte order, but the header's size is small in only one.
 	f.order.big = f.order.u64(head[8:]) > 1<<32
 	if size := f.order.u64(head[8:]); size == pipeHeaderSize {
@@ -299,7 +300,7 @@ func (f *File) readHeaderRecord(r *Record) {
 		f.BuildIDs = append(f.BuildIDs, c.buildID(r.Misc))
 	case TypeEventUpdate:
 		if kind, id := c.u64(), c.u64(); kind == updateName {
-			f.nameByID(id, c.name())
+			f.names.byID[id] = c.name()
 		}
 	case TypeFeature:
 		if id := c.u64(); id < maxFeatures && c.more() {

@@ -13,17 +13,7 @@ type eventNames struct {
 	byConfig map[uint64]string
 }
 
-func (f *File) nameByID(id uint64, name string) {
-	if f.names.byID == nil {
-		f.names.byID = map[uint64]string{}
-	}
-	f.names.byID[id] = name
-}
-
 func (f *File) readEventType(c cursor) {
-	if f.names.byConfig == nil {
-		f.names.byConfig = map[uint64]string{}
-	}
 	config := c.u64()
 	f.names.byConfig[config] = c.name()
 }

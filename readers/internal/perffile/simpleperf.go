@@ -1,9 +1,9 @@
 package perffile
 
 import (
-	"encoding/binary"
-	"iter"
 	"strings"
+
+	"tracetui/readers/internal/perfetto/proto"
 )
 
 func (f *File) readSimpleperfMeta(c *cursor) {
@@ -111,67 +111,33 @@ func (s *SymbolFile) setOffset(offset uint64) {
 }
 
 func protoSymbolFile(c cursor) (file SymbolFile, ok bool) {
-	for field := range protoFields(c.data) {
-		switch field.number {
+	for field := proto.Message(c.data).Fields(); field.Next(); {
+		switch field.Number {
 		case 1:
-			file.Path = string(field.data)
+			file.Path = string(field.Bytes)
 		case 2:
-			file.kind = field.value
+			file.kind = field.Value
 		case 3:
-			file.lowest = field.value
+			file.lowest = field.Value
 		case 4:
-			file.Symbols = append(file.Symbols, protoSymbol(field.data))
-		case 6, 7: // about an ELF file or a module: one number, which is left out if it is zero
-			var offset uint64
-			for inner := range protoFields(field.data) {
-				if inner.number == 1 {
-					offset = inner.value
-				}
-			}
-			file.setOffset(offset)
+			file.Symbols = append(file.Symbols, protoSymbol(field.Bytes))
+		case 6, 7: // about an ELF file or a module
+			file.setOffset(field.Bytes.Uint(1))
 		}
 	}
 	return file, file.Path != ""
 }
 
-func protoSymbol(message []byte) (symbol Symbol) {
-	for field := range protoFields(message) {
-		switch field.number {
+func protoSymbol(message proto.Message) (symbol Symbol) {
+	for field := message.Fields(); field.Next(); {
+		switch field.Number {
 		case 1:
-			symbol.Address = field.value
+			symbol.Address = field.Value
 		case 2:
-			symbol.Size = field.value
+			symbol.Size = field.Value
 		case 3:
-			symbol.Name = string(field.data)
+			symbol.Name = string(field.Bytes)
 		}
 	}
 	return symbol
-}
-
-type protoField struct {
-	number, value uint64
-	data          []byte
-}
-
-// protoFields yields the fields of a protocol buffer, as far as they are varints or have a length.
-func protoFields(message []byte) iter.Seq[protoField] {
-	const varint, delimited = 0, 2
-	return func(yield func(protoField) bool) {
-		for rest := message; len(rest) > 0; {
-			tag, n := binary.Uvarint(rest)
-			value, m := binary.Uvarint(rest[max(n, 0):])
-			if n <= 0 || m <= 0 {
-				return
-			}
-			field := protoField{number: tag >> 3, value: value}
-			if rest = rest[n+m:]; tag&7 == delimited && value <= uint64(len(rest)) {
-				field.data, rest = rest[:value], rest[value:]
-			} else if tag&7 != varint {
-				return
-			}
-			if !yield(field) {
-				return
-			}
-		}
-	}
 }

@@ -163,6 +163,17 @@ func contentsWithin(s *elf.Section, limit uint64) []byte {
 	return data
 }
 
+// wordAt returns pointer-sized word i, or 0.
+func wordAt(f *elf.File, data []byte, i int) uint64 {
+	switch {
+	case f.Class == elf.ELFCLASS32 && len(data) >= 4*i+4:
+		return uint64(f.ByteOrder.Uint32(data[4*i:]))
+	case f.Class == elf.ELFCLASS64 && len(data) >= 8*i+8:
+		return f.ByteOrder.Uint64(data[8*i:])
+	}
+	return 0
+}
+
 // checksum is what a binary's .gnu_debuglink says of its debug file.
 func (e *elfFile) checksum() uint32 {
 	sum := crc32.NewIEEE()

@@ -31,17 +31,11 @@ func (m *Machine) findByID(recorded string, id []byte) (*elfFile, problem) {
 	for _, entry := range m.cached(id) {
 		paths = append(paths, filepath.Join(entry, "elf"), filepath.Join(entry, "vdso"), entry)
 	}
-	file, why := firstELF(paths, id, (*elfFile).hasCode)
-	if file == nil {
-		file = m.search(path.Base(recorded), id, (*elfFile).hasCode)
-	}
-	switch {
-	case file != nil:
-		return file, ""
-	case recorded == VDSO:
+	file, why := m.findBuild(paths, path.Base(recorded), id, (*elfFile).hasCode)
+	if file == nil && recorded == VDSO {
 		return nil, noVDSO
 	}
-	return nil, why
+	return file, why
 }
 
 // findByName takes the file under SymFS whose path ends most like the recorded one.
@@ -71,13 +65,20 @@ func sharedEnding(x, y string) (n int) {
 	return n
 }
 
-// search looks all through SymFS for a build. Files of the likely name come first, which mostly spares opening the rest.
-func (m *Machine) search(name string, id []byte, suits func(*elfFile) bool) *elfFile {
-	file, _ := firstELF(m.folder().named(name), id, suits)
+// findBuild looks for a build at some paths, and then all through SymFS.
+// There, files of the likely name come first, which mostly spares opening the rest.
+func (m *Machine) findBuild(paths []string, name string, id []byte, suits func(*elfFile) bool) (*elfFile, problem) {
+	file, why := firstELF(paths, id, suits)
+	if file == nil {
+		file, _ = firstELF(m.folder().named(name), id, suits)
+	}
 	if file == nil {
 		file, _ = firstELF(m.folder().built(id), id, suits)
 	}
-	return file
+	if file == nil {
+		return nil, why
+	}
+	return file, ""
 }
 
 // firstELF returns the first of the files that suits, and has the build id if one is given.
@@ -111,10 +112,7 @@ func (m *Machine) findDebugFile(recorded string, of *elfFile, section string) *e
 		file, _ := firstELF(linked, nil, func(f *elfFile) bool { return f.has(section) && f.checksum() == of.debugSum })
 		return file
 	}
-	suits := func(f *elfFile) bool { return f.has(section) }
 	paths := slices.Concat(m.byID(of.buildID), m.everywhere(debugRoot+recorded+".debug", debugRoot+recorded), linked)
-	if file, _ := firstELF(paths, of.buildID, suits); file != nil {
-		return file
-	}
-	return m.search(of.debugLink, of.buildID, suits)
+	file, _ := m.findBuild(paths, of.debugLink, of.buildID, func(f *elfFile) bool { return f.has(section) })
+	return file
 }

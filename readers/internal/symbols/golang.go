@@ -18,7 +18,7 @@ func readGoTable(file *elfFile) (g *goTable) {
 		}
 		// Package gosym allocates by the count of functions, each of which has an entry and a description in the table.
 		const leastInTable, inMemory = 32, 256
-		if count := goWord(f, data[min(8, len(data)):], 0); count > uint64(len(data))/leastInTable || !fits(count*inMemory) {
+		if count := wordAt(f, data[min(8, len(data)):], 0); count > uint64(len(data))/leastInTable || !fits(count*inMemory) {
 			return
 		}
 		if table, err := gosym.NewTable(nil, gosym.NewLineTable(data, goTextStart(f, data))); err == nil {
@@ -36,23 +36,12 @@ func goTextStart(f *elf.File, table []byte) uint64 {
 	if text == nil {
 		return 0
 	}
-	for _, start := range []uint64{goWord(f, contentsOf(f.Section(".go.module")), inModule), goWord(f, table[min(8, len(table)):], inHeader)} {
+	for _, start := range []uint64{wordAt(f, contentsOf(f.Section(".go.module")), inModule), wordAt(f, table[min(8, len(table)):], inHeader)} {
 		if start-text.Addr < text.Size {
 			return start
 		}
 	}
 	return text.Addr
-}
-
-// goWord returns pointer-sized word i, or 0.
-func goWord(f *elf.File, data []byte, i int) uint64 {
-	switch {
-	case f.Class == elf.ELFCLASS32 && len(data) >= 4*i+4:
-		return uint64(f.ByteOrder.Uint32(data[4*i:]))
-	case f.Class == elf.ELFCLASS64 && len(data) >= 8*i+8:
-		return f.ByteOrder.Uint64(data[8*i:])
-	}
-	return 0
 }
 
 func (g *goTable) functions() []Symbol {

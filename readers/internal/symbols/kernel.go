@@ -135,11 +135,7 @@ func (m *Machine) findVmlinux(id []byte) *kernelTable {
 	for _, entry := range m.cached(id) {
 		paths = append(paths, filepath.Join(entry, "elf"))
 	}
-	hasSymbols := func(f *elfFile) bool { return f.has(".symtab") }
-	vmlinux, _ := firstELF(paths, id, hasSymbols)
-	if vmlinux == nil {
-		vmlinux = m.search("vmlinux", id, hasSymbols)
-	}
+	vmlinux, _ := m.findBuild(paths, "vmlinux", id, func(f *elfFile) bool { return f.has(".symtab") })
 	list := vmlinux.functions(elf.SHT_SYMTAB)
 	if len(list) == 0 {
 		return nil

@@ -100,11 +100,7 @@ func (b *executable) readSupplement(holder *elfFile) supplement {
 	}
 	paths := append(b.machine.byID(id), b.machine.everywhere(string(name))...)
 	paths = append(paths, filepath.Join(filepath.Dir(holder.path), string(name)))
-	suits := func(f *elfFile) bool { return f.has(".debug_str") }
-	file, _ := firstELF(paths, id, suits)
-	if file == nil {
-		file = b.machine.search(filepath.Base(string(name)), id, suits)
-	}
+	file, _ := b.machine.findBuild(paths, filepath.Base(string(name)), id, func(f *elfFile) bool { return f.has(".debug_str") })
 	text, _ := file.section(".debug_str")
 	return supplement{readDWARF(file), text}
 }

@@ -143,20 +143,14 @@ func readSlots(f *elf.File, name string, imported []elf.Symbol, own *table) (slo
 	if section.Type == elf.SHT_REL {
 		words = 2
 	}
-	word := func(i int) uint64 {
-		if wordSize == 4 {
-			return uint64(f.ByteOrder.Uint32(data[4*i:]))
-		}
-		return f.ByteOrder.Uint64(data[8*i:])
-	}
 	for ; len(data) >= words*wordSize; data = data[words*wordSize:] {
-		s := slot{address: word(0)}
-		if index := word(1) >> symbolShift; index > 0 && index < uint64(len(imported)) {
+		s := slot{address: wordAt(f, data, 0)}
+		if index := wordAt(f, data, 1) >> symbolShift; index > 0 && index < uint64(len(imported)) {
 			s.function = imported[index].Name
 		} else if name == ".rela.dyn" {
 			continue // most of these are data
 		} else if words == 3 {
-			s.function = own.nameAt(word(2))
+			s.function = own.nameAt(wordAt(f, data, 2))
 		}
 		slots = append(slots, s)
 	}

@@ -17,30 +17,23 @@ type typedColumn struct {
 	add func(values *parquet.Values, row int)
 }
 
-func addText(values *parquet.Values, text string) {
-	if text == "" {
-		values.Null()
-	} else {
-		values.String(text)
-	}
-}
-
-func addInt(values *parquet.Values, n int64, known bool) {
-	if known {
-		values.Int(n)
-	} else {
-		values.Null()
-	}
-}
-
 func textColumn(name string, text func(row int) string) typedColumn {
-	return typedColumn{parquet.Column{Name: name}, func(values *parquet.Values, row int) { addText(values, text(row)) }}
+	return typedColumn{parquet.Column{Name: name}, func(values *parquet.Values, row int) {
+		if s := text(row); s != "" {
+			values.String(s)
+		} else {
+			values.Null()
+		}
+	}}
 }
 
 func intColumn(name string, kind parquet.Kind, number func(row int) (int64, bool)) typedColumn {
 	return typedColumn{parquet.Column{Name: name, Kind: kind}, func(values *parquet.Values, row int) {
-		n, known := number(row)
-		addInt(values, n, known)
+		if n, known := number(row); known {
+			values.Int(n)
+		} else {
+			values.Null()
+		}
 	}}
 }
 

@@ -110,12 +110,7 @@ func (e *textEncoder) line(dst []byte, r *view.Report, cell func(dst []byte, col
 	return dst
 }
 
-func trimSpaces(line []byte) []byte {
-	for len(line) > 0 && line[len(line)-1] == ' ' {
-		line = line[:len(line)-1]
-	}
-	return line
-}
+func trimSpaces(line []byte) []byte { return bytes.TrimRight(line, " ") }
 
 func (e *textEncoder) rows(dst []byte, r *view.Report, from, to int, _ bool) []byte {
 	id, clock, columns, cellOf := 0, r.Clock, r.Sheet.Columns, r.ForPeople().Cell
