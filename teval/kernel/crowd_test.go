@@ -29,7 +29,7 @@ func TestEveryThreadOfACrowdHasItsOwnHistory(t *testing.T) {
 			t.Fatalf("pid %d: %s, want %s", pid, got, want)
 		}
 		calls := s.Syscalls.Of(thread)
-		if calls.Len() != 1 || *calls.At(0) != (kernel.Syscall{Enter: int32(enter), Exit: int32(enter + 1)}) || s.Syscalls.NameOf(thread, 0) != "read" {
+		if calls.Len() != 1 || *calls.At(0) != (kernel.Syscall{Enter: int32(enter), Exit: int32(enter + 1)}) || s.Syscalls.Name(trace.Event(enter)) != "read" {
 			t.Fatalf("pid %d has %d calls, of which the last is %v", pid, calls.Len(), calls.Last())
 		}
 	}

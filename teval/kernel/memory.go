@@ -50,9 +50,6 @@ func KindOf(e model.Event) string {
 	return Reclaim
 }
 
-// HasFaults reports whether page faults were recorded.
-func (m *Memory) HasFaults() bool { return m.faults != nil }
-
 // A stallPairer keeps the outermost of stalls that nest.
 type stallPairer struct {
 	begins scan.TypeSet

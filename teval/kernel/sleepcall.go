@@ -46,11 +46,6 @@ func purposesByName(lists map[Purpose]string) map[string]Purpose {
 // PurposeOf says what a call of some name sleeps for. Only its arguments tell a futex that is a lock.
 func PurposeOf(call string) Purpose { return purposes[call] }
 
-// MayBeRest reports whether a thread that has nothing to do sleeps for this purpose.
-func (p Purpose) MayBeRest() bool {
-	return p == ForEvents || p == ForData || p == ForTime || p == ForChild
-}
-
 // A SleepCall is the system call that a thread slept in. Its Name is empty if there was none, or none was recorded.
 type SleepCall struct {
 	Name    string

@@ -73,11 +73,6 @@ func (s *Syscalls) ByThread() iter.Seq2[model.Thread, *chunked.List[Syscall]] {
 	}
 }
 
-// NameOf names one of a thread's calls that has its entry.
-func (s *Syscalls) NameOf(thread model.Thread, index int) string {
-	return s.Name(s.trace.Event(int(s.Of(thread).At(index).Enter)))
-}
-
 // At names the call that a thread was in at a row, or returns "".
 // A thread whose first event is an exit was in that call from the start.
 func (s *Syscalls) At(thread model.Thread, row int) string {
