@@ -132,7 +132,7 @@ func (t *Trace) Gaps() []Gap { return t.gaps }
 
 // Warnings says what was lost, skipped or doubtful when the file was read.
 func (t *Trace) Warnings() []string {
-	warnings := slices.Concat(t.store.Warnings, t.copyNotes())
+	warnings := t.ReadWarnings()
 	switch {
 	case len(t.gaps) > 0:
 		count := "events were"
@@ -148,6 +148,9 @@ func (t *Trace) Warnings() []string {
 	}
 	return warnings
 }
+
+// ReadWarnings is Warnings without the count of lost events.
+func (t *Trace) ReadWarnings() []string { return slices.Concat(t.store.Warnings, t.copyNotes()) }
 
 // SymbolWarnings says which addresses cannot be given names, and why. It may have to open binaries.
 func (t *Trace) SymbolWarnings() []string {

@@ -27,8 +27,8 @@ func excerptWriter(path string, in *source.Input) store.ExcerptWriter {
 	return func(ctx context.Context, w io.Writer, excerpt store.Excerpt) error {
 		file := kept
 		if !once {
-			if now, err := os.Stat(path); err != nil || !os.SameFile(now, loaded) || !now.ModTime().Equal(loaded.ModTime()) {
-				return fmt.Errorf("%s has changed since it was loaded", path)
+			if err := checkUnchanged(path, loaded); err != nil {
+				return err
 			}
 			again, opened, err := source.Open(path)
 			if err != nil {
@@ -45,4 +45,11 @@ func excerptWriter(path string, in *source.Input) store.ExcerptWriter {
 		}
 		return contents.WriteExcerpt(ctx, w, excerpt)
 	}
+}
+
+func checkUnchanged(path string, loaded os.FileInfo) error {
+	if now, err := os.Stat(path); err != nil || !os.SameFile(now, loaded) || !now.ModTime().Equal(loaded.ModTime()) {
+		return fmt.Errorf("%s has changed since it was loaded", path)
+	}
+	return nil
 }

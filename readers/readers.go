@@ -73,6 +73,10 @@ type Options struct {
 	Progress func(done float64)
 	// Hash, if set, is given all the bytes of the trace, without its wrapper, whatever part is loaded.
 	Hash hash.Hash
+
+	// These are set by Windows.Load.
+	window  *model.Window
+	outline *tracedat.Outline
 }
 
 // Open loads a file, a folder made by perf record --threads, or standard input
@@ -106,9 +110,12 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if err != nil {
 		return nil, err
 	}
-	part := store.Options{From: options.From, To: options.To, Events: options.Events, Progress: rising(options.Progress)}
+	part := store.Options{From: options.From, To: options.To, Window: options.window, Events: options.Events, Progress: rising(options.Progress)}
 	if part.Events == nil && found.skips {
 		part.Events, part.Lenient = options.Needed, true
+	}
+	if options.outline != nil {
+		found.read = options.outline.Read
 	}
 	b := store.NewBuilder(ctx, part)
 	for _, warning := range in.Warnings {
@@ -132,7 +139,7 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if err != nil {
 		return nil, err
 	}
-	if loaded.Rows == 0 {
+	if loaded.Rows == 0 && options.window == nil {
 		explainEmpty(loaded, part)
 	}
 	return model.New(ctx, loaded)

@@ -17,6 +17,8 @@ import (
 type Options struct {
 	From, To string   // times as users write them; empty for no bound
 	Events   []string // names of the events to keep; empty for all
+	// Window, if set, takes the place of From and To.
+	Window *Window
 	// Lenient lets Events name some that the file does not describe.
 	Lenient bool
 	// Progress, if set, is told the share that is done. Calls never overlap.
@@ -90,11 +92,17 @@ func (b *Builder) Reset() {
 func (b *Builder) Context() context.Context { return b.ctx }
 
 // Partial reports whether the options ask for a range of time, so that SetOrigin matters.
-func (b *Builder) Partial() bool { return b.options.From != "" || b.options.To != "" }
+func (b *Builder) Partial() bool {
+	return b.options.From != "" || b.options.To != "" || b.options.Window != nil
+}
 
 // SetOrigin gives the time of the file's first event, from which the options'
 // times may count. It is called after Info.Ticks is set and before any event is added.
 func (b *Builder) SetOrigin(start int64) (err error) {
+	if w := b.options.Window; w != nil {
+		b.from, b.to = w.From, w.To
+		return nil
+	}
 	clock := units.Clock{Ticks: b.Info.Ticks}
 	if b.options.From != "" {
 		b.from, err = clock.ParseTime(b.options.From, start)
@@ -190,7 +198,11 @@ func (b *Builder) Finish() (*Store, error) {
 	if err := b.checkEventNames(); err != nil {
 		return nil, err
 	}
-	s := &Store{Info: b.Info, Types: b.types, Streams: b.streams, Gaps: b.gaps, Notes: b.notes}
+	window := cmp.Or(b.options.Window, &WholeFile)
+	if len(window.Events)+len(window.Gaps) > 0 {
+		b.addCarried(window)
+	}
+	s := &Store{Window: *window, Info: b.Info, Types: b.types, Streams: b.streams, Gaps: b.gaps, Notes: b.notes}
 	s.Counts = make([]int, len(b.types))
 	var runs []run
 	truncated, untimely := 0, 0
@@ -218,6 +230,7 @@ func (b *Builder) Finish() (*Store, error) {
 	if err := b.merge(s, runs); err != nil {
 		return nil, err
 	}
+	s.reachOut()
 	for typ, t := range s.Types {
 		t.Enabled = t.Enabled && !b.unwanted[typ]
 		if t.Prepare != nil && s.Counts[typ] > 0 {

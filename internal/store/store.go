@@ -117,6 +117,7 @@ const (
 // A Store is a loaded trace, with events in time order. It does not change.
 type Store struct {
 	Info       Info
+	Window     Window
 	Rows       int
 	Start, End int64 // the least and greatest time
 	Pages      []*Page

@@ -44,6 +44,8 @@ type Finding struct {
 	CPUs    []int
 	// Query selects the instances that the worst occurrence is among.
 	Query query.Query
+	// Origin is nil unless it was found in one of a file's windows. Its threads and rows are then that window's.
+	Origin *Origin
 }
 
 // A Report is the findings of a trace, the most harmful first, and how far the search went.
@@ -140,7 +142,7 @@ func (s *search) incidents() []*incident {
 	for _, from := range s.sources {
 		verdicts = append(verdicts, from.verdicts...)
 	}
-	return s.merge(slices.DeleteFunc(verdicts, s.isRecorders))
+	return s.mergeOwn(slices.DeleteFunc(verdicts, s.isRecorders))
 }
 
 // isRecorders reports whether a verdict is about the work of making the recording.

@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"tracetui/model"
-	"tracetui/teval/kernel"
 )
 
 // An incident is one fault: the symptoms that have one cause.
@@ -33,11 +32,7 @@ func (s *search) merge(verdicts []*verdict) (incidents []*incident) {
 	}
 	byParty := map[model.Thread][]place{}
 	for _, y := range symptoms {
-		// Culprits whose names differ in numbers are one only to the threads of one pool.
-		exact, pool := y.causeKey, s.likenessOf(y)
-		if y.worst.culprit.Thread != model.NoThread && y.kind != Hung && y.kind != "" {
-			exact.name = y.worst.culprit.Name
-		}
+		exact, pool := y.exactCause(), s.likenessOf(y)
 		in, parties := cmp.Or(byCause[exact], byPool[pool]), y.worst.parties()
 		for _, thread := range parties {
 			for _, other := range byParty[thread] {
@@ -62,6 +57,15 @@ func (s *search) merge(verdicts []*verdict) (incidents []*incident) {
 		in.chooseHead()
 	}
 	return incidents
+}
+
+// exactCause has the culprit's own name. Those that differ in numbers are one only to the threads of one pool.
+func (y *symptom) exactCause() causeKey {
+	exact := y.causeKey
+	if y.worst.culprit.Thread != model.NoThread && y.kind != Hung && y.kind != "" {
+		exact.name = y.worst.culprit.Name
+	}
+	return exact
 }
 
 // parties lists the victim, the threads at both ends of the chain that it waited along, and the culprit.
@@ -121,10 +125,13 @@ func (in *incident) chooseHead() {
 
 // repeats counts the occurrences for the head's victim and the rest of its pool. What several suffered at once from one culprit is one.
 func (s *search) repeats(in *incident) (times int, lost int64) {
+	return s.repeatsOf(in, s.likenessOf(in.head))
+}
+
+func (s *search) repeatsOf(in *incident, like likeness) (times int, lost int64) {
 	var all []*verdict
-	family := kernel.Family(s.lastName(in.head.worst.thread))
 	for _, y := range in.symptoms {
-		if y.causeKey == in.head.causeKey && kernel.Family(s.lastName(y.worst.thread)) == family {
+		if s.likenessOf(y) == like {
 			all = append(all, y.occurrences...)
 		}
 	}

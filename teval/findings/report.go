@@ -21,6 +21,7 @@ func (s *search) report(in *incident) Finding {
 		Sentence: s.sentence(in),
 		Threads:  v.parties(),
 		Query:    s.queryOf(v),
+		Origin:   s.originOf(in),
 	}
 	f.Times, _ = s.repeats(in)
 	f.Worst.Value, f.Worst.Name = v.duration(), f.Victim.Name

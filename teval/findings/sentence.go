@@ -14,10 +14,18 @@ import (
 
 // sentence gives the victim, the loss, the habit and the cause; then repeats, other victims, and what would mend or settle it.
 func (s *search) sentence(in *incident) string {
+	before, after := s.aroundRepeats(in)
+	return joined(before, s.repeatsText(in), after)
+}
+
+func (s *search) aroundRepeats(in *incident) (before, after string) {
 	v := in.head.worst
 	cause, advice := s.causeText(v)
-	parts := []string{s.lossText(v) + ": " + cause + ".", s.repeatsText(in), s.othersText(in), in.change, advice}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+	return s.lossText(v) + ": " + cause + ".", joined(s.othersText(in), in.change, advice)
+}
+
+func joined(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(sentences, func(part string) bool { return part == "" }), " ")
 }
 
 var placeholder = regexp.MustCompile(`\{\w*\}`)
@@ -70,7 +78,7 @@ func (s *search) lossText(v *verdict) string {
 	}
 	// Where the loss is the habit, saying so would only confuse.
 	if usual := v.habit.median; usual > 0 && usual < v.duration()/2 && v.kind != Throttled && !v.Overdue {
-		asides = append(asides, "usually "+s.Clock.Duration(usual))
+		asides = append(asides, s.usually()+s.Clock.Duration(usual))
 	}
 	switch {
 	case v.from.Seen && v.duration() <= v.deadline:
@@ -125,10 +133,14 @@ func (s *search) repeatsText(in *incident) string {
 	case has(func(v *verdict) bool { return v.hasMore }):
 		times = "at least " + times
 	}
-	if period := in.head.period(); period > 0 {
-		return fmt.Sprintf("This happened %s, every %s.", times, s.Clock.Duration(period))
+	return happened(s.Clock, times, in.head.period(), lost)
+}
+
+func happened(clock units.Clock, times string, period, lost int64) string {
+	if period > 0 {
+		return fmt.Sprintf("This happened %s, every %s.", times, clock.Duration(period))
 	}
-	return fmt.Sprintf("This happened %s, and cost %s in all.", times, s.Clock.Duration(lost))
+	return fmt.Sprintf("This happened %s, and cost %s in all.", times, clock.Duration(lost))
 }
 
 // othersText names the other victims, by their pools.
@@ -173,6 +185,9 @@ func (s *search) othersText(in *incident) string {
 	}
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed-1], fmt.Sprintf("%d more", len(names)-mostNamed+1))
+	}
+	if s.Trace.Window().IsPart() {
+		return "Around then it also affected " + units.List(names) + "."
 	}
 	return "It also affected " + units.List(names) + "."
 }

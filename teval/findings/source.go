@@ -124,11 +124,11 @@ func (s *search) gather(from *source) {
 	}
 	var t *tally
 	var least int64
-	thread := model.Thread(-1)
+	thread, loaded := model.Thread(-1), s.Trace.Window().From
 	from.Set.Whole.EachBatch(s.ctx, 0, from.Set.Whole.Count, func(first int, batch []query.Instance) {
 		for i := range batch {
 			in := &batch[i]
-			if from.Only != "" && !from.only(in) {
+			if in.Stop < loaded || from.Only != "" && !from.only(in) {
 				continue
 			}
 			if in.Thread != thread {

@@ -24,6 +24,8 @@ type machine struct {
 	lastIdle     model.Thread
 	hasWakeupToo bool
 	exits        []model.Exit // those still to come
+	// inCarried is set until the events that were carried into a window are behind it.
+	inCarried bool
 }
 
 func (s *Source) startMachine() (*timelines, scan.Consumer) {
@@ -42,6 +44,7 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 		now: s.start, lastStep: make([]int64, info.CPUs), lastGapRow: noRow,
 		hasWakeupToo: scan.Types(s.trace, "sched_wakeup") != nil,
 		exits:        s.exits(),
+		inCarried:    s.trace.CarriedRows() > 0,
 	}
 	for i := range t.bases {
 		t.bases[i] = s.trace.Event(i << baseBits).Time()
@@ -67,6 +70,9 @@ func (s *Source) startMachine() (*timelines, scan.Consumer) {
 }
 
 func (m *machine) step(s *step) {
+	if m.inCarried && int(s.row) >= m.trace.CarriedRows() {
+		m.excuseCarried()
+	}
 	if len(m.exits) > 0 {
 		m.exitBefore(s.ts)
 	}
@@ -244,6 +250,9 @@ func (m *machine) lose(gap model.Gap) {
 }
 
 func (m *machine) finish(ctx context.Context) error {
+	if m.inCarried {
+		m.excuseCarried()
+	}
 	m.exitBefore(math.MaxInt64)
 	if m.lastGapRow != noRow {
 		for thread := range m.threads {

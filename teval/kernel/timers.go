@@ -45,6 +45,8 @@ type expiryIndex struct {
 	// strayExits are the rows that leave a callback whose entry was not seen.
 	strayExits []int32
 	inCallback stretchesByCPU
+	// armed has the timers that are yet to fire, by their address.
+	armed map[int64]arming
 }
 
 func newTimerHandler(trace *model.Trace) *Handler {

@@ -32,7 +32,6 @@ type timerFollower struct {
 	*expiryIndex
 	nested *flattener
 	clock  timerClock
-	armed  map[int64]arming
 	latest []firing // by CPU
 	// resumed is when the machine last came back from a suspend.
 	resumed int64
@@ -45,18 +44,18 @@ func (t *Timers) startFollowing() (*expiryIndex, scan.Consumer) {
 	f := &timerFollower{
 		Timers: t,
 		// With room for all, pointers to expiries stay good.
-		expiryIndex: &expiryIndex{all: memory.Make[Expiry](scan.Count(t.callbacks.Entries))[:0]},
+		expiryIndex: &expiryIndex{all: memory.Make[Expiry](scan.Count(t.callbacks.Entries))[:0], armed: map[int64]arming{}},
 		nested:      s.Interrupts.newFlattener(),
 		clock:       newTimerClock(s.trace),
-		armed:       map[int64]arming{},
 		lastArmed:   map[model.Thread]int64{},
 		latest:      make([]firing, s.cpus),
 		resumed:     math.MinInt64,
 	}
 	var steps dispatcher
+	// A window in which no timer fires must still hand on those that are armed.
+	steps.on(t.arms, f.arm)
 	if steps.on(t.callbacks.Entries, f.enter) {
 		steps.on(t.callbacks.Exits, f.leave)
-		steps.on(t.arms, f.arm)
 		steps.on(s.Wakes, f.wake)
 		steps.on(scan.Types(s.trace, "suspend_resume"), f.resume)
 		steps.on(s.tracedSwitches(), f.handOver)

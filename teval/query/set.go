@@ -47,6 +47,8 @@ type Ends struct {
 	Instant bool
 	// SharesFields is set where a field belongs to the instance, whichever end gives it.
 	SharesFields bool
+	// Steps, if set, lists the rows between an instance's ends without which its stop would not find its start.
+	Steps func(*Instance) []int32
 }
 
 // Both lists the types at both ends.

@@ -37,7 +37,7 @@ func Summarize(ctx context.Context, scope Scope, window *Window) (s Summary, err
 	switch set := scope.Set; {
 	case set.Main == "":
 		s, err = summarizeValues(ctx, scope, scope.window(window))
-	case set.Tally != nil && scope.window(window) == Always:
+	case set.Tally != nil && scope.window(window) == Always && !scope.Trace.Window().IsPart():
 		s.Count, s.Worst = set.Tally(ctx)
 		err = context.Cause(ctx)
 	default:
@@ -81,11 +81,12 @@ func (p *Peak) Join(other *Peak) {
 	p.Greatest.Join(other.Greatest)
 }
 
-func findPeak(ctx context.Context, list List, window Window) *Peak {
+func findPeak(ctx context.Context, scope Scope, window Window) *Peak {
+	list, part := scope.Set.Whole, scope.Trace.Window()
 	peak := NewPeak(list.Count)
 	list.EachBatch(ctx, 0, list.Count, func(_ int, batch []Instance) {
 		for i := range batch {
-			if window.Holds(batch[i].Start) {
+			if window.Holds(batch[i].Start) && part.Owns(batch[i].Stop) {
 				peak.Offer(&batch[i])
 			}
 		}
@@ -95,8 +96,8 @@ func findPeak(ctx context.Context, list List, window Window) *Peak {
 
 func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, error) {
 	peak := scope.Set.Peak
-	if peak == nil || window != Always {
-		peak = findPeak(ctx, scope.Set.Whole, window)
+	if peak == nil || window != Always || scope.Trace.Window().IsPart() {
+		peak = findPeak(ctx, scope, window)
 	}
 	if peak.Count == 0 || ctx.Err() != nil {
 		return Summary{}, context.Cause(ctx)
@@ -108,7 +109,7 @@ func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, 
 	if err != nil {
 		return Summary{}, err
 	}
-	worst := mostConcerning(ctx, scope.Set, window, peak)
+	worst := mostConcerning(ctx, scope, window, peak)
 	s := Summary{
 		Count: peak.Count,
 		P99:   sheet.NumberCell(peak.Greatest.P99(peak.Count)),
@@ -123,7 +124,8 @@ func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, 
 }
 
 // mostConcerning returns the longest instance of the greatest concern.
-func mostConcerning(ctx context.Context, set *Set, window Window, peak *Peak) Instance {
+func mostConcerning(ctx context.Context, scope Scope, window Window, peak *Peak) Instance {
+	set, part := scope.Set, scope.Trace.Window()
 	if set.Concern == nil {
 		return peak.Worst
 	}
@@ -136,7 +138,7 @@ func mostConcerning(ctx context.Context, set *Set, window Window, peak *Peak) In
 		set.Whole.EachBatch(ctx, 0, set.Whole.Count, func(_ int, batch []Instance) {
 			for i := range batch {
 				in := &batch[i]
-				if in.Value < least || concern == OfProgram && !found.isWorse(in) || !window.Holds(in.Start) {
+				if in.Value < least || concern == OfProgram && !found.isWorse(in) || !window.Holds(in.Start) || !part.Owns(in.Stop) {
 					continue
 				}
 				if own := set.Concern(in); own > concern || own == concern && found.isWorse(in) {
@@ -166,12 +168,8 @@ func (r *Result) leadingRow(ctx context.Context) (int, error) {
 	return rows.ID(0), nil
 }
 
-// summarizeRows groups the instances, for the main measure alone.
 func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, error) {
-	brief := *scope.Set
-	brief.AddUp, brief.Details = nil, nil
-	brief.Measures = slices.DeleteFunc(slices.Clone(brief.Measures), func(m Measure) bool { return m.Name != brief.Main })
-	r, err := Run(ctx, Scope{Trace: scope.Trace, Set: &brief}, Query{Window: window})
+	r, err := groupForMain(ctx, scope, window)
 	if err != nil || r.Count() == 0 {
 		return Summary{}, err
 	}
@@ -179,14 +177,26 @@ func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, e
 	if err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Count: r.Count(), Worst: r.RowName(leader)}
-	if brief.Repeated {
-		s.Count = 0
-		for index := range r.list.Count {
-			if r.groupOf[index] != leftOut && brief.Parent(index) < 0 {
-				s.Count++
-			}
+	return Summary{Count: r.countOutermost(), Worst: r.RowName(leader)}, nil
+}
+
+// groupForMain groups the instances, for the main measure alone.
+func groupForMain(ctx context.Context, scope Scope, window *Window) (*Result, error) {
+	brief := *scope.Set
+	brief.AddUp, brief.Details = nil, nil
+	brief.Measures = slices.DeleteFunc(slices.Clone(brief.Measures), func(m Measure) bool { return m.Name != brief.Main })
+	return Run(ctx, Scope{Trace: scope.Trace, Set: &brief}, Query{Window: window})
+}
+
+// countOutermost is Count without the instances that only repeat the one around them.
+func (r *Result) countOutermost() (count int) {
+	if !r.Set.Repeated {
+		return r.Count()
+	}
+	for index := range r.list.Count {
+		if r.groupOf[index] != leftOut && r.Set.Parent(index) < 0 {
+			count++
 		}
 	}
-	return s, nil
+	return count
 }

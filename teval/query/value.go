@@ -90,13 +90,14 @@ type selection struct {
 	valueless atomic.Int64
 }
 
-// test joins a filter, which may be nil, with being inside another table and having a value.
+// test joins a filter, which may be nil, with ending in the trace's own time, being inside another table and having a value.
 func (sel *selection) test(s Scope, filter func(*Instance) bool) func(*Instance) bool {
-	if s.Inside == nil && s.value == nil {
+	window := s.Trace.Window()
+	if s.Inside == nil && s.value == nil && !window.IsPart() {
 		return filter
 	}
 	return func(in *Instance) bool {
-		if s.Inside != nil && !s.Inside(in) || filter != nil && !filter(in) {
+		if !window.Owns(in.Stop) || s.Inside != nil && !s.Inside(in) || filter != nil && !filter(in) {
 			return false
 		}
 		if s.value != nil && !s.value.Cell(in).Valid {

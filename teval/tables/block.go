@@ -33,6 +33,7 @@ func planBlock(r *builder) (plan, error) {
 		inFlight: newTracker[kernel.DiskRequest](r.Source, teval.FIFO, anyCPU),
 		queued:   teval.NewPairer[kernel.DiskRequest, model.Thread](teval.FIFO),
 		bytes:    scan.FieldOf(types, "bytes"),
+		partRows: map[int32][]int32{},
 	}
 	return plan{[]scan.Need{scan.Consumer{Types: types, Step: d.follow, Gap: d.lose}}, d.finish}, nil
 }
@@ -59,6 +60,7 @@ func (d *disks) finish(context.Context) (*query.Set, error) {
 	if d.Schedule.System.HasDisks() {
 		set.By = []string{"dev", "disk", "op"}
 	}
+	set.Steps = func(in *query.Instance) []int32 { return d.partRows[in.Item] }
 	set.Pairing.Cancelled -= d.partial
 	if d.again > 0 {
 		set.Notes = []string{units.Plural(d.again, "empty completion") + " ended a flush sequence and not a request"}
@@ -113,6 +115,8 @@ type disks struct {
 	issues         []issue
 	partial, again int
 	bytes          scan.Field
+	// partRows has, by issue, the completions of its parts but the last.
+	partRows map[int32][]int32
 }
 
 func (d *disks) follow(e model.Event) {
@@ -166,6 +170,7 @@ func (d *disks) complete(r kernel.DiskRequest, e model.Event, sectors int64) {
 		d.issues[open.item].remaining -= sectors
 		d.inFlight.Cancel(r)
 		d.inFlight.Start(r.From(r.Sector+sectors), start, open)
+		d.partRows[open.item] = append(d.partRows[open.item], int32(e.Row()))
 		d.partial++
 	case issued:
 		d.inFlight.stop(r, e, model.NoThread)

@@ -64,6 +64,8 @@ type definition struct {
 	awaits []string
 	// windowed tables are built for the query's window.
 	windowed bool
+	// inferred tables depend on more than the events at their instances' ends, so a file's windows give only estimates of them.
+	inferred bool
 	// clockless tables hold even if the times of events are made up.
 	clockless bool
 	// takesEvent tables are of the events that the query names. ofEvents tables have an instance for each, and take a condition and a value.

@@ -80,7 +80,9 @@ func (b *busyPeriods) follow(history kernel.CPUHistory) {
 				b.counts.Dropped++
 			}
 			first = notBusy
-		case handover.Contradicted:
+		case b.resumesCarried(handover):
+			first = i
+		case handover.Contradicted && !b.isCarried(history, i+1):
 			b.counts.Cancelled++
 			first = notBusy
 		case first == notBusy:
@@ -93,6 +95,16 @@ func (b *busyPeriods) follow(history kernel.CPUHistory) {
 		b.counts.NeverStopped++
 		b.unpaired.Add(history.Handover(first).Row, query.NoRow, history.Holder(first), noItem)
 	}
+}
+
+// isCarried reports whether a handover was carried into a window. Those before it may then be missing, which is no contradiction.
+func (b *busyPeriods) isCarried(history kernel.CPUHistory, i int) bool {
+	return i < history.Len() && int(history.Handover(i).Row) < b.Trace.CarriedRows() && history.Handover(i).Row != query.NoRow
+}
+
+// resumesCarried reports whether a handover that was carried into a window is one from idle.
+func (b *busyPeriods) resumesCarried(handover kernel.Handover) bool {
+	return int(handover.Row) < b.Trace.CarriedRows() && b.Trace.IsIdle(b.Trace.Event(int(handover.Row)).Thread())
 }
 
 func (b *busyPeriods) goIdle(history kernel.CPUHistory, first, idle int) {

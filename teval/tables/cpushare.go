@@ -19,6 +19,7 @@ var cpuShareTable = definition{
 	isRest:    neverRests,
 	supported: hasEverySwitch,
 	windowed:  true,
+	inferred:  true,
 	plan:      planCPUShare,
 }
 

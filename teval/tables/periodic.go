@@ -16,6 +16,7 @@ var periodicTable = definition{
 	lacks:    "sched_switch and sched_waking", events: wakeEvents,
 	awaits:    []string{"sched_switch", "sched_waking"},
 	supported: hasBeats,
+	inferred:  true,
 	judging: Judging{
 		Nature: Work, Of: "cycles", Says: "needed {} for a cycle",
 		Deadline: "period", Expected: "expected_ts", OverdueSays: "ended a cycle {} after it was due", AreCycles: true,

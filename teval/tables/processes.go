@@ -17,6 +17,7 @@ var processesTable = definition{
 	events:    []string{"'sched:sched_process_*'", "sched:sched_switch", "sched:sched_waking", "sched:sched_wakeup_new"},
 	awaits:    []string{"sched_process_fork", "sched_process_exit"},
 	supported: func(s *Source) bool { return s.Schedule.TellsProcesses() },
+	inferred:  true,
 	plan:      planProcesses,
 }
 

@@ -15,6 +15,7 @@ var requestsTable = definition{
 	instance: "a client's first write to its last read, or a server's read to its last write",
 	lacks:    syscallsTable.lacks, events: syscallsTable.events, awaits: syscallsTable.awaits,
 	supported: syscallsTable.supported,
+	inferred:  true,
 	judging: Judging{
 		Nature: Work, Of: "requests", Says: "took {} to answer a request", Alike: []string{"side"}, Among: SamePool,
 		Asks: `side == "client"`, AsksSays: "waited {} for an answer",
@@ -27,6 +28,7 @@ var eventLoopTable = definition{
 	instance: "the return of a thread's epoll_wait, poll or select, to its next such call",
 	lacks:    syscallsTable.lacks, events: syscallsTable.events, awaits: syscallsTable.awaits,
 	supported: syscallsTable.supported,
+	inferred:  true,
 	judging:   Judging{Nature: Work, Of: "turns of event loops", Says: "was away from its event loop for {}"},
 	plan:      planEventLoop,
 }

@@ -77,7 +77,11 @@ func (f *file) indexCPUs() ([]*cpuData, error) {
 func (f *file) index(cpus []*cpuData) error {
 	limits := f.limits(cpus)
 	err := parallel.For(f.b.Context(), len(cpus), func(_, i int) error {
-		f.listChunks(cpus[i], limits[cpus[i]])
+		if f.outline != nil {
+			f.outline.recall(i, cpus[i])
+		} else {
+			f.listChunks(cpus[i], limits[cpus[i]])
+		}
 		return nil
 	})
 	if err != nil {

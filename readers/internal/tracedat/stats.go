@@ -2,6 +2,7 @@ package tracedat
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -44,6 +45,15 @@ func (f *file) readStats(text string) {
 
 // reportUnmarkedLosses compares the statistics with the losses that the pages mark.
 func (f *file) reportUnmarkedLosses(cpus []*cpuData) {
+	isPartial := f.b.Partial()
+	if gaps, window := f.b.MarkedLosses(); window != nil {
+		// Only the last window knows all the marks.
+		if !window.IsLast() {
+			return
+		}
+		isPartial = f.outline.From != math.MinInt64 || f.outline.To != math.MaxInt64
+		markAll(cpus, gaps)
+	}
 	byStream := map[store.Stream]*cpuData{}
 	for _, data := range cpus {
 		byStream[store.Stream{Buffer: data.buffer.name, CPU: data.cpu}] = data
@@ -58,7 +68,7 @@ func (f *file) reportUnmarkedLosses(cpus []*cpuData) {
 		if data.marked.uncounted {
 			unmarked = s.dropped
 		}
-		if f.b.Partial() {
+		if isPartial {
 			where = "that may lie outside the loaded part"
 		} else {
 			f.b.Info.Lost += uncounted
@@ -66,5 +76,16 @@ func (f *file) reportUnmarkedLosses(cpus []*cpuData) {
 		if unmarked > 0 {
 			f.b.WarnOf("unmarked losses", fmt.Sprintf("%s: the kernel counted %s %s", data, units.Plural(unmarked, "lost event"), where))
 		}
+	}
+}
+
+// markAll has each CPU's marked losses be those of some gaps.
+func markAll(cpus []*cpuData, gaps []store.Gap) {
+	byStream := map[store.StreamID]*cpuData{}
+	for _, data := range cpus {
+		byStream[data.stream], data.marked = data, loss{}
+	}
+	for _, gap := range gaps {
+		byStream[gap.Stream].marked.add(loss{happened: true, lost: gap.Lost, uncounted: gap.Lost == 0})
 	}
 }

@@ -26,6 +26,8 @@ type file struct {
 	start  *tracefmt.Cursor // for moving to offsets
 	kernel *tracefmt.Kernel
 	codec  codec
+	// outline, if set, has the chunks already.
+	outline *Outline
 
 	buffers   []*buffer // in the order that breaks ties: the top one, then the instances
 	cpuTotal  int       // of them all
@@ -61,8 +63,9 @@ type buffer struct {
 func Sniff(head []byte) bool { return bytes.HasPrefix(head, []byte(tracefmt.Magic)) }
 
 // Read adds the events of a trace.dat to b.
-func Read(b *store.Builder, in *source.Input) error {
-	f := newFile(b, in.File)
+func Read(b *store.Builder, in *source.Input) error { return newFile(b, in.File).read(in) }
+
+func (f *file) read(in *source.Input) error {
 	if err := f.readStructure(); err != nil {
 		return err
 	}
@@ -72,11 +75,11 @@ func Read(b *store.Builder, in *source.Input) error {
 	f.describe()
 	f.useSymbols(in.Kallsyms)
 	f.assignBoots()
-	b.Info.CachedNames = f.kernel.CachedNames()
+	f.b.Info.CachedNames = f.kernel.CachedNames()
 	if top := f.buffers[0]; top.text != nil {
 		return f.readText(top)
 	}
-	b.SetSystem(f.readSystem())
+	f.b.SetSystem(f.readSystem())
 	return f.readEvents()
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/units"
 	"tracetui/readers"
 	"tracetui/teval/tables"
@@ -37,18 +38,39 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 		return in.explore(ctx)
 	}
 	in.loadOnlyWhatIsNeeded(options.Format)
-	session, v, err := in.load(ctx)
+	// Each step has a guard of its own, so that another way can be tried after a shortage.
+	memory.StopGuard(ctx)
+	var report *view.Report
+	err = memory.Guard(ctx, nil, func(ctx context.Context) (err error) {
+		report, err = in.renderAtOnce(ctx, options)
+		return err
+	})
+	if view.IsTooLarge(err) && readers.HasWindows(path) {
+		// What there is of it holds the trace.
+		report = nil
+		report, err = in.renderByWindows(ctx, options.Format, err)
+	}
 	if err != nil {
 		return err
 	}
+	return memory.Guard(ctx, nil, func(ctx context.Context) error { return in.present(ctx, report, options) })
+}
+
+func (in *invocation) renderAtOnce(ctx context.Context, options export.Options) (*view.Report, error) {
+	session, v, err := in.load(ctx)
+	if err != nil {
+		return nil, err
+	}
 	report, err := options.Format.Render(ctx, session, v)
 	// The health lists the warnings itself, so a terminal would show them twice.
-	if report.Health == nil || !options.Terminal {
+	if (report.Health == nil || !options.Terminal) && ctx.Err() == nil {
 		in.warn(slices.Concat(session.Warnings(), report.Notes))
 	}
-	if err != nil {
-		return classify(err)
-	}
+	return report, classify(err)
+}
+
+// present writes a report, and applies the gates to it.
+func (in *invocation) present(ctx context.Context, report *view.Report, options export.Options) error {
 	if in.FailAbove != nil && !slices.ContainsFunc(report.Comparison.Rows, func(rows [2]int) bool { return rows[0] >= 0 && rows[1] >= 0 }) {
 		in.warn([]string{"no row is in both traces, so --fail-above has nothing to check"})
 	}
@@ -65,7 +87,7 @@ func (in *invocation) run(cmd *cobra.Command, kind view.Kind, path string) error
 	if in.Fail && len(report.Findings) > 0 {
 		breaches = []string{"--fail: " + units.Plural(len(report.Findings), "finding")}
 	}
-	err = in.write(ctx, options.Format, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
+	err := in.write(ctx, options.Format, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
 	// A gate must fail even if nobody reads the table to its end.
 	if breaches != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return failure{advice{errors.New(strings.Join(breaches, "\ntracetui: "))}, exitLimit}
@@ -103,7 +125,10 @@ func (in *invocation) load(ctx context.Context) (*view.Session, view.View, error
 }
 
 func (in *invocation) explore(ctx context.Context) error {
-	err := tui.Run(ctx, tui.Config{Name: in.Source.Name(), Load: in.load, ASCII: in.ascii, Mouse: in.mouse, Warnings: in.ignored})
+	err := tui.Run(ctx, tui.Config{Name: in.Source.Name(), Load: in.load, LoadByWindows: in.windowsLoader(), ASCII: in.ascii, Mouse: in.mouse, Warnings: in.ignored})
+	if view.IsTooLarge(err) && readers.HasWindows(in.Source.Path) && in.windowsLoader() == nil {
+		return failed(fmt.Errorf("%v; or open its overview with no options, which goes through it window by window", err))
+	}
 	if errors.Is(err, tui.ErrTerminal) {
 		return failed(err)
 	}

@@ -43,6 +43,8 @@ type screenState struct {
 	job, background *job
 	loaded          bool
 	window          *query.Window // that it was loaded for
+	// ofWhole is set for a screen of a whole file that does not fit in memory, once a window has been opened over it.
+	ofWhole bool
 	// status is shown at the top right.
 	status string
 }
@@ -79,6 +81,10 @@ type app struct {
 	message message
 	window  *query.Window
 	tracks  *sharedTracks
+	// whole is the session of a file that does not fit in memory, while that of one of its windows is shown.
+	whole *view.Session
+	// byWindows is set once loading the trace at once has been given up.
+	byWindows bool
 	// watching is the recording behind the live view.
 	watching *job
 
@@ -127,6 +133,7 @@ func (a *app) pop() {
 
 // refresh loads the top screen if it is new, or if the window has changed since.
 func (a *app) refresh() {
+	a.leaveWindow()
 	if state := a.top().state(); !state.loaded || state.window != a.window {
 		state.loaded, state.window = true, a.window
 		a.top().load()

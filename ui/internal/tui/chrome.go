@@ -75,7 +75,7 @@ func (a *app) lastTitles(width int) (titles []string) {
 
 func (a *app) windowText() string {
 	if a.window == nil {
-		return ""
+		return a.loadedWindowText()
 	}
 	from, to := a.session.Bounds(a.window)
 	ends := [2]string{"start", "end"}

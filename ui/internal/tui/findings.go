@@ -67,7 +67,7 @@ func (l *itemList) addFinding(item int, f findings.Finding, width int) {
 // findingCommands is what can be done with a finding. Its worst occurrence
 // need not be an instance of any table, so it is explained as a plain interval.
 func (a *app) findingCommands(f findings.Finding) []keys.Command {
-	return []keys.Command{
+	commands := []keys.Command{
 		keys.Drill.Do("evidence", func() { a.showEvidence(f) }),
 		keys.ShowTimeline.Do("", func() { a.showEvidence(f) }),
 		keys.Explain.Do("explain", func() { a.explainInstance(query.Query{}, f.Worst) }),
@@ -75,6 +75,10 @@ func (a *app) findingCommands(f findings.Finding) []keys.Command {
 		keys.ShowHistogram.Do("", func() { a.drillInto(f.Victim.Name, narrowed(f.Query, view.Histogram)) }),
 		keys.ShowEvents.Do("events", func() { a.showEventsOf(f.Worst) }),
 	}
+	if a.session.Whole != nil {
+		return a.inWindow(f.Origin.Window, commands)
+	}
+	return commands
 }
 
 func (a *app) showEvidence(f findings.Finding) {

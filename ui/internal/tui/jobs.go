@@ -84,6 +84,9 @@ func forget(session *view.Session) {
 // decline gives up a job that ran out of memory, and its screen if that has nothing else to show.
 func (a *app) decline(j *job, shortage error) {
 	j.declined = true
+	if a.isOpening(j) && a.startOverByWindows() {
+		return
+	}
 	if a.session == nil {
 		a.fail(shortage)
 		return

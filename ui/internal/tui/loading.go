@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 
+	"tracetui/internal/memory"
 	"tracetui/internal/units"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -24,8 +26,11 @@ func (s *loadingScreen) load() {
 		return
 	}
 	a.start(&s.job, func(j *job) func() {
-		session, first, err := a.config.Load(j.ctx)
+		session, first, err := s.open(j.ctx)
 		return func() {
+			if view.IsTooLarge(err) && a.startOverByWindows() {
+				return
+			}
 			if err != nil {
 				a.fail(err)
 				return
@@ -34,6 +39,14 @@ func (s *loadingScreen) load() {
 			a.begin(first)
 		}
 	})
+}
+
+func (s *loadingScreen) open(ctx context.Context) (*view.Session, view.View, error) {
+	if !s.app.byWindows {
+		return s.app.config.Load(ctx)
+	}
+	memory.StopGuard(ctx)
+	return s.app.config.LoadByWindows(ctx)
 }
 
 // fail leaves the explorer, so that the error is printed and sets the exit status.
@@ -50,7 +63,10 @@ func (s *loadingScreen) draw(r canvas.Region) {
 	if !s.job.running() {
 		return
 	}
-	bar.Put(0, 0, "reading "+s.title(), canvas.Plain)
+	x := bar.Put(0, 0, "reading "+s.title(), canvas.Plain)
+	if s.app.byWindows {
+		bar.Put(x, 0, ", window by window", canvas.Dim)
+	}
 	if piped := s.job.meter.Piped.Load(); piped > 0 && s.job.meter.Done() == 0 {
 		bar.PutRight(0, " "+units.Bytes(piped)+" so far", canvas.Dim)
 		return

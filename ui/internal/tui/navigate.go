@@ -93,6 +93,9 @@ func (a *app) commands() []keys.Command {
 	if a.top().isReady() {
 		own = a.top().commands()
 	}
+	if a.session.Whole != nil {
+		return append(own, a.wholeCommands()...)
+	}
 	hasCPUs := a.session.HasSchedule() && a.session.Info.CPUs > 0
 	return slices.Concat(a.liveCommands(), own, keys.When(len(a.screens) > 1, keys.GoBack.Do("back", a.pop)), keys.When(hasCPUs, keys.ExplainCPU.Do("", a.askCPU)), []keys.Command{
 		keys.ExportView.Do("export", a.askExport),

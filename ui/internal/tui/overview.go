@@ -122,7 +122,7 @@ func (s *overviewScreen) putEmptyLast() {
 }
 
 func (s *overviewScreen) update() {
-	rows := s.app.session.WithWorstValues(view.SummarySheet(s.tables, s.summaries), s.summaries)
+	rows := s.app.session.WithWorstValues(s.app.session.WithEstimates(view.SummarySheet(s.tables, s.summaries)), s.summaries)
 	if s.app.session.Baseline != nil {
 		rows = view.WithBaseline(rows, view.SummarySheet(s.tables, s.base))
 	}
@@ -183,6 +183,9 @@ func (s *overviewScreen) itemCommands(at int) []keys.Command {
 		return a.readyDeltaCommands(s.deltas[at-s.firstDelta()])
 	}
 	t, summary := s.tables[at-s.firstTable()], s.summaries[at-s.firstTable()]
+	if a.session.Whole != nil {
+		return s.windowCommands(t, summary)
+	}
 	return slices.Concat([]keys.Command{
 		keys.Drill.Do("open", func() { s.open(t, view.Stats) }),
 		keys.BuildDelta.Do("new delta", func() { a.buildDelta("") }),

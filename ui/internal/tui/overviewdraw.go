@@ -44,14 +44,14 @@ func (s *overviewScreen) draw(r canvas.Region) {
 // drawActivity shows how many events each part of the trace has.
 func (s *overviewScreen) drawActivity(r canvas.Region) {
 	session := s.app.session
-	trace, length := session.Trace, float64(session.Info.End)-float64(session.Info.Start)
+	length := float64(session.Info.End) - float64(session.Info.Start)
 	from, to := session.Bounds(s.app.window)
 	edge := func(x int) int64 { return session.Info.Start + int64(length*float64(x)/float64(r.W)) }
 	counts, most, before := make([]int, r.W), 1, 0
 	for x := range counts {
-		upTo := trace.Len()
+		upTo := session.AmountBefore(math.MaxInt64)
 		if x < r.W-1 {
-			upTo = trace.Search(edge(x + 1))
+			upTo = session.AmountBefore(edge(x + 1))
 		}
 		counts[x], most, before = upTo-before, max(most, upTo-before), upTo
 	}
@@ -93,7 +93,7 @@ func (s *overviewScreen) arrange(body canvas.Region) {
 	if s.unlisted > 0 {
 		s.add(len(s.findings), func(r canvas.Region) { r.Put(widget.Margin, 0, units.Count(s.unlisted)+" more", canvas.Dim) })
 	}
-	heading("Tables", "")
+	heading("Tables", s.app.session.EstimatesRemark())
 	s.grid.LayOut(body.W)
 	s.add(noItem, s.grid.DrawTitles)
 	for i := range s.tables {

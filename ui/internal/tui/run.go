@@ -25,6 +25,8 @@ type Config struct {
 	Name string
 	// Load opens the trace, and says which view to show first.
 	Load func(context.Context) (*view.Session, view.View, error)
+	// LoadByWindows, if set, is tried when the trace or its overview does not fit in memory. It guards its own work.
+	LoadByWindows func(context.Context) (*view.Session, view.View, error)
 	// Watch takes the place of Load for the live view. It records until its context ends, and hands over each new trace.
 	Watch func(ctx context.Context, show func(*view.Session) error, warn func(string)) error
 	// Save, if set, writes the files of exports.

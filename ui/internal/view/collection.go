@@ -15,6 +15,8 @@ type collection struct {
 	sizes   []sheet.Range
 	order   []string
 	rows    []collectedRow
+	// ofOneTrace leaves out the column that names the trace.
+	ofOneTrace bool
 }
 
 // A collectedRow has its cells in its own trace's units. Both are by column of the collection.
@@ -25,7 +27,9 @@ type collectedRow struct {
 
 func (c *collection) add(trace string, rows sheet.Sheet) {
 	c.order = rows.Order
-	c.place(sheet.Column{Name: query.TraceKey, Key: true})
+	if !c.ofOneTrace {
+		c.place(sheet.Column{Name: query.TraceKey, Key: true})
+	}
 	places := make([]int, len(rows.Columns))
 	for i, column := range rows.Columns {
 		places[i] = c.place(column)
@@ -37,7 +41,9 @@ func (c *collection) add(trace string, rows sheet.Sheet) {
 	copies := map[string]string{}
 	for row := range rows.Rows {
 		cells := make([]sheet.Cell, len(c.columns))
-		cells[0] = sheet.TextCell(trace)
+		if !c.ofOneTrace {
+			cells[0] = sheet.TextCell(trace)
+		}
 		for i, place := range places {
 			cell := rows.At(row, i)
 			// A text may be part of its trace's memory.

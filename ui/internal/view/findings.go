@@ -23,6 +23,9 @@ const FindingsOrder = "the most harmful first"
 
 // FindingsIn returns the findings in a window, which may be nil. With a baseline that can be compared, they are what is new or worse.
 func (s *Session) FindingsIn(ctx context.Context, window *query.Window) (*findings.Report, error) {
+	if s.Whole != nil {
+		return s.Whole.found, nil
+	}
 	if s.checkBaseline() != nil {
 		return s.WithoutBaseline().FindingsIn(ctx, window)
 	}
@@ -91,11 +94,17 @@ func (s *Session) CheckFindingsFilter(filter string) error {
 }
 
 func (s *Session) evidenceCommand(f findings.Finding) string {
+	if s.Whole != nil {
+		return f.Origin.Command
+	}
 	return strings.Join(s.Command(s.Evidence(f)), " ")
 }
 
 // findingsFor also returns the threads that a view's tasks name.
 func (s *Session) findingsFor(ctx context.Context, v View) (found *findings.Report, threads []model.Thread, err error) {
+	if s.Whole != nil {
+		return s.Whole.found, nil, nil
+	}
 	options := s.findingsOptions(v.Query.Window)
 	if options.Deadlines, err = s.parseDeadlines(v.Deadlines); err != nil {
 		return nil, nil, err
@@ -130,7 +139,7 @@ func (s *Session) findings(ctx context.Context, r *Report) error {
 		}
 	}
 	r.Sheet = sheet.Sheet{Columns: rows.Columns, Rows: len(kept), Cell: func(id, column int) sheet.Cell { return rows.Cell(kept[id], column) }}
-	r.Notes = s.Schedule.Warnings()
+	r.Notes = s.SurveyNotes()
 	if len(all) == 0 {
 		r.Remarks = s.NoFindings(found.Coverage)
 	} else {
@@ -159,13 +168,21 @@ func (s *Session) findingsSheet(all []findings.Finding) sheet.Sheet {
 		if columns[column].Name == "command" {
 			return sheet.TextCell(s.evidenceCommand(f))
 		}
+		victim, culprit := s.pidsOf(f)
 		return [...]sheet.Cell{
-			sheet.NumberCell(id + 1), sheet.TextCell(string(f.Kind)), sheet.TextCell(f.Victim.Name), tables.PIDCell(s.Trace, f.Worst.Thread),
-			sheet.TextCell(f.Culprit.Name), tables.PIDCell(s.Trace, f.Culprit.Thread),
+			sheet.NumberCell(id + 1), sheet.TextCell(string(f.Kind)), sheet.TextCell(f.Victim.Name), victim,
+			sheet.TextCell(f.Culprit.Name), culprit,
 			sheet.NumberCell(f.Worst.Start), sheet.NumberCell(f.Worst.Stop), sheet.NumberCell(f.Worst.Value),
 			sheet.NumberCell(f.Times), {Number: f.Period, Valid: f.Period > 0}, sheet.TextCell(f.Sentence),
 		}[column]
 	}}
+}
+
+func (s *Session) pidsOf(f findings.Finding) (victim, culprit sheet.Cell) {
+	if s.Whole != nil {
+		return f.Origin.VictimPID, f.Origin.CulpritPID
+	}
+	return tables.PIDCell(s.Trace, f.Worst.Thread), tables.PIDCell(s.Trace, f.Culprit.Thread)
 }
 
 // RowTest returns the test of a filter whose names are a sheet's columns, or nil for an empty filter.

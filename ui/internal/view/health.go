@@ -56,7 +56,10 @@ func (s *Session) Headline() string {
 	if s.Info.CPUs > 0 {
 		parts = append(parts, units.Plural(s.Info.CPUs, "CPU"))
 	}
-	parts = append(parts, units.Plural(s.Trace.Len(), "event"), s.Clock.Duration(s.Info.End-s.Info.Start))
+	parts = append(parts, units.Plural(s.eventCount(), "event"), s.Clock.Duration(s.Info.End-s.Info.Start))
+	if s.Whole != nil {
+		parts = append(parts, units.Plural(s.Whole.count, "window"))
+	}
 	return strings.Join(parts, " · ")
 }
 

@@ -15,6 +15,9 @@ const bigTrace = 1 << 18
 
 // Survey sums up every table. The same pass builds what findings will read.
 func (s *Session) Survey(ctx context.Context, window *query.Window, ready func(query.Summary)) ([]query.Summary, error) {
+	if s.Whole != nil {
+		return s.Whole.summaries(ready), nil
+	}
 	return s.Walker.Survey(ctx, window, ready, s.Needs()...)
 }
 
@@ -55,7 +58,7 @@ func (s *Session) wordWorst(summaries []*query.Summary) func(id, column int, cel
 func EmptyLast(a, b *query.Summary) int { return min(b.Count, 1) - min(a.Count, 1) }
 
 func (s *Session) overview(ctx context.Context, r *Report) error {
-	surveyed, err := s.Walker.Survey(ctx, r.View.Query.Window, nil, s.Needs()...)
+	surveyed, err := s.Survey(ctx, r.View.Query.Window, nil)
 	if err != nil {
 		return err
 	}
@@ -66,7 +69,7 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 		tables = append(tables, summary.Table)
 		summaries = append(summaries, &summary)
 	}
-	r.Notes = s.Schedule.Warnings()
+	r.Notes = s.SurveyNotes()
 	found, err := s.FindingsIn(ctx, r.View.Query.Window)
 	if err != nil {
 		return err
@@ -80,7 +83,7 @@ func (s *Session) overview(ctx context.Context, r *Report) error {
 		r.Remarks = s.NoFindings(found.Coverage)
 		r.Heading = append(r.Heading, wrapped(r.Remarks)...)
 	}
-	r.Sheet, r.Reword = SummarySheet(tables, summaries), s.wordWorst(summaries)
+	r.Sheet, r.Reword = s.WithEstimates(SummarySheet(tables, summaries)), s.wordWorst(summaries)
 	r.Closing = s.readyDeltas(ctx)
 	if s.Baseline != nil {
 		err = s.addBaseline(ctx, r, tables)

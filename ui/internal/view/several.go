@@ -68,6 +68,10 @@ func (s *Several) Add(ctx context.Context, path string) (warnings []string, err 
 func (s *Several) Report(ctx context.Context) (*Report, error) {
 	r := s.report
 	r.Heading = append(r.Heading[:1], "from "+units.Plural(s.traces, "trace"))
+	return s.fill(ctx, r)
+}
+
+func (s *Several) fill(ctx context.Context, r *Report) (*Report, error) {
 	var err error
 	switch r.View.Show {
 	case Instances:

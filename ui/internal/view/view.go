@@ -107,7 +107,9 @@ type Session struct {
 	*account.Walker
 	Baseline *account.Walker
 	Info     model.Info
-	samples  atomic.Pointer[map[model.Thread]kernel.Lane]
+	// Whole is set if the session stands for all of a file that does not fit in memory. Its own trace then has no events.
+	Whole   *Whole
+	samples atomic.Pointer[map[model.Thread]kernel.Lane]
 }
 
 // WithoutBaseline returns a session of the same trace that compares nothing.
@@ -146,6 +148,9 @@ func Open(ctx context.Context, source Source) (*Session, error) {
 
 // Warnings lists what loading had to say of the trace and of the baseline.
 func (s *Session) Warnings() []string {
+	if s.Whole != nil {
+		return s.Whole.warnings
+	}
 	warnings := s.Trace.Warnings()
 	if s.Baseline != nil {
 		for _, warning := range s.Baseline.Trace.Warnings() {

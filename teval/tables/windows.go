@@ -1,0 +1,118 @@
+package tables
+
+// These serve a file that is gone through window by window.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"tracetui/internal/expr"
+	"tracetui/internal/units"
+	"tracetui/teval/query"
+	"tracetui/teval/scan"
+)
+
+// SurveyWindow is Survey for one window of a file. It has a portion for each table of the Catalog, which is nil if the window lacks its events.
+// It also lists the rows to carry into the next window, whose events begin at a time. pair, if set, is carried as the tables are.
+func (s *Source) SurveyWindow(ctx context.Context, next int64, pair *query.Pair, needs ...scan.Need) (portions []*query.Portion, carry []int32, err error) {
+	var builders []builder
+	for _, d := range definitions {
+		if s.describe(d).Lacks == "" {
+			builders = append(builders, builder{Source: s, query: query.Query{Table: d.name}})
+		} else {
+			carry = append(carry, s.latestRows(d.awaits, next)...)
+		}
+	}
+	if pair != nil {
+		builders = append(builders, builder{Source: s, query: query.Query{Pair: pair}})
+	}
+	portions = make([]*query.Portion, len(definitions))
+	open := make([][]int32, len(builders))
+	err = s.build(ctx, builders, slices.Concat(needs, s.Delays.CarryNeeds()), func(i int, scope query.Scope) error {
+		portion, rows, err := query.PortionOf(ctx, scope, next)
+		open[i] = rows
+		if place := slices.IndexFunc(definitions, func(d *definition) bool { return d.name == scope.Table.Name }); place >= 0 && err == nil {
+			d := definitions[place]
+			portion.IsEstimate, portion.IsWorstEstimate, portions[place] = s.isEstimate(d), d.isRest != nil, portion
+		}
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return portions, s.Delays.RowsToCarry(append(carry, slices.Concat(open...)...), next), nil
+}
+
+func (s *Source) isEstimate(d *definition) bool {
+	switch {
+	case d.inferred:
+		return true
+	case !slices.Contains(d.events, switchEvents[0]):
+		return false
+	}
+	// A loss ends a state at the last event before it, which an earlier window may have taken for unfinished.
+	return s.Schedule.FollowsSomeTasks() || d.windowed && len(s.Trace.Gaps()) > 0
+}
+
+// latestRows lists the last events of some names before a time. A window may have the starts of a table, and the first stop only come later.
+func (s *Source) latestRows(names []string, before int64) (rows []int32) {
+	const most = 1024
+	for e := range s.Trace.EventsOf(s.types(names...), 0, s.Trace.Search(before)) {
+		rows = append(rows, int32(e.Row()))
+	}
+	return rows[max(len(rows)-most, 0):]
+}
+
+// CheckWindows says why the results of a query on windows would not add up to that on the whole file, if they would not.
+func CheckWindows(q query.Query) error {
+	d, err := definitionOf(q)
+	switch {
+	case err != nil:
+		return err
+	case q.Unpaired:
+		return errors.New("--unpaired")
+	case q.Within != "":
+		return errors.New("--within")
+	case d.windowed:
+		// Their rows are shares of the whole trace, or are cut at the edges of its buckets.
+		return fmt.Errorf("the table %s", d.name)
+	}
+	return nil
+}
+
+// keysOfEnds are the same in a window as in the whole file, as are the fields of an instance's events and a table's default keys.
+var keysOfEnds = []string{"none", "comm", "pid", "cpu", "event", "state", "duration", "duration_ns", "value", "ts", "start_ts", "stop_ts", "bucket", query.TraceKey}
+
+// WindowNotes marks the estimates in a result that is one window's part of the answer. The notes are the same for each window that has them.
+func WindowNotes(r *query.Result, portion *query.Portion, listsInstances bool) (notes []string) {
+	if portion != nil && portion.IsEstimate {
+		return []string{"all these figures are estimates: the instances of " + r.Table.Name + " are inferred from each window by itself"}
+	}
+	var doubtful []string
+	for _, m := range r.Set.Measures {
+		if m.Once || portion != nil && portion.Carried > 0 {
+			doubtful = append(doubtful, m.Name)
+		}
+	}
+	if doubtful != nil {
+		notes = append(notes, "some instances lie across windows, so these columns are estimates: "+units.List(doubtful))
+	}
+	asked := slices.Concat(r.Query.By, []string{r.Query.Filter, r.Query.Value, r.Query.If})
+	if listsInstances {
+		asked = append(asked, r.Set.Details...)
+	}
+	for _, expression := range asked {
+		// A fault in it has been reported by now.
+		names, _ := expr.Names(expression)
+		for _, name := range names {
+			isField := query.HasField(r.Set.Both(), name[strings.LastIndex(name, ".")+1:])
+			if !isField && !slices.Contains(keysOfEnds, name) && !slices.Contains(r.Set.By, name) {
+				notes = append(notes, name+" is an estimate: it may depend on events that are in an earlier window")
+			}
+		}
+	}
+	return notes
+}

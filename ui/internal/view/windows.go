@@ -1,0 +1,165 @@
+package view
+
+// A trace.dat that does not fit in memory is gone through in windows, each loaded as an ordinary trace.
+// They overlap, so that an instance has its surroundings, and it counts in the one in whose own time it ends.
+// For one that is longer than the overlap, the events that began it are carried from window to window.
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"slices"
+
+	"tracetui/internal/memory"
+	"tracetui/internal/progress"
+	"tracetui/internal/units"
+	"tracetui/model"
+	"tracetui/readers"
+	"tracetui/teval/query"
+	"tracetui/teval/scan"
+)
+
+// IsTooLarge reports whether an error is that of a trace, or of work on it, that does not fit in memory.
+func IsTooLarge(err error) bool {
+	_, short := errors.AsType[*memory.Shortage](err)
+	return short || errors.Is(err, readers.ErrTooBig)
+}
+
+// WindowSize is the bytes of pages that a window can have in the memory that is free. Beyond some size they are only slower to open.
+func WindowSize() int64 {
+	const bytesForEachOfPages, least, most = 4, 1 << 20, 128 << 20
+	debug.FreeOSMemory()
+	return min(max(memory.Available()/bytesForEachOfPages, least), most)
+}
+
+// A passage goes through the windows of a file, and keeps what they say of the file itself.
+type passage struct {
+	source  Source
+	windows *readers.Windows
+	size    int64
+
+	// count is that of the windows so far, and info describes all of them.
+	count, events int
+	info          model.Info
+	warnings      []string
+	// notes are those on the switches, of the first window that had any.
+	notes []string
+}
+
+// A visit works on a window, and changes nothing: it may be asked again with a smaller one. The function that it returns keeps the result.
+type visit func(ctx context.Context, s *Session, portions []*query.Portion) (keep func(context.Context) error, err error)
+
+func newPassage(ctx context.Context, source Source, size int64) (*passage, error) {
+	memory.Economize()
+	windows, err := readers.OpenWindows(ctx, source.Path, source.Options, size)
+	if err != nil {
+		return nil, LoadError{err}
+	}
+	return &passage{source: source, windows: windows, size: size}, nil
+}
+
+// open gives a session whose commands load the same times.
+func (p *passage) open(ctx context.Context, window model.Window) (*Session, error) {
+	trace, err := p.windows.Load(ctx, window)
+	if err != nil {
+		return nil, LoadError{err}
+	}
+	s, first := NewSession(p.source, trace), p.windows.First()
+	if window.From != first.From {
+		s.Source.Options.From = s.Clock.Time(window.From)
+	}
+	if !window.IsLast() {
+		s.Source.Options.To = s.Clock.Time(window.To)
+	}
+	return s, nil
+}
+
+// run visits each window that has events. It guards its own work, and halves a window that does not fit.
+func (p *passage) run(ctx context.Context, pair *query.Pair, needs func(*Session) []scan.Need, work visit) error {
+	const mostHalvings = 4
+	leastSize := p.size >> mostHalvings
+	// The steps report their own progress, which is not that of the file.
+	quiet := progress.With(ctx, new(progress.Meter))
+	for window := p.windows.First(); ; {
+		// Loading checks what memory is left, so the last window must really be gone.
+		debug.FreeOSMemory()
+		window = p.windows.Sized(window, p.size)
+		var next model.Window
+		var keep func(context.Context) error
+		err := memory.Guard(quiet, nil, func(ctx context.Context) (err error) {
+			next, keep, err = p.step(ctx, window, pair, needs, work)
+			return err
+		})
+		if IsTooLarge(err) && p.size > leastSize {
+			p.size /= 2
+			continue
+		}
+		if err == nil {
+			err = memory.Guard(quiet, nil, keep)
+		}
+		if err != nil || window.IsLast() {
+			return err
+		}
+		window, keep = next, nil
+		done, all := p.windows.Before(window.OwnFrom)
+		progress.Report(ctx, done, all)
+	}
+}
+
+func (p *passage) step(ctx context.Context, window model.Window, pair *query.Pair, needs func(*Session) []scan.Need, work visit) (next model.Window, keep func(context.Context) error, err error) {
+	s, err := p.open(ctx, window)
+	if err != nil {
+		return next, nil, err
+	}
+	if next.From = window.OwnTo; !window.IsLast() {
+		next = p.windows.After(window)
+	}
+	var carry []int32
+	keepResult := func(context.Context) error { return nil }
+	if s.Trace.Len() > 0 {
+		var portions []*query.Portion
+		if portions, carry, err = s.SurveyWindow(ctx, next.From, pair, needs(s)...); err == nil {
+			keepResult, err = work(ctx, s, portions)
+		}
+	}
+	s.Trace.CarryInto(&next, carry)
+	return next, func(ctx context.Context) error {
+		p.note(s)
+		return keepResult(ctx)
+	}, err
+}
+
+// note takes in what a window says of the file. The last has all the losses.
+func (p *passage) note(s *Session) {
+	const mostWarnings = 20
+	first, end := s.Trace.OwnRows()
+	p.count, p.events = p.count+1, p.events+end-first
+	if s.Trace.Len() > 0 {
+		p.info = s.Info
+	}
+	p.info.Lost = s.Info.Lost
+	for _, warning := range s.Trace.ReadWarnings() {
+		if len(p.warnings) < mostWarnings {
+			p.warnings = appendNew(p.warnings, warning)
+		}
+	}
+	if s.Trace.Window().IsLast() {
+		p.warnings = appendNew(p.warnings, s.Trace.Warnings()...)
+	}
+	if p.notes == nil && end > first {
+		for _, note := range s.Schedule.Warnings() {
+			p.notes = append(p.notes, "in the window from "+s.Clock.Time(s.Trace.Event(first).Time())+", and perhaps in later ones: "+note)
+		}
+	}
+}
+
+func (p *passage) countText() string { return units.Plural(p.count, "window") }
+
+func appendNew(list []string, texts ...string) []string {
+	for _, text := range texts {
+		if !slices.Contains(list, text) {
+			list = append(list, text)
+		}
+	}
+	return list
+}
