@@ -15,14 +15,14 @@ type Coverage struct {
 	Checked []string
 	// Unchecked names what could not be, and Missing the events to record for that.
 	Unchecked, Missing []string
-	// Largest has a sentence for each of the largest losses, fault or not.
+	// Largest has a sentence for each of the largest losses, if there is no finding.
 	Largest []string
 	// Unexamined counts the candidates that a limit on work left out.
 	Unexamined int
 }
 
 func (s *search) coverage() Coverage {
-	c := Coverage{Largest: s.largestLosses()}
+	var c Coverage
 	add := func(list *[]string, names ...string) {
 		for _, name := range names {
 			if !slices.Contains(*list, name) {

@@ -72,7 +72,8 @@ type search struct {
 	ctx context.Context
 	Options
 	// base is the search of the baseline, or nil.
-	base *search
+	base       *search
+	isBaseline bool
 
 	victims []victim // by thread
 	sources []*source
@@ -86,7 +87,7 @@ func Find(ctx context.Context, w *account.Walker, options Options) (*Report, err
 	s := &search{Walker: w, ctx: ctx, Options: options}
 	var known []*incident
 	if options.Baseline != nil && !options.Baseline.Clock.Ticks {
-		s.base = &search{Walker: options.Baseline, ctx: ctx, Options: Options{Window: query.Always, Deadlines: options.Deadlines}}
+		s.base = &search{Walker: options.Baseline, ctx: ctx, isBaseline: true, Options: Options{Window: query.Always, Deadlines: options.Deadlines}}
 		if err := s.base.survey(); err != nil {
 			return nil, err
 		}
@@ -103,6 +104,9 @@ func Find(ctx context.Context, w *account.Walker, options Options) (*Report, err
 		incidents = s.newOrWorse(incidents, known)
 	}
 	report := &Report{Coverage: s.coverage()}
+	if incidents == nil {
+		report.Largest = s.largestLosses()
+	}
 	for _, in := range incidents {
 		report.Findings = append(report.Findings, s.report(in))
 	}
@@ -133,6 +137,10 @@ func (s *search) survey() error {
 		s.gather(from)
 		from.verdicts = append(s.examine(from), s.steadyLosses(from)...)
 		from.account = account.Account{}
+		// Only a baseline, a hang or an empty result asks for more of a table of waits. With many threads, its tallies are large.
+		if !s.isBaseline && s.base == nil && from.verdicts != nil && (from.Nature == tables.Delay || from.Nature == tables.Call) {
+			from.tallies, from.habits, from.groups, from.byLike = nil, nil, nil, nil
+		}
 		return nil
 	})
 }
