@@ -122,13 +122,14 @@ func (w *Walker) settleOrigins(x *Explanation, asked map[int]originTotals) (note
 		// On a CPU that should have been left alone, the least disturbance matters.
 		if x.Subject.OfCPU || e.total >= x.Total/shareWorthTelling {
 			notes = append(notes, fmt.Sprintf("%s (pid %d) %s %s %s, which took %s",
-				e.Name, w.Trace.PID(e.Thread), e.Verb, e.What, timesText(e.count), w.Clock.Duration(e.total)))
+				e.Name, w.Trace.PID(e.Thread), e.Verb, e.What, TimesText(e.count), w.Clock.Duration(e.total)))
 		}
 	}
 	return notes
 }
 
-func timesText(count int) string {
+// TimesText writes "once" or "3 times".
+func TimesText(count int) string {
 	if count == 1 {
 		return "once"
 	}

@@ -3,7 +3,6 @@ package findings
 import (
 	"fmt"
 
-	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
@@ -62,7 +61,7 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 func (s *search) pollingText(v *verdict, nap kernel.Stretch) (text, advice string) {
 	calls := s.Schedule.Syscalls
 	poll, _ := calls.PollAround(calls.SleptIn(nap))
-	text = fmt.Sprintf("tried %s %s, which failed with %s, and slept in between", poll.Call, units.Plural(poll.Tries, "time"), poll.Error)
+	text = fmt.Sprintf("tried %s %s, which failed with %s, and slept in between", poll.Call, account.TimesText(poll.Tries), poll.Error)
 	if v.culprit.Name != "" {
 		advice = fmt.Sprintf("%s made the same call meanwhile, and probably held the lock.", v.culprit.Name)
 	}

@@ -136,3 +136,33 @@ func TestAWaitForADiskIsBlamedOnWhoKeptItBusy(t *testing.T) {
 	})
 	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, script), nil, nil)), "slow-io t1 t2")
 }
+
+func TestALoneFailureBeforeASleepIsNoPoll(t *testing.T) {
+	s := &scene{}
+	s.WriteString("arch x86_64\n")
+	s.at(0, "1 sys_enter_getrandom flags=1")
+	s.at(us, "1 sys_exit_getrandom ret=-11")
+	s.at(us, "1 sys_enter_nanosleep rqtp=1")
+	s.nap("S", 0, 400*ms)
+	s.at(us, "1 sys_exit_nanosleep ret=0")
+	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, s.String()), nil, nil)), "")
+}
+
+// A signal breaks the thread's rest, and its handler runs for 30 ms.
+func TestWorkThatBreaksARestAndCostsBeatsIsAnOverrun(t *testing.T) {
+	s := &scene{}
+	s.at(0, "1 switch S 0 prev_prio=49")
+	for cycle := range 100 {
+		s.at(2*ms-s.now%(2*ms), "0 waking 1 prio=49")
+		s.at(10*us, "0 switch R 1 next_prio=49")
+		s.at(100*us, "1 switch S 0 prev_prio=49")
+		if cycle == 50 {
+			s.at(100*us, "0 waking 2")
+			s.at(us, "0 switch R 2")
+			s.at(us, "2 waking 1 prio=49")
+			s.at(us, "2 switch S 1 next_prio=49")
+			s.at(30*ms, "1 switch S 0 prev_prio=49")
+		}
+	}
+	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, s.String()), nil, nil)), "overrun t1 t1")
+}

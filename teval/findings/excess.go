@@ -148,7 +148,7 @@ func (v *verdict) leastDelay() int64 {
 func (v *verdict) leastSlowness() int64 {
 	isInTail := v.duration() < max(farBeyond*v.habit.median, clearlyBeyond*v.habit.high)
 	switch {
-	case v.from.Patient || v.role != kernel.Program:
+	case v.from.Patient || v.role != kernel.Program, v.from.Nature == tables.Sleep && v.sleep.State == kernel.Sleeping && isInTail:
 		return v.bearsPatiently()
 	case v.from.Nature != tables.Work:
 		// A device or the kernel may take some milliseconds, whoever asks.

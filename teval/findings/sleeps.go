@@ -41,7 +41,7 @@ func (s *search) needOf(sleep kernel.Stretch) need {
 			return forWork
 		}
 		return heldUp
-	case call.Purpose == kernel.ForRoom:
+	case call.Purpose == kernel.ForRoom, call.Name == "" && s.Schedule.Syscalls.IsInFault(sleep):
 		return heldUp
 	case call.Purpose == kernel.ForEvents:
 		return forWork
@@ -118,6 +118,9 @@ func (s *search) isStalledStage(sleep kernel.Stretch) bool {
 // restCounts reports whether a sleep that no thread ended is a loss, where nothing says that the victim was held up.
 func (s *search) restCounts(c *candidate, sleep account.Stretch, depth int) bool {
 	switch {
+	case c.from.Nature == tables.Sleep && depth == 1 && sleep.Kind == account.OwnTimer && c.habit.typical > 0:
+		// The thread that usually answers at once was itself waiting to be told, until its time ran out. So a wakeup was lost.
+		return s.Schedule.Syscalls.SleptIn(s.Whole(sleep)).IsFutex()
 	case c.from.Nature != tables.Work || c.role != kernel.Program:
 		return false
 	case c.from.AreCycles && sleep.Wait != account.NoWait:

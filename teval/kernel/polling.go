@@ -42,7 +42,18 @@ func (s *Syscalls) PollsLock(nap SleepCall) bool {
 		return false
 	}
 	poll, failed := s.failureBefore(nap.thread, nap.index)
-	return failed && !poll.isForWork()
+	return failed && !poll.isForWork() && (PurposeOf(poll.Call) != AnyPurpose || s.isRepeated(nap, poll.Call))
+}
+
+// isRepeated reports whether a call is made on both sides of a nap, or before the nap before it. A lone failure may have nothing to do with a nap.
+func (s *Syscalls) isRepeated(nap SleepCall, call string) bool {
+	made := 0
+	for i := nap.index - 2*callsPerTry; i <= nap.index+callsPerTry; i++ {
+		if s.nameAt(nap.thread, i) == call {
+			made++
+		}
+	}
+	return made > 1
 }
 
 // failureBefore looks for a failed call between a nap and the one before it.

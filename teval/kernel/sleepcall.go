@@ -28,7 +28,7 @@ var purposes = purposesByName(map[Purpose]string{
 		"futex futex_wait futex_waitv semop semtimedop ioctl",
 	ForTime:  "nanosleep clock_nanosleep",
 	ForChild: "wait4 waitid waitpid vfork clone clone3",
-	ForRoom:  "write writev send sendto sendmsg sendmmsg sendfile sendfile64 msgsnd mq_timedsend connect",
+	ForRoom:  "write writev pwrite64 pwritev pwritev2 send sendto sendmsg sendmmsg sendfile sendfile64 msgsnd mq_timedsend connect",
 	ForLock:  "flock fcntl fcntl64",
 })
 
@@ -103,10 +103,10 @@ func (s *Syscalls) pollsNothing(name string, enter model.Event) bool {
 	return known && int32(count) == 0
 }
 
-// IsInFault reports whether a sleep is a program's, in state D and in no system call. Only the use of memory puts a program there.
+// IsInFault reports whether a sleep is a program's, and in no system call. Unless it was stopped, only the use of memory puts a program there.
 func (s *Syscalls) IsInFault(sleep Stretch) bool {
 	index, inside := s.latest(sleep.Thread, sleep.StartRow)
-	return sleep.State == Blocked && index >= 0 && !inside && s.Of(sleep.Thread).At(index).Exit >= 0
+	return sleep.State.Asleep() && index >= 0 && !inside && (sleep.State == Blocked || s.hasAllCalls()) && s.Of(sleep.Thread).At(index).Exit >= 0
 }
 
 // InUserSpace reports whether a thread is known to have made no system call from a time up to a row.
@@ -176,3 +176,6 @@ func (s *Syscalls) Busiest(thread model.Thread, from, to int64) (name string, to
 	}
 	return name, took
 }
+
+// hasAllCalls is false for the events of single calls, of which a recording may have only some.
+func (s *Syscalls) hasAllCalls() bool { return s.Enters[0].Name() == "sys_enter" }

@@ -41,6 +41,8 @@ type cycleCutter struct {
 	inCycle bool
 	// earliest is the first time at which the next beat can come.
 	earliest int64
+	// lastSleep is the one before that in hand.
+	lastSleep kernel.Stretch
 	// breaks counts the cycles after which beats were missed.
 	breaks, missed, longestBreak int64
 }
@@ -93,6 +95,7 @@ func (c *cycleCutter) finish() {
 }
 
 func (c *cycleCutter) sleep(sleep kernel.Stretch, index int) {
+	c.noteWorkThroughBeat(sleep)
 	waker, woken := c.Schedule.WakerOf(sleep)
 	inBeatsCall := c.IsSleepForBeat(c.Beat, sleep)
 	// Without flags, the waker may be only the thread that a timer's interrupt landed on. Then the time tells more.
@@ -111,6 +114,17 @@ func (c *cycleCutter) sleep(sleep kernel.Stretch, index int) {
 	}
 	if isBeat {
 		c.begin(sleep, waker, index)
+	}
+}
+
+// noteWorkThroughBeat makes a cycle of other work that broke a rest, and kept the thread awake for a whole period after its beat was due.
+func (c *cycleCutter) noteWorkThroughBeat(sleep kernel.Stretch) {
+	last, due := c.lastSleep, c.current.start+c.Period
+	c.lastSleep = sleep
+	if c.inCycle && c.isResting() && last.Stop <= due && last.StopRow != query.NoRow && sleep.Start > due+c.Period {
+		latency := c.current.latency
+		c.finish()
+		c.current, c.inCycle = cycle{start: due, expected: due, latency: latency, startRow: int32(last.StopRow), stopRow: query.NoRow}, true
 	}
 }
 
