@@ -152,7 +152,12 @@ func (s *search) examine(from *source) (verdicts []*verdict) {
 	}
 	slices.SortStableFunc(from.groups, func(x, y *group) int { return cmp.Compare(y.promise, x.promise) })
 	ahead, judged := slices.Clone(from.groups), judgedTimes{}
-	budget := stepsPerTable + looks*len(ahead)
+	budget := stepsPerTable
+	for _, g := range ahead {
+		if !g.mayBeRests {
+			budget += looks
+		}
+	}
 	for each := 1; len(ahead) > 0 && from.steps < budget && s.ctx.Err() == nil; each *= 2 {
 		for _, g := range ahead {
 			for i := 0; i < each && !g.isDone() && from.steps < budget && s.ctx.Err() == nil; i++ {
