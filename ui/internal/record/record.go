@@ -210,15 +210,15 @@ func (j *Job) recordAll(ctx, recording context.Context) error {
 	if err := j.stop(); err != nil {
 		return err
 	}
-	return j.save(ctx, from, 1)
-}
-
-// save writes the n-th file, from a time until now.
-func (j *Job) save(ctx context.Context, from int64, n int) error {
 	window, err := j.recorder.Since(from)
 	if err != nil {
 		return err
 	}
+	return j.save(ctx, window, 1)
+}
+
+// save writes the n-th file.
+func (j *Job) save(ctx context.Context, window *tracefs.Window, n int) error {
 	if j.Pipe != nil {
 		return window.Write(ctx, j.Pipe)
 	}

@@ -130,7 +130,12 @@ func (j *Job) watch(ctx, recording context.Context) error {
 			var clock units.Clock
 			j.Tell(fmt.Sprintf("triggered by %s at %s, which took %s", cmp.Or(caught.Name, "an instance"), clock.Time(caught.Start), clock.Duration(caught.Stop-caught.Start)))
 			j.recorder.Settle()
-			if err := j.save(ctx, caught.Start-keep, saved); err != nil {
+			// What followed is saved too, but not a whole backlog.
+			from := caught.Start - keep
+			if window, err = j.recorder.Slice(from, time.Duration(looked-from)+period); err == nil {
+				err = j.save(ctx, window, saved)
+			}
+			if err != nil {
 				return err
 			}
 		}
