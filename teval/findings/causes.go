@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"tracetui/internal/units"
 	"tracetui/model"
@@ -75,17 +74,6 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 	}
 	return text, advice
 }
-
-// waiterName calls the thread that met the cause "it", if that is the victim.
-func (s *search) waiterName(v *verdict) string {
-	if cause := v.cause.longest; cause.Thread != v.thread {
-		return "the thread " + s.party(cause.Thread, cause.Stop).Name
-	}
-	return "it"
-}
-
-// asSentence takes a clause that starts with a word of ours.
-func asSentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }
 
 // shareText says how much of a verdict's time something took, unless that is nearly all.
 func (s *search) shareText(v *verdict, time int64) string {

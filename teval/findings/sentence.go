@@ -191,3 +191,14 @@ func (s *search) othersText(in *incident) string {
 	}
 	return "It also affected " + units.List(names) + "."
 }
+
+// waiterName calls the thread that met the cause "it", if that is the victim.
+func (s *search) waiterName(v *verdict) string {
+	if cause := v.cause.longest; cause.Thread != v.thread {
+		return "the thread " + s.party(cause.Thread, cause.Stop).Name
+	}
+	return "it"
+}
+
+// asSentence takes a clause that starts with a word of ours.
+func asSentence(clause string) string { return strings.ToUpper(clause[:1]) + clause[1:] + "." }
