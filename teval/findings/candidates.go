@@ -155,7 +155,7 @@ func (s *search) examine(from *source) (verdicts []*verdict) {
 	budget := stepsPerTable
 	for _, g := range ahead {
 		if !g.mayBeRests {
-			budget += looks
+			budget += stepsPerLike
 		}
 	}
 	for each := 1; len(ahead) > 0 && from.steps < budget && s.ctx.Err() == nil; each *= 2 {

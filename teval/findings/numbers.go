@@ -67,6 +67,8 @@ const (
 	// mostSteps is how many stretches are walked for one instance.
 	mostSteps = 200_000
 	// stepsPerTable is how many are walked in a table for each of three searches: of the worst of each like, of the rest, and of short losses.
-	// The first is given more for each like, so that no number of victims is too many.
-	stepsPerTable = 10_000
+	// The first is given stepsPerLike more for each, so that no number of victims is too many.
+	// With 10,000 and 16, the overview of 8 million events took 8% longer.
+	stepsPerTable = 4_000
+	stepsPerLike  = 12
 )
