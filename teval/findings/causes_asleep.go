@@ -82,14 +82,14 @@ func (s *search) hangText(v *verdict) (text, advice string) {
 	if v.from.Nature == tables.Work {
 		text = "it never finished. It slept" + s.place(v.sleep) + ", and " + text
 	}
-	other, isLock := v.culprit.Name, s.needOf(v.sleep) == locked
+	other, isLock, cycle := v.culprit.Name, s.needOf(v.sleep) == locked, s.cycleText(v)
 	switch {
 	case v.evidence == account.Exited:
 		return text, other + ", which usually answers it, had exited."
 	case v.evidence == account.UsuallyWakes:
 		return text, other + ", which usually answers it, was busy or stuck."
-	case s.cycleText(v) != "":
-		return text, s.cycleText(v)
+	case cycle != "":
+		return text, cycle
 	case v.evidence == account.WasBoosted:
 		return other + " held the lock, and " + text, ""
 	case v.evidence != account.NoEvidence && isLock:
