@@ -16,6 +16,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"tracetui/readers/internal/source"
@@ -101,7 +102,13 @@ func read(ctx context.Context, path string) (*recording, error) {
 }
 
 // write writes a recording's events so many times over, each time later by its length.
-func write(ctx context.Context, w io.Writer, raw *recording, repeat int) error {
+func write(ctx context.Context, file *os.File, raw *recording, repeat int) error {
+	scratch, err := os.CreateTemp(filepath.Dir(file.Name()), "scale")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(scratch.Name())
+	defer scratch.Close()
 	_, length := span(raw.records)
 	byCPU := make([][]tracedat.Record, raw.CPUs)
 	for _, r := range raw.records {
@@ -121,7 +128,10 @@ func write(ctx context.Context, w io.Writer, raw *recording, repeat int) error {
 		}})
 	}
 	raw.Buffers = []tracedat.Buffer{top}
-	return raw.Write(ctx, w, new(bytes.Buffer))
+	return raw.Write(ctx, file, struct {
+		io.Reader
+		io.Writer
+	}{io.NewSectionReader(scratch, 0, math.MaxInt64), scratch})
 }
 
 func byTime(x, y record) int { return cmp.Compare(x.Time, y.Time) }
