@@ -39,7 +39,7 @@ func HasWindows(path string) bool {
 	return err == nil && tracedat.Sniff(head)
 }
 
-// OpenWindows prepares a file that HasWindows for windows with about so many bytes of pages.
+// OpenWindows prepares a file that HasWindows for windows with about so many bytes of pages. A Hash is given the file now, and not by each load.
 func OpenWindows(ctx context.Context, path string, options Options, size int64) (*Windows, error) {
 	file, err := os.Stat(path)
 	if err != nil {
@@ -51,6 +51,9 @@ func OpenWindows(ctx context.Context, path string, options Options, size int64) 
 	}
 	defer opened.Close()
 	outline, err := tracedat.ReadOutline(store.NewBuilder(ctx, store.Options{From: options.From, To: options.To}), in, size)
+	if err == nil && options.Hash != nil {
+		err, options.Hash = in.Tee(options.Hash), nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -39,8 +39,10 @@ func (u *Uses) FileOf(sleep Stretch) string {
 	return u.FileName(call.thread, fd, row)
 }
 
-// TellsFiles reports whether the trace may name the files of descriptors.
-func (s *Syscalls) TellsFiles() bool { return len(s.namers) > 0 || len(s.trace.System().Files) > 0 }
+// TellsFiles reports whether the trace may name the files of descriptors. Of a file in windows, any other may.
+func (s *Syscalls) TellsFiles() bool {
+	return len(s.namers) > 0 || len(s.trace.System().Files) > 0 || s.trace.Window().IsPart()
+}
 
 // findNamers lists the events that name a file or a socket while a system call works on it.
 func (s *Syscalls) findNamers() {

@@ -12,6 +12,7 @@ import (
 
 	"tracetui/internal/memory"
 	"tracetui/internal/units"
+	"tracetui/readers"
 	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/view"
 )
@@ -48,6 +49,9 @@ func (in *invocation) exportAll(cmd *cobra.Command, paths []string) error {
 	bad, misused := 0, 0
 	for _, path := range paths {
 		err := memory.Guard(cmd.Context(), nil, func(ctx context.Context) error { return in.exportOne(ctx, path) })
+		if view.IsTooLarge(err) && readers.HasWindows(path) {
+			err = in.exportByWindows(cmd.Context(), err)
+		}
 		if shortage, short := errors.AsType[*memory.Shortage](err); short {
 			err = failed(shortage)
 		}
@@ -83,11 +87,27 @@ func (in *invocation) exportOne(ctx context.Context, path string) error {
 		return err
 	}
 	notes, err := export.ToFolder(ctx, in.output, session, v.Query.Bounds())
-	for _, warning := range append(session.Warnings(), notes...) {
-		in.warn([]string{path + ": " + warning})
+	return in.exported(append(session.Warnings(), notes...), err)
+}
+
+func (in *invocation) exportByWindows(ctx context.Context, refusal error) error {
+	if options := in.Source.Options; in.From+in.To+options.From+options.To != "" || options.Events != nil {
+		return failed(fmt.Errorf("%v. All of such a file can be exported window by window, but a part must fit", refusal))
+	}
+	in.Source.Options.Hash = sha256.New()
+	ctx, finish := in.showProgress(ctx)
+	notes, err := export.ToFolderByWindows(ctx, in.output, in.Source, view.WindowSize())
+	finish()
+	return in.exported(notes, err)
+}
+
+// exported names the trace in what there is to say of it.
+func (in *invocation) exported(warnings []string, err error) error {
+	for _, warning := range warnings {
+		in.warn([]string{in.Source.Path + ": " + warning})
 	}
 	if err != nil {
-		return failed(fmt.Errorf("%s: %w", path, err))
+		return failed(fmt.Errorf("%s: %w", in.Source.Path, err))
 	}
 	return nil
 }

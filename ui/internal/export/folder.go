@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -18,24 +19,52 @@ import (
 
 // A folderExport writes the files of one part of a trace.
 type folderExport struct {
-	session *view.Session
-	trace   fleet.Trace
-	part    fleet.Part
-	create  fleet.Create
-	taken   map[string]bool // by subfolder, in lower case, as some file systems do not tell cases apart
+	part   fleet.Part
+	create fleet.Create
+	files  map[string]*folderFile // by subfolder
+	names  map[int]string         // by the ID of a type
+	taken  map[string]bool        // those names in lower case, as some file systems do not tell cases apart
+}
+
+type folderFile struct {
+	parquetStream
+	draft  io.Closer
+	schema []parquet.Column
 }
 
 // ToFolder adds the instances of each table, and the events of each type, to a folder of Parquet files.
 // The session must have been loaded with a Hash. The notes say how the folder differs from what was asked for.
 func ToFolder(ctx context.Context, folder string, session *view.Session, window query.Window) (notes []string, err error) {
+	return toFolder(ctx, folder, session, nil, window, func(e *folderExport) error { return e.writeAll(ctx, session) })
+}
+
+// ToFolderByWindows is ToFolder for all of a trace.dat that does not fit in memory. Its notes include the file's warnings. It guards its own work.
+func ToFolderByWindows(ctx context.Context, folder string, source view.Source, size int64) (notes []string, err error) {
+	passage, err := view.OpenPassage(ctx, source, size)
+	if err != nil {
+		return nil, err
+	}
+	bare, err := passage.Bare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	around := func(ts int64) (*model.Trace, error) { return passage.Around(ctx, ts) }
+	var warnings []string
+	notes, err = toFolder(ctx, folder, bare, around, query.Always, func(e *folderExport) (err error) {
+		warnings, err = passage.Each(ctx, e.writeAll, e.keep)
+		return cmp.Or(err, e.closeFiles())
+	})
+	return slices.Concat(warnings, notes), err
+}
+
+func toFolder(ctx context.Context, folder string, session *view.Session, around func(int64) (*model.Trace, error), window query.Window, write func(*folderExport) error) (notes []string, err error) {
 	source := session.Source
 	trace := fleet.Trace{
-		Trace: session.Trace, Path: source.Path, Title: source.Name(), Hash: source.Options.Hash.Sum(nil),
+		Trace: session.Trace, Path: source.Path, Title: source.Name(), Hash: source.Options.Hash.Sum(nil), Around: around,
 		LacksStart: source.Options.From != "", LacksEnd: source.Options.To != "", LacksEvents: source.Options.Events != nil,
 	}
 	added, err := fleet.Add(ctx, folder, trace, window.From, window.To, func(part fleet.Part, create fleet.Create) error {
-		e := &folderExport{session: session, trace: trace, part: part, create: create, taken: map[string]bool{}}
-		return e.writeAll(ctx)
+		return write(&folderExport{part: part, create: create, files: map[string]*folderFile{}, names: map[int]string{}, taken: map[string]bool{}})
 	})
 	if err != nil {
 		return nil, err
@@ -52,22 +81,46 @@ func ToFolder(ctx context.Context, folder string, session *view.Session, window 
 	return notes, nil
 }
 
-func (e *folderExport) writeAll(ctx context.Context) error {
-	for _, typ := range e.trace.Types() {
-		if err := e.writeEvents(ctx, typ); err != nil {
+// writeAll first drops the rows of any window that was not kept.
+func (e *folderExport) writeAll(ctx context.Context, session *view.Session) error {
+	for _, file := range e.files {
+		file.file.Undo()
+	}
+	for _, typ := range session.Trace.Types() {
+		if err := cmp.Or(e.writeEvents(ctx, session.Trace, typ), e.closeIfDone(session)); err != nil {
 			return err
 		}
 	}
-	for _, table := range e.session.Tables() {
-		if table.Lacks != "" {
-			continue
-		}
-		if err := e.writeTable(ctx, table); err != nil {
+	for _, table := range session.Supported() {
+		if err := cmp.Or(e.writeTable(ctx, session, table), e.closeIfDone(session)); err != nil {
 			return err
 		}
-		e.session.Forget()
+		session.Forget()
 	}
 	return nil
+}
+
+func (e *folderExport) keep(context.Context) error {
+	for _, file := range e.files {
+		file.file.Keep()
+	}
+	return nil
+}
+
+// closeIfDone leaves files open only for further windows, as a trace may have more types than a process may have files.
+func (e *folderExport) closeIfDone(session *view.Session) error {
+	if session.Trace.Window().IsPart() {
+		return nil
+	}
+	return e.closeFiles()
+}
+
+func (e *folderExport) closeFiles() (err error) {
+	for subfolder, file := range e.files {
+		err = cmp.Or(err, file.Close(), file.draft.Close())
+		delete(e.files, subfolder)
+	}
+	return err
 }
 
 func constantColumn(name, text string) typedColumn {
@@ -75,67 +128,77 @@ func constantColumn(name, text string) typedColumn {
 }
 
 // writeTable writes a table of samples once for each event, as their periods are in different units.
-func (e *folderExport) writeTable(ctx context.Context, table query.Table) error {
+func (e *folderExport) writeTable(ctx context.Context, session *view.Session, table query.Table) error {
 	q, events := query.Query{Table: table.Name}, []string{""}
 	if !e.part.HasAllTimes() {
 		q.Window = &query.Window{From: e.part.From, To: e.part.To}
 	}
 	if table.TakesEvent && !table.OfEvents {
-		events = e.session.SampledEvents()
+		events = session.SampledEvents()
 	}
-	return e.write(ctx, path.Join(fleet.Tables, table.Name), func(add func([]typedColumn, int) error) error {
-		for _, q.Event = range events {
-			result, err := e.session.Run(ctx, q)
-			if err != nil {
-				return err
-			}
-			report := &view.Report{Clock: e.session.Clock, Sheet: result.UniformInstances()}
-			columns := sheetColumns(report)
-			if q.Event != "" {
-				columns = append(columns, constantColumn("event", q.Event))
-			}
-			if e.session.Clock.Ticks {
-				columns = append(columns, constantColumn("clock", e.session.Info.Clock))
-			}
-			if err := add(columns, report.Sheet.Rows); err != nil {
-				return err
-			}
+	for _, q.Event = range events {
+		result, err := session.Run(ctx, q)
+		if err != nil {
+			return err
 		}
-		return nil
-	})
+		report := &view.Report{Clock: session.Clock, Sheet: result.UniformInstances()}
+		columns := sheetColumns(report)
+		if q.Event != "" {
+			columns = append(columns, constantColumn("event", q.Event))
+		}
+		if session.Clock.Ticks {
+			columns = append(columns, constantColumn("clock", session.Info.Clock))
+		}
+		if err := e.add(ctx, path.Join(fleet.Tables, table.Name), columns, report.Sheet.Rows); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (e *folderExport) writeEvents(ctx context.Context, typ *model.Type) error {
-	from, to := e.trace.Rows(e.part.From, e.part.To)
+func (e *folderExport) writeEvents(ctx context.Context, trace *model.Trace, typ *model.Type) error {
+	window := trace.Window()
+	from, to := fleet.Trace{Trace: trace}.Rows(max(e.part.From, window.OwnFrom), min(e.part.To, window.OwnTo))
 	rows := memory.Make[int32](min(typ.Count(), to-from))[:0]
-	for event := range e.trace.EventsOf([]*model.Type{typ}, from, to) {
+	for event := range trace.EventsOf([]*model.Type{typ}, from, to) {
 		rows = append(rows, int32(event.Row()))
 	}
 	if len(rows) == 0 {
 		return nil
 	}
-	// Two systems may each have an event of one name.
-	name := fleet.PlainName(typ.Name())
-	for n := 2; e.taken[strings.ToLower(name)]; n++ {
-		name = fmt.Sprint(fleet.PlainName(typ.Name()), "-", n)
-	}
-	e.taken[strings.ToLower(name)] = true
-	event := func(row int) model.Event { return e.trace.Event(int(rows[row])) }
-	return e.write(ctx, path.Join(fleet.Events, name), func(add func([]typedColumn, int) error) error {
-		return add(eventColumns(e.trace.Trace, typ, event), len(rows))
-	})
+	event := func(row int) model.Event { return trace.Event(int(rows[row])) }
+	return e.add(ctx, path.Join(fleet.Events, e.nameOf(typ)), eventColumns(trace, typ, event), len(rows))
 }
 
-// write makes a file of the rows that fill adds.
-func (e *folderExport) write(ctx context.Context, subfolder string, fill func(add func(columns []typedColumn, rows int) error) error) error {
-	return e.create(subfolder, func(w io.Writer, note string) error {
-		stream := &parquetStream{w: w, note: note}
-		err := fill(func(columns []typedColumn, rows int) error {
-			return stream.addRows(ctx, slices.Insert(columns, 0, constantColumn(fleet.TraceColumn, e.part.Trace)), rows, parquet.GroupRows)
-		})
+// nameOf numbers a name that is taken, as two systems may each have an event of one name.
+func (e *folderExport) nameOf(typ *model.Type) string {
+	if e.names[typ.ID()] == "" {
+		name := fleet.PlainName(typ.Name())
+		for n := 2; e.taken[strings.ToLower(name)]; n++ {
+			name = fmt.Sprint(fleet.PlainName(typ.Name()), "-", n)
+		}
+		e.names[typ.ID()], e.taken[strings.ToLower(name)] = name, true
+	}
+	return e.names[typ.ID()]
+}
+
+// add appends rows to a subfolder's file.
+func (e *folderExport) add(ctx context.Context, subfolder string, columns []typedColumn, rows int) error {
+	columns = slices.Insert(columns, 0, constantColumn(fleet.TraceColumn, e.part.Trace))
+	file, schema := e.files[subfolder], schemaOf(columns)
+	if file == nil {
+		draft, note, err := e.create(subfolder)
 		if err != nil {
 			return err
 		}
-		return stream.Close()
-	})
+		file = &folderFile{draft: draft, schema: schema}
+		if file.file, err = parquet.NewWriter(draft, schema, note); err != nil {
+			return err
+		}
+		e.files[subfolder] = file
+	}
+	if !slices.Equal(schema, file.schema) {
+		return fmt.Errorf("the columns of %s change in the course of the file: export it in parts, with --load-from and --load-to", subfolder)
+	}
+	return file.addRows(ctx, columns, rows, parquet.GroupRows)
 }

@@ -93,7 +93,6 @@ func schemaOf(columns []typedColumn) (schema []parquet.Column) {
 // A parquetStream starts its file when it is given the first columns.
 type parquetStream struct {
 	w    io.Writer
-	note string
 	file *parquet.Writer
 }
 
@@ -106,7 +105,7 @@ func (s *parquetStream) Add(ctx context.Context, r *view.Report) error {
 func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows, perGroup int) (err error) {
 	schema := schemaOf(columns)
 	if s.file == nil {
-		if s.file, err = parquet.NewWriter(s.w, schema, s.note); err != nil {
+		if s.file, err = parquet.NewWriter(s.w, schema, ""); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"tracetui/internal/store"
 	"tracetui/model"
 	"tracetui/teval/findings"
 	"tracetui/teval/query"
@@ -17,7 +16,7 @@ import (
 
 // A Whole is the overview and the findings of a file that was gone through window by window.
 type Whole struct {
-	*passage
+	*Passage
 	// portions has one for each table of the catalog, which is nil if no window had its events.
 	portions []*query.Portion
 	tables   []query.Table
@@ -26,11 +25,11 @@ type Whole struct {
 
 // OpenWhole goes through a source in windows of some size. The session can show the overview and the findings. It guards its own work.
 func OpenWhole(ctx context.Context, source Source, size int64) (*Session, error) {
-	p, err := newPassage(ctx, source, size)
+	p, err := OpenPassage(ctx, source, size)
 	if err != nil {
 		return nil, err
 	}
-	w := &Whole{passage: p, portions: make([]*query.Portion, len(tables.Catalog()))}
+	w := &Whole{Passage: p, portions: make([]*query.Portion, len(tables.Catalog()))}
 	var merger findings.Merger
 	needs := func(s *Session) []scan.Need { return s.Needs() }
 	err = p.run(ctx, nil, needs, func(ctx context.Context, s *Session, portions []*query.Portion) (func(context.Context) error, error) {
@@ -52,7 +51,12 @@ func OpenWhole(ctx context.Context, source Source, size int64) (*Session, error)
 	if w.found == nil {
 		w.found = merger.Report()
 	}
-	return w.session(ctx)
+	s, err := p.Bare(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.Info, s.Whole = w.info, w
+	return s, s.Prepare(ctx)
 }
 
 func (w *Whole) add(s *Session, portions []*query.Portion) {
@@ -77,18 +81,6 @@ func (s *Session) placed(found *findings.Report) *findings.Report {
 		f.Origin.Command = s.evidenceCommand(*f)
 	}
 	return found
-}
-
-// session loads a time that has no events, for its clock and its types.
-func (w *Whole) session(ctx context.Context) (*Session, error) {
-	before := store.WholeFile
-	before.From, before.To = w.info.Start-1, w.info.Start-1
-	s, err := w.open(ctx, before)
-	if err != nil {
-		return nil, err
-	}
-	s.Source, s.Info, s.Whole = w.source, w.info, w
-	return s, s.Prepare(ctx)
 }
 
 // OpenWindow loads again a window that a finding or a table names.
@@ -163,13 +155,7 @@ func (s *Session) EstimatesRemark() string {
 	if s.Whole == nil {
 		return ""
 	}
-	estimates := []string{"each p99"}
-	for _, portion := range s.Whole.portions {
-		if portion != nil && portion.IsEstimate {
-			estimates = append(estimates, portion.Table.Name)
-		}
-	}
-	return "estimates: " + strings.Join(estimates, ", ")
+	return "estimates: " + strings.Join(append([]string{"each p99"}, estimatesAmong(s.Whole.portions)...), ", ")
 }
 
 // SurveyNotes are the warnings about the figures of the overview and the findings.

@@ -9,7 +9,6 @@ import (
 
 	"tracetui/internal/memory"
 	"tracetui/teval/query"
-	"tracetui/teval/scan"
 	"tracetui/teval/tables"
 )
 
@@ -61,12 +60,12 @@ type wholeTable struct {
 }
 
 func tableByWindows(ctx context.Context, line CommandLine, size int64) (*Report, error) {
-	p, err := newPassage(ctx, line.Source, size)
+	p, err := OpenPassage(ctx, line.Source, size)
 	if err != nil {
 		return nil, err
 	}
 	t := &wholeTable{Several: Several{line: line, instances: collection{ofOneTrace: true}}}
-	if err := p.run(ctx, line.View.Query.Pair, func(*Session) []scan.Need { return nil }, t.visit); err != nil {
+	if err := p.run(ctx, line.View.Query.Pair, noNeeds, t.visit); err != nil {
 		return nil, err
 	}
 	if t.report == nil {

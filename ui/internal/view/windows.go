@@ -12,6 +12,7 @@ import (
 
 	"tracetui/internal/memory"
 	"tracetui/internal/progress"
+	"tracetui/internal/store"
 	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/readers"
@@ -32,8 +33,8 @@ func WindowSize() int64 {
 	return min(max(memory.Available()/bytesForEachOfPages, least), most)
 }
 
-// A passage goes through the windows of a file, and keeps what they say of the file itself.
-type passage struct {
+// A Passage goes through the windows of a file, and keeps what they say of the file itself.
+type Passage struct {
 	source  Source
 	windows *readers.Windows
 	size    int64
@@ -49,17 +50,59 @@ type passage struct {
 // A visit works on a window, and changes nothing: it may be asked again with a smaller one. The function that it returns keeps the result.
 type visit func(ctx context.Context, s *Session, portions []*query.Portion) (keep func(context.Context) error, err error)
 
-func newPassage(ctx context.Context, source Source, size int64) (*passage, error) {
+// OpenPassage prepares windows of some size.
+func OpenPassage(ctx context.Context, source Source, size int64) (*Passage, error) {
 	memory.Economize()
 	windows, err := readers.OpenWindows(ctx, source.Path, source.Options, size)
 	if err != nil {
 		return nil, LoadError{err}
 	}
-	return &passage{source: source, windows: windows, size: size}, nil
+	return &Passage{source: source, windows: windows, size: size}, nil
 }
 
+// Around loads the few events that follow a time.
+func (p *Passage) Around(ctx context.Context, ts int64) (*model.Trace, error) {
+	window := store.WholeFile
+	window.From, window.OwnFrom = ts, ts
+	return p.windows.Load(ctx, p.windows.Sized(window, 0))
+}
+
+// Bare loads a time that has no events, for the clock and the types.
+func (p *Passage) Bare(ctx context.Context) (*Session, error) {
+	window := store.WholeFile
+	window.To = window.From
+	s, err := p.open(ctx, window)
+	if err == nil {
+		s.Source = p.source
+	}
+	return s, err
+}
+
+// Each works on one window after another. It guards its own work, and returns the file's warnings and a note on the tables that are estimates.
+// Work that runs out of memory is asked again with a smaller window, so it counts only if keep follows it.
+func (p *Passage) Each(ctx context.Context, work func(context.Context, *Session) error, keep func(context.Context) error) ([]string, error) {
+	var estimates []string
+	err := p.run(ctx, nil, noNeeds, func(ctx context.Context, s *Session, portions []*query.Portion) (func(context.Context) error, error) {
+		estimates = appendNew(estimates, estimatesAmong(portions)...)
+		return keep, work(ctx, s)
+	})
+	doubtful := units.List(append(estimates, "columns that depend on earlier events, such as waker,"))
+	return append(p.warnings, "it does not fit in memory, and was read in "+p.countText()+", so "+doubtful+" are estimates"), err
+}
+
+func estimatesAmong(portions []*query.Portion) (names []string) {
+	for _, portion := range portions {
+		if portion != nil && portion.IsEstimate {
+			names = append(names, portion.Table.Name)
+		}
+	}
+	return names
+}
+
+func noNeeds(*Session) []scan.Need { return nil }
+
 // open gives a session whose commands load the same times.
-func (p *passage) open(ctx context.Context, window model.Window) (*Session, error) {
+func (p *Passage) open(ctx context.Context, window model.Window) (*Session, error) {
 	trace, err := p.windows.Load(ctx, window)
 	if err != nil {
 		return nil, LoadError{err}
@@ -75,7 +118,7 @@ func (p *passage) open(ctx context.Context, window model.Window) (*Session, erro
 }
 
 // run visits each window that has events. It guards its own work, and halves a window that does not fit.
-func (p *passage) run(ctx context.Context, pair *query.Pair, needs func(*Session) []scan.Need, work visit) error {
+func (p *Passage) run(ctx context.Context, pair *query.Pair, needs func(*Session) []scan.Need, work visit) error {
 	const mostHalvings = 4
 	leastSize := p.size >> mostHalvings
 	// The steps report their own progress, which is not that of the file.
@@ -106,7 +149,7 @@ func (p *passage) run(ctx context.Context, pair *query.Pair, needs func(*Session
 	}
 }
 
-func (p *passage) step(ctx context.Context, window model.Window, pair *query.Pair, needs func(*Session) []scan.Need, work visit) (next model.Window, keep func(context.Context) error, err error) {
+func (p *Passage) step(ctx context.Context, window model.Window, pair *query.Pair, needs func(*Session) []scan.Need, work visit) (next model.Window, keep func(context.Context) error, err error) {
 	s, err := p.open(ctx, window)
 	if err != nil {
 		return next, nil, err
@@ -130,7 +173,7 @@ func (p *passage) step(ctx context.Context, window model.Window, pair *query.Pai
 }
 
 // note takes in what a window says of the file. The last has all the losses.
-func (p *passage) note(s *Session) {
+func (p *Passage) note(s *Session) {
 	const mostWarnings = 20
 	first, end := s.Trace.OwnRows()
 	p.count, p.events = p.count+1, p.events+end-first
@@ -153,7 +196,7 @@ func (p *passage) note(s *Session) {
 	}
 }
 
-func (p *passage) countText() string { return units.Plural(p.count, "window") }
+func (p *Passage) countText() string { return units.Plural(p.count, "window") }
 
 func appendNew(list []string, texts ...string) []string {
 	for _, text := range texts {

@@ -40,6 +40,7 @@ type change struct {
 	hidden      hidden
 	numbers     map[string]int // by path: the name under new/ and old/
 	paths       []string
+	drafts      []*draftFile
 }
 
 func newChange(folder string) *change {
@@ -105,11 +106,14 @@ func (c *change) begin() (err error) {
 }
 
 func (c *change) discard() {
+	for _, d := range c.drafts {
+		d.file.Close()
+	}
 	c.alive.release()
 	if c.hidden.name != "" {
 		c.hidden.settle()
 	}
-	c.alive, c.hidden = nil, hidden{}
+	c.alive, c.hidden, c.drafts = nil, hidden{}, nil
 }
 
 // cannotWrite leaves out the names of hidden files, which would only confuse.
@@ -127,26 +131,55 @@ func (c *change) number(path string) int {
 	return c.numbers[path]
 }
 
-// write drafts a file. It may read an earlier draft of the same one.
-func (c *change) write(path string, write func(io.Writer) error) error {
+// A draftFile is being written. Until it is closed, an earlier draft of its path can be read.
+type draftFile struct {
+	change *change
+	path   string
+	file   *os.File
+}
+
+func (c *change) create(path string) (*draftFile, error) {
 	target, mode := filepath.Join(c.folder, path), os.FileMode(0o666)
 	if info, err := os.Stat(target); err == nil {
 		mode = info.Mode().Perm()
 	}
 	c.busy.Lock()
-	file, err := os.OpenFile(c.hidden.path("draft"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	c.busy.Unlock()
+	defer c.busy.Unlock()
+	file, err := os.OpenFile(c.hidden.path(fmt.Sprint("draft", len(c.drafts))), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
-		return cannotWrite(target, err)
+		return nil, cannotWrite(target, err)
 	}
-	// A shortage of memory may end write with a panic.
-	defer file.Close()
-	if err = cmp.Or(write(file), file.Close()); err == nil {
-		c.busy.Lock()
-		defer c.busy.Unlock()
-		err = os.Rename(file.Name(), c.hidden.file("new", c.number(path)))
+	d := &draftFile{c, path, file}
+	c.drafts = append(c.drafts, d)
+	return d, nil
+}
+
+func (d *draftFile) Write(p []byte) (int, error) {
+	n, err := d.file.Write(p)
+	return n, cannotWrite(filepath.Join(d.change.folder, d.path), err)
+}
+
+func (d *draftFile) Close() error {
+	c := d.change
+	c.busy.Lock()
+	defer c.busy.Unlock()
+	err := d.file.Close()
+	if err == nil {
+		err = os.Rename(d.file.Name(), c.hidden.file("new", c.number(d.path)))
 	}
-	return cannotWrite(target, err)
+	return cannotWrite(filepath.Join(c.folder, d.path), err)
+}
+
+// write drafts a file at one go.
+func (c *change) write(path string, write func(io.Writer) error) error {
+	d, err := c.create(path)
+	if err == nil {
+		err = write(d)
+	}
+	if err != nil {
+		return err
+	}
+	return d.Close()
 }
 
 // remove has a file go, if it is there and no draft takes its place.

@@ -43,6 +43,8 @@ type Trace struct {
 	Hash []byte
 	// These say which of the options for partial loading were given.
 	LacksStart, LacksEnd, LacksEvents bool
+	// Around is set for a file that does not fit in memory, and is added whole. It loads the events that follow a time, as the Trace has none.
+	Around func(ts int64) (*model.Trace, error)
 }
 
 // A Part is what one export put in the folder. The parts of a trace share no row.
@@ -52,6 +54,8 @@ type Part struct {
 	From   int64    `json:"from"`
 	To     int64    `json:"to"`
 	Events []string `json:"events"`
+	// IsWhole is set if it has all of the trace. Events need not list them then.
+	IsWhole bool `json:"whole"`
 }
 
 // IsEmpty reports whether the part has no time in it.
@@ -60,8 +64,8 @@ func (p Part) IsEmpty() bool { return p.From > p.To }
 // HasAllTimes reports whether the part is cut at neither end.
 func (p Part) HasAllTimes() bool { return p.From == math.MinInt64 && p.To == math.MaxInt64 }
 
-// Create has write fill the trace's file in a subfolder, such as tables/wakeup, with a note for its footer.
-type Create func(subfolder string, write func(w io.Writer, note string) error) error
+// Create starts the trace's file in a subfolder, such as tables/wakeup, and gives the note for its footer. The file counts once it is closed.
+type Create func(subfolder string) (file io.WriteCloser, note string, err error)
 
 // Add puts a trace in a folder, from one time to another, whole or not at all. write makes the files of a part.
 // Add returns the part that it added, which leaves out what a part in the folder already has, and so may be empty.
@@ -89,8 +93,9 @@ func Add(ctx context.Context, folder string, trace Trace, from, to int64, write 
 			c.unlock()
 		}
 		drafted = current
-		err = write(drafted.Part, func(subfolder string, write func(io.Writer, string) error) error {
-			return c.write(path.Join(drafted.root, subfolder, drafted.file), func(w io.Writer) error { return write(w, drafted.noteFor(subfolder)) })
+		err = write(drafted.Part, func(subfolder string) (io.WriteCloser, string, error) {
+			file, err := c.create(path.Join(drafted.root, subfolder, drafted.file))
+			return file, drafted.noteFor(subfolder), err
 		})
 		if err != nil {
 			return Part{}, err

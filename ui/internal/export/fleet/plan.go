@@ -64,6 +64,7 @@ func (p *planner) plan() (plan, error) {
 	if p.LacksEnd {
 		next.To = min(next.To, p.Info().End)
 	}
+	next.IsWhole = next.HasAllTimes() && !p.isPartial()
 	if p.Len() == 0 && p.isPartial() {
 		return plan{Part: Part{Trace: next.Trace, From: 1}}, nil
 	}
@@ -144,6 +145,10 @@ func (p *planner) fitAmong(next *Part, parts []stored) (replaces []string, err e
 		from, to := max(next.From, old.From), min(next.To, old.To)
 		if from > to {
 			continue
+		}
+		if old.IsWhole && !next.IsWhole {
+			next.From, next.To = 1, 0
+			return nil, nil
 		}
 		here := p.eventsIn(from, to)
 		lacking := without(here, old.Events)

@@ -42,7 +42,14 @@ func (p *planner) examine(path string, asked Part) older {
 		return old
 	}
 	old.From, old.To = file.Bounds("start_ts")
-	old.Events, old.isSame = p.compare(file, old.From, old.To)
+	loaded := p.Trace
+	if p.Around != nil {
+		if loaded.Trace, err = p.Around(old.From); err != nil {
+			return old
+		}
+		loaded.LacksStart, loaded.LacksEnd = true, true
+	}
+	old.Events, old.isSame = loaded.compare(file, old.From, old.To)
 	// The window that it was cut to is not noted. If it reaches the first or the last event, it reaches as far as any.
 	if old.From <= p.Info().Start {
 		old.From = min(old.From, asked.From)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -121,4 +122,36 @@ func FuzzRead(f *testing.F) {
 			_ = file.Rewrite(t.Context(), io.Discard, columns)
 		}
 	})
+}
+
+func TestUndoDropsTheGroupsThatWereNotKept(t *testing.T) {
+	var data bytes.Buffer
+	columns := []Column{{Name: "n", Kind: Int64}}
+	w, err := NewWriter(&data, columns, "")
+	write := func(n int64) {
+		var g Group
+		g.Encode(columns, 1, func(values []Values) { values[0].Int(n) })
+		err = errors.Join(err, w.Write(&g))
+	}
+	write(1)
+	w.Keep()
+	write(2)
+	w.Undo()
+	write(3)
+	path := filepath.Join(t.TempDir(), "a.parquet")
+	if err = errors.Join(err, w.Close(), os.WriteFile(path, data.Bytes(), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	file, err := Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []int64
+	err = file.Each([]string{"n"}, func(row []Value) bool {
+		got = append(got, row[0].Number)
+		return true
+	})
+	if !slices.Equal(got, []int64{1, 3}) || file.Rows != 2 || err != nil {
+		t.Errorf("%d rows: %v, %v", file.Rows, got, err)
+	}
 }

@@ -88,6 +88,8 @@ type Writer struct {
 	w      io.Writer
 	offset int64
 	footer format.FileMetaData
+	// kept counts the groups that Undo leaves.
+	kept int
 }
 
 // NewWriter starts a file. Its footer keeps the note, if there is one.
@@ -120,14 +122,22 @@ func (w *Writer) Write(g *Group) error {
 		group.TotalByteSize += chunk.TotalUncompressedSize
 	}
 	w.footer.RowGroups = append(w.footer.RowGroups, group)
-	w.footer.NumRows += group.NumRows
 	w.offset += int64(len(g.pages))
 	_, err := w.w.Write(g.pages)
 	return err
 }
 
+// Keep puts the groups so far out of Undo's reach.
+func (w *Writer) Keep() { w.kept = len(w.footer.RowGroups) }
+
+// Undo drops the other groups. Their bytes stay in the file, but no reader is led to them.
+func (w *Writer) Undo() { w.footer.RowGroups = w.footer.RowGroups[:w.kept] }
+
 // Close writes the footer.
 func (w *Writer) Close() error {
+	for _, group := range w.footer.RowGroups {
+		w.footer.NumRows += group.NumRows
+	}
 	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &w.footer)
 	if err != nil {
 		return err
