@@ -85,8 +85,7 @@ func (r *reader) identify(text []byte) (name, body []byte) {
 // schedTracerEvent names such a line, and learns from it the whole name of a thread, which its head cuts short.
 func (r *reader) schedTracerEvent(text []byte) []byte {
 	m := schedTracerLine.FindSubmatch(text)
-	// A lack of memory is met again at the next check.
-	_ = r.noteTask(int32(number(m[3])), 0, trimRight(m[4]))
+	r.noteTask(int32(number(m[3])), 0, trimRight(m[4]))
 	if string(m[2]) == "==>" {
 		return []byte("context_switch")
 	}
@@ -122,9 +121,8 @@ func (r *reader) add(at place, name, body []byte) bool {
 		if call.parse(body) && call.barred {
 			r.hasCalls = true
 			if call.flat {
-				n, _ := r.nestingOf(at.stream, at.pid) // a lack of memory is met again at the next check
 				_, parts, _ := splitCall(call.call)
-				call.depth = n.countDepth(parts)
+				call.depth = r.nestingOf(at.stream, at.pid).countDepth(parts)
 			}
 			return r.call(at, &call)
 		}

@@ -16,9 +16,7 @@ func (r *reader) finish() error {
 	for _, s := range r.streams {
 		r.release(s, store.NoPID)
 		r.endLeaf(s, s.leaf.returned)
-		if err := r.placeGap(s, addCounts(r.last, 1)); err != nil {
-			return err
-		}
+		r.placeGap(s, addCounts(r.last, 1))
 	}
 	if err := r.in.Report(r.b, r.events > 0); err != nil {
 		return err

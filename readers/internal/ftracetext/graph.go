@@ -76,7 +76,8 @@ func (r *reader) graphLine(h *head, rest []byte) error {
 	case !s.settled && r.heldBytes < maxHeld && !r.in.Unfinished && g.isWhole():
 		s.held = append(s.held, heldLine{at, g.depth, bytes.Clone(rest)})
 		r.heldBytes += len(rest) + heldLineBytes
-		return r.b.Reserve(int64(len(rest) + heldLineBytes))
+		r.in.Hold(len(rest) + heldLineBytes)
+		return nil
 	default:
 		if len(g.call) > 0 {
 			r.release(s, store.NoPID)
@@ -102,7 +103,7 @@ func (r *reader) makeUp(h *head, g *graphColumns) error {
 	if pid == store.NoPID {
 		pid = s.pid
 	}
-	n, err := r.nestingOf(s, pid)
+	n := r.nestingOf(s, pid)
 	_, parts, _ := splitCall(g.call)
 	if g.flat {
 		g.depth = n.countDepth(parts)
@@ -111,7 +112,7 @@ func (r *reader) makeUp(h *head, g *graphColumns) error {
 		h.time = n.advance(g, parts, s.last)
 		r.hasDurations = r.hasDurations || g.duration != noDuration
 	}
-	return err
+	return nil
 }
 
 // forgetCalls follows a loss, after which a return may be of any function.
@@ -136,10 +137,9 @@ func (r *reader) switchThreads(cpu int, prevComm []byte, prev int32, nextComm []
 	r.release(s, prev)
 	r.nameNesting(s, prev)
 	s.pid, s.settled = next, true
-	if err := r.noteTask(prev, 0, prevComm); err != nil {
-		return err
-	}
-	return r.noteTask(next, 0, nextComm)
+	r.noteTask(prev, 0, prevComm)
+	r.noteTask(next, 0, nextComm)
+	return nil
 }
 
 // release adds the lines that were held, as events of a thread.

@@ -37,14 +37,15 @@ type level struct {
 	time  int64
 }
 
-func (r *reader) nestingOf(s *stream, pid int32) (*nesting, error) {
+func (r *reader) nestingOf(s *stream, pid int32) *nesting {
 	thread := graphThreadOf(s, pid)
 	if n := r.nestings[thread]; n != nil {
-		return n, nil
+		return n
 	}
 	n := &nesting{clock: s.last, levels: []level{{-1, s.last}}}
 	r.nestings[thread] = n
-	return n, r.b.Reserve(nestingBytes)
+	r.in.Hold(nestingBytes)
+	return n
 }
 
 // nameNesting gives the lines that a CPU had before its first banner to the thread that the banner names.

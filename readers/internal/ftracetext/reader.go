@@ -159,25 +159,21 @@ func (r *reader) locate(h *head) (place, error) {
 	}
 	time := h.time
 	if !h.untimed {
-		if time, err = r.timeInFile(h, s); err != nil {
-			return place{}, err
-		}
+		time = r.timeInFile(h, s)
 	}
 	r.hasLocated, s.isUsed = true, true
 	r.last, s.last = max(r.last, time), max(s.last, time)
-	if err := r.placeGap(s, time); err != nil {
-		return place{}, err
-	}
-	return place{time, s, h.pid, h.flags}, r.noteTask(h.pid, h.tgid, h.comm)
+	r.placeGap(s, time)
+	r.noteTask(h.pid, h.tgid, h.comm)
+	return place{time, s, h.pid, h.flags}, nil
 }
 
-func (r *reader) placeGap(s *stream, time int64) error {
-	if !s.broken {
-		return nil
+func (r *reader) placeGap(s *stream, time int64) {
+	if s.broken {
+		r.b.AddGap(store.Gap{Stream: s.id, Time: time, Lost: s.lost})
+		r.in.Hold(gapBytes)
+		s.broken, s.lost = false, 0
 	}
-	r.b.AddGap(store.Gap{Stream: s.id, Time: time, Lost: s.lost})
-	s.broken, s.lost = false, 0
-	return r.b.Reserve(gapBytes)
 }
 
 // stream fails for a CPU or instance beyond the store's limits.
@@ -200,26 +196,23 @@ func (r *reader) stream(instance []byte, cpu int) (*stream, error) {
 }
 
 // noteTask keeps a thread's last name, as the kernel's own cache of names does.
-func (r *reader) noteTask(pid, tgid int32, comm []byte) error {
+func (r *reader) noteTask(pid, tgid int32, comm []byte) {
 	if pid <= 0 {
-		return nil
+		return
 	}
 	note := r.tasks[pid]
 	if note == nil {
 		note = &store.TaskNote{Kind: store.Cached, PID: pid}
 		r.tasks[pid] = note
-		if err := r.b.Reserve(taskBytes); err != nil {
-			return err
-		}
+		r.in.Hold(taskBytes)
 	}
 	note.TGID = cmp.Or(tgid, note.TGID)
 	if note.Name == string(comm) || isPlaceholder(comm) {
-		return nil
+		return
 	}
 	if isCut := len(comm) == latencyCommWidth && strings.HasPrefix(note.Name, string(comm)); !isCut {
 		note.Name = string(comm)
 	}
-	return nil
 }
 
 // isPlaceholder reports whether comm is <...>, <idle> or <1234>.

@@ -84,7 +84,7 @@ func (p *reports) summary() string {
 
 // timeInFile returns the time of an event among all the file's reports, and puts a gap before each later report.
 // A latency tracer counts from 0 in each. Other times are left as they are: they may be of two buffers on one clock.
-func (r *reader) timeInFile(h *head, s *stream) (int64, error) {
+func (r *reader) timeInFile(h *head, s *stream) int64 {
 	p := &r.reports
 	announced := p.announced && r.hasLocated
 	p.announced = false
@@ -95,26 +95,24 @@ func (r *reader) timeInFile(h *head, s *stream) (int64, error) {
 		start := addCounts(r.last, reportSpacing)
 		p.shift = start
 		p.moved.Add(r.in.Number)
-		return addCounts(start, h.time), r.partReports()
+		r.partReports()
+		return addCounts(start, h.time)
 	case announced && stepsBack:
 		r.b.WarnOf("overlapping traces", fmt.Sprintf("the trace at line %d overlaps the one before it in time, and is merged with it", r.in.Number))
 	case announced && time > r.last && (h.relative || s.isUsed):
-		return time, r.partReports()
+		r.partReports()
 	}
-	return time, nil
+	return time
 }
 
 // partReports ends all that is open, just after the last event so far.
-func (r *reader) partReports() error {
+func (r *reader) partReports() {
 	for _, s := range r.streams {
 		r.release(s, store.NoPID)
 		r.endLeaf(s, r.last)
 		s.broken = s.broken || s.isUsed
 		s.isUsed, s.pid, s.settled = false, store.NoPID, false
-		if err := r.placeGap(s, addCounts(r.last, 1)); err != nil {
-			return err
-		}
+		r.placeGap(s, addCounts(r.last, 1))
 	}
 	r.forgetCalls()
-	return nil
 }

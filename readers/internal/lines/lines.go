@@ -39,6 +39,7 @@ type Scanner struct {
 	err           error
 	plain         []byte
 	learnt        pattern
+	held          int64 // bytes that the budget has yet to hear of
 	long, skipped Tally
 }
 
@@ -90,6 +91,9 @@ func (s *Scanner) Skip() {
 	}
 }
 
+// Hold counts memory that the reader keeps for the current line. Each stops if it is not there.
+func (s *Scanner) Hold(bytes int) { s.held += int64(bytes) }
+
 // Each calls visit for every line, and stops if loading is cancelled or will not fit.
 func (s *Scanner) Each(b *store.Builder, visit func() error) error {
 	// The text may come out of a compressed wrapper, so progress in the file is no measure of it.
@@ -97,6 +101,12 @@ func (s *Scanner) Each(b *store.Builder, visit func() error) error {
 	for unchecked := 0; s.Scan(); {
 		if err := visit(); err != nil {
 			return err
+		}
+		if held := s.held; held > 0 {
+			s.held = 0
+			if err := b.Reserve(held); err != nil {
+				return err
+			}
 		}
 		if unchecked += len(s.Raw) + 1; unchecked >= checkEvery {
 			if unchecked = 0; b.Advance(0) != nil {

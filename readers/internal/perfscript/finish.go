@@ -20,13 +20,10 @@ func (r *reader) finish() error {
 			r.addGap(s, r.last+1, 0)
 		}
 	}
-	if err := r.reserve(); err != nil {
-		return err
-	}
 	r.bodies.Finish()
 	r.stacks.finish(r.places)
 	r.describeKinds()
-	r.tasks.finish()
+	r.tasks.finish(r.b)
 	r.warn()
 	return nil
 }

@@ -51,7 +51,7 @@ func (r *reader) joinGroup(s *sample) bool {
 	leader.gains = append(leader.gains, gain{k, amount})
 	if len(k.held) < provingLines {
 		k.held = append(k.held, heldEvent{s.place, bytes.Clone(r.payload(s))})
-		r.held += int64(len(k.held[len(k.held)-1].payload))
+		r.in.Hold(len(k.held[len(k.held)-1].payload))
 	}
 	return true
 }

@@ -42,10 +42,11 @@ func read(b *store.Builder, in *source.Input, start opening) error {
 
 func readLines(b *store.Builder, in *source.Input, start opening, ahead departures) (*reader, error) {
 	b.Info.Format, b.Info.IdleName = "perf script", "swapper"
+	text := lines.NewScanner(lines.Decode(in.Stream(b)))
 	r := &reader{
-		b: b, w: b.NewWriter(), in: lines.NewScanner(lines.Decode(in.Stream(b))),
+		b: b, w: b.NewWriter(), in: text,
 		bodies: ftracetext.NewBodies(b), kinds: map[string]*kind{}, streams: map[int]*stream{},
-		tasks: newTasks(b), places: newPlaces(), stacks: &stacks{},
+		tasks: newTasks(text.Hold), places: newPlaces(), stacks: &stacks{},
 		opening: start, current: &sample{}, leader: &sample{}, departed: departures{}, ahead: ahead,
 	}
 	if err := r.in.Each(b, r.line); err != nil {

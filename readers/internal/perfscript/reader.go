@@ -37,8 +37,7 @@ type reader struct {
 	hasCgroups          bool
 	events, stepsBack   int
 	first, last         int64
-	held                int64 // bytes that the budget has yet to hear of
-	stackBytes          int64 // of which it has heard
+	stackBytes          int64 // of which the budget has heard
 
 	// departed is filled by a first reading, and ahead is what a second has left of it.
 	departed, ahead departures
@@ -224,23 +223,15 @@ func (r *reader) locate(h *head) (place, error) {
 	if r.ahead != nil {
 		r.renumber(h)
 	}
-	at := place{h.time, s, r.tasks.meet(h)}
-	return at, r.reserve()
+	stackBytes := r.places.bytes() + r.stacks.chains.Bytes()
+	r.in.Hold(int(stackBytes - r.stackBytes))
+	r.stackBytes = stackBytes
+	return place{h.time, s, r.tasks.meet(h)}, nil
 }
 
 func (r *reader) addGap(s *stream, time, lost int64) {
 	r.b.AddGap(store.Gap{Stream: s.id, Time: time, Lost: lost})
-	r.held += gapBytes
-}
-
-func (r *reader) reserve() error {
-	stackBytes := r.places.bytes() + r.stacks.chains.Bytes()
-	held := r.held + r.tasks.held + stackBytes - r.stackBytes
-	if held == 0 {
-		return nil
-	}
-	r.held, r.tasks.held, r.stackBytes = 0, 0, stackBytes
-	return r.b.Reserve(held)
+	r.in.Hold(gapBytes)
 }
 
 // stream returns nil for a CPU beyond the store's limit.

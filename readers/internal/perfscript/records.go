@@ -45,7 +45,7 @@ func (r *reader) takeRecord(h *head) error {
 		count, _ := decimal(m[1], math.MaxInt32)
 		r.addGap(s, h.time, max(count, 0))
 	}
-	return r.reserve()
+	return nil
 }
 
 func (r *reader) takeTaskRecord(h *head, match [][]byte) {

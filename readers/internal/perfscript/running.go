@@ -34,7 +34,7 @@ func (r *reader) takeSwitch(s *sample, payload []byte) {
 		r.foreignPIDs.Add(s.line)
 	}
 	r.departed[s.stream.cpu] = append(r.departed[s.stream.cpu], departure{s.pid, prev})
-	r.held += departureBytes
+	r.in.Hold(departureBytes)
 }
 
 // renumber gives a head the kernel's number for its thread, or none if no switch tells it.

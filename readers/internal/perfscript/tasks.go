@@ -17,14 +17,13 @@ const (
 
 // tasks follows the names and processes of threads.
 type tasks struct {
-	b     *store.Builder
+	hold  func(bytes int)
 	known map[int32]*task
 	// byName numbers the threads of a text that gives only their names.
 	byName   map[string]int32
 	numbered bool // the text gives tids
 	notes    []store.TaskNote
 	exits    []store.Exit
-	held     int64 // bytes that the budget has yet to hear of
 }
 
 type task struct {
@@ -34,8 +33,8 @@ type task struct {
 	heard int
 }
 
-func newTasks(b *store.Builder) *tasks {
-	return &tasks{b: b, known: map[int32]*task{}, byName: map[string]int32{}}
+func newTasks(hold func(bytes int)) *tasks {
+	return &tasks{hold: hold, known: map[int32]*task{}, byName: map[string]int32{}}
 }
 
 // meet returns the pid of a head's thread.
@@ -72,7 +71,7 @@ func (ts *tasks) rename(time int64, tgid, tid int32, name []byte) {
 	if t == nil {
 		t = &task{}
 		ts.known[tid] = t
-		ts.held += noteBytes
+		ts.hold(noteBytes)
 	}
 	if t.heard > 0 && describesWorker(string(name), t.name) {
 		t.name = string(name)
@@ -117,18 +116,18 @@ func (ts *tasks) fork(time int64, tgid, tid, parent int32) {
 
 func (ts *tasks) note(note store.TaskNote) {
 	ts.notes = append(ts.notes, note)
-	ts.held += int64(noteBytes + len(note.Name))
+	ts.hold(noteBytes + len(note.Name))
 }
 
 func (ts *tasks) exit(exit store.Exit) {
 	ts.exits = append(ts.exits, exit)
-	ts.held += noteBytes
+	ts.hold(noteBytes)
 }
 
-func (ts *tasks) finish() {
+func (ts *tasks) finish(b *store.Builder) {
 	for _, note := range ts.notes {
-		ts.b.NoteTask(note)
+		b.NoteTask(note)
 	}
 	slices.SortStableFunc(ts.exits, func(x, y store.Exit) int { return cmp.Compare(x.Time, y.Time) })
-	ts.b.Info.Exits = ts.exits
+	b.Info.Exits = ts.exits
 }
