@@ -20,6 +20,7 @@ import (
 	"tracetui/readers/internal/lines"
 	"tracetui/readers/internal/perfdata"
 	"tracetui/readers/internal/perfetto"
+	"tracetui/readers/internal/perffile"
 	"tracetui/readers/internal/perfscript"
 	"tracetui/readers/internal/source"
 	"tracetui/readers/internal/tracedat"
@@ -39,7 +40,7 @@ type format struct {
 // formats is tried in order: those with a magic number come before those that are told by their lines.
 var formats = []format{
 	{sniff: tracedat.Sniff, read: tracedat.Read, skips: true},
-	{sniff: perfdata.Sniff, read: perfdata.Read, skips: true},
+	{sniff: perffile.Sniff, read: perfdata.Read, skips: true},
 	{sniff: htdump.Sniff, read: htdump.Read},
 	{sniff: perfetto.Sniff, read: perfetto.Read, skips: true, streams: true},
 	{sniff: tracejson.Sniff, read: tracejson.Read, streams: true},

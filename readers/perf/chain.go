@@ -2,21 +2,18 @@ package perf
 
 import "tracetui/readers/internal/perffile"
 
-// Mode is the privilege with which code ran.
-type Mode uint8
+// Mode is the privilege with which code ran. Its String is a name such as "kernel" or "guest user".
+type Mode = perffile.Mode
 
 // The modes.
 const (
-	UnknownMode = Mode(perffile.ModeUnknown)
-	Kernel      = Mode(perffile.ModeKernel)
-	User        = Mode(perffile.ModeUser)
-	Hypervisor  = Mode(perffile.ModeHypervisor)
-	GuestKernel = Mode(perffile.ModeGuestKernel)
-	GuestUser   = Mode(perffile.ModeGuestUser)
+	UnknownMode = perffile.ModeUnknown
+	Kernel      = perffile.ModeKernel
+	User        = perffile.ModeUser
+	Hypervisor  = perffile.ModeHypervisor
+	GuestKernel = perffile.ModeGuestKernel
+	GuestUser   = perffile.ModeGuestUser
 )
-
-// String returns a name such as "kernel" or "guest user".
-func (m Mode) String() string { return perffile.Mode(m).String() }
 
 // A Frame is one address of a call chain.
 type Frame struct {
@@ -34,7 +31,7 @@ func (r Record) CallChain() []Frame {
 		return frames(chain, User)
 	}
 	if s, ok := r.sample(); ok {
-		return frames(s.Chain, Mode(r.raw.Mode()))
+		return frames(s.Chain, r.raw.Mode())
 	}
 	return nil
 }
@@ -45,7 +42,7 @@ func frames(chain perffile.Words, mode Mode) (list []Frame) {
 		case word == perffile.MarkerDeferred: // a cookie follows
 			return list
 		case word >= perffile.FirstMarker:
-			mode = Mode(perffile.MarkerMode(word))
+			mode = perffile.MarkerMode(word)
 		default:
 			list = append(list, Frame{word, mode})
 		}

@@ -23,8 +23,8 @@ type File struct {
 	formats  func() []*store.Type
 }
 
-// A Field is a named value. Numbers are decimal, or hex after 0x, so strconv reads them with base 0. Lists have commas.
-type Field struct{ Name, Value string }
+// A Field has a Name and a Value, which are strings. Numbers are decimal, or hex after 0x, so strconv reads them with base 0. Lists have commas.
+type Field = perffile.Field
 
 // Open opens a file, a folder made by perf record --threads, or standard input
 // for "-". The recording may be wrapped in gzip or zstd.
@@ -49,13 +49,13 @@ func (f *File) Close() error { return f.closer.Close() }
 func (f *File) Warnings() []string { return slices.Clone(f.warnings) }
 
 // Header lists what the file says of itself: its layout, the machine, the command line and build ids.
-func (f *File) Header() []Field { return exported(f.file.DescribeHeader()) }
+func (f *File) Header() []Field { return f.file.DescribeHeader() }
 
 // Attrs describes each event that was recorded. The first field of each is its name.
 func (f *File) Attrs() [][]Field {
 	attrs := make([][]Field, len(f.file.Attrs))
 	for i, a := range f.file.Attrs {
-		attrs[i] = exported(f.file.DescribeAttr(a))
+		attrs[i] = f.file.DescribeAttr(a)
 	}
 	return attrs
 }
@@ -81,12 +81,4 @@ func (f *File) Records() iter.Seq2[Record, error] {
 			}
 		}
 	}
-}
-
-func exported(fields []perffile.Field) []Field {
-	list := make([]Field, len(fields))
-	for i, field := range fields {
-		list[i] = Field(field)
-	}
-	return list
 }

@@ -29,7 +29,7 @@ type Record struct {
 
 func (f *File) record(raw *perffile.Record, part int) Record {
 	r := Record{
-		Type: Type(raw.Type), Misc: raw.Misc, Size: raw.Size(), Part: part, Offset: raw.Offset, Compressed: raw.Inflated,
+		Type: raw.Type, Misc: raw.Misc, Size: raw.Size(), Part: part, Offset: raw.Offset, Compressed: raw.Inflated,
 		Time: -1, CPU: -1, PID: -1, TID: -1, file: f, raw: raw,
 	}
 	var s perffile.Sample
@@ -48,11 +48,11 @@ func (r Record) Fields() []Field {
 	if r.raw == nil {
 		return nil
 	}
-	fields := exported(r.file.file.DescribeRecord(r.raw))
+	fields := r.file.file.DescribeRecord(r.raw)
 	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == "raw" }); i >= 0 && r.Type == Sample {
 		tracepoint, _ := r.Tracepoint()
 		if text, ok := tracepoint.worded(); ok {
-			fields[i] = Field{"text", text}
+			fields[i] = Field{Name: "text", Value: text}
 		}
 	}
 	return fields

@@ -3,6 +3,8 @@ package ftracetext
 import (
 	"bytes"
 	"math"
+
+	"tracetui/readers/internal/lines"
 )
 
 const sectorSize = 512
@@ -62,7 +64,7 @@ type blkLine struct {
 
 func (l *blkLine) parseDevice(text []byte) (c cursor, ok bool) {
 	c = cursor{text: text}
-	ok = len(c.while(isDigit)) > 0 && c.accept(",") && len(c.while(isDigit)) > 0
+	ok = len(c.while(lines.IsDigit)) > 0 && c.accept(",") && len(c.while(lines.IsDigit)) > 0
 	l.text, l.dev = text, span{0, c.at}
 	return c, ok && c.blanks() > 0
 }

@@ -3,6 +3,8 @@ package ftracetext
 import (
 	"bytes"
 	"math"
+
+	"tracetui/readers/internal/lines"
 )
 
 // A cursor reads one line from left to right.
@@ -11,24 +13,8 @@ type cursor struct {
 	at   int
 }
 
-func isDigit(c byte) bool  { return c-'0' <= 9 }
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-func isWord(c byte) bool   { return isLetter(c) || isDigit(c) || c == '_' }
-func isHex(c byte) bool    { return isDigit(c) || c-'a' < 6 }
-func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
-
-func trimLeft(text []byte) []byte {
-	c := cursor{text: text}
-	c.blanks()
-	return c.rest()
-}
-
-func trimRight(text []byte) []byte {
-	for len(text) > 0 && isBlank(text[len(text)-1]) {
-		text = text[:len(text)-1]
-	}
-	return text
-}
+func isWord(c byte) bool { return lines.IsLetter(c) || lines.IsDigit(c) || c == '_' }
+func isHex(c byte) bool  { return lines.IsDigit(c) || c-'a' < 6 }
 
 func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
@@ -55,21 +41,18 @@ func (c *cursor) accept(literal string) bool {
 
 // while passes over the bytes of a class, and returns them.
 func (c *cursor) while(class func(byte) bool) []byte {
-	rest, n := c.rest(), 0
-	for n < len(rest) && class(rest[n]) {
-		n++
-	}
-	c.at += n
-	return rest[:n]
+	from := c.at
+	c.at += lines.Span(c.rest(), class)
+	return c.text[from:c.at]
 }
 
-func (c *cursor) blanks() int { return len(c.while(isBlank)) }
+func (c *cursor) blanks() int { return len(c.while(lines.IsBlank)) }
 
 // number reads decimal digits, and fails if there are none or they are beyond limit.
 func (c *cursor) number(limit int64) (int64, bool) {
 	const maxDigits = 19
 	rest, n, v := c.rest(), 0, uint64(0)
-	for ; n < len(rest) && isDigit(rest[n]); n++ {
+	for ; n < len(rest) && lines.IsDigit(rest[n]); n++ {
 		v = v*10 + uint64(rest[n]-'0')
 	}
 	c.at += n
@@ -81,7 +64,7 @@ func (c *cursor) fraction(whole, unit int64) (int64, bool) {
 	if whole >= math.MaxInt64/unit {
 		return 0, false
 	}
-	digits := c.while(isDigit)
+	digits := c.while(lines.IsDigit)
 	for _, digit := range digits {
 		if unit > 1 {
 			whole, unit = whole*10+int64(digit-'0'), unit/10
@@ -101,7 +84,7 @@ func (c *cursor) seconds() (int64, bool) {
 
 // word returns the bytes up to a blank, and passes over the blanks after them.
 func (c *cursor) word() []byte {
-	word := c.while(func(b byte) bool { return !isBlank(b) })
+	word := c.while(func(b byte) bool { return !lines.IsBlank(b) })
 	c.blanks()
 	return word
 }

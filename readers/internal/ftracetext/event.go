@@ -3,6 +3,8 @@ package ftracetext
 import (
 	"bytes"
 	"regexp"
+
+	"tracetui/readers/internal/lines"
 )
 
 var (
@@ -19,7 +21,7 @@ func isSymbol(c byte) bool { return isWord(c) || c == '.' || c == '$' }
 func (r *reader) event(at place, text []byte) bool {
 	if hasPrefix(text, "(+") { // trace-cmd's --ts-diff
 		_, text, _ = bytes.Cut(text, []byte(")"))
-		text = trimLeft(text)
+		text = lines.TrimLeft(text)
 	}
 	var line blkLine
 	if line.parse(text) {
@@ -60,15 +62,15 @@ func (r *reader) identify(text []byte) (name, body []byte) {
 		return []byte("hwlat"), text
 	case len(word) == 0:
 		return nil, nil
-	case isDigit(word[0]) && isBlank(c.peek()) && osnoiseLine.Match(text):
+	case lines.IsDigit(word[0]) && lines.IsBlank(c.peek()) && osnoiseLine.Match(text):
 		return []byte("osnoise"), text
-	case isDigit(word[0]) && bytes.Count(text, []byte(":")) >= 4 && schedTracerLine.Match(text):
+	case lines.IsDigit(word[0]) && bytes.Count(text, []byte(":")) >= 4 && schedTracerLine.Match(text):
 		return r.schedTracerEvent(text), text
 	// A marker has the symbol or address of the kernel's writing function where an event has its name.
-	case hasPrefix(word, "tracing_mark_write") && bytes.IndexByte(text, ':') > 0, isDigit(word[0]) && c.peek() == ':':
+	case hasPrefix(word, "tracing_mark_write") && bytes.IndexByte(text, ':') > 0, lines.IsDigit(word[0]) && c.peek() == ':':
 		return []byte("print"), text
 	case c.accept(":"):
-		return word, trimLeft(c.rest())
+		return word, lines.TrimLeft(c.rest())
 	case bytes.Contains(text, []byte(" <-")):
 		if bytes.Contains(text, []byte("(repeats:")) {
 			return []byte("func_repeats"), text
@@ -85,7 +87,7 @@ func (r *reader) identify(text []byte) (name, body []byte) {
 // schedTracerEvent names such a line, and learns from it the whole name of a thread, which its head cuts short.
 func (r *reader) schedTracerEvent(text []byte) []byte {
 	m := schedTracerLine.FindSubmatch(text)
-	r.noteTask(int32(number(m[3])), 0, trimRight(m[4]))
+	r.noteTask(int32(number(m[3])), 0, lines.TrimRight(m[4]))
 	if string(m[2]) == "==>" {
 		return []byte("context_switch")
 	}
@@ -102,7 +104,7 @@ func (r *reader) identifyByTracer(text []byte) []byte {
 	switch {
 	case r.tracer == "nop" || len(text) == 0 || r.in.Unfinished:
 		return nil
-	case isSymbol(text[0]) && bytes.IndexByte(trimRight(text), ' ') < 0, oldFunctionLine.Match(text):
+	case isSymbol(text[0]) && bytes.IndexByte(lines.TrimRight(text), ' ') < 0, oldFunctionLine.Match(text):
 		return []byte("function")
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 )
 
 const noDuration = -1
@@ -71,23 +72,23 @@ type graphColumns struct {
 
 // parse reports whether anything follows the columns.
 func (g *graphColumns) parse(text []byte) bool {
-	*g = graphColumns{pid: store.NoPID, flags: noFlags, duration: noDuration, body: trimLeft(text)}
+	*g = graphColumns{pid: store.NoPID, flags: noFlags, duration: noDuration, body: lines.TrimLeft(text)}
 	afterDuration := false
 	for {
 		column, rest, found := bytes.Cut(text, []byte("|"))
-		if column = trimRight(trimLeft(column)); !found || hasPrefix(column, "/*") {
+		if column = lines.TrimRight(lines.TrimLeft(column)); !found || hasPrefix(column, "/*") {
 			break
 		}
 		if g.parseDuration(column) || len(column) == 0 {
-			g.body, afterDuration = trimLeft(text), true
+			g.body, afterDuration = lines.TrimLeft(text), true
 		} else if g.parseContext(column) {
-			g.body, afterDuration = trimLeft(rest), g.duration != noDuration
+			g.body, afterDuration = lines.TrimLeft(rest), g.duration != noDuration
 		} else {
 			break
 		}
 		text, g.barred = rest, true
 	}
-	g.call = trimLeft(text)
+	g.call = lines.TrimLeft(text)
 	// One or two spaces follow a column, then two for each level.
 	g.depth = max(len(text)-len(g.call)-1, 0) / 2
 	g.flat = afterDuration && len(text)-len(g.call) < 2

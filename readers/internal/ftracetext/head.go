@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 )
 
 const (
@@ -51,7 +52,7 @@ func (p *headParser) parse(line []byte, h *head) (rest []byte, ok bool) {
 		c := cursor{line, from}
 		if commWidth, ok := p.columns(&c, h); ok {
 			h.instance, h.comm, h.prefix = splitComm(line[:from-1], commWidth)
-			return trimLeft(c.rest()), true
+			return lines.TrimLeft(c.rest()), true
 		}
 	}
 }
@@ -90,9 +91,9 @@ func (p *headParser) flags(c *cursor, h *head, latency bool) bool {
 		flags, ok := store.ParseInt(string(c.while(isHex)), true)
 		p.runOn = p.runOn || c.peek() == ':'
 		h.flags = int(flags & 0xff)
-		return ok && isBlank(c.peek())
+		return ok && lines.IsBlank(c.peek())
 	}
-	if isDigit(c.peek()) {
+	if lines.IsDigit(c.peek()) {
 		return !latency
 	}
 	start := c.at

@@ -3,6 +3,8 @@ package ftracetext
 import (
 	"bytes"
 	"strings"
+
+	"tracetui/readers/internal/lines"
 )
 
 // A layout is one way in which an event's body is printed. It is written as
@@ -92,7 +94,7 @@ func (l *layout) match(body []byte, spans []span) (_ []span, rest int, ok bool) 
 		i := len(spans)
 		switch {
 		case i == len(l.steps):
-			if len(trimLeft(c.rest())) == 0 || l.open && isBlank(c.peek()) {
+			if len(lines.TrimLeft(c.rest())) == 0 || l.open && lines.IsBlank(c.peek()) {
 				return spans, c.at, true
 			}
 		case l.steps[i].kind == anyText:
@@ -123,7 +125,7 @@ func (s *step) stretch(c *cursor, capture *span) bool {
 	if len(s.then) > 0 {
 		ahead = bytes.Index(c.text[from:], s.then)
 	}
-	if trimmed := trimRight(s.then); ahead < 0 && len(trimmed) > 0 && bytes.HasSuffix(c.text[from:], trimmed) {
+	if trimmed := lines.TrimRight(s.then); ahead < 0 && len(trimmed) > 0 && bytes.HasSuffix(c.text[from:], trimmed) {
 		capture.to, c.at = len(c.text)-len(trimmed), len(c.text)
 		return true
 	}
@@ -138,18 +140,18 @@ func (s *step) read(c *cursor) (capture span, ok bool) {
 	switch {
 	case s.kind == decimalNumber:
 		c.accept("-")
-		ok = len(c.while(isDigit)) > 0
+		ok = len(c.while(lines.IsDigit)) > 0
 	case s.kind == hexNumber && c.peek() != '(': // as in (null)
 		c.accept("0x")
 		ok = len(c.while(func(b byte) bool { return isHex(b) || b-'A' < 6 })) > 0
 	default:
-		ok = len(c.while(func(b byte) bool { return !isBlank(b) && b != '=' && (len(s.then) == 0 || b != s.then[0]) })) > 0
+		ok = len(c.while(func(b byte) bool { return !lines.IsBlank(b) && b != '=' && (len(s.then) == 0 || b != s.then[0]) })) > 0
 	}
 	capture.to = c.at
 	if !ok || c.acceptSpaced(s.then) {
 		return capture, ok
 	}
-	return capture, c.acceptSpaced(trimRight(s.then)) && c.done()
+	return capture, c.acceptSpaced(lines.TrimRight(s.then)) && c.done()
 }
 
 // printedName returns the name in "name=" before a capture, if there is one.

@@ -3,6 +3,8 @@ package ftracetext
 import (
 	"bytes"
 	"errors"
+
+	"tracetui/readers/internal/lines"
 )
 
 // A page picks the trace's lines out of systrace's HTML, most of which is a viewer.
@@ -31,7 +33,7 @@ func (p *page) line() error {
 	text := p.r.in.Text
 	switch p.block {
 	case outside:
-		return p.open(trimLeft(text))
+		return p.open(lines.TrimLeft(text))
 	case variable:
 		return p.stringLine(text)
 	}
@@ -56,15 +58,15 @@ func (p *page) stringLine(text []byte) error {
 	text, continues := bytes.CutSuffix(text, []byte(`\`))
 	if !continues {
 		var closes bool
-		text, closes = bytes.CutSuffix(trimRight(text), []byte(`";`))
-		if hasPrefix(trimLeft(text), "</script>") {
+		text, closes = bytes.CutSuffix(lines.TrimRight(text), []byte(`";`))
+		if hasPrefix(lines.TrimLeft(text), "</script>") {
 			text, closes = nil, true
 		}
 		if closes {
 			p.block, p.r.in.Unfinished = outside, false
 		}
 	}
-	if hasPrefix(trimLeft(text), madeUpEvent) {
+	if hasPrefix(lines.TrimLeft(text), madeUpEvent) {
 		return nil
 	}
 	return p.r.line(bytes.TrimSuffix(text, []byte(`\n`)))
@@ -73,9 +75,9 @@ func (p *page) stringLine(text []byte) error {
 func (p *page) script(text []byte) error {
 	text, closes := bytes.CutSuffix(text, []byte("</script>"))
 	if closes {
-		text = trimRight(text)
+		text = lines.TrimRight(text)
 	}
-	if first := trimLeft(text); p.block == opening && (len(first) > 0 || p.r.in.TooLong) {
+	if first := lines.TrimLeft(text); p.block == opening && (len(first) > 0 || p.r.in.TooLong) {
 		// Other scripts hold JSON, a list of processes or a log.
 		var h head
 		if _, isEvent := p.r.heads.parse(text, &h); isHeader(first) || isEvent && first[0] != '{' {

@@ -1,6 +1,10 @@
 package ftracetext
 
-import "bytes"
+import (
+	"bytes"
+
+	"tracetui/readers/internal/lines"
+)
 
 // eachPair visits the name=value pairs of body[from:]. A value may hold spaces
 // and the sign itself: it runs to the next name that starts a word outside quotes.
@@ -28,8 +32,8 @@ func eachPair(body []byte, from int, sign byte, visit func(name []byte, value sp
 		if before > start && (body[before-1] == '[' || body[before-1] == '(') {
 			before, bracket = before-1, body[before-1]
 		}
-		startsWord := before > start && (isBlank(body[before-1]) || body[before-1] == ',') || name == nil && (before == from || bracket != 0)
-		if begin == end || isDigit(body[begin]) || !startsWord {
+		startsWord := before > start && (lines.IsBlank(body[before-1]) || body[before-1] == ',') || name == nil && (before == from || bracket != 0)
+		if begin == end || lines.IsDigit(body[begin]) || !startsWord {
 			continue
 		}
 		if name != nil {
@@ -56,7 +60,7 @@ func eachSpacedPair(body []byte, from int, visit func(name []byte, value span)) 
 	for c.blanks(); !c.done(); {
 		name := c.while(isWord)
 		hasColon := c.accept(":")
-		if len(name) == 0 || isDigit(name[0]) || c.blanks() == 0 && !hasColon || c.done() {
+		if len(name) == 0 || lines.IsDigit(name[0]) || c.blanks() == 0 && !hasColon || c.done() {
 			return false
 		}
 		start := c.at
@@ -81,10 +85,10 @@ func isSpacedPairs(text []byte) bool {
 // trimValue drops separators, quotes, a bracket that closes the pair, and a
 // remark after a number or symbol: "12 [ns]", "vfs_read (0xffff8e7a)".
 func trimValue(body []byte, s span, opener byte) span {
-	for s.from < s.to && isBlank(body[s.from]) {
+	for s.from < s.to && lines.IsBlank(body[s.from]) {
 		s.from++
 	}
-	for s.from < s.to && (isBlank(body[s.to-1]) || body[s.to-1] == ',') {
+	for s.from < s.to && (lines.IsBlank(body[s.to-1]) || body[s.to-1] == ',') {
 		s.to--
 	}
 	if s.from == s.to {

@@ -3,6 +3,8 @@ package ftracetext
 import (
 	"bytes"
 	"regexp"
+
+	"tracetui/readers/internal/lines"
 )
 
 // Package lines knows the common prefixes. Any other is told here, by the part of a trace that follows it.
@@ -33,16 +35,16 @@ func prefixBeforeRemark(line []byte) int {
 func splitComm(text []byte, commWidth int) (instance, comm []byte, prefix int) {
 	split := len(text) - commWidth
 	if split <= 0 {
-		return nil, trimLeft(text), 0
+		return nil, lines.TrimLeft(text), 0
 	}
-	before := trimRight(text[:split])
-	instance, isInstance := bytes.CutSuffix(trimLeft(before), []byte(":"))
+	before := lines.TrimRight(text[:split])
+	instance, isInstance := bytes.CutSuffix(lines.TrimLeft(before), []byte(":"))
 	switch {
 	case isInstance && text[split-1] == ' ':
-		return instance, trimLeft(text[split:]), 0
+		return instance, lines.TrimLeft(text[split:]), 0
 	// No thread's name is that long and has two blanks in a row.
 	case text[split] == ' ' && (text[split-1] == ' ' || text[split+1] == ' '):
-		return nil, trimLeft(text[split:]), len(before)
+		return nil, lines.TrimLeft(text[split:]), len(before)
 	}
-	return nil, trimLeft(text), 0
+	return nil, lines.TrimLeft(text), 0
 }

@@ -71,7 +71,7 @@ type place struct {
 }
 
 func (r *reader) line(text []byte) error {
-	trimmed := trimLeft(text)
+	trimmed := lines.TrimLeft(text)
 	switch {
 	case r.in.TooLong:
 		r.in.Skip()
@@ -104,7 +104,7 @@ func (r *reader) line(text []byte) error {
 func (r *reader) eventLine(text []byte) (found bool, err error) {
 	var h head
 	var blk blkLine
-	trimmed := trimLeft(text)
+	trimmed := lines.TrimLeft(text)
 	if rest, ok := parseGraphHead(trimmed, &h); ok {
 		return true, r.graphLine(&h, rest)
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 )
 
 // A Record is the payload being made for one event.
@@ -26,8 +27,8 @@ type span struct{ from, to int }
 
 // trimmed leaves out the blanks at both ends.
 func (s span) trimmed(body []byte) span {
-	s.to = s.from + len(trimRight(body[s.from:s.to]))
-	s.from = s.to - len(trimLeft(body[s.from:s.to]))
+	s.to = s.from + len(lines.TrimRight(body[s.from:s.to]))
+	s.from = s.to - len(lines.TrimLeft(body[s.from:s.to]))
 	return s
 }
 

@@ -48,7 +48,7 @@ func (r *reader) remark(line []byte) error {
 	}
 	switch {
 	case r.readLatency(line):
-	case string(trimRight(line)) == dumpRule && r.hasLocated && !r.reports.announced:
+	case string(lines.TrimRight(line)) == dumpRule && r.hasLocated && !r.reports.announced:
 		r.begun = false
 	case isHeader(line) || framingLine.Match(line):
 		return r.header(line)

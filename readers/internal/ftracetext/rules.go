@@ -7,6 +7,7 @@ import (
 
 	"tracetui/internal/linux"
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 )
 
 // A rule says what a field's values do not show by themselves.
@@ -44,7 +45,7 @@ func bareSymbol(value []byte) []byte {
 		c.while(isHex)
 		return value[1:c.at]
 	}
-	if symbol := c.while(func(b byte) bool { return !isBlank(b) && b != '+' && b != '/' && b != '(' }); len(symbol) > 0 {
+	if symbol := c.while(func(b byte) bool { return !lines.IsBlank(b) && b != '+' && b != '/' && b != '(' }); len(symbol) > 0 {
 		return symbol
 	}
 	return value

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 )
 
 // shapes is the set of ways in which a field's values were written.
@@ -34,7 +35,7 @@ func shapeOf(value []byte) shapes {
 		return negative
 	case fits && c.done():
 		return decimal
-	case fits && c.accept(".") && len(c.while(isDigit)) > 0 && c.done():
+	case fits && c.accept(".") && len(c.while(lines.IsDigit)) > 0 && c.done():
 		return fractional
 	case string(value) == "(nil)" || string(value) == "(null)":
 		return 0
@@ -57,7 +58,7 @@ func unusualShape(value []byte) shapes {
 	switch c.while(isHex); {
 	case !c.done() || len(value) > maxDigits:
 		return words
-	case isDigit(value[0]) || len(value) >= pointerDigits:
+	case lines.IsDigit(value[0]) || len(value) >= pointerDigits:
 		return bareHex
 	}
 	return hexLetters

@@ -1,6 +1,10 @@
 package ftracetext
 
-import "bytes"
+import (
+	"bytes"
+
+	"tracetui/readers/internal/lines"
+)
 
 // maxPieces is how many lines a mail program may have made of one event.
 const maxPieces = 4
@@ -24,7 +28,7 @@ func (r *reader) continueEvent(line []byte) bool {
 	if e.t == nil || r.in.Unfinished {
 		return false
 	}
-	joined := trimLeft(append(append(trimRight(e.body[:len(e.body):len(e.body)]), ' '), line...))
+	joined := lines.TrimLeft(append(append(lines.TrimRight(e.body[:len(e.body):len(e.body)]), ' '), line...))
 	if rec := r.Parse(e.t, joined); !rec.LacksKey() {
 		r.emit(e.at, e.t, rec.payload(e.at.flags))
 		e.t = nil

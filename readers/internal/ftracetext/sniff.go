@@ -14,7 +14,7 @@ func Sniff(start []byte) bool {
 	}
 	var heads headParser
 	for in := lines.NewScanner(bytes.NewReader(text)); in.Scan(); {
-		line := trimLeft(in.Text)
+		line := lines.TrimLeft(in.Text)
 		if isTraceLine(&heads, line) || prefixBeforeRemark(line) > 0 {
 			return lines.IsText(start) || in.Number == 1
 		}

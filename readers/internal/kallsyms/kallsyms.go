@@ -17,7 +17,7 @@ const maxOffset = 1 << 20
 // maxSymbols bounds a table. A kernel with all its modules has some 400,000.
 const maxSymbols = 1 << 22
 
-// A Table is a parsed symbol list. It is safe for concurrent use, and a nil Table resolves nothing.
+// A Table is a parsed symbol list. It is safe for concurrent use.
 type Table struct {
 	symbols []symbol // by address; aliases in the order of the file
 }
@@ -94,11 +94,9 @@ func (t *Table) IsCode(addr uint64) bool {
 
 // Address returns where the symbol of that name starts. It searches the whole table.
 func (t *Table) Address(name string) (uint64, bool) {
-	if t != nil {
-		for _, s := range t.symbols {
-			if s.name == name {
-				return s.addr, true
-			}
+	for _, s := range t.symbols {
+		if s.name == name {
+			return s.addr, true
 		}
 	}
 	return 0, false
@@ -106,9 +104,6 @@ func (t *Table) Address(name string) (uint64, bool) {
 
 // holder picks the first of several names for one address, as the kernel does.
 func (t *Table) holder(addr uint64) (found symbol, ok bool) {
-	if t == nil {
-		return symbol{}, false
-	}
 	after := sort.Search(len(t.symbols), func(i int) bool { return t.symbols[i].addr > addr })
 	for i := after - 1; i >= 0 && t.symbols[i].addr == t.symbols[after-1].addr; i-- {
 		switch s := t.symbols[i]; s.name {

@@ -50,7 +50,7 @@ func TestLookup(t *testing.T) {
 }
 
 func TestHiddenAddressesResolveNothing(t *testing.T) {
-	for _, table := range []*Table{nil, Parse(nil), Parse([]byte("00000000 T _stext\n00000000 T schedule\n"))} {
+	for _, table := range []*Table{Parse(nil), Parse([]byte("00000000 T _stext\n00000000 T schedule\n"))} {
 		_, _, named := table.Lookup(0)
 		if _, placed := table.Address("_stext"); named || placed {
 			t.Errorf("%v resolves something", table)

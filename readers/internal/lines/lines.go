@@ -66,7 +66,7 @@ func (s *Scanner) Scan() bool {
 	s.Number++
 	s.Unfinished = err != nil && !isEnded
 	// A serial line gives NULs at a reset.
-	s.Raw, s.Text = text, text[span(text, func(c byte) bool { return c == 0 }):]
+	s.Raw, s.Text = text, text[Span(text, func(c byte) bool { return c == 0 }):]
 	if !isPlain(s.Text) {
 		s.plain = appendPlain(s.plain[:0], s.Text)
 		s.Text = s.plain

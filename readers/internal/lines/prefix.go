@@ -73,11 +73,11 @@ func cutPrefixes(line []byte, learnt pattern) []byte {
 }
 
 func prefixLength(line []byte) int {
-	indent := span(line, isBlank)
+	indent := Span(line, IsBlank)
 	if indent == len(line) {
 		return 0
 	}
-	if len(line) > numberWidth && line[numberWidth] == '\t' && indent < numberWidth && indent+span(line[indent:], isDigit) == numberWidth {
+	if len(line) > numberWidth && line[numberWidth] == '\t' && indent < numberWidth && indent+Span(line[indent:], IsDigit) == numberWidth {
 		return numberWidth + 1
 	}
 	candidates := marginPrefixes
@@ -95,7 +95,7 @@ func prefixLength(line []byte) int {
 	return 0
 }
 
-func startsPID(text []byte) bool { return len(text) > 1 && text[0] == '-' && isDigit(text[1]) }
+func startsPID(text []byte) bool { return len(text) > 1 && text[0] == '-' && IsDigit(text[1]) }
 
 // match returns the length of the prefix, or 0.
 func (p pattern) match(line []byte) int {
@@ -104,17 +104,17 @@ func (p pattern) match(line []byte) int {
 		rest, n := line[at:], 0
 		switch p[i] {
 		case anyBlanks:
-			at += span(rest, isBlank)
+			at += Span(rest, IsBlank)
 			continue
 		case restOfWord:
-			at += span(rest, func(c byte) bool { return !isBlank(c) && (i+1 == len(p) || c != p[i+1]) })
+			at += Span(rest, func(c byte) bool { return !IsBlank(c) && (i+1 == len(p) || c != p[i+1]) })
 			continue
 		case digits:
-			n = span(rest, isDigit)
+			n = Span(rest, IsDigit)
 		case letters:
-			n = span(rest, isLetter)
+			n = Span(rest, IsLetter)
 		case stamp:
-			if text := rest[:span(rest, isInStamp)]; bytes.ContainsAny(text, ".:") && slices.ContainsFunc(text, isDigit) {
+			if text := rest[:Span(rest, isInStamp)]; bytes.ContainsAny(text, ".:") && slices.ContainsFunc(text, IsDigit) {
 				n = len(text)
 			}
 		default:
@@ -136,27 +136,15 @@ func patternLike(example []byte) pattern {
 	for len(example) > 0 {
 		symbol, n := example[0], 1
 		switch {
-		case isDigit(symbol):
+		case IsDigit(symbol):
 			p = append(p, anyBlanks)
-			symbol, n = digits, span(example, isDigit)
-		case isBlank(symbol):
-			symbol, n = anyBlanks, span(example, isBlank)
+			symbol, n = digits, Span(example, IsDigit)
+		case IsBlank(symbol):
+			symbol, n = anyBlanks, Span(example, IsBlank)
 		}
 		p, example = append(p, symbol), example[n:]
 	}
 	return pattern(p)
 }
 
-// span counts the bytes of a class that text starts with.
-func span(text []byte, class func(byte) bool) int {
-	n := 0
-	for n < len(text) && class(text[n]) {
-		n++
-	}
-	return n
-}
-
-func isBlank(c byte) bool   { return c == ' ' || c == '\t' }
-func isDigit(c byte) bool   { return c-'0' <= 9 }
-func isLetter(c byte) bool  { return (c|0x20)-'a' < 26 }
-func isInStamp(c byte) bool { return isDigit(c) || strings.IndexByte(" .:,+-/<>TZ", c) >= 0 }
+func isInStamp(c byte) bool { return IsDigit(c) || strings.IndexByte(" .:,+-/<>TZ", c) >= 0 }

@@ -27,7 +27,8 @@ type decoder struct {
 	payload []byte
 	gains   []uint64
 	stacks  stackTable
-	threads threadSet
+	threads map[sighting]bool
+	held    int64 // bytes that the budget has yet to hear of
 
 	// previous is the last event of this batch, and damaged is set if records were lost since.
 	previous store.Gap
@@ -42,7 +43,7 @@ func newDecoder(r *reader, worker int) *decoder {
 	d := &decoder{reader: r, worker: worker, writer: r.b.NewWriter(), streams: make([]store.StreamID, store.MaxCPUs+1)}
 	d.from, d.to = r.b.Window()
 	d.inspected = make([]bool, len(r.types))
-	d.stacks.ids, d.threads.all = map[stack]uint32{}, map[sighting]bool{}
+	d.stacks.ids, d.threads = map[stack]uint32{}, map[sighting]bool{}
 	return d
 }
 
@@ -70,8 +71,8 @@ func (d *decoder) decode(batch *perffile.Batch) error {
 	if d.damaged && d.started {
 		d.addGapAfterPrevious()
 	}
-	held := d.stacks.held + d.threads.held
-	d.stacks.held, d.threads.held = 0, 0
+	held := d.stacks.held + d.held
+	d.stacks.held, d.held = 0, 0
 	return d.b.Reserve(held)
 }
 
@@ -158,7 +159,7 @@ func (d *decoder) addSample(record *perffile.Record, number int64) error {
 			pid = int32(global)
 		}
 	}
-	d.threads.meet(sighting{s.TID, s.PID, pid})
+	d.meet(sighting{s.TID, s.PID, pid})
 	d.writer.Add(time, stream, t.id, pid, p)
 	d.payload = p
 	return nil
@@ -207,7 +208,7 @@ func (d *decoder) addSwitch(record *perffile.Record, number int64) error {
 	time, stream, err := d.place(s, number)
 	if err == nil {
 		pid := d.kernelPID(s.TID)
-		d.threads.meet(sighting{s.TID, s.PID, pid})
+		d.meet(sighting{s.TID, s.PID, pid})
 		d.writer.Add(time, stream, typ, pid, p)
 	}
 	return err

@@ -56,21 +56,25 @@ func (r *reader) reportHealth() error {
 	warnIf(r.side.hardwareTraced, "the hardware trace is not decoded: perf inject --itrace turns it into samples")
 	warnIf(r.file.HasCountsOnly(), "perf stat wrote this file: it has counts, and no samples")
 	missing := r.missingFormats()
-	warnIf(len(missing) > 0, "the file has no format for %s, whose fields stay raw bytes", strings.Join(missing, ", "))
+	warnIf(len(missing) > 0, "the file has no format for %s, whose fields stay raw bytes", firstFew(missing))
 	return r.reportLosses()
 }
 
 func (r *reader) missingFormats() (names []string) {
-	const listed = 4
 	for _, a := range r.file.Attrs {
 		if a.IsTracepoint() && a.Has(perffile.SampleRaw) && r.types[a.Index].noFormat {
 			names = append(names, a.Name)
 		}
 	}
-	if len(names) > listed {
-		return append(names[:listed], fmt.Sprintf("and %d more", len(names)-listed))
-	}
 	return names
+}
+
+func firstFew(names []string) string {
+	const listed = 4
+	if len(names) > listed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
+	}
+	return strings.Join(names, ", ")
 }
 
 func (r *reader) reportLosses() error {

@@ -135,7 +135,8 @@ func (n *namer) locate(s site) place {
 		p = place{file, file.Name(), offset, offset}
 	}
 	if file := n.embedded()[m.Path]; file != nil {
-		p.object, p.at = n.listed(file), s.address+file.Bias(&m.Mmap)
+		p.object = n.object(objectKey{embedded: file}, func() *symbols.Object { return symbols.Listed(file.Path, file.Symbols) })
+		p.at = s.address + file.Bias(&m.Mmap)
 	}
 	return p
 }
@@ -147,16 +148,6 @@ func (n *namer) binary(m *mapping) *symbols.Object {
 	}
 	return n.object(objectKey{path: m.Path, buildID: string(id), inode: m.Inode}, func() *symbols.Object {
 		return n.machine.Binary(m.Path, id, m.Inode)
-	})
-}
-
-func (n *namer) listed(file *perffile.SymbolFile) *symbols.Object {
-	return n.object(objectKey{embedded: file}, func() *symbols.Object {
-		list := make([]symbols.Symbol, len(file.Symbols))
-		for i, symbol := range file.Symbols {
-			list[i] = symbols.Symbol(symbol)
-		}
-		return symbols.Listed(file.Path, list)
 	})
 }
 

@@ -22,9 +22,6 @@ import (
 	"tracetui/readers/internal/tracefmt"
 )
 
-// Sniff reports whether head is the start of a perf.data file.
-func Sniff(head []byte) bool { return perffile.Sniff(head) }
-
 type reader struct {
 	b       *store.Builder
 	file    *perffile.File

@@ -7,6 +7,7 @@ import (
 
 	"tracetui/internal/store"
 	"tracetui/model"
+	"tracetui/readers/internal/perffile"
 	pt "tracetui/readers/internal/perftest"
 	"tracetui/readers/internal/readtest"
 )
@@ -51,8 +52,8 @@ func TestContainers(t *testing.T) {
 				data := encode(f)
 				trace := loadClean(t, data)
 				wantEvents(t, trace, summary, mixedEvents...)
-				if info := trace.Info(); !Sniff(data) || info.Host != "box" || info.WordSize != 8 || info.BigEndian != f.BigEndian {
-					t.Errorf("Sniff is %v, and Info %+v", Sniff(data), info)
+				if info := trace.Info(); !perffile.Sniff(data) || info.Host != "box" || info.WordSize != 8 || info.BigEndian != f.BigEndian {
+					t.Errorf("Sniff is %v, and Info %+v", perffile.Sniff(data), info)
 				}
 			})
 		})

@@ -13,17 +13,11 @@ import (
 // A sighting is a thread as an event showed it: its ids in the recorder's PID namespace, and the pid that the event was given.
 type sighting struct{ tid, tgid, global int32 }
 
-// A threadSet collects sightings.
-type threadSet struct {
-	all  map[sighting]bool
-	held int64 // bytes that the budget has yet to hear of
-}
-
-func (t *threadSet) meet(s sighting) {
+func (d *decoder) meet(s sighting) {
 	const entryBytes = 128 // with the note that it may become
-	if s.tid != -1 && !t.all[s] {
-		t.all[s] = true
-		t.held += entryBytes
+	if s.tid != -1 && !d.threads[s] {
+		d.threads[s] = true
+		d.held += entryBytes
 	}
 }
 
@@ -55,7 +49,7 @@ func (r *reader) kernelPID(tid int32) int32 {
 func (r *reader) noteTasks() {
 	var seen []sighting
 	for _, d := range r.workers() {
-		seen = slices.AppendSeq(seen, maps.Keys(d.threads.all))
+		seen = slices.AppendSeq(seen, maps.Keys(d.threads))
 	}
 	slices.SortFunc(seen, func(x, y sighting) int {
 		return cmp.Or(cmp.Compare(x.global, y.global), cmp.Compare(x.tid, y.tid), cmp.Compare(x.tgid, y.tgid))

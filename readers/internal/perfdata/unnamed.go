@@ -44,14 +44,9 @@ func (all lacks) sorted() []*lack {
 }
 
 func (l *lack) objectList() string {
-	const listed = 4
-	names := slices.SortedFunc(maps.Keys(l.objects), func(x, y string) int {
+	return firstFew(slices.SortedFunc(maps.Keys(l.objects), func(x, y string) int {
 		return cmp.Or(cmp.Compare(l.objects[y], l.objects[x]), cmp.Compare(x, y))
-	})
-	if len(names) > listed {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:listed], ", "), len(names)-listed)
-	}
-	return strings.Join(names, ", ")
+	}))
 }
 
 func share(part, total int64) string {

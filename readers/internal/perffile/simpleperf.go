@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"tracetui/readers/internal/perfetto/proto"
+	"tracetui/readers/internal/symbols"
 )
 
 func (f *File) readSimpleperfMeta(c *cursor) {
@@ -34,18 +35,12 @@ func (f *Features) Meta(name string) string {
 // A SymbolFile is the symbols of one binary that simpleperf put in the recording.
 type SymbolFile struct {
 	Path    string
-	Symbols []Symbol
+	Symbols []symbols.Symbol
 
 	kind uint64
 	// The lowest address of code, and if hasOffset, where that is in the file.
 	lowest, lowestOffset uint64
 	hasOffset            bool
-}
-
-// A Symbol is a function of a SymbolFile.
-type Symbol struct {
-	Address, Size uint64
-	Name          string
 }
 
 // Kinds of SymbolFile.
@@ -96,7 +91,7 @@ func (e EmbeddedSymbols) Files() (files []SymbolFile) {
 func packedSymbolFile(c cursor) (SymbolFile, bool) {
 	file := SymbolFile{Path: c.name(), kind: uint64(c.u32()), lowest: c.u64()}
 	for n := c.u32(); n > 0 && !c.short; n-- {
-		file.Symbols = append(file.Symbols, Symbol{c.u64(), uint64(c.u32()), c.name()})
+		file.Symbols = append(file.Symbols, symbols.Symbol{Address: c.u64(), Size: uint64(c.u32()), Name: c.name()})
 	}
 	if (file.kind == fileELF || file.kind == fileModule) && c.more() {
 		file.setOffset(c.u64())
@@ -128,7 +123,7 @@ func protoSymbolFile(c cursor) (file SymbolFile, ok bool) {
 	return file, file.Path != ""
 }
 
-func protoSymbol(message proto.Message) (symbol Symbol) {
+func protoSymbol(message proto.Message) (symbol symbols.Symbol) {
 	for field := message.Fields(); field.Next(); {
 		switch field.Number {
 		case 1:

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 )
 
 // A head is the columns before an event's body. perf script -F can leave out any of them:
@@ -25,39 +26,19 @@ type head struct {
 // longestComm is what the kernel keeps of a name.
 const longestComm = 15
 
-func isBlank(c byte) bool { return c == ' ' || c == '\t' }
-func isDigit(c byte) bool { return c-'0' <= 9 }
-
-func trimLeft(text []byte) []byte {
-	for len(text) > 0 && isBlank(text[0]) {
-		text = text[1:]
-	}
-	return text
-}
-
-func trimRight(text []byte) []byte {
-	for len(text) > 0 && isBlank(text[len(text)-1]) {
-		text = text[:len(text)-1]
-	}
-	return text
-}
-
 // firstWord splits text that starts with no blank, and returns a rest that starts with none.
 func firstWord(text []byte) (word, rest []byte) {
-	end := 0
-	for end < len(text) && !isBlank(text[end]) {
-		end++
-	}
-	return text[:end], trimLeft(text[end:])
+	end := lines.Span(text, func(c byte) bool { return !lines.IsBlank(c) })
+	return text[:end], lines.TrimLeft(text[end:])
 }
 
 // lastWord splits text that ends with no blank, and returns a rest that ends with none.
 func lastWord(text []byte) (rest, word []byte) {
 	start := len(text)
-	for start > 0 && !isBlank(text[start-1]) {
+	for start > 0 && !lines.IsBlank(text[start-1]) {
 		start--
 	}
-	return trimRight(text[:start]), text[start:]
+	return lines.TrimRight(text[:start]), text[start:]
 }
 
 func hasPrefix(text []byte, prefix string) bool {
@@ -74,7 +55,7 @@ func decimal(text []byte, limit int64) (int64, bool) {
 	const maxDigits = 19
 	var n uint64
 	for _, c := range text {
-		if !isDigit(c) {
+		if !lines.IsDigit(c) {
 			return 0, false
 		}
 		n = n*10 + uint64(c-'0')
@@ -135,7 +116,7 @@ func unpaddedTimestamp(text []byte) (int64, bool) {
 
 func startsWithPeriod(text []byte) bool {
 	period, event := firstWord(text)
-	return consistsOf(period, "0123456789") && bytes.HasSuffix(trimRight(event), []byte(":"))
+	return consistsOf(period, "0123456789") && bytes.HasSuffix(lines.TrimRight(event), []byte(":"))
 }
 
 // parse reads a line that has a time, an event's name, or both: the first word that ends in a colon and fits.
@@ -143,11 +124,11 @@ func (h *head) parse(line []byte) bool {
 	// A thread's name may have a colon too, but is short.
 	const widestHead = 160
 	for at := 0; at < min(len(line), widestHead); at++ {
-		if line[at] != ':' || at+1 < len(line) && !isBlank(line[at+1]) {
+		if line[at] != ':' || at+1 < len(line) && !lines.IsBlank(line[at+1]) {
 			continue
 		}
 		before, word := lastWord(line[:at])
-		after := trimLeft(line[at+1:])
+		after := lines.TrimLeft(line[at+1:])
 		time, isTime := timestamp(word)
 		if !isTime && bytes.HasSuffix(before, []byte("]")) && startsWithPeriod(after) {
 			time, isTime = unpaddedTimestamp(word)
@@ -182,7 +163,7 @@ func hasTime(text []byte) bool {
 // parseUntimed reads "COMM TID [CPU] PERIOD", and reports whether the tid is there. A single number is told by its width.
 func (h *head) parseUntimed(text []byte) bool {
 	const periodWidth, mostTIDDigits = 10, 7
-	text = trimRight(text)
+	text = lines.TrimRight(text)
 	before, last := lastWord(text)
 	if _, isNumber := decimal(last, math.MaxInt64); isNumber {
 		*h = head{period: last}
@@ -201,10 +182,10 @@ func (h *head) parseUntimed(text []byte) bool {
 func (h *head) parseBare(line []byte) (hasSite bool) {
 	var event, body []byte
 	for at := 0; at < len(line) && body == nil; {
-		word, rest := firstWord(trimLeft(line[at:]))
-		end := len(line) - len(trimLeft(line[at:])) + len(word)
+		word, rest := firstWord(lines.TrimLeft(line[at:]))
+		end := len(line) - len(lines.TrimLeft(line[at:])) + len(word)
 		if _, isAddress := hexadecimal(word); isAddress && end-at > addressWidth {
-			line, body = line[:at], trimLeft(line[at:])
+			line, body = line[:at], lines.TrimLeft(line[at:])
 		} else if name, isEvent := bytes.CutSuffix(word, []byte(":")); isEvent && len(name) > 0 {
 			line, event, body = line[:at], name, rest
 		}
@@ -224,7 +205,7 @@ func (h *head) parseTask(text []byte) {
 		text, _ = lastWord(rest)
 		rest, word = lastWord(text)
 	}
-	if len(rest) > 0 && !isDigit(word[0]) && word[0] != '[' && consistsOf(word, "KUHGgMESp") { // -F misc
+	if len(rest) > 0 && !lines.IsDigit(word[0]) && word[0] != '[' && consistsOf(word, "KUHGgMESp") { // -F misc
 		text = rest
 		rest, word = lastWord(text)
 	}
@@ -242,7 +223,7 @@ func (h *head) parseTask(text []byte) {
 	if h.pid, h.tid, h.hasTID = taskIDs(word); h.hasTID {
 		text = rest
 	}
-	h.comm = trimLeft(text)
+	h.comm = lines.TrimLeft(text)
 }
 
 // parseEvent reads what follows the time.

@@ -70,22 +70,22 @@ func (h *head) isSure() bool {
 	return h.timed && bytes.IndexByte(h.event, ':') > 0
 }
 
-func isFrame(line []byte) bool { return isSite(trimLeft(line)) }
+func isFrame(line []byte) bool { return isSite(lines.TrimLeft(line)) }
 
 // leads reports whether a line that starts with an address is a frame of the head's. Mail and web pages may have changed its indent.
 func (h *head) leads(frame []byte) bool {
 	const shortestAddress = 4
-	address, symbol := firstWord(trimLeft(frame))
+	address, symbol := firstWord(lines.TrimLeft(frame))
 	if _, _, namesObject := findObject(frame); namesObject || isPaddedFrame(frame) {
 		return true
 	}
-	isAddress := len(address) >= shortestAddress && slices.ContainsFunc(address, isDigit)
+	isAddress := len(address) >= shortestAddress && slices.ContainsFunc(address, lines.IsDigit)
 	return isAddress && h.event != nil && len(h.body) == 0 && len(symbol) > 0 && !isColumn(symbol)
 }
 
 // isPaddedFrame reports whether a line's first word stands where perf puts the address of a frame.
 func isPaddedFrame(line []byte) bool {
-	text := trimLeft(line)
+	text := lines.TrimLeft(line)
 	word, _ := firstWord(text)
 	return hasPrefix(line, "\t") && len(line)-len(text)+len(word) == 1+addressWidth
 }

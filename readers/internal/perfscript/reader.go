@@ -59,7 +59,7 @@ var sourceLine = regexp.MustCompile(`^\s+(\S+:\d+|.+\[[0-9a-f]+\]|\?\?:\?)( \(di
 var sourceCode = regexp.MustCompile(`^\|\d+(\s|$)`)
 
 func (r *reader) line() error {
-	text := trimLeft(r.in.Text)
+	text := lines.TrimLeft(r.in.Text)
 	var h head
 	switch {
 	case r.in.TooLong:

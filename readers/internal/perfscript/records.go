@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 	"tracetui/readers/internal/perfname"
 )
 
@@ -22,7 +23,7 @@ var (
 
 // takeRecord reads a line that is no sample. Mappings and the like are passed over: perf has used them already.
 func (r *reader) takeRecord(h *head) error {
-	text := trimRight(h.body[len(recordPrefix):])
+	text := lines.TrimRight(h.body[len(recordPrefix):])
 	switch {
 	case hasPrefix(text, "SWITCH"):
 		return r.addSwitch(h, text)

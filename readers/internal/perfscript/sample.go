@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"strconv"
+
 	"tracetui/internal/store"
+	"tracetui/readers/internal/lines"
 )
 
 // A sample is an event whose lines are still being read. Its memory is used again.
@@ -30,7 +32,7 @@ func (r *reader) startSample(h *head, at place) bool {
 	if k == nil {
 		return false
 	}
-	body, ip := r.cutIP(k, trimRight(h.body))
+	body, ip := r.cutIP(k, lines.TrimRight(h.body))
 	body, cgroup := r.cutCgroup(k, body)
 	if k.tracepoint != nil && r.in.Unfinished && r.bodies.Parse(k.tracepoint, body).LacksKey() {
 		return false
@@ -95,7 +97,7 @@ func (r *reader) cutCgroup(k *kind, body []byte) (rest, cgroup []byte) {
 func (r *reader) addFrame(text []byte) {
 	// The kernel's own limit is 127 frames unless raised.
 	const maxFrames = 4096
-	if r.in.Unfinished && r.places.hasObjects && !bytes.HasSuffix(trimRight(text), []byte(")")) {
+	if r.in.Unfinished && r.places.hasObjects && !bytes.HasSuffix(lines.TrimRight(text), []byte(")")) {
 		r.in.Skip()
 		return
 	}
@@ -106,7 +108,7 @@ func (r *reader) addFrame(text []byte) {
 		return
 	}
 	// A walk of frame pointers ends at address 0.
-	if frame := r.places.site(trimRight(text), &s.room); frame.address != 0 || frame.isNamed() {
+	if frame := r.places.site(lines.TrimRight(text), &s.room); frame.address != 0 || frame.isNamed() {
 		s.chain = append(s.chain, frame)
 	}
 	if r.in.Unfinished {
@@ -121,12 +123,12 @@ func (r *reader) addTracingData(text []byte) bool {
 		s.inTracingData = true
 		return true
 	}
-	if !s.inTracingData || !isBlank(r.in.Text[0]) {
+	if !s.inTracingData || !lines.IsBlank(r.in.Text[0]) {
 		return false
 	}
 	name, value, isField := bytes.Cut(text, []byte(" : "))
 	if isField && !hasPrefix(name, "common_") && len(s.body) < store.MaxPayload {
-		s.body = trimLeft(fmt.Appendf(s.body, " %s=%s", name, value))
+		s.body = lines.TrimLeft(fmt.Appendf(s.body, " %s=%s", name, value))
 	}
 	return isField
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"path"
 	"strings"
+
+	"tracetui/readers/internal/lines"
 )
 
 const (
@@ -20,7 +22,7 @@ func hexadecimal(word []byte) (uint64, bool) {
 	var n uint64
 	for _, c := range word {
 		switch {
-		case isDigit(c):
+		case lines.IsDigit(c):
 			n = n<<4 | uint64(c-'0')
 		case c-'a' < 6:
 			n = n<<4 | uint64(c-'a'+10)
@@ -78,13 +80,13 @@ func withoutColumns(text []byte) []byte {
 	for _, mark := range columnMarks {
 		text, _, _ = bytes.Cut(text, []byte(mark))
 	}
-	return trimRight(text)
+	return lines.TrimRight(text)
 }
 
 // cutObject splits "name (object)".
 func cutObject[T string | []byte](text T) (symbol, object T, found bool) {
 	at := lastGroup(text)
-	if at < 0 || at > 0 && !isBlank(text[at-1]) {
+	if at < 0 || at > 0 && !lines.IsBlank(text[at-1]) {
 		return text, object, false
 	}
 	return text[:max(at-1, 0)], text[at+1 : len(text)-1], true
@@ -111,7 +113,7 @@ func startsObject(text []byte) bool {
 func cutOffset[T string | []byte](text T) (name, offset T) {
 	const mark = "+0x"
 	at := len(text)
-	for at > 0 && (isDigit(text[at-1]) || text[at-1]-'a' < 6) {
+	for at > 0 && (lines.IsDigit(text[at-1]) || text[at-1]-'a' < 6) {
 		at--
 	}
 	if plus := at - len(mark); plus > 0 && at < len(text) && string(text[plus:at]) == mark {
@@ -148,8 +150,8 @@ func cutSite(body []byte) (before, site []byte) {
 		end := at + len(word)
 		_, isAddress := hexadecimal(word)
 		column := end - addressWidth - 1
-		if isAddress && (at == 0 || column >= 0 && len(trimLeft(body[column:at])) == 0) && !isColumn(rest) {
-			before, site = trimRight(body[:at]), body[at:]
+		if isAddress && (at == 0 || column >= 0 && len(lines.TrimLeft(body[column:at])) == 0) && !isColumn(rest) {
+			before, site = lines.TrimRight(body[:at]), body[at:]
 		}
 		at = len(body) - len(rest)
 	}
@@ -161,5 +163,5 @@ func isColumn(text []byte) bool {
 	word, _ := firstWord(text)
 	_, isNumber := hexadecimal(word)
 	// Short words such as "add" and "face" are functions.
-	return word[0] == '/' || isNumber && (isDigit(word[0]) || len(word) >= addressWidth/2)
+	return word[0] == '/' || isNumber && (lines.IsDigit(word[0]) || len(word) >= addressWidth/2)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+
+	"tracetui/readers/internal/lines"
 )
 
 // maxTried bounds the bytes that are parsed in vain in the search for entries. Objects that lie in each other are parsed again and again.
@@ -33,7 +35,7 @@ type document struct {
 	entry entry
 	form  string // "object" or "array"
 
-	damaged tally
+	damaged lines.Tally
 	tried   int64
 	failure error // why reading stopped early
 }
@@ -128,7 +130,7 @@ func (d *document) list(take func(*entry) error) error {
 			d.failure = fault
 			return nil
 		case errBroken:
-			d.damaged.add(d.entry.number)
+			d.damaged.Add(d.entry.number)
 			d.tried += int64(d.parser.faultAt)
 			d.to.markLoss()
 			if !d.findEntry() {
@@ -190,5 +192,5 @@ func (d *document) faults() (faults []string) {
 	case cause != nil && cause != io.EOF:
 		faults = append(faults, fmt.Sprintf("the JSON is not read beyond number %d of its list of events: %v", d.entry.number, cause))
 	}
-	return d.damaged.appendTo(faults, "skipped", "of broken JSON")
+	return appendFault(faults, d.damaged, "skipped", "of broken JSON")
 }

@@ -10,6 +10,7 @@ import (
 
 	"tracetui/internal/store"
 	"tracetui/readers/internal/ftracetext"
+	"tracetui/readers/internal/lines"
 	"tracetui/readers/internal/marks"
 )
 
@@ -43,7 +44,7 @@ type loader struct {
 	run, lastEnd int64
 	held         int64 // bytes that the budget has yet to hear of
 
-	untimed, endless, valueless, surplus tally
+	untimed, endless, valueless, surplus lines.Tally
 }
 
 func newLoader(b *store.Builder, assumed timing) (l *loader, err error) {
@@ -64,7 +65,7 @@ func (l *loader) take(e *entry) error {
 		l.takeMetadata(e)
 		return l.reserve()
 	case phase == 0:
-		l.untimed.add(e.number)
+		l.untimed.Add(e.number)
 		return nil
 	case phase == 'C':
 		return l.takeTimed(e, l.addCounters)
@@ -77,7 +78,7 @@ func (l *loader) take(e *entry) error {
 func (l *loader) takeTimed(e *entry, add func(e *entry, time int64)) error {
 	time, timed := nanoseconds(e.values[timeMember])
 	if !timed {
-		l.untimed.add(e.number)
+		l.untimed.Add(e.number)
 		return nil
 	}
 	time, err := l.ownTime(time)
@@ -119,7 +120,7 @@ func (l *loader) addEvent(e *entry, time int64) {
 		if duration, ok := nanoseconds(e.values[durationMember]); ok && duration >= 0 {
 			l.record.Add(&marks.Duration, l.decimal(duration))
 		} else {
-			l.endless.add(e.number)
+			l.endless.Add(e.number)
 			role = store.Instant
 		}
 	case store.AsyncBegin, store.AsyncEnd:
@@ -188,7 +189,7 @@ func (l *loader) addCounters(e *entry, time int64) {
 		l.emit(e, time, l.stream, l.types[store.Counter])
 	}
 	if l.events == before {
-		l.valueless.add(e.number)
+		l.valueless.Add(e.number)
 	}
 }
 
@@ -231,8 +232,8 @@ func (l *loader) faults() []string {
 	if l.kernelFault != nil {
 		faults = append(faults, "systemTraceEvents is not read: "+l.kernelFault.Error())
 	}
-	faults = l.untimed.appendTo(faults, "skipped", "with no phase or no time")
-	faults = l.valueless.appendTo(faults, "skipped", "of a counter with no number")
-	faults = l.surplus.appendTo(faults, "skipped", fmt.Sprintf("beyond %d kinds of sample", maxSampleTypes))
-	return l.endless.appendTo(faults, "made instants of", "of phase X with no duration")
+	faults = appendFault(faults, l.untimed, "skipped", "with no phase or no time")
+	faults = appendFault(faults, l.valueless, "skipped", "of a counter with no number")
+	faults = appendFault(faults, l.surplus, "skipped", fmt.Sprintf("beyond %d kinds of sample", maxSampleTypes))
+	return appendFault(faults, l.endless, "made instants of", "of phase X with no duration")
 }

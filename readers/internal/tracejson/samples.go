@@ -50,7 +50,7 @@ func (l *loader) takeSample(e *entry) error {
 func (l *loader) addSample(e *entry, time int64) {
 	t := l.sampleType(e.values[nameMember])
 	if t == nil {
-		l.surplus.add(e.number)
+		l.surplus.Add(e.number)
 		return
 	}
 	l.record.Begin(e.values[nameMember])

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+
+	"tracetui/readers/internal/lines"
 )
 
 // nanoseconds reads a decimal number of microseconds, rounding only what is finer than a
@@ -47,10 +49,7 @@ func nanoseconds(text []byte) (int64, bool) {
 }
 
 func cutDigits(text []byte) (digits, rest []byte) {
-	n := 0
-	for n < len(text) && text[n]-'0' <= 9 {
-		n++
-	}
+	n := lines.Span(text, lines.IsDigit)
 	return text[:n], text[n:]
 }
 

@@ -96,20 +96,10 @@ func open(b *store.Builder, in *source.Input) io.Reader {
 	return text
 }
 
-// A tally counts entries that share a fault.
-type tally struct{ count, first int }
-
-func (t *tally) add(number int) {
-	if t.count == 0 {
-		t.first = number
-	}
-	t.count++
-}
-
-// appendTo adds a line such as "skipped 3 events with no time (the first is number 7 of the list)", if there were any.
-func (t tally) appendTo(faults []string, effect, fault string) []string {
-	if t.count == 0 {
+// appendFault adds a line such as "skipped 3 events with no time (the first is number 7 of the list)", if there were any.
+func appendFault(faults []string, t lines.Tally, effect, fault string) []string {
+	if t.Count == 0 {
 		return faults
 	}
-	return append(faults, fmt.Sprintf("%s %s %s (the first is number %d of the list)", effect, units.Plural(t.count, "event"), fault, t.first))
+	return append(faults, fmt.Sprintf("%s %s %s (the first is number %d of the list)", effect, units.Plural(t.Count, "event"), fault, t.First))
 }

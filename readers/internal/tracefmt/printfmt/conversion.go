@@ -1,6 +1,8 @@
 package printfmt
 
 import (
+	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -95,23 +97,16 @@ func (c *conversion) setPrecision(v uint64) { c.precision = min(max(int(int32(v)
 // pad widens what was appended since start.
 func (c *conversion) pad(dst []byte, start int) []byte {
 	if c.left {
-		return insert(dst, len(dst), ' ', c.width-(len(dst)-start))
+		return insert(dst, len(dst), blanks, c.width-(len(dst)-start))
 	}
-	return insert(dst, start, ' ', c.width-(len(dst)-start))
+	return insert(dst, start, blanks, c.width-(len(dst)-start))
 }
 
-func insert(dst []byte, at int, filler byte, n int) []byte {
-	if n <= 0 {
-		return dst
-	}
-	for range n {
-		dst = append(dst, filler)
-	}
-	copy(dst[at+n:], dst[at:])
-	for i := range n {
-		dst[at+i] = filler
-	}
-	return dst
+// Padding is cut from these.
+var blanks, zeros = bytes.Repeat([]byte(" "), maxWidth), bytes.Repeat([]byte("0"), maxWidth)
+
+func insert(dst []byte, at int, padding []byte, n int) []byte {
+	return slices.Insert(dst, at, padding[:max(n, 0)]...)
 }
 
 // fit cuts and pads the string that was appended since start.
@@ -153,11 +148,11 @@ func (c *conversion) appendInteger(dst []byte, v uint64) []byte {
 	}
 	switch {
 	case c.precision >= 0:
-		dst = insert(dst, digits, '0', min(c.precision, maxWidth)-(len(dst)-digits))
+		dst = insert(dst, digits, zeros, min(c.precision, maxWidth)-(len(dst)-digits))
 	case c.width == 0:
 		return dst
 	case c.zero && !c.left:
-		return insert(dst, digits, '0', c.width-(len(dst)-start))
+		return insert(dst, digits, zeros, c.width-(len(dst)-start))
 	}
 	return c.pad(dst, start)
 }
