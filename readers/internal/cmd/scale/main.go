@@ -1,7 +1,6 @@
-// Command scale makes a much longer or much wider trace.dat from a real one, for benchmarks.
+// Command scale makes a much longer trace.dat from a real one, for benchmarks.
 //
 //	go run ./readers/internal/cmd/scale -repeat 12 large.dat long.dat
-//	go run ./readers/internal/cmd/scale -cpus 256 -threads 100000 large.dat wide.dat
 //
 // It reads the top buffer of a little-endian, 64-bit recording, and writes version 7 with zstd.
 package main
@@ -23,43 +22,32 @@ import (
 	"tracetui/readers/internal/tracedat"
 )
 
-// A plan says how to grow a recording. Zero CPUs or threads leave it as many as it has.
-type plan struct{ repeat, cpus, threads int }
-
 func main() {
-	var p plan
-	flag.IntVar(&p.repeat, "repeat", 1, "play the recording `N` times, one after another")
-	flag.IntVar(&p.cpus, "cpus", 0, "play slices of its time side by side, on `N` CPUs in all: a multiple of its own")
-	flag.IntVar(&p.threads, "threads", 0, "hand the work of sleeping threads to new ones, so that there are about `N`")
+	repeat := flag.Int("repeat", 1, "play the recording `N` times, one after another")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: scale [OPTIONS] INPUT.dat OUTPUT.dat")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() != 2 || p.repeat < 1 || p.cpus < 0 || p.threads < 0 {
+	if flag.Parse(); flag.NArg() != 2 || *repeat < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := p.scale(context.Background(), flag.Arg(0), flag.Arg(1)); err != nil {
+	if err := scale(context.Background(), flag.Arg(0), flag.Arg(1), *repeat); err != nil {
 		fmt.Fprintln(os.Stderr, "scale:", err)
 		os.Exit(1)
 	}
 }
 
-func (p plan) scale(ctx context.Context, input, output string) error {
+func scale(ctx context.Context, input, output string, repeat int) error {
 	raw, err := read(ctx, input)
 	if err != nil {
 		return fmt.Errorf("%s: %w", input, err)
-	}
-	if p.cpus > 0 || p.threads > 0 {
-		if err := spread(raw, cmp.Or(p.cpus, raw.CPUs), p.threads); err != nil {
-			return err
-		}
 	}
 	file, err := os.OpenFile(output, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(write(ctx, file, raw, p.repeat), file.Close()); err != nil {
+	if err := cmp.Or(write(ctx, file, raw, repeat), file.Close()); err != nil {
 		return errors.Join(err, os.Remove(output))
 	}
 	return nil
