@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"maps"
 	"slices"
@@ -15,7 +13,6 @@ import (
 	"tracetui/internal/units"
 	"tracetui/readers/perf"
 	"tracetui/teval/sheet"
-	"tracetui/ui/internal/export"
 	"tracetui/ui/internal/view"
 )
 
@@ -66,27 +63,14 @@ func (in *invocation) records(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	return in.write(cmd.Context(), options.Format, func(ctx context.Context, w io.Writer) error {
-		if in.stats {
-			return export.Write(ctx, w, countRecords(records), options)
-		}
-		const batchSize = 1 << 14
-		stream, heading := export.NewStream(w, options), describeHeader(file)
-		var batch []perf.Record
-		for record := range records {
-			batch = append(batch, record)
-			if len(batch) == batchSize {
-				if err := stream.Add(ctx, listRecords(batch, heading)); err != nil {
-					return err
-				}
-				batch = batch[:0]
-			}
-		}
-		if err := stream.Add(ctx, listRecords(batch, heading)); err != nil {
-			return err
-		}
-		return stream.Close()
-	})
+	if in.stats {
+		return in.write(cmd.Context(), countRecords(records), options)
+	}
+	next, stop := iter.Pull(records)
+	defer stop()
+	report := listRecords(next)
+	report.Heading = describeHeader(file)
+	return in.write(cmd.Context(), report, options)
 }
 
 // selectRecords walks the records in the window, and those without a time, and warns of bytes that are not records.
@@ -143,8 +127,18 @@ func countRecords(records iter.Seq[perf.Record]) *view.Report {
 	)}
 }
 
-func listRecords(records []perf.Record, heading []string) *view.Report {
-	return &view.Report{Heading: heading, Sheet: sheet.New(len(records),
+// listRecords holds only a batch of them at a time.
+func listRecords(next func() (perf.Record, bool)) *view.Report {
+	const batchSize = 1 << 14
+	records, report := make([]perf.Record, 0, batchSize), new(view.Report)
+	for record, found := next(); found; record, found = next() {
+		records = append(records, record)
+		if len(records) == batchSize {
+			report.Next = func() *view.Report { return listRecords(next) }
+			break
+		}
+	}
+	report.Sheet = sheet.New(len(records),
 		sheet.Numbers("offset", sheet.ID, func(id int) int64 { return records[id].Offset }),
 		sheet.Texts("type", func(id int) string { return records[id].Type.String() }),
 		sheet.Numbers("size", sheet.ID, func(id int) int { return records[id].Size }),
@@ -154,5 +148,6 @@ func listRecords(records []perf.Record, heading []string) *view.Report {
 		sheet.Cells("tid", sheet.ID, func(id int) sheet.Cell { return sheet.IfKnown(records[id].TID) }),
 		sheet.Texts("event", func(id int) string { return records[id].Event }),
 		sheet.Texts("info", func(id int) string { return joinFields(records[id].Fields()) }),
-	)}
+	)
+	return report
 }

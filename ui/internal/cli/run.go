@@ -87,7 +87,7 @@ func (in *invocation) present(ctx context.Context, report *view.Report, options 
 	if in.Fail && len(report.Findings) > 0 {
 		breaches = []string{"--fail: " + units.Plural(len(report.Findings), "finding")}
 	}
-	err := in.write(ctx, options.Format, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
+	err := in.write(ctx, report, options)
 	// A gate must fail even if nobody reads the table to its end.
 	if breaches != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return failure{advice{errors.New(strings.Join(breaches, "\ntracetui: "))}, exitLimit}
@@ -141,10 +141,11 @@ func (in *invocation) warn(warnings []string) {
 	}
 }
 
-// write sends output where -o says.
-func (in *invocation) write(ctx context.Context, format export.Format, output func(context.Context, io.Writer) error) error {
+// write sends a report where -o says.
+func (in *invocation) write(ctx context.Context, report *view.Report, options export.Options) error {
+	output := func(w io.Writer) error { return export.Write(ctx, w, report, options) }
 	if in.toStdout() {
-		return failed(output(ctx, in.stdout))
+		return failed(output(in.stdout))
 	}
-	return failed(format.ToFile(in.output, in.Source.Inputs(), func(w io.Writer) error { return output(ctx, w) }))
+	return failed(options.Format.ToFile(in.output, in.Source.Inputs(), output))
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,7 +42,7 @@ func (in *invocation) runSeveral(cmd *cobra.Command, kind view.Kind, paths []str
 		return err
 	}
 	in.warn(report.Notes)
-	err = in.write(ctx, options.Format, func(ctx context.Context, w io.Writer) error { return export.Write(ctx, w, report, options) })
+	err = in.write(ctx, report, options)
 	if err == nil && left > 0 {
 		return failed(fmt.Errorf("the answer leaves out %d of %s", left, units.Plural(len(paths), "file")))
 	}

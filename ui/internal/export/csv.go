@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"io"
 	"strings"
@@ -12,8 +13,8 @@ import (
 
 type csvEncoder struct{ Options }
 
-func openCSV(w io.Writer, options Options) Stream {
-	return &rowStream{w: w, encoder: csvEncoder{options}}
+func writeCSV(ctx context.Context, w io.Writer, r *view.Report, options Options) error {
+	return writeRows(ctx, w, r, csvEncoder{options})
 }
 
 // inert keeps a spreadsheet from running a text as a formula.

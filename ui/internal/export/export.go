@@ -20,49 +20,9 @@ type Options struct {
 	ASCII    bool
 }
 
-// Write writes a whole report.
+// Write writes a report. It fails once ctx is done, as a writer may then have stopped early.
 func Write(ctx context.Context, w io.Writer, r *view.Report, options Options) error {
-	s := NewStream(w, options)
-	if err := s.Add(ctx, r); err != nil {
-		return err
-	}
-	return s.Close()
-}
-
-// A Stream writes reports that have the same columns as if they were one, for output too long to hold.
-// A format that has no rows takes a single report.
-type Stream interface {
-	// Add writes a report's rows. Only the last report may have none.
-	Add(context.Context, *view.Report) error
-	// Close writes what follows the rows.
-	Close() error
-}
-
-// NewStream returns a Stream that has written nothing.
-func NewStream(w io.Writer, options Options) Stream {
-	return options.Format.declaration().open(w, options)
-}
-
-// A documentWriter writes a whole report, in a format that has no rows.
-type documentWriter func(context.Context, io.Writer, *view.Report, Options) error
-
-// A document is the Stream of such a format.
-type document struct {
-	w       io.Writer
-	options Options
-	write   documentWriter
-}
-
-// Add fails once ctx is done, as a writer may then have stopped early.
-func (d document) Add(ctx context.Context, r *view.Report) error {
-	return cmp.Or(d.write(ctx, d.w, r, d.options), ctx.Err())
-}
-
-func (document) Close() error { return nil }
-
-// whole declares a format by a function that writes a whole report.
-func whole(write documentWriter) func(io.Writer, Options) Stream {
-	return func(w io.Writer, options Options) Stream { return document{w, options, write} }
+	return cmp.Or(options.Format.declaration().write(ctx, w, r, options), ctx.Err())
 }
 
 func (o Options) cellText(s string) string {

@@ -40,11 +40,13 @@ func TestCells(t *testing.T) {
 	}
 }
 
-func TestAStreamKeepsRowsInOrder(t *testing.T) {
+func TestPartsKeepRowsInOrder(t *testing.T) {
 	const rows = 10_000
 	var out strings.Builder
-	s := NewStream(&out, Options{Format: "json"})
-	err := errors.Join(s.Add(t.Context(), counting(0, rows, "a")), s.Add(t.Context(), counting(rows, rows, "a")), s.Add(t.Context(), counting(0, 0, "a")), s.Close())
+	first, second := counting(0, rows, "a"), counting(rows, rows, "a")
+	first.Next = func() *view.Report { return second }
+	second.Next = func() *view.Report { return counting(0, 0, "a") }
+	err := Write(t.Context(), &out, first, Options{Format: "json"})
 	var objects []struct {
 		Total int `json:"total_ns"`
 	}

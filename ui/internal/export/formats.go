@@ -38,26 +38,26 @@ type declaration struct {
 	timeline bool
 	// render is set if it draws on more of the trace than the view's own report, and computes the report that it starts from.
 	render func(*view.Session, context.Context, view.View) (*view.Report, error)
-	open   func(io.Writer, Options) Stream
+	write  func(context.Context, io.Writer, *view.Report, Options) error
 }
 
 var stackShows = []view.Show{view.Flame, view.Profile}
 
 // formats drives --format, the endings after -o, help, completion and the explorer's export.
 var formats = []declaration{
-	{name: Text, endings: []string{".txt"}, open: openText},
-	{name: CSV, endings: []string{".csv"}, open: openCSV},
-	{name: "json", endings: []string{".json"}, open: openJSON},
-	{name: "parquet", endings: []string{".parquet"}, binary: true, open: openParquet},
-	{name: "folded", endings: []string{".folded"}, holds: "the stacks of a table", shows: stackShows, render: (*view.Session).RenderStacks, open: openFolded},
-	{name: "pprof", endings: []string{".pprof", ".pb.gz"}, holds: "the stacks of a table", shows: stackShows, binary: true, render: (*view.Session).RenderStacks, open: whole(writePprof)},
-	{name: "chrome", endings: []string{".trace.json"}, timeline: true, render: renderForTimeline, open: whole(writeChrome)},
+	{name: Text, endings: []string{".txt"}, write: writeText},
+	{name: CSV, endings: []string{".csv"}, write: writeCSV},
+	{name: "json", endings: []string{".json"}, write: writeJSON},
+	{name: "parquet", endings: []string{".parquet"}, binary: true, write: writeParquet},
+	{name: "folded", endings: []string{".folded"}, holds: "the stacks of a table", shows: stackShows, render: (*view.Session).RenderStacks, write: writeFolded},
+	{name: "pprof", endings: []string{".pprof", ".pb.gz"}, holds: "the stacks of a table", shows: stackShows, binary: true, render: (*view.Session).RenderStacks, write: writePprof},
+	{name: "chrome", endings: []string{".trace.json"}, timeline: true, render: renderForTimeline, write: writeChrome},
 	{
 		name: "svg", endings: []string{".svg"}, holds: "the flame graph or the histogram of a table",
-		shows: []view.Show{"", view.Flame, view.Histogram, view.Profile}, render: renderPicture, open: whole(writeSVG),
+		shows: []view.Show{"", view.Flame, view.Histogram, view.Profile}, render: renderPicture, write: writeSVG,
 	},
-	{name: "html", endings: []string{".html", ".htm"}, render: (*view.Session).Render, open: whole(writeHTML)},
-	{name: Dat, endings: []string{".dat"}, binary: true, timeline: true, render: renderWindow, open: whole(writeDat)},
+	{name: "html", endings: []string{".html", ".htm"}, render: (*view.Session).Render, write: writeHTML},
+	{name: Dat, endings: []string{".dat"}, binary: true, timeline: true, render: renderWindow, write: writeDat},
 }
 
 // declaration panics for a format that did not come from Choose or a constant.

@@ -20,21 +20,12 @@ type jsonEncoder struct {
 	names [][]byte
 }
 
-// A jsonStream writes an array of rows, or one object for a file's health.
-type jsonStream struct {
-	rowStream
-	options Options
-}
-
-func openJSON(w io.Writer, options Options) Stream {
-	return &jsonStream{rowStream{w: w, encoder: &jsonEncoder{Options: options}}, options}
-}
-
-func (s *jsonStream) Add(ctx context.Context, r *view.Report) error {
+// writeJSON writes an array of rows, or one object for a file's health.
+func writeJSON(ctx context.Context, w io.Writer, r *view.Report, options Options) error {
 	if r.Health != nil {
-		return writeObject(s.w, r.Health, s.options)
+		return writeObject(w, r.Health, options)
 	}
-	return s.rowStream.Add(ctx, r)
+	return writeRows(ctx, w, r, &jsonEncoder{Options: options})
 }
 
 // appendString cannot fail: every string has a JSON form.

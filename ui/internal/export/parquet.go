@@ -96,10 +96,14 @@ type parquetStream struct {
 	file *parquet.Writer
 }
 
-func openParquet(w io.Writer, _ Options) Stream { return &parquetStream{w: w} }
-
-func (s *parquetStream) Add(ctx context.Context, r *view.Report) error {
-	return s.addRows(ctx, sheetColumns(r), r.Sheet.Rows, rowsAtOnce(r, parquet.GroupRows))
+func writeParquet(ctx context.Context, w io.Writer, r *view.Report, _ Options) error {
+	s := &parquetStream{w: w}
+	for part := range r.Parts() {
+		if err := s.addRows(ctx, sheetColumns(part), part.Sheet.Rows, rowsAtOnce(part, parquet.GroupRows)); err != nil {
+			return err
+		}
+	}
+	return s.Close()
 }
 
 func (s *parquetStream) addRows(ctx context.Context, columns []typedColumn, rows, perGroup int) (err error) {

@@ -16,36 +16,25 @@ type encoder interface {
 	closing(dst []byte) []byte
 }
 
-// A rowStream is the Stream of a format that has a line for each row.
-type rowStream struct {
-	w       io.Writer
-	encoder encoder
-	opened  bool
-}
-
-func (s *rowStream) Add(ctx context.Context, r *view.Report) error {
-	first := !s.opened
-	if first {
-		s.opened = true
-		if _, err := s.w.Write(s.encoder.opening(nil, r)); err != nil {
+// writeRows writes a format that has a line for each row.
+func writeRows(ctx context.Context, w io.Writer, r *view.Report, e encoder) error {
+	if _, err := w.Write(e.opening(nil, r)); err != nil {
+		return err
+	}
+	buffers := make([][]byte, parallel.Workers())
+	write := func(worker int) error {
+		_, err := w.Write(buffers[worker])
+		return err
+	}
+	for part := range r.Parts() {
+		encode := func(worker, from, to int) {
+			buffers[worker] = e.rows(buffers[worker][:0], part, from, to, part == r && from == 0)
+		}
+		if err := inBlocks(ctx, part.Sheet.Rows, rowsAtOnce(part, 4096), encode, write); err != nil {
 			return err
 		}
 	}
-	buffers := make([][]byte, parallel.Workers())
-	encode := func(worker, from, to int) {
-		buffers[worker] = s.encoder.rows(buffers[worker][:0], r, from, to, first && from == 0)
-	}
-	write := func(worker int) error {
-		_, err := s.w.Write(buffers[worker])
-		return err
-	}
-	return inBlocks(ctx, r.Sheet.Rows, rowsAtOnce(r, 4096), encode, write)
-}
-
-func (s *rowStream) Close() (err error) {
-	if s.opened {
-		_, err = s.w.Write(s.encoder.closing(nil))
-	}
+	_, err := w.Write(e.closing(nil))
 	return err
 }
 

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"io"
 	"strings"
 
@@ -14,7 +15,9 @@ type foldedEncoder struct {
 	names []string // by node
 }
 
-func openFolded(w io.Writer, _ Options) Stream { return &rowStream{w: w, encoder: &foldedEncoder{}} }
+func writeFolded(ctx context.Context, w io.Writer, r *view.Report, _ Options) error {
+	return writeRows(ctx, w, r, &foldedEncoder{})
+}
 
 func (e *foldedEncoder) opening(dst []byte, r *view.Report) []byte {
 	for _, node := range r.Stacks.Nodes {

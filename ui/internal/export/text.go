@@ -28,14 +28,8 @@ type textEncoder struct {
 	after   []string
 }
 
-func openText(w io.Writer, options Options) Stream {
-	return &textStream{rowStream{w: w, encoder: &textEncoder{ascii: options.ASCII}}}
-}
-
-type textStream struct{ rowStream }
-
-func (s *textStream) Add(ctx context.Context, r *view.Report) error {
-	return s.rowStream.Add(ctx, r.Digest())
+func writeText(ctx context.Context, w io.Writer, r *view.Report, options Options) error {
+	return writeRows(ctx, w, r.Digest(), &textEncoder{ascii: options.ASCII})
 }
 
 func (e *textEncoder) lines(dst []byte, lines []string) []byte {

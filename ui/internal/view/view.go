@@ -6,6 +6,7 @@ package view
 import (
 	"cmp"
 	"context"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -178,6 +179,8 @@ type Report struct {
 	// Heading and Closing are lines for people, above and below the sheet.
 	Heading, Closing []string
 	Sheet            sheet.Sheet
+	// Next is set for rows too many to hold. It gives those that follow, in the same columns. Only the last part may have none.
+	Next func() *Report
 	// Notes are warnings about this view's figures.
 	Notes []string
 	// Bar, if set, gives a row's share of the longest bar.
@@ -202,6 +205,15 @@ type Report struct {
 	Calls       calls.Listing
 	Events      *EventList
 	Health      *Health
+}
+
+// Parts yields the report, and then each that follows it.
+func (r *Report) Parts() iter.Seq[*Report] {
+	return func(yield func(*Report) bool) {
+		for part := r; yield(part) && part.Next != nil; {
+			part = part.Next()
+		}
+	}
 }
 
 // Render computes a view.
