@@ -58,13 +58,13 @@ func (in *invocation) addOwnFlags(cmd *cobra.Command, kind view.Kind) {
 }
 
 func (in *invocation) addOption(cmd *cobra.Command, flags *pflag.FlagSet, kind view.Kind, o view.Option) {
-	help, complete := o.Help, in.completer(o.Offers)
+	o.Value.Define(flags, o.Name, o.Help)
 	if o.Choices != nil {
-		help += ": " + strings.Join(o.Choices(kind), ", ")
-		complete = fixed(o.Choices(kind))
+		flags.Lookup(o.Name).Usage += ": " + strings.Join(o.Choices(kind), ", ")
+		completeFlag(cmd, o.Name, fixed(o.Choices(kind)))
+	} else if o.Offers != nil {
+		completeFlag(cmd, o.Name, in.fromTrace(o.Offers))
 	}
-	o.Value.Define(flags, o.Name, help)
-	completeFlag(cmd, o.Name, complete)
 }
 
 // ineffectiveFlags words a warning for each flag on the line that does nothing for its view.

@@ -2,7 +2,6 @@ package export
 
 import (
 	"slices"
-	"strings"
 
 	"tracetui/model"
 	"tracetui/ui/internal/export/fleet"
@@ -57,13 +56,7 @@ func stackColumn(trace *model.Trace, event func(row int) model.Event) typedColum
 			values.Null()
 			return
 		}
-		values.Keyed(uint32(stack), func() string {
-			var names []string
-			for _, frame := range slices.Backward(trace.Frames(stack)) {
-				names = append(names, frame.Symbol)
-			}
-			return strings.Join(names, ";")
-		})
+		values.Keyed(uint32(stack), func() string { return trace.Folded(stack) })
 	}}
 }
 

@@ -122,15 +122,11 @@ func neighboursOf(nodes []query.StackNode, function string) *Neighbours {
 }
 
 func (n *Neighbours) sheet(weight sheet.Column) sheet.Sheet {
-	columns := []sheet.Column{
-		{Name: "relation"}, {Name: "symbol"}, weight,
-		{Name: "function_percent", Unit: sheet.Percent}, {Name: "all_percent", Unit: sheet.Percent},
-	}
-	return sheet.Sheet{Columns: columns, Rows: len(n.Rows), Cell: func(id, column int) sheet.Cell {
-		row := n.Rows[id]
-		return [...]sheet.Cell{
-			sheet.TextCell(string(row.Relation)), sheet.TextCell(row.Name), sheet.NumberCell(row.Weight),
-			sheet.PercentCell(row.Weight, n.Inclusive), sheet.PercentCell(row.Weight, n.Total),
-		}[column]
-	}}
+	return sheet.New(len(n.Rows),
+		sheet.Texts("relation", func(id int) string { return string(n.Rows[id].Relation) }),
+		sheet.Texts("symbol", func(id int) string { return n.Rows[id].Name }),
+		sheet.Numbers(weight.Name, weight.Unit, func(id int) int64 { return n.Rows[id].Weight }),
+		sheet.Cells("function_percent", sheet.Percent, func(id int) sheet.Cell { return sheet.PercentCell(n.Rows[id].Weight, n.Inclusive) }),
+		sheet.Cells("all_percent", sheet.Percent, func(id int) sheet.Cell { return sheet.PercentCell(n.Rows[id].Weight, n.Total) }),
+	)
 }

@@ -19,7 +19,7 @@ type Option struct {
 	Everywhere bool
 	// Choices lists the only values that it may have, if there are few. Offers says what else a shell completes.
 	Choices func(Kind) []string
-	Offers  Names
+	Offers  Lister
 	// Most, if set, bounds the length of a list more tightly than mostInList.
 	Most int
 
@@ -31,49 +31,33 @@ type Option struct {
 	OnlyOpen, OnlyPrinted bool
 }
 
-// Names is a kind of name that a trace holds.
-type Names int
-
-// The kinds of names.
-const (
-	NoNames Names = iota
-	EventNames
-	FieldNames
-	KeyNames
-	ColumnNames
-	TaskNames
-	LaneNames
-	TableNames
-	OuterKeyNames // of the table after --within
-)
-
 // Options lists every option, tied to its place in c, in the order in which a command line is written.
 func (c *CommandLine) Options() []Option {
 	v, q, pair, load := &c.View, &c.View.Query, &c.Pair, &c.Source.Options
 	return []Option{
-		{Name: "start", Value: word(&pair.Start), Offers: EventNames, Help: "the `EVENT` that starts an instance"},
-		{Name: "stop", Value: word(&pair.Stop), Offers: EventNames, Help: "the `EVENT` that stops it; the same one measures its period"},
-		{Name: "key", Value: repeated(&pair.Keys), Offers: FieldNames, Most: query.MostKeys,
+		{Name: "start", Value: word(&pair.Start), Offers: eventNames, Help: "the `EVENT` that starts an instance"},
+		{Name: "stop", Value: word(&pair.Stop), Offers: eventNames, Help: "the `EVENT` that stops it; the same one measures its period"},
+		{Name: "key", Value: repeated(&pair.Keys), Offers: c.fieldNames, Most: query.MostKeys,
 			Help: "what the two must agree in: `FIELD[=STOPFIELD]`, where FIELD/REGEXP/ takes a capture; may repeat"},
-		{Name: "start-if", Value: word(&pair.StartIf), Offers: FieldNames, Help: "take only the starts that pass this `FILTER`"},
-		{Name: "stop-if", Value: word(&pair.StopIf), Offers: FieldNames, Help: "take only the stops that pass this `FILTER`"},
+		{Name: "start-if", Value: word(&pair.StartIf), Offers: c.fieldNames, Help: "take only the starts that pass this `FILTER`"},
+		{Name: "stop-if", Value: word(&pair.StopIf), Offers: c.fieldNames, Help: "take only the stops that pass this `FILTER`"},
 		{Name: "policy", Value: policy(&pair.Policy), Choices: policyNames, Help: "the `POLICY` for which open start a stop takes"},
-		{Name: "thread", Value: word(&pair.Thread), Offers: FieldNames, Help: "the `FIELD` that holds the pid an instance belongs to"},
+		{Name: "thread", Value: word(&pair.Thread), Offers: c.fieldNames, Help: "the `FIELD` that holds the pid an instance belongs to"},
 
-		{Name: "event", Value: word(&q.Event), Offers: EventNames, Help: "for counts and any profile: take only this `EVENT`"},
-		{Name: "if", Value: word(&q.If), Offers: FieldNames, Help: "for counts: take only the events that pass this `FILTER`"},
-		{Name: "value", Value: word(&q.Value), Offers: KeyNames, Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter"},
-		{Name: "by", Value: expressions(&q.By), Offers: KeyNames, Most: query.MostKeys, Shows: []Show{Stats, Instances, Profile, Flame, Explain, Path}, Carried: true,
+		{Name: "event", Value: word(&q.Event), Offers: eventNames, Help: "for counts and any profile: take only this `EVENT`"},
+		{Name: "if", Value: word(&q.If), Offers: c.fieldNames, Help: "for counts: take only the events that pass this `FILTER`"},
+		{Name: "value", Value: word(&q.Value), Offers: c.keyNames, Help: "give the statistics of this `EXPRESSION`; for counts, also of a marker counter"},
+		{Name: "by", Value: expressions(&q.By), Offers: c.keyNames, Most: query.MostKeys, Shows: []Show{Stats, Instances, Profile, Flame, Explain, Path}, Carried: true,
 			Help: "group by these `KEYS`, or expressions such as bucket(start_ts, 100ms); none gives one row"},
-		{Name: "filter", Value: word(&q.Filter), Offers: KeyNames, Help: "keep only what passes this `FILTER`"},
-		{Name: "having", Value: word(&q.Having), Offers: ColumnNames, Help: "keep only the rows whose columns pass this `FILTER`, such as count > 100"},
+		{Name: "filter", Value: word(&q.Filter), Offers: c.keyNames, Help: "keep only what passes this `FILTER`"},
+		{Name: "having", Value: word(&q.Having), Offers: c.columnNames, Help: "keep only the rows whose columns pass this `FILTER`, such as count > 100"},
 		{Name: "within", Value: word(&q.Within), Offers: TableNames, Help: "keep only what starts inside an instance of this `TABLE`, in the same thread"},
-		{Name: "within-if", Value: word(&q.WithinIf), Offers: OuterKeyNames,
+		{Name: "within-if", Value: word(&q.WithinIf), Offers: c.outerKeyNames,
 			Help: "with --within, count only the instances of that table that pass this `FILTER`"},
 		{Name: "unpaired", Value: toggle(&q.Unpaired), Help: "take the intervals that never stopped or never started"},
 		{Name: "inline", Value: toggle(&q.Inline), Help: "give stacks a frame for each function that the compiler inlined"},
 
-		{Name: "sort", Value: expressions(&v.Sort), Offers: ColumnNames, Most: query.MostKeys, Help: "sort by these `COLUMNS`; -max is descending"},
+		{Name: "sort", Value: expressions(&v.Sort), Offers: c.columnNames, Most: query.MostKeys, Help: "sort by these `COLUMNS`; -max is descending"},
 		{Name: "limit", Value: number(&v.Limit), OnlyPrinted: true, Help: "print at most `N` rows"},
 		{Name: "show", Value: word((*string)(&v.Show)), Choices: Kind.ShowNames, Help: "the `VIEW`"},
 		{Name: "rank", Value: number(&v.Rank), Shows: []Show{Explain, Path, Calls, Profile}, Help: "show the `N`-th longest instance (default 1)"},
@@ -86,11 +70,11 @@ func (c *CommandLine) Options() []Option {
 			Help: "list the callers and callees of this `FUNCTION`; with --open, also start a flame graph at it"},
 		{Name: "callers", Value: toggle(&v.Callers), Shows: []Show{Flame}, OnlyOpen: true, Help: "with --open, draw a flame graph from the callees out"},
 
-		{Name: "fields", Value: list(&v.Fields), Offers: FieldNames, Help: "add a column for each of these `FIELDS`"},
-		{Name: "task", Value: repeated(&v.Tasks), Offers: TaskNames, Help: "the thread, by `PID` or name; may repeat"},
+		{Name: "fields", Value: list(&v.Fields), Offers: c.fieldNames, Help: "add a column for each of these `FIELDS`"},
+		{Name: "task", Value: repeated(&v.Tasks), Offers: taskNames, Help: "the thread, by `PID` or name; may repeat"},
 		{Name: "deadline", Value: repeated(&v.Deadlines), Help: "what the work of a thread or a span may take, as `NAME=2ms`; may repeat"},
 		{Name: "cpu", Value: numbers(&v.CPUs), Help: "list who had these `CPUS`"},
-		{Name: "lane", Value: repeated(&v.Lanes), Offers: LaneNames, Shows: []Show{Stats},
+		{Name: "lane", Value: repeated(&v.Lanes), Offers: laneNames, Shows: []Show{Stats},
 			Help: "draw or list a number over time: `EVENT.FIELD`, with @KEY for a lane for each value of a key; may repeat"},
 
 		{Name: "from", Value: word(&c.From), Everywhere: true, Help: "show only from this `TIME`: 59.9442, or +300ms from the start"},
@@ -103,7 +87,7 @@ func (c *CommandLine) Options() []Option {
 		{Name: "fail", Value: toggle(&c.Fail), OnlyPrinted: true, Help: "exit with 3 if there is a finding"},
 		{Name: "load-from", Value: word(&load.From), Everywhere: true, Help: "read only from this `TIME`, as if nothing earlier had been recorded"},
 		{Name: "load-to", Value: word(&load.To), Everywhere: true, Help: "read only up to this `TIME`"},
-		{Name: "load-events", Value: list(&load.Events), Everywhere: true, Offers: EventNames, Help: "read only these `EVENTS`"},
+		{Name: "load-events", Value: list(&load.Events), Everywhere: true, Offers: eventNames, Help: "read only these `EVENTS`"},
 		{Name: "symfs", Value: word(&load.SymFS), Everywhere: true, Help: "look for the recorded machine's binaries under this `DIR`"},
 		{Name: "kallsyms", Value: word(&load.Kallsyms), Everywhere: true, Help: "take kernel symbols from this copy of /proc/kallsyms (`FILE`)"},
 		{Name: "arch", Value: word(&load.Arch), Everywhere: true, Choices: architectures,

@@ -19,27 +19,19 @@ type Trend struct {
 	rows     sheet.Sheet
 }
 
-// newTrend returns nil for a table that has no buckets of time, which is when their width is 0.
-func newTrend(rows sheet.Sheet, column int, width int64) *Trend {
+// setTrend charts the report's sheet, if one of its columns is buckets of time. Their width is 0 if none is.
+func (r *Report) setTrend(column int, width int64) {
 	if width == 0 {
-		return nil
+		return
 	}
-	s := &Trend{Column: column, Width: width, From: math.MaxInt64, To: math.MinInt64, rows: rows}
-	for id := range rows.Rows {
-		if start := rows.Cell(id, column); start.Valid {
+	s := &Trend{Column: column, Width: width, From: math.MaxInt64, To: math.MinInt64, rows: r.Sheet}
+	for id := range s.rows.Rows {
+		if start := s.rows.Cell(id, column); start.Valid {
 			s.From, s.To = min(s.From, start.Number), max(s.To, start.Number)
 		}
 	}
-	if s.From > s.To {
-		return nil
-	}
-	return s
-}
-
-// setTrend charts the report's sheet, if one of its columns is buckets of time.
-func (r *Report) setTrend(column int, width int64) {
-	if r.Trend = newTrend(r.Sheet, column, width); r.Trend != nil {
-		r.Closing = append(r.Trend.lines(r.Clock, r.View.Sort), r.Closing...)
+	if s.From <= s.To {
+		r.Trend, r.Closing = s, append(s.lines(r.Clock, r.View.Sort), r.Closing...)
 	}
 }
 
