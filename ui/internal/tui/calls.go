@@ -15,9 +15,6 @@ import (
 // callsScreen shows one call as code: its callees, indented, with what happened inside them.
 type callsScreen struct {
 	viewer
-	// subject is the instance, unless the view picks it. pickedFrom is the query that it came from.
-	subject    *query.Subject
-	pickedFrom query.Query
 
 	outline   *view.Outline
 	unfolded  []bool // by line
@@ -56,9 +53,6 @@ func (s *callsScreen) load() {
 // setOutline shows a short outline whole, and of a long one the callees that take a tenth of the time.
 func (s *callsScreen) setOutline(o *view.Outline) {
 	const shortOutline = 40
-	if s.subject == nil && s.current.Subject == view.Table {
-		s.pickedFrom = s.current.Query
-	}
 	s.outline, s.slowest, s.unfolded = o, o.Slowest(0), make([]bool, len(o.Lines))
 	for i := range o.Lines {
 		s.unfolded[i] = i == 0 || len(o.Lines) <= shortOutline || o.Duration(i) >= o.Duration(0)/10
@@ -224,5 +218,5 @@ func (s *callsScreen) words(index int) string {
 
 // showCalls opens the calls inside an instance of a query.
 func (a *app) showCalls(q query.Query, in query.Subject) {
-	a.push(&callsScreen{viewer: viewer{current: a.viewOf(q, in, view.Calls)}, subject: &in, pickedFrom: q})
+	a.push(&callsScreen{viewer: a.viewerOfInstance(q, in, view.Calls)})
 }

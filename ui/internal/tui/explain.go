@@ -24,9 +24,6 @@ import (
 type explainScreen struct {
 	viewer
 	grid widget.Grid
-	// subject is the instance, unless the view picks it. pickedFrom is the query that it came from.
-	subject    *query.Subject
-	pickedFrom query.Query
 	// strip is the timeline of the instance, drawn where there is room.
 	strip *timelineScreen
 }
@@ -62,9 +59,6 @@ func (s *explainScreen) show(next view.View, subject *query.Subject) {
 	s.compute(investigate(s.app.session, next, subject), func(_ context.Context, r *view.Report) func() {
 		return func() {
 			s.subject = subject
-			if subject == nil && next.Subject == view.Table {
-				s.pickedFrom = next.Query
-			}
 			x := r.Explanation
 			s.grid.Picture = &widget.Picture{Least: 10, Most: 50, Importance: 60, Draw: func(area canvas.Region, id int) {
 				widget.DrawBar(area, 0, r.Bar(id), lanes.Looks[x.Parts[id].Longest.State].Style)
@@ -177,8 +171,8 @@ func (s *explainScreen) loadStrip(x *account.Explanation) {
 			return func() {}
 		}
 		return func() {
-			s.strip = &timelineScreen{subject: &x.Subject, zoomed: true}
-			s.strip.app, s.strip.report = a, &view.Report{}
+			s.strip = &timelineScreen{viewer: viewer{subject: &x.Subject, report: &view.Report{}}, zoomed: true}
+			s.strip.app = a
 			s.strip.begin(timelineStart{tracks: tracks})
 			for _, part := range x.Parts[:min(len(x.Parts), mostBlamed)] {
 				s.strip.pinThread(part.Longest.By)
@@ -209,7 +203,7 @@ func (s *explainScreen) commands() []keys.Command {
 	a, subject := s.app, s.report.Explanation.Subject
 	part, found := s.part()
 	onTimeline := func() {
-		t := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &subject, pickedFrom: s.pickedFrom, zoomed: true}
+		t := &timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}, subject: &subject, pickedFrom: s.pickedFrom}, zoomed: true}
 		if p := part.Longest; found {
 			// In a tail, the part's longest stretch may lie in another instance.
 			if p.Start < subject.Start || p.Stop > subject.Stop || p.Thread != subject.Thread && !subject.OfCPU {

@@ -87,5 +87,5 @@ func (a *app) showEvidence(f findings.Finding) {
 		a.showEventsOf(f.Worst)
 		return
 	}
-	a.push(&timelineScreen{viewer: viewer{current: v}, subject: &f.Worst, zoomed: true})
+	a.push(&timelineScreen{viewer: viewer{current: v, subject: &f.Worst}, zoomed: true})
 }

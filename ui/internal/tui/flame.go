@@ -19,7 +19,7 @@ type flameScreen struct {
 	top                  int // the first depth that shows
 	rows                 []*view.CallNode
 	cursor               widget.List
-	search               widget.Search
+	pattern              string
 	matches              []*view.CallNode
 	matched              int64
 	area                 canvas.Region // where the graph was drawn
@@ -55,7 +55,7 @@ func (s *flameScreen) rebuild(focus string, inverted bool) {
 
 func (s *flameScreen) setTree(root *view.CallNode) {
 	s.root, s.zoom, s.top = root, root, 0
-	s.findMatches(s.search.Pattern)
+	s.findMatches(s.pattern)
 	s.choose(root)
 	if len(root.Children) > 0 {
 		s.choose(root.Children[0])
@@ -87,8 +87,8 @@ func (s *flameScreen) choose(n *view.CallNode) {
 
 // findMatches finds the outermost nodes that match, so that their weights add up.
 func (s *flameScreen) findMatches(pattern string) {
-	s.search, s.matches, s.matched = widget.Search{Pattern: pattern}, nil, 0
-	matches := s.search.Matcher()
+	s.pattern, s.matches, s.matched = pattern, nil, 0
+	matches := widget.Matcher(s.pattern)
 	s.root.Walk(func(n *view.CallNode) bool {
 		if pattern == "" || n == s.root || !matches(n.Name) {
 			return pattern != ""
@@ -102,8 +102,8 @@ func (s *flameScreen) nextMatch(direction int) {
 	if n := len(s.matches); n > 0 {
 		at := slices.Index(s.matches, s.selected)
 		s.choose(s.matches[(max(at, -max(direction, 0))+direction+n)%n])
-	} else if s.search.Pattern != "" {
-		s.app.warn("not found: " + s.search.Pattern)
+	} else if s.pattern != "" {
+		s.app.warn("not found: " + s.pattern)
 	}
 }
 

@@ -30,8 +30,8 @@ func (s *flameScreen) draw(r canvas.Region) {
 	if s.report.Stacks.Compared {
 		s.status = "+ grew, - shrank against the baseline"
 	}
-	if s.search.Pattern != "" {
-		s.status = fmt.Sprintf("%q is in %s", s.search.Pattern, s.share(s.matched))
+	if s.pattern != "" {
+		s.status = fmt.Sprintf("%q is in %s", s.pattern, s.share(s.matched))
 	}
 	body := s.drawNotes(s.drawCaption(r, lead, "by "+s.report.Result.ValueColumn().Name))
 	if s.asTree {
@@ -85,7 +85,7 @@ func trendLook(n *view.CallNode) canvas.Style {
 }
 
 func (s *flameScreen) drawGraph() {
-	matches := s.search.Matcher()
+	matches := widget.Matcher(s.pattern)
 	box := func(n *view.CallNode, from, to int, look canvas.Style) {
 		area := s.area.Columns(from, to-from)
 		for x := range area.W {
@@ -97,7 +97,7 @@ func (s *flameScreen) drawGraph() {
 	}
 	s.shown(func(n *view.CallNode, from, to int) {
 		switch {
-		case s.search.Pattern != "" && n != s.root && matches(n.Name):
+		case s.pattern != "" && n != s.root && matches(n.Name):
 			box(n, from, to, canvas.Match)
 		case n.Depth < s.zoom.Depth || n == s.root:
 			box(n, from, to, canvas.Dim)
@@ -116,7 +116,7 @@ func (s *flameScreen) drawGraph() {
 func (s *flameScreen) drawTree(r canvas.Region) {
 	const shareWidth, weightWidth = 8, 15
 	head, body := r.Split(1)
-	matches := s.search.Matcher()
+	matches := widget.Matcher(s.pattern)
 	figures := func(r canvas.Region, y int, look canvas.Style, texts ...string) (x int) {
 		x = widget.Margin - 1
 		for i, width := range []int{shareWidth, shareWidth, weightWidth} {
@@ -133,7 +133,7 @@ func (s *flameScreen) drawTree(r canvas.Region) {
 		if len(n.Children) > 0 {
 			sign = map[bool]string{false: "▸ ", true: "▾ "}[n.Unfolded]
 		}
-		if s.search.Pattern != "" && matches(n.Name) {
+		if s.pattern != "" && matches(n.Name) {
 			look = canvas.Match
 		}
 		x := figures(body, y, canvas.Plain, s.share(n.Total), s.share(n.Self), s.weight(n.Total)) + max(n.Depth-slide, 0)*2

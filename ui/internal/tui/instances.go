@@ -170,16 +170,16 @@ func (a *app) viewOfInterval(in query.Subject, show view.Show) view.View {
 	return v
 }
 
-func (a *app) viewOf(q query.Query, in query.Subject, show view.Show) view.View {
+func (a *app) viewerOfInstance(q query.Query, in query.Subject, show view.Show) viewer {
 	if !view.NamesTable(q) {
-		return a.viewOfInterval(in, show)
+		return viewer{current: a.viewOfInterval(in, show), subject: &in}
 	}
-	return a.viewOfInstance(q, in, show)
+	return viewer{current: a.viewOfInstance(q, in, show), subject: &in, pickedFrom: q}
 }
 
 // explainInstance explains an instance of a query or, given an empty query, any interval.
 func (a *app) explainInstance(q query.Query, in query.Subject) {
-	a.push(&explainScreen{viewer: viewer{current: a.viewOf(q, in, view.Explain)}, subject: &in, pickedFrom: q})
+	a.push(&explainScreen{viewer: a.viewerOfInstance(q, in, view.Explain)})
 }
 
 // explainThread explains a thread's time in the time window.
@@ -193,12 +193,12 @@ func intervalOf(thread model.Thread, cpu int, from, to int64) query.Subject {
 }
 
 func (a *app) showPath(q query.Query, in query.Subject) {
-	a.push(&timelineScreen{viewer: viewer{current: a.viewOf(q, in, view.Path)}, subject: &in, pickedFrom: q, zoomed: true})
+	a.push(&timelineScreen{viewer: a.viewerOfInstance(q, in, view.Path), zoomed: true})
 }
 
 // showOnTimeline shows an instance close up, or within the whole trace.
 func (a *app) showOnTimeline(q query.Query, in query.Subject, zoomed bool) {
-	a.push(&timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}}, subject: &in, pickedFrom: q, zoomed: zoomed})
+	a.push(&timelineScreen{viewer: viewer{current: view.View{Subject: view.Timeline}, subject: &in, pickedFrom: q}, zoomed: zoomed})
 }
 
 func (a *app) showEventsOf(in query.Subject) {

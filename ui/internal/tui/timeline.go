@@ -19,10 +19,7 @@ import (
 // timelineScreen shows lanes over time: the pinned ones, and all others under them. With a path, that is lit.
 type timelineScreen struct {
 	viewer
-	// subject is the instance that the screen was opened on, and pickedFrom its query.
-	subject    *query.Subject
-	pickedFrom query.Query
-	zoomed     bool
+	zoomed bool
 
 	tracks *lanes.Tracks
 	pinned []*lanes.Track
@@ -112,9 +109,6 @@ func (s *timelineScreen) begin(asked timelineStart) {
 	s.tracks = tracks
 	s.finder = widget.Finder{Host: s, Cursor: &s.list, Tester: s.tester}
 	if path := s.report.Path; path != nil {
-		if s.subject == nil && s.current.Subject == view.Table {
-			s.pickedFrom = s.current.Query
-		}
 		s.subject, s.zoomed = &path.Subject, true
 		s.light(path)
 	}

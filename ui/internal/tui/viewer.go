@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"tracetui/internal/expr"
+	"tracetui/teval/query"
 	"tracetui/teval/tables"
 	"tracetui/ui/internal/tui/canvas"
 	"tracetui/ui/internal/tui/keys"
@@ -19,6 +20,9 @@ type viewer struct {
 	report  *view.Report
 	// name is the row or bucket that the screen is about, if it is about one.
 	name string
+	// subject is the instance that the screen is about, unless its view picks one or it has none. pickedFrom is the query that it came from.
+	subject    *query.Subject
+	pickedFrom query.Query
 	// The view's filter is scope, which drilling in gave, and filter, which the user typed.
 	scope, filter string
 	drilled       bool
@@ -66,6 +70,9 @@ func (v *viewer) compute(render func(context.Context) (*view.Report, error), pre
 		adopt := prepare(j.ctx, report)
 		return func() {
 			v.current, v.report, v.fatal = report.View, report, false
+			if v.subject == nil && v.current.Subject == view.Table {
+				v.pickedFrom = v.current.Query
+			}
 			if report.View.Query.Filter == expr.And(v.scope, v.typed) {
 				v.filter = v.typed
 			}

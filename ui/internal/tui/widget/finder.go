@@ -11,22 +11,19 @@ import (
 	"tracetui/ui/internal/tui/keys"
 )
 
-// A Search is what the user is looking for in a list.
-type Search struct{ Pattern string }
-
-// Matcher ignores case unless the pattern has a capital.
-func (s Search) Matcher() func(string) bool {
-	if strings.ContainsFunc(s.Pattern, unicode.IsUpper) {
-		return func(text string) bool { return strings.Contains(text, s.Pattern) }
+// Matcher returns the test of a text for a pattern. It ignores case unless the pattern has a capital.
+func Matcher(pattern string) func(string) bool {
+	if strings.ContainsFunc(pattern, unicode.IsUpper) {
+		return func(text string) bool { return strings.Contains(text, pattern) }
 	}
-	return func(text string) bool { return strings.Contains(strings.ToLower(text), s.Pattern) }
+	return func(text string) bool { return strings.Contains(strings.ToLower(text), pattern) }
 }
 
 // A Finder adds finding to a list whose rows can be tested.
 type Finder struct {
-	Search
-	Host   Host
-	Cursor *List
+	Pattern string
+	Host    Host
+	Cursor  *List
 	// Tester returns a test of rows that is safe for concurrent use.
 	Tester func(matches func(string) bool) func(row int) bool
 }
@@ -43,18 +40,18 @@ func (f *Finder) Commands() []keys.Command {
 }
 
 func (f *Finder) Ask() {
-	from, before := f.Cursor.At, f.Search
+	from, before := f.Cursor.At, f.Pattern
 	p := &Prompt{
 		Label: "/", Help: "text to find; then n and N go to the next and the previous",
 		Changed: func(text string) {
 			f.Pattern = text
 			if f.Cursor.Count <= quickSearch {
-				row, _ := searchOrder{from, 1, f.Cursor.Count}.first(f.Tester(f.Matcher()), 0, f.Cursor.Count)
+				row, _ := searchOrder{from, 1, f.Cursor.Count}.first(f.Tester(Matcher(f.Pattern)), 0, f.Cursor.Count)
 				f.Cursor.CentreOn(row)
 			}
 		},
 		Cancelled: func() {
-			f.Search = before
+			f.Pattern = before
 			f.Cursor.CentreOn(from)
 		},
 		Accept: func(string) error {
@@ -69,7 +66,7 @@ func (f *Finder) seek(from, direction int) {
 	if f.Pattern == "" {
 		return
 	}
-	test, order := f.Tester(f.Matcher()), searchOrder{from, direction, f.Cursor.Count}
+	test, order := f.Tester(Matcher(f.Pattern)), searchOrder{from, direction, f.Cursor.Count}
 	f.Host.Work(func(ctx context.Context) func() {
 		row, found := order.search(ctx, test)
 		return func() {
