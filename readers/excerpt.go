@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"tracetui/internal/store"
 	"tracetui/internal/units"
@@ -17,7 +18,7 @@ import (
 const keptPipe = 256 << 20
 
 // excerptWriter saves windows of the trace.dat that is being loaded from a path.
-func excerptWriter(path string, in *source.Input) store.ExcerptWriter {
+func excerptWriter(path string, in *source.Input, clock string) store.ExcerptWriter {
 	var kept source.File
 	loaded, err := os.Stat(path)
 	once := path == "-" || err != nil || !loaded.Mode().IsRegular()
@@ -43,6 +44,9 @@ func excerptWriter(path string, in *source.Input) store.ExcerptWriter {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
+		contents.Buffers = slices.DeleteFunc(contents.Buffers, func(buf tracedat.Buffer) bool {
+			return buf.CPUs != nil && !tracedat.AgreeInTime(buf.Clock, clock)
+		})
 		return contents.WriteExcerpt(ctx, w, excerpt)
 	}
 }

@@ -63,6 +63,8 @@ type Options struct {
 	From, To string
 	// Events lists the only events to load.
 	Events []string
+	// Clock picks the instances of a trace.dat whose clocks differ. By default it is that of the first with events.
+	Clock string
 	// Needed lists the only events that the caller will look at, which the file
 	// need not have. Unless Events is set, others may be left out to save time.
 	Needed []string
@@ -111,7 +113,7 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 	if err != nil {
 		return nil, err
 	}
-	part := store.Options{From: options.From, To: options.To, Window: options.window, Events: options.Events, Progress: rising(options.Progress)}
+	part := store.Options{From: options.From, To: options.To, Clock: options.Clock, Window: options.window, Events: options.Events, Progress: rising(options.Progress)}
 	if part.Events == nil && found.skips {
 		part.Events, part.Lenient = options.Needed, true
 	}
@@ -128,7 +130,7 @@ func open(ctx context.Context, path string, options Options) (*model.Trace, erro
 		return nil, err
 	}
 	if b.Info.Format == "trace.dat" {
-		b.Info.WriteExcerpt = excerptWriter(path, in)
+		b.Info.WriteExcerpt = excerptWriter(path, in, b.Info.Clock)
 	}
 	if options.Hash != nil {
 		in.Drain()

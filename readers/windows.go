@@ -50,7 +50,7 @@ func OpenWindows(ctx context.Context, path string, options Options, size int64) 
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	defer opened.Close()
-	outline, err := tracedat.ReadOutline(store.NewBuilder(ctx, store.Options{From: options.From, To: options.To}), in, size)
+	outline, err := tracedat.ReadOutline(store.NewBuilder(ctx, store.Options{From: options.From, To: options.To, Clock: options.Clock}), in, size)
 	if err == nil && options.Hash != nil {
 		err, options.Hash = in.Tee(options.Hash), nil
 	}

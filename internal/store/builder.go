@@ -17,6 +17,8 @@ import (
 type Options struct {
 	From, To string   // times as users write them; empty for no bound
 	Events   []string // names of the events to keep; empty for all
+	// Clock picks the buffers of a file that has several clocks.
+	Clock string
 	// Window, if set, takes the place of From and To.
 	Window *Window
 	// Lenient lets Events name some that the file does not describe.
@@ -90,6 +92,9 @@ func (b *Builder) Reset() {
 
 // Context is the one that the Builder was made with.
 func (b *Builder) Context() context.Context { return b.ctx }
+
+// Clock is that of the options.
+func (b *Builder) Clock() string { return b.options.Clock }
 
 // Partial reports whether the options ask for a range of time, so that SetOrigin matters.
 func (b *Builder) Partial() bool {

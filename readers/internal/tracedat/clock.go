@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"tracetui/internal/store"
+	"tracetui/internal/suggest"
 	"tracetui/internal/units"
 	"tracetui/readers/internal/tracefmt"
 )
@@ -36,16 +37,37 @@ func chosenClock(list string) string {
 
 func (f *file) clockName(buf *buffer) string { return cmp.Or(buf.clock, f.clock, "local") }
 
-// describeClock takes the clock of the first buffer that has events.
-func (f *file) describeClock() {
-	first := f.buffers[max(0, slices.IndexFunc(f.buffers, func(buf *buffer) bool { return len(buf.cpus) > 0 }))]
-	f.b.Info.Clock = f.clockName(first)
-	f.b.Info.Ticks = f.timing.mult == 0 && !slices.Contains(nanosecondClocks, f.clockName(first))
+// AgreeInTime reports whether the times of two clocks can be compared. The first three all read the scheduler's.
+func AgreeInTime(x, y string) bool {
+	schedulers := nanosecondClocks[:3]
+	return x == y || slices.Contains(schedulers, x) && slices.Contains(schedulers, y)
+}
+
+// keepOneClock leaves out the buffers whose times cannot be compared with those of the clock that was asked for, or else of the first with events.
+func (f *file) keepOneClock() error {
+	var clocks []string
 	for _, buf := range f.buffers {
-		if len(buf.cpus) > 0 && f.clockName(buf) != f.clockName(first) {
-			f.b.WarnOf("different clocks", fmt.Sprintf("%s uses the %s clock and %s the %s clock; their times cannot be compared", buf, f.clockName(buf), first, f.clockName(first)))
+		if len(buf.cpus) > 0 && !slices.Contains(clocks, f.clockName(buf)) {
+			clocks = append(clocks, f.clockName(buf))
 		}
 	}
+	if clocks == nil {
+		clocks = []string{f.clockName(f.buffers[0])}
+	}
+	clock := cmp.Or(f.b.Clock(), clocks[0])
+	if !slices.Contains(clocks, clock) {
+		return fmt.Errorf("%w: %v", store.ErrOption, suggest.Unknown("clock", clock, clocks))
+	}
+	f.b.Info.Clock = clock
+	f.b.Info.Ticks = f.timing.mult == 0 && !slices.Contains(nanosecondClocks, clock)
+	for _, buf := range f.buffers {
+		if own := f.clockName(buf); len(buf.cpus) > 0 && !AgreeInTime(own, clock) {
+			f.b.WarnOf("different clocks", fmt.Sprintf("%s is left out, as its %s clock cannot be compared with the %s clock: open it with --load-clock %[2]s", buf, own, clock))
+			f.stats = slices.DeleteFunc(f.stats, func(s cpuStats) bool { return s.buffer == buf.name })
+			buf.cpus = nil
+		}
+	}
+	return nil
 }
 
 // timing is the corrections that a file asks for in its timestamps.

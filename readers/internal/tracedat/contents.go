@@ -88,7 +88,9 @@ func (c *Contents) Load(b *store.Builder, pages *bytes.Buffer) error {
 		}
 	}
 	f.source = source.File{ReaderAt: bytes.NewReader(pages.Bytes()), Size: int64(pages.Len())}
-	f.describe()
+	if err := f.describe(); err != nil {
+		return err
+	}
 	b.SetSystem(c.System)
 	b.Info.CPUs, b.Info.CachedNames = c.CPUs, maps.All(c.Names)
 	return f.readEvents()

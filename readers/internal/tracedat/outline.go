@@ -30,7 +30,9 @@ func ReadOutline(b *store.Builder, in *source.Input, windowBytes int64) (*Outlin
 	if len(f.buffers) == 0 || f.buffers[0].text != nil {
 		return nil, errors.New("it has no pages of events")
 	}
-	f.describe()
+	if err := f.describe(); err != nil {
+		return nil, err
+	}
 	cpus, err := f.indexCPUs()
 	if err != nil {
 		return nil, err

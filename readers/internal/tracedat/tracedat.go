@@ -72,7 +72,9 @@ func (f *file) read(in *source.Input) error {
 	if len(f.buffers) == 0 {
 		return fmt.Errorf("no events are in the file: %w", cmp.Or(f.damage, errors.New("its recording did not finish")))
 	}
-	f.describe()
+	if err := f.describe(); err != nil {
+		return err
+	}
 	f.useSymbols(in.Kallsyms)
 	f.assignBoots()
 	f.b.Info.CachedNames = f.kernel.CachedNames()
@@ -111,7 +113,7 @@ func (f *file) damaged(err error, consequence string) {
 	f.b.WarnOf("damaged metadata", fmt.Sprintf("%v; %s", err, consequence))
 }
 
-func (f *file) describe() {
+func (f *file) describe() error {
 	info := &f.b.Info
 	info.Format, info.Variant = "trace.dat", "v"+f.kernel.Version
 	if f.codec != uncompressed {
@@ -121,5 +123,5 @@ func (f *file) describe() {
 	if f.kernel.UserLongSize < f.kernel.LongSize {
 		info.UserArch = linux.Compat(info.Arch)
 	}
-	f.describeClock()
+	return f.keepOneClock()
 }

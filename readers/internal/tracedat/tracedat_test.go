@@ -2,6 +2,7 @@ package tracedat
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"tracetui/internal/store"
 	"tracetui/model"
 	"tracetui/readers/internal/readtest"
+	"tracetui/readers/internal/source"
 )
 
 func inEachEncoding(t *testing.T, test func(*testing.T, *recording)) {
@@ -128,9 +130,32 @@ func TestInfo(t *testing.T) {
 	})
 }
 
-func TestInstancesWithDifferentClocks(t *testing.T) {
-	data := strings.Replace(string(corpus.Read(t, corpus.Shipped("instances.dat"))), "timers\x00local", "timers\x00other", 1)
-	expectWarning(t, readtest.MustLoad(t, Read, []byte(data)), `instance "timers" uses the other clock and the top buffer the local clock`)
+func TestInstancesWithDifferentClocksAreNeverMerged(t *testing.T) {
+	recorded := string(corpus.Read(t, corpus.Shipped("instances.dat")))
+	byBuffer := func(data, clock string) map[string]int {
+		in := &source.Input{File: source.File{ReaderAt: strings.NewReader(data), Size: int64(len(data))}}
+		trace, err := readtest.Load(Read, in, store.Options{Clock: clock})
+		if err != nil {
+			t.Fatal(err)
+		}
+		counts := map[string]int{}
+		for e := range trace.Events() {
+			counts[e.Buffer()]++
+		}
+		return counts
+	}
+	others := byBuffer(recorded, "")
+	timers := map[string]int{"timers": others["timers"]}
+	delete(others, "timers")
+
+	data := strings.Replace(recorded, "timers\x00local", "timers\x00other", 1)
+	if got := byBuffer(data, ""); !maps.Equal(got, others) {
+		t.Errorf("by default: got %v, want %v", got, others)
+	}
+	if got := byBuffer(data, "other"); !maps.Equal(got, timers) {
+		t.Errorf("on the other clock: got %v, want %v", got, timers)
+	}
+	expectWarning(t, readtest.MustLoad(t, Read, []byte(data)), `instance "timers" is left out, as its other clock cannot be compared with the local clock`)
 }
 
 func TestLosses(t *testing.T) {

@@ -35,6 +35,8 @@ func (in *invocation) exportAll(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("usage: %s (see %s --help)", cmd.UseLine(), cmd.CommandPath())
 	case in.open:
 		return errors.New("export has no view to open")
+	case in.Source.Options.Clock != "":
+		return errors.New("a trace of a folder has one clock: save the other's events with -o part.dat, and export that")
 	case in.format != "" && in.format != "parquet":
 		return errors.New("export writes only Parquet: for another format, name a view, as in tracetui table FILE NAME")
 	}

@@ -32,7 +32,7 @@ func (in *invocation) records(cmd *cobra.Command, path string) error {
 	// The explorer's nearest view is the samples, in time order.
 	kind := view.Kind{Name: "records", Subject: view.Events}
 	if !in.open {
-		kind.Ignores = []string{"symfs", "kallsyms", "arch"}
+		kind.Ignores = []string{"symfs", "kallsyms", "arch", "load-clock"}
 	}
 	options, err := in.exportOptions()
 	if err != nil {

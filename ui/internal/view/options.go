@@ -88,6 +88,7 @@ func (c *CommandLine) Options() []Option {
 		{Name: "load-from", Value: word(&load.From), Everywhere: true, Help: "read only from this `TIME`, as if nothing earlier had been recorded"},
 		{Name: "load-to", Value: word(&load.To), Everywhere: true, Help: "read only up to this `TIME`"},
 		{Name: "load-events", Value: list(&load.Events), Everywhere: true, Offers: eventNames, Help: "read only these `EVENTS`"},
+		{Name: "load-clock", Value: word(&load.Clock), Everywhere: true, Help: "of a trace.dat whose instances have different clocks, read those with this `CLOCK`"},
 		{Name: "symfs", Value: word(&load.SymFS), Everywhere: true, Help: "look for the recorded machine's binaries under this `DIR`"},
 		{Name: "kallsyms", Value: word(&load.Kallsyms), Everywhere: true, Help: "take kernel symbols from this copy of /proc/kallsyms (`FILE`)"},
 		{Name: "arch", Value: word(&load.Arch), Everywhere: true, Choices: architectures,
