@@ -22,6 +22,7 @@ const (
 	UsuallyWakes             // it does, and had work in hand at the end
 	StoppedTogether          // it alone went to sleep for good at the same time
 	MadeSameCall             // it made the call that the other polled
+	RanLast                  // it alone ran during the last nap of a poll
 )
 
 // Awaited returns the thread that a whole sleep was most likely for, where that was a nap of a poll or the thread's last.
@@ -29,6 +30,9 @@ func (w *Walker) Awaited(sleep kernel.Stretch) (model.Thread, Evidence) {
 	calls := w.Schedule.Syscalls
 	if poll, polls := calls.PollAround(calls.SleptIn(sleep)); polls {
 		return withEvidence(calls.Rival(sleep.Thread, poll), MadeSameCall)
+	}
+	if last, polls := w.Schedule.LastOfNaps(sleep); polls {
+		return withEvidence(w.onlyOtherToRun(last), RanLast)
 	}
 	if !sleep.State.Asleep() || !w.Schedule.IsFinal(sleep) {
 		return model.NoThread, NoEvidence
@@ -60,6 +64,22 @@ func withEvidence(thread model.Thread, evidence Evidence) (model.Thread, Evidenc
 		return thread, NoEvidence
 	}
 	return thread, evidence
+}
+
+// onlyOtherToRun returns the one thread of a program that had a CPU during a sleep.
+func (w *Walker) onlyOtherToRun(sleep kernel.Stretch) (only model.Thread) {
+	for cpu := range w.Trace.Info().CPUs {
+		for held := range w.Schedule.OfCPU(cpu, sleep.Start, sleep.Stop) {
+			if held.Thread == only || !w.Schedule.IsTask(held.Thread) || kernel.RoleOf(w.NameAt(held.Thread, held.Stop)) != kernel.Program {
+				continue
+			}
+			if only != model.NoThread {
+				return model.NoThread
+			}
+			only = held.Thread
+		}
+	}
+	return only
 }
 
 // WakingThread returns the thread behind the end of a whole sleep, be it through an interrupt.

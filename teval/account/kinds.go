@@ -52,6 +52,7 @@ const (
 	BeforeIssue // the disk did not have its request yet
 	ForDisk
 	ForTCPTimer
+	ForQueuedPacket
 	Stopped // by a signal, a debugger or the freezer
 	NotWoken
 
@@ -67,6 +68,9 @@ const (
 func (k Kind) isInside() bool {
 	return k == InCallee || k == InSampled || k == InStall || k == InFaults || k == Spinning
 }
+
+// isForPacket reports whether a kind of sleep was for a packet that the network had held back.
+func (k Kind) isForPacket() bool { return k == ForTCPTimer || k == ForQueuedPacket }
 
 // What a stretch gives as its cause when that is no thread or interrupt.
 const (

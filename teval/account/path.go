@@ -128,6 +128,7 @@ func (p *Path) awaitedNote() []string {
 		UsuallyWakes:    "usually wakes it, and was held up",
 		StoppedTogether: "went to sleep for good at the same time",
 		MadeSameCall:    "made the call that it kept trying",
+		RanLast:         "alone ran during the last of its naps",
 	}
 	return []string{fmt.Sprintf("it was likely waiting for %s, which %s", p.meet(thread, sleep.Stop).Name, why[evidence])}
 }
@@ -171,7 +172,7 @@ func (p *Path) blame(culprit PathThread) string {
 			continue
 		}
 		what := doing{s.State.String(), s.Cause}
-		if s.Kind == ForTCPTimer {
+		if s.Kind.isForPacket() {
 			what.cause = ""
 		}
 		totals[what] += s.Duration()
@@ -206,6 +207,8 @@ func verbOf(s Stretch) string {
 		return "was stopped"
 	case s.Kind == ForTCPTimer:
 		return "waited for a TCP timer"
+	case s.Kind == ForQueuedPacket:
+		return "waited for a packet in a network queue"
 	case s.Kind == ForDisk:
 		return "waited for disk " + s.Disk
 	case s.Kind == Paused:

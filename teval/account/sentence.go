@@ -195,6 +195,8 @@ func (w *Walker) sleepClause(owner string, top Part, time, share string) string 
 		return text + " before disk " + p.Disk + " had its request"
 	case p.Kind == ForTCPTimer:
 		return text + " until a TCP timer fired, and " + p.Cause + " woke it"
+	case p.Kind == ForQueuedPacket:
+		return text + " until a packet left a network queue"
 	case p.Kind == Paused:
 		return text + ", paused by the kernel"
 	case p.Kind == ClockSet:
@@ -230,16 +232,7 @@ func (w *Walker) idleElsewhere(x *Explanation) []string {
 	if x.Subject.OfCPU || wait.Duration() == 0 || wait.Duration() < (x.Subject.Stop-x.Subject.Start)/20 {
 		return nil
 	}
-	idlest, most := 0, int64(0)
-	for cpu := range w.Trace.Info().CPUs {
-		if cpu == wait.CPU {
-			continue
-		}
-		idle := w.Schedule.IdleTime(cpu, wait.Start, wait.Stop)
-		if idle > most {
-			idlest, most = cpu, idle
-		}
-	}
+	idlest, most := w.Schedule.IdlestCPU(wait.CPU, wait.Start, wait.Stop)
 	if most == 0 {
 		return nil
 	}

@@ -43,6 +43,8 @@ func (w *Walker) kindOfSleep(sleep kernel.Stretch, waker kernel.Waker) Kind {
 		return Stopped
 	case w.Schedule.EndedByTCPTimer(sleep, waker):
 		return ForTCPTimer
+	case w.Schedule.CameFromQueue(waker):
+		return ForQueuedPacket
 	case waker.Thread != model.NoThread:
 		return ForThread
 	}

@@ -20,7 +20,7 @@ func (w *Walker) untilWoken(in query.Subject) []Stretch {
 	if sleep.State != kernel.Sleeping || !woken || waker.Thread != model.NoThread && waker.Timer == "" {
 		return nil
 	}
-	if w.Schedule.Syscalls.SleptIn(sleep).Until {
+	if w.Schedule.Syscalls.SleptIn(sleep).OfDay {
 		if setter := w.Schedule.Syscalls.ClockSetter(sleep.Start, min(sleep.Stop, in.Start+1)); setter != model.NoThread {
 			return []Stretch{{Stretch: sleep.Within(in.Start, in.Stop), Kind: ClockSet, Cause: w.NameAt(setter, sleep.Stop), By: setter}}
 		}

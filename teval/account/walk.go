@@ -89,11 +89,11 @@ func (a *Account) add(s Stretch) {
 	case (s.Kind == ForInterrupt || s.Kind == OwnTimer) && s.State == kernel.Sleeping && a.Waits[s.Wait].Sleep.Disk != "":
 		// The thread that completes a request was itself waiting for the disk.
 		s.Kind, s.Disk = ForDisk, a.Waits[s.Wait].Sleep.Disk
-	case s.Kind == ForTCPTimer:
+	case s.Kind.isForPacket():
 		// A server that woke for its own timers meanwhile was waiting for that packet all along.
-		for i := len(a.Stretches) - 1; i >= 0 && a.Stretches[i].Wait == s.Wait && a.Stretches[i].Kind != ForTCPTimer; i-- {
+		for i := len(a.Stretches) - 1; i >= 0 && a.Stretches[i].Wait == s.Wait && !a.Stretches[i].Kind.isForPacket(); i-- {
 			if a.Stretches[i].Kind == OwnTimer {
-				a.Stretches[i].Kind = ForTCPTimer
+				a.Stretches[i].Kind = s.Kind
 			}
 		}
 	}

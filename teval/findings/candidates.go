@@ -24,6 +24,8 @@ type candidate struct {
 	deadline int64
 	isStated bool
 	isOpen   bool
+	// awaitsPromptAnswer is set for a sleep whose waker usually answers at once, with no sleep of its own.
+	awaitsPromptAnswer bool
 	// isTooLongToWalk is set once its account turns out to have more than mostSteps.
 	isTooLongToWalk bool
 	habit           *habit

@@ -64,6 +64,9 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 			advice = asSentence(why)
 		}
 	}
+	if v.kind == Delayed && v.mayBeRealTime && !v.isRealTime() && v.role == kernel.Program {
+		advice = joined("At other times it has a real-time priority, so something changed its policy.", advice)
+	}
 	if v.from.Marked && v.culprit.Name != "" && v.kind == Slow {
 		_, took := s.Calls.SlowCallee(v.Thread, v.Start, v.Stop, v.loss/2)
 		inside := fmt.Sprintf("%s took %s of it", v.culprit.Name, s.Clock.Duration(took))
@@ -95,9 +98,9 @@ func (s *search) waitedText(v *verdict) string {
 func (s *search) chainText(v *verdict) string {
 	const longest = 3
 	last := v.chain[len(v.chain)-1]
-	title := s.title(s.party(last.For, v.cause.longest.Stop), v.cause.longest.Start)
+	title := s.title(s.spenderOf(v.cause.longest), v.cause.longest.Start)
 	if s.Schedule.LentTo(v.sleep) == last.For {
-		title = s.party(last.For, v.cause.longest.Stop).Name + " (boosted to its priority)"
+		title = s.spenderOf(v.cause.longest).Name + " (boosted to its priority)"
 	}
 	text := s.waitedText(v)
 	var names []string
@@ -124,6 +127,8 @@ func (s *search) doing(v *verdict) (text, advice string) {
 	case account.OwnWork:
 		if v.isUnexplained || v.mayBeStandstill {
 			advice = standstillAdvice
+		} else if f := v.feeder; f.thread != model.NoThread {
+			advice = fmt.Sprintf("%s, which gives it work, ran %s meanwhile, so work probably piled up.", s.party(f.thread, v.Stop).Name, account.TimesText(f.wakeups))
 		}
 		return s.runningText(v, share), advice
 	case account.BehindThread:

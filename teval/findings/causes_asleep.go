@@ -3,6 +3,7 @@ package findings
 import (
 	"fmt"
 
+	"tracetui/internal/units"
 	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
@@ -23,7 +24,7 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 	}
 	switch cause.Kind {
 	case account.OwnTimer:
-		return "slept on a timer" + share, ""
+		return s.ownTimerText(v, place, share)
 	case account.Paused:
 		if v.kind == Memory {
 			return "was paused by the kernel" + share + " as it touched memory", "A cgroup's memory.high, or a shortage of free pages, causes that."
@@ -43,6 +44,12 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 			return "waited" + place + share + " until TCP retransmitted a packet", "A full accept queue, or a lossy network, drops packets."
 		}
 		return "waited" + place + share + " until a TCP timer fired, most likely for a delayed ACK", "Nagle's algorithm waits for that after two small writes; TCP_NODELAY turns it off."
+	case account.ForQueuedPacket:
+		text = "waited" + place + share + " for a packet that a network queue held back"
+		if v.culprit.Name != "" {
+			text += ", behind those of " + v.culprit.Name
+		}
+		return text, "tc qdisc shows the limit on its rate, or its delay."
 	case account.Stopped:
 		if v.culprit.Name == "" {
 			return "was stopped by a signal or the freezer" + share, ""
@@ -56,6 +63,18 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 		return "waited" + place + " for the interrupt " + cause.Cause + share, ""
 	}
 	return "slept" + place + share + " until an interrupt woke it", "Record irq, timer and block events to see which."
+}
+
+func (s *search) ownTimerText(v *verdict, place, share string) (text, advice string) {
+	switch {
+	case s.timedOut(v.cause.longest):
+		return "waited" + place + share + " until that timed out", ""
+	case !s.pollsByNaps(v):
+		return "slept on a timer" + share, ""
+	case v.culprit.Name != "":
+		advice = "It was probably for " + v.culprit.Name + ", which alone ran during the last."
+	}
+	return fmt.Sprintf("took %s with no work between them, as in polling for something", units.Plural(v.activity.pieces, "nap")), advice
 }
 
 func (s *search) pollingText(v *verdict, nap kernel.Stretch) (text, advice string) {

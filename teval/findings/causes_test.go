@@ -87,6 +87,39 @@ func TestTheKindIsLookedUpFromTheCause(t *testing.T) {
 	}
 }
 
+// Thread 1 tries a lock in its own memory, with a nap after each try. Thread 2 runs meanwhile.
+func TestARowOfNapsIsAPollForWhoeverRan(t *testing.T) {
+	script := jobs(func(s *scene) {
+		for range 100 {
+			s.at(us, "1 sys_enter_nanosleep rqtp=1")
+			s.nap("S", 2, 400*us)
+			s.at(us, "1 sys_exit_nanosleep ret=0")
+		}
+	})
+	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, script), nil, nil)), "blocked t1 t2")
+}
+
+// Thread 2 fills a queue that limits its rate, so its timer is armed. Thread 1's answer leaves that queue 50 ms later.
+func TestAPacketInAQueueIsBlamedOnWhoFilledIt(t *testing.T) {
+	const filled = "0 1 0 switch R 2; 1 1 2 hrtimer_start hrtimer=7 function=qdisc_watchdog expires=1 softexpires=1; 2 1 2 switch S 0\n"
+	script := jobs(func(s *scene) {
+		s.at(us, "1 sys_enter_read fd=3")
+		s.at(us, "1 switch S 0")
+		s.at(50*ms, "0 hrtimer_expire_entry hrtimer=7 function=qdisc_watchdog now=1 common_flags=8")
+		s.at(us, "0 softirq_raise vec=NET_TX common_flags=8")
+		s.at(us, "0 hrtimer_expire_exit hrtimer=7")
+		s.at(us, "0 softirq_entry vec=NET_TX common_flags=16")
+		s.at(us, "0 softirq_raise vec=NET_RX common_flags=16")
+		s.at(us, "0 softirq_exit vec=NET_TX common_flags=16")
+		s.at(us, "0 softirq_entry vec=NET_RX common_flags=16")
+		s.at(us, "0 waking 1 common_flags=16")
+		s.at(us, "0 softirq_exit vec=NET_RX common_flags=16")
+		s.at(us, "0 switch R 1")
+		s.at(us, "1 sys_exit_read ret=1")
+	})
+	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, filled+script), nil, nil)), "network t1 t2")
+}
+
 func TestACycleThatNeverEndsIsAnOverrun(t *testing.T) {
 	s := &scene{}
 	s.at(0, "1 switch S 0")

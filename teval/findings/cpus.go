@@ -21,14 +21,14 @@ func wasNearlyAlways(from, to int64, holds func(ts int64) bool) bool {
 	return true
 }
 
-// idleCPUBeside returns a CPU that had nothing to do for nearly all of a time, or -1.
-func (s *search) idleCPUBeside(own int, from, to int64) int {
+// hasIdleCPUBeside reports whether another CPU had nothing to do for nearly all of a time.
+func (s *search) hasIdleCPUBeside(own int, from, to int64) bool {
 	for cpu := range s.Trace.Info().CPUs {
 		if cpu != own && s.HasSchedule() && wasNearlyAlways(from, to, func(ts int64) bool { return s.Schedule.IsIdleAt(cpu, ts) }) {
-			return cpu
+			return true
 		}
 	}
-	return -1
+	return false
 }
 
 // busyCPUs counts those that had work for nearly all of a time, and reports whether they are all that the trace tells of.

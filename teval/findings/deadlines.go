@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"tracetui/model"
-	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 	"tracetui/teval/tables"
 )
@@ -32,46 +31,6 @@ func (s *search) statedFor(c *candidate) int64 {
 func (from *source) namesOf(in *query.Instance) []string {
 	name, _ := from.Key("name")
 	return []string{name.Cell(in).Text, from.likeOf(in)}
-}
-
-// statedRuns gives the threads that have a deadline, but no work that a table shows, the times from each wakeup to the next rest.
-func (s *search) statedRuns(judged []tables.Judged) []tables.Judged {
-	stated := map[model.Thread]bool{}
-	for thread, v := range s.victims {
-		if v.stated > 0 {
-			stated[model.Thread(thread)] = true
-		}
-	}
-	for _, table := range judged {
-		if len(stated) > 0 && table.Set != nil && table.Nature == tables.Work && (!table.Marked || table.Seen) {
-			table.Set.Whole.Each(s.ctx, 0, table.Set.Whole.Count, func(_ int, in *query.Instance) { delete(stated, in.Thread) })
-		}
-	}
-	if len(stated) == 0 {
-		return nil
-	}
-	var runs, unfinished query.Pairs
-	for _, thread := range slices.Sorted(maps.Keys(stated)) {
-		woken := query.NoRow
-		for i := range s.Schedule.StretchCount(thread) {
-			stretch := s.Schedule.Stretch(thread, i)
-			if (stretch.State == kernel.Sleeping || stretch.State == kernel.Dead) && woken != query.NoRow && stretch.StartRow != query.NoRow {
-				runs.Add(int32(woken), int32(stretch.StartRow), thread, 0)
-			}
-			if stretch.State == kernel.Sleeping || stretch.State == kernel.Unknown || stretch.State == kernel.Dead {
-				woken = stretch.StopRow
-			} else if i == 0 {
-				woken = stretch.StartRow
-			}
-		}
-		if woken != query.NoRow {
-			unfinished.Add(int32(woken), query.NoRow, thread, 0)
-		}
-	}
-	return []tables.Judged{{
-		Judging: tables.Judging{Nature: tables.Work, Of: "runs", Says: "needed {} from its wakeup to its next sleep"},
-		Scope:   query.Scope{Trace: s.Trace, Table: query.Table{Name: "runtime"}, Set: &query.Set{Whole: runs.List(s.Trace), Unpaired: unfinished.List(s.Trace)}},
-	}}
 }
 
 // checkDeadlines refuses a name that nothing in the trace has, as a check in CI would then pass by mistake.

@@ -74,7 +74,7 @@ func (s *search) isNeedless(c *candidate, a *activity) bool {
 		return s.Schedule.Syscalls.IsInFault(s.Whole(a.longest))
 	case account.BehindThread:
 		// An idle CPU makes a wait needless, unless somebody chose the victim's real-time priority.
-		if !c.isRealTime() && a.time >= realTimeBears && s.idleCPUBeside(a.longest.CPU, a.first, a.last) >= 0 {
+		if !c.isRealTime() && a.time >= realTimeBears && s.hasIdleCPUBeside(a.longest.CPU, a.first, a.last) {
 			return true
 		}
 	}

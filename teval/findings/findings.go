@@ -3,7 +3,7 @@
 // There is no detector for each kind of fault. There is one method:
 //
 //  1. Candidates are the long instances of every table that declares a tables.Judging (source.go, candidates.go),
-//     a sample of the short ones that add up (steady.go), and the sleeps that never end (hangs.go).
+//     a sample of the short ones that add up (steady.go), the sleeps that never end (hangs.go), and the long runs of threads that take work from another (runs.go).
 //  2. Each is set beside a typical instance of its like (habit.go).
 //  3. The accounts of the two are summed up, less any wait for work (spending.go, sleeps.go). The largest excess is the cause (verdict.go).
 //  4. The kind and the culprit are looked up from that cause (kinds.go).
@@ -125,14 +125,14 @@ func (s *search) survey() error {
 	if err := s.meetVictims(); err != nil {
 		return err
 	}
-	for _, table := range append(judged, s.statedRuns(judged)...) {
+	for _, table := range judged {
 		from, err := newSource(table)
 		if err != nil {
 			return err
 		}
 		s.sources = append(s.sources, from)
 	}
-	return parallel.For(s.ctx, len(s.sources), func(_, i int) error {
+	err = parallel.For(s.ctx, len(s.sources), func(_, i int) error {
 		from := s.sources[i]
 		s.gather(from)
 		from.verdicts = append(s.examine(from), s.steadyLosses(from)...)
@@ -143,6 +143,10 @@ func (s *search) survey() error {
 		}
 		return nil
 	})
+	if err != nil {
+		return err
+	}
+	return s.judgeRuns()
 }
 
 func (s *search) incidents() []*incident {

@@ -111,14 +111,15 @@ func (s *search) learnHabits(from *source, threads []model.Thread) map[string]*h
 	return habits
 }
 
-// spread picks some of a sample, evenly.
+// spread picks one from each of so many equal parts of a sample. A fixed step would meet only one of two kinds that alternate.
 func spread(sample []longInstance, most int) []longInstance {
 	if len(sample) <= most {
 		return sample
 	}
 	picked := make([]longInstance, most)
 	for i := range picked {
-		picked[i] = sample[i*len(sample)/most]
+		part := sample[i*len(sample)/most : (i+1)*len(sample)/most]
+		picked[i] = part[scramble(int32(i))%uint64(len(part))]
 	}
 	return picked
 }

@@ -32,24 +32,25 @@ const (
 
 // kinds has the causes that are of one kind, whoever met them. Any other is the doing of the thread that spent the time.
 var kinds = map[account.Kind]Kind{
-	account.BehindThread:  Delayed,
-	account.IdleCPU:       Delayed,
-	account.Throttled:     Throttled,
-	account.ByInterrupt:   Interrupted,
-	account.TimerHandler:  Interrupted,
-	account.LateInterrupt: LateTimer,
-	account.TimerSlack:    LateTimer,
-	account.ClockSet:      LateTimer,
-	account.LateSoftirq:   LateTimer,
-	account.InStall:       Memory,
-	account.InFaults:      Memory,
-	account.BeforeIssue:   SlowIO,
-	account.Paused:        SlowIO,
-	account.ForDisk:       SlowIO,
-	account.ForTCPTimer:   Network,
-	account.Stopped:       Stopped,
-	account.Spinning:      Blocked,
-	account.Polling:       Blocked,
+	account.BehindThread:    Delayed,
+	account.IdleCPU:         Delayed,
+	account.Throttled:       Throttled,
+	account.ByInterrupt:     Interrupted,
+	account.TimerHandler:    Interrupted,
+	account.LateInterrupt:   LateTimer,
+	account.TimerSlack:      LateTimer,
+	account.ClockSet:        LateTimer,
+	account.LateSoftirq:     LateTimer,
+	account.InStall:         Memory,
+	account.InFaults:        Memory,
+	account.BeforeIssue:     SlowIO,
+	account.Paused:          SlowIO,
+	account.ForDisk:         SlowIO,
+	account.ForTCPTimer:     Network,
+	account.ForQueuedPacket: Network,
+	account.Stopped:         Stopped,
+	account.Spinning:        Blocked,
+	account.Polling:         Blocked,
 }
 
 // name gives a verdict its kind and its culprit. It returns nil for a loss that has no known cause, and is too small to tell of.
@@ -98,6 +99,12 @@ func (s *search) nameCause(v *verdict) {
 		s.nameTimersHolder(v)
 	case account.ForDisk, account.BeforeIssue, account.Paused:
 		s.nameDiskWait(v)
+	case account.ForQueuedPacket:
+		// A queue that was backed up already is so by the doing of whoever first found it full.
+		cause.Stretch = s.Schedule.Stretch(cause.Thread, s.Schedule.StretchIndex(cause.Thread, v.activity.last-1))
+		if origin, found := s.Behind(cause); found && s.Trace.Event(origin.Row).Time() < v.Start {
+			v.culprit = Party{origin.Name, origin.Thread}
+		}
 	case account.Polling:
 		s.nameAwaited(v, s.Whole(cause))
 	}
@@ -150,17 +157,43 @@ func (s *search) nameSpender(v *verdict) {
 			v.kind = SlowIO
 		}
 	case len(v.chain) > 0:
-		v.kind, v.culprit = Blocked, s.party(cause.Thread, cause.Stop)
+		v.kind, v.culprit = Blocked, s.spenderOf(cause)
+	case s.pollsByNaps(v):
+		v.kind = Blocked
+		s.nameAwaited(v, s.Whole(cause))
 	case v.from.Marked:
 		callee, _ := s.Calls.SlowCallee(v.Thread, v.Start, v.Stop, v.loss/2)
 		v.kind, v.culprit = Slow, Party{Name: callee}
-	case v.from.Nature == tables.LockWait, cause.State.Asleep() && cause.Kind != account.OwnTimer:
+	case v.from.Nature == tables.LockWait, cause.State.Asleep() && cause.Kind != account.OwnTimer, s.timedOut(cause):
 		v.kind = Blocked
 	case v.from.Nature == tables.Work && cause.Kind != account.Unrecorded:
 		v.kind, v.culprit = Overrun, s.party(v.Thread, v.Stop)
 	default:
 		v.kind = Slow
 	}
+}
+
+// spenderOf names a thread that ran as it was called when it left its CPU, since only then does the trace tell of a new name.
+func (s *search) spenderOf(cause account.Stretch) Party {
+	if cause.Kind == account.OwnWork {
+		return Party{cause.Cause, cause.Thread}
+	}
+	return s.party(cause.Thread, cause.Stop)
+}
+
+// timedOut reports whether a thread's own timer ended a sleep that was for something else.
+func (s *search) timedOut(cause account.Stretch) bool {
+	call := s.Schedule.Syscalls.SleptIn(s.Whole(cause))
+	return cause.Kind == account.OwnTimer && (call.Purpose == kernel.ForEvents || call.Purpose == kernel.ForData || call.Purpose == kernel.ForLock)
+}
+
+// pollsByNaps reports whether the victim's own time went to a row of naps with no work between them.
+func (s *search) pollsByNaps(v *verdict) bool {
+	if v.cause.longest.Kind != account.OwnTimer || len(v.chain) > 0 {
+		return false
+	}
+	_, polls := s.Schedule.LastOfNaps(s.Whole(v.cause.longest))
+	return polls
 }
 
 // awaitedBirth reports whether the thread that let the victim go on did not exist at first. What its parent did is then beside the point.

@@ -60,16 +60,10 @@ func (s *search) queryOf(v *verdict) query.Query {
 
 // idlestCPU returns the CPU that had least to do while a verdict's thread waited for another, if one had next to nothing. Otherwise it returns -1.
 func (s *search) idlestCPU(v *verdict) int {
-	if v.kind != Delayed || v.activity.kind != account.BehindThread {
+	a := v.activity
+	if v.kind != Delayed || a.kind != account.BehindThread || !s.hasIdleCPUBeside(a.longest.CPU, a.first, a.last) {
 		return -1
 	}
-	a := v.activity
-	idlest := s.idleCPUBeside(a.longest.CPU, a.first, a.last)
-	var most int64
-	for cpu := idlest; idlest >= 0 && cpu < s.Trace.Info().CPUs; cpu++ {
-		if idle := s.Schedule.IdleTime(cpu, a.first, a.last); cpu != a.longest.CPU && idle > most {
-			idlest, most = cpu, idle
-		}
-	}
+	idlest, _ := s.Schedule.IdlestCPU(a.longest.CPU, a.first, a.last)
 	return idlest
 }

@@ -3,8 +3,6 @@ package findings
 // A wait for work is no fault, however long. This file tells it from a wait that holds a thread up.
 
 import (
-	"slices"
-
 	"tracetui/model"
 	"tracetui/teval/account"
 	"tracetui/teval/kernel"
@@ -118,9 +116,6 @@ func (s *search) isStalledStage(sleep kernel.Stretch) bool {
 // restCounts reports whether a sleep that no thread ended is a loss, where nothing says that the victim was held up.
 func (s *search) restCounts(c *candidate, sleep account.Stretch, depth int) bool {
 	switch {
-	case c.from.Nature == tables.Sleep && depth == 1 && sleep.Kind == account.OwnTimer && c.habit.typical > 0:
-		// The thread that usually answers at once was itself waiting to be told, until its time ran out. So a wakeup was lost.
-		return s.Schedule.Syscalls.SleptIn(s.Whole(sleep)).IsFutex()
 	case c.from.Nature != tables.Work || c.role != kernel.Program:
 		return false
 	case c.from.AreCycles && sleep.Wait != account.NoWait:
@@ -143,34 +138,4 @@ func (s *search) widenToPoll(c *candidate) {
 		c.from.steps += poll.Tries
 		c.Start, c.Stop, c.StartRow, c.StopRow, c.habit = poll.Start, poll.Stop, query.NoRow, query.NoRow, &habit{}
 	}
-}
-
-// A partnership is a thread, and another that wakes it.
-type partnership struct{ sleeper, waker model.Thread }
-
-// usualAnswer returns how soon a sleep's waker nearly always answers the sleeper, or 0 if the two do not take turns.
-// Where no system calls were recorded, that is all that shows of requests.
-func (s *search) usualAnswer(from *source, sleep kernel.Stretch) int64 {
-	pair := partnership{sleep.Thread, s.WakingThread(sleep)}
-	if usual, known := from.partners[pair]; known || pair.waker == model.NoThread {
-		return usual
-	}
-	var answers []int64
-	sample := spread(from.tallies[pair.sleeper].sample, sampleSize)
-	for i, l := range sample {
-		if i == looks && answers == nil {
-			break
-		}
-		other := s.sleepOf(from.instance(l))
-		if s.WakingThread(other) == pair.waker && s.Schedule.WokeLately(other, pair.waker) {
-			answers = append(answers, other.Duration())
-		}
-	}
-	from.steps += len(sample)
-	from.partners[pair] = 0
-	if len(answers) >= looks {
-		slices.Sort(answers)
-		from.partners[pair] = max(answers[len(answers)*highPercentile/100], 1)
-	}
-	return from.partners[pair]
 }

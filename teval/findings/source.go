@@ -33,7 +33,7 @@ type source struct {
 	// These are filled when first needed.
 	circles  map[tables.Among]map[circle][]model.Thread
 	habits   map[circle]map[string]*habit
-	partners map[partnership]int64
+	partners map[partnership]answers
 	// longEnds has the times at which the long instances that ask were answered.
 	longEnds []int64
 }
@@ -49,6 +49,8 @@ type longInstance struct {
 type tally struct {
 	count              int
 	total, first, last int64
+	// longestGap is the most time between two of them.
+	longestGap int64
 	// longest is that in the window.
 	longest longInstance
 	// sample has those whose indexes have a hash that ends in so many zero bits.
@@ -57,7 +59,7 @@ type tally struct {
 }
 
 func newSource(table tables.Judged) (*source, error) {
-	from := &source{Judged: table, tallies: map[model.Thread]*tally{}, byLike: map[groupKey]*group{}, partners: map[partnership]int64{}}
+	from := &source{Judged: table, tallies: map[model.Thread]*tally{}, byLike: map[groupKey]*group{}, partners: map[partnership]answers{}}
 	if table.Set == nil {
 		return from, nil
 	}
@@ -221,7 +223,7 @@ func (s *search) victimOf(from *source, in *query.Instance) model.Thread {
 func (from *source) tallyOf(in *query.Instance) *tally {
 	t := from.tallies[in.Thread]
 	if t == nil {
-		t = &tally{first: in.Start}
+		t = &tally{first: in.Start, last: in.Start}
 		from.tallies[in.Thread] = t
 	}
 	return t
@@ -230,6 +232,7 @@ func (from *source) tallyOf(in *query.Instance) *tally {
 func (t *tally) add(in *query.Instance, l longInstance, most int) {
 	t.count++
 	t.total += l.duration
+	t.longestGap = max(t.longestGap, in.Start-t.last)
 	t.last = in.Stop
 	if !t.takes(l.index) {
 		return
@@ -242,6 +245,10 @@ func (t *tally) add(in *query.Instance, l longInstance, most int) {
 
 // takes goes by a hash, as every n-th instance would fall in step with a thread that does things in turns.
 func (t *tally) takes(index int32) bool {
+	return scramble(index)&(1<<t.zeros-1) == 0
+}
+
+func scramble(index int32) uint64 {
 	const goldenRatio = 0x9e3779b97f4a7c15
-	return (uint64(index)*goldenRatio)>>32&(1<<t.zeros-1) == 0
+	return (uint64(index) * goldenRatio) >> 32
 }

@@ -158,6 +158,8 @@ func (s *search) counts(c *candidate, stretch account.Stretch, in level) (need, 
 		return outer, stretch.Wait == account.NoWait && stretch.State == kernel.Unknown && (!s.HasSchedule() || len(s.Trace.Gaps()) == 0)
 	case !isRest(stretch):
 		return outer, true
+	case s.holdsAnswerUp(c, stretch, in.depth):
+		return outer, true
 	}
 	regard := s.regardOf(c, stretch, model.NoThread, outer)
 	if stretch.Kind == account.OwnTimer && regard == heldUp && outer == unsure {

@@ -26,6 +26,8 @@ type verdict struct {
 	isUnexplained bool
 	// mayBeStandstill is set for running in which the CPU seems to have stopped now and then.
 	mayBeStandstill bool
+	// feeder gave the victim work all through a run, which probably piled up.
+	feeder feeder
 	// standsFor is how many occurrences it is a sample of, or 0. hasMore is set if others of its like were not examined.
 	standsFor float64
 	hasMore   bool
@@ -76,36 +78,9 @@ func (s *search) judgeStated(c *candidate) *verdict {
 	return c.judgeUntold()
 }
 
-// judgeUnsure takes a sleep that may be for work. It is a loss if it is for an answer that
-// usually comes at once, or if it is a real-time thread's and an inversion accounts for it.
-func (s *search) judgeUnsure(c *candidate) *verdict {
-	sleep := s.sleepOf(c.in)
-	usual := int64(0)
-	if c.duration() >= noticeable {
-		usual = s.usualAnswer(c.from, sleep)
-	}
-	awaitsAnswer := usual > 0 && c.duration() >= farBeyond*usual
-	if !awaitsAnswer && (!c.isRealTime() || s.WakingThread(sleep) == model.NoThread) {
-		return nil
-	}
-	c.habit = &habit{typical: usual, from: c.from}
-	v := s.largestExcess(c)
-	if v == nil || !isMost(v.loss, c.duration()) {
-		return nil
-	}
-	v = s.name(v)
-	if v == nil || awaitsAnswer {
-		return v
-	}
-	if v.kind != Inversion || !isMost(v.cause.time, c.duration()) || s.priority(v.culprit.Thread, v.Start) <= c.priority {
-		return nil
-	}
-	return v
-}
-
 // judgeEndless takes work that its thread was still running in when the trace ended, as in an endless loop.
 func (s *search) judgeEndless(c *candidate) *verdict {
-	asleep := s.Schedule.OffCPU(c.thread, c.Start, c.Stop) - s.Schedule.WaitForCPU(c.thread, c.Start, c.Stop)
+	asleep := s.Schedule.Asleep(c.thread, c.Start, c.Stop)
 	if !c.habit.isKnown() || c.duration() < max(leastHang, farBeyond*c.habit.longest) || !isNearlyAll(c.duration()-asleep, c.duration()) {
 		return nil
 	}

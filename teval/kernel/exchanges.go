@@ -22,6 +22,18 @@ func (s *Schedule) WokeLately(sleep Stretch, other model.Thread) bool {
 	return found && (!slept || woke >= before.Stop)
 }
 
+// StartedBy returns the thread that forked another, if that was after a time.
+func (s *Schedule) StartedBy(thread model.Thread, after int64) model.Thread {
+	history := s.History(thread)
+	if !s.IsTask(thread) || history.Len() == 0 || !s.isForked(history) {
+		return model.NoThread
+	}
+	if born, row := history.Start(0); born >= after {
+		return s.trace.Event(int(row)).Thread()
+	}
+	return model.NoThread
+}
+
 // LastWoke returns when a thread last woke another before a time, if that is among the other's last few wakeups.
 func (s *Schedule) LastWoke(waker, woken model.Thread, before int64) (ts int64, found bool) {
 	const mostStretches = 24
@@ -83,9 +95,28 @@ func (s *Schedule) RestsUninterruptibly(sleep Stretch) bool {
 }
 
 // WaitForCPU returns how long a thread waited for a CPU between two times.
-func (s *Schedule) WaitForCPU(thread model.Thread, from, to int64) (total int64) {
+func (s *Schedule) WaitForCPU(thread model.Thread, from, to int64) int64 {
+	return s.timeIn(State.WaitsForCPU, thread, from, to)
+}
+
+// Asleep returns how long a thread slept between two times.
+func (s *Schedule) Asleep(thread model.Thread, from, to int64) int64 {
+	return s.timeIn(State.Asleep, thread, from, to)
+}
+
+// Wakeups counts a thread's sleeps that end between two times.
+func (s *Schedule) Wakeups(thread model.Thread, from, to int64) (count int) {
 	for stretch := range s.stretchesOf(thread, from, to) {
-		if stretch.State.WaitsForCPU() {
+		if stretch.State == Sleeping && stretch.Stop < to {
+			count++
+		}
+	}
+	return count
+}
+
+func (s *Schedule) timeIn(isWanted func(State) bool, thread model.Thread, from, to int64) (total int64) {
+	for stretch := range s.stretchesOf(thread, from, to) {
+		if isWanted(stretch.State) {
 			total += stretch.Within(from, to).Duration()
 		}
 	}

@@ -80,7 +80,7 @@ func (s *Syscalls) showsGlibc() bool {
 	return false
 }
 
-// EndOfRetries returns the thread that a sleep was for, if it was a brief wait on a futex which timed
+// EndOfRetries returns the thread that a sleep was for, if it was a wait on a lock or a brief one on any futex, which timed
 // out, and was made again until that thread ended it. Python's threads wait for its global lock so.
 func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 	const (
@@ -101,6 +101,7 @@ func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 		return futexCall{}, false
 	}
 	first, isFutex := futexOf(sleep)
+	isLock := calls.SleptIn(sleep).Purpose == ForLock
 	next := s.StretchIndex(sleep.Thread, sleep.Start) + 1
 	for retries := 0; isFutex && retries < mostRetries; retries++ {
 		waker, woken := s.WakerOf(sleep)
@@ -114,7 +115,7 @@ func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 		again, retried := futexOf(sleep)
 		// A thread that works between its waits is keeping time with them.
 		isAtOnce := sleep.State.Asleep() && sleep.Start-timedOut.Stop-s.WaitForCPU(sleep.Thread, timedOut.Stop, sleep.Start) < timedOut.Duration()/50
-		isFutex = retried && isAtOnce && timedOut.Duration() <= longestTimeout && max(again.address-first.address, first.address-again.address) <= wordSize
+		isFutex = retried && isAtOnce && (isLock || timedOut.Duration() <= longestTimeout) && max(again.address-first.address, first.address-again.address) <= wordSize
 	}
 	return Waker{}, false
 }

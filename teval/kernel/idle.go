@@ -12,6 +12,16 @@ func (s *Schedule) IdleTime(cpu int, from, to int64) (idle int64) {
 	return idle
 }
 
+// IdlestCPU returns the CPU, other than one, that had least to do between two times, and how long it was idle.
+func (s *Schedule) IdlestCPU(other int, from, to int64) (idlest int, idle int64) {
+	for cpu := range s.cpus {
+		if own := s.IdleTime(cpu, from, to); cpu != other && own > idle {
+			idlest, idle = cpu, own
+		}
+	}
+	return idlest, idle
+}
+
 // IsIdleAt reports whether a CPU had nothing to do at a moment.
 func (s *Schedule) IsIdleAt(cpu int, ts int64) bool {
 	if s.CPUStretch(cpu, s.CPUStretchIndex(cpu, ts)).State != Idle {

@@ -27,19 +27,26 @@ func (s *Schedule) EndedByTCPTimer(sleep Stretch, waker Waker) bool {
 			return true
 		}
 	}
-	// The timer's packet may bring the answer, or only let it be sent.
+	timer := s.timerBehindPacket(waker)
+	return timer.Name == "TIMER" && timer.Timer == "" || strings.HasPrefix(timer.Timer, "tcp_")
+}
+
+// CameFromQueue reports whether a waker is a packet that a queueing discipline had held back, for a limit on its rate or a delay.
+func (s *Schedule) CameFromQueue(waker Waker) bool {
+	return s.timerBehindPacket(waker).Timer == "qdisc_watchdog"
+}
+
+// timerBehindPacket returns what set off the softirqs that delivered a packet. A timer's packet may bring the answer, or only let it be sent.
+func (s *Schedule) timerBehindPacket(waker Waker) Waker {
 	const packets = 4
 	for i := 0; i < packets && waker.Thread == model.NoThread && (waker.Name == receiveSoftirq || i > 0 && waker.Name == "NET_TX"); i++ {
 		origin, found := s.OriginBehind(waker)
-		if !found {
-			break
-		}
-		if origin.Name == "TIMER" && origin.Timer == "" || strings.HasPrefix(origin.Timer, "tcp_") {
-			return true
+		if !found || origin.Name == "TIMER" || origin.Timer != "" {
+			return origin.Waker
 		}
 		waker = origin.Waker
 	}
-	return false
+	return Waker{}
 }
 
 // IsNetwork reports whether a waker may be the arrival of a packet.
@@ -48,7 +55,7 @@ func (w Waker) IsNetwork() bool {
 }
 
 // Sender guesses the origin of a wakeup from a softirq whose raising was not recorded.
-// It is the thread that the softirq ran on, if the sleeper lately woke that thread in the same way.
+// It is the thread that the softirq ran on, if the sleeper lately woke that thread in the same way, or one that then started it.
 func (s *Schedule) Sender(sleeper model.Thread, waker Waker) (Origin, bool) {
 	if !waker.IsNetwork() {
 		return Origin{}, false
@@ -58,10 +65,16 @@ func (s *Schedule) Sender(sleeper model.Thread, waker Waker) (Origin, bool) {
 	if !s.IsTask(host) || host == sleeper || s.StretchCount(sleeper) == 0 {
 		return Origin{}, false
 	}
+	origin := Origin{Waker: Waker{Thread: host, Name: s.trace.Name(host, waker.Row), Row: waker.Row}, Verb: "raised", What: waker.Name}
 	asleepSince := s.Stretch(sleeper, s.StretchIndex(sleeper, wakeup.Time()-1)).Start
 	for _, before := range []int64{wakeup.Time(), asleepSince} {
 		if _, woke := s.LastWoke(sleeper, host, before); woke {
-			return Origin{Waker: Waker{Thread: host, Name: s.trace.Name(host, waker.Row), Row: waker.Row}, Verb: "raised", What: waker.Name}, true
+			return origin, true
+		}
+	}
+	if parent := s.StartedBy(host, asleepSince); parent != model.NoThread {
+		if _, woke := s.LastWoke(sleeper, parent, asleepSince); woke {
+			return origin, true
 		}
 	}
 	return Origin{}, false

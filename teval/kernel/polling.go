@@ -32,8 +32,8 @@ const callsPerTry = 8
 
 // FailedBefore reports whether a nap follows a call that failed, and so is a part of a poll.
 func (s *Syscalls) FailedBefore(nap SleepCall) bool {
-	_, failed := s.failureBefore(nap.thread, nap.index)
-	return nap.Purpose == ForTime && failed
+	poll, failed := s.failureBefore(nap.thread, nap.index)
+	return nap.Purpose == ForTime && failed && (!poll.isForWork() || s.isRepeated(nap, poll.Call))
 }
 
 // PollsLock reports whether a nap is a part of a poll for something that another holds, as against one for work.
@@ -45,15 +45,20 @@ func (s *Syscalls) PollsLock(nap SleepCall) bool {
 	return failed && !poll.isForWork() && (PurposeOf(poll.Call) != AnyPurpose || s.isRepeated(nap, poll.Call))
 }
 
-// isRepeated reports whether a call is made on both sides of a nap, or before the nap before it. A lone failure may have nothing to do with a nap.
+// isRepeated reports whether a call is made again after a nap, or failed before the nap before it. A lone failure may have nothing to do with a nap.
 func (s *Syscalls) isRepeated(nap SleepCall, call string) bool {
-	made := 0
-	for i := nap.index - 2*callsPerTry; i <= nap.index+callsPerTry; i++ {
+	for i := nap.index + 1; i <= nap.index+callsPerTry; i++ {
 		if s.nameAt(nap.thread, i) == call {
-			made++
+			return true
 		}
 	}
-	return made > 1
+	for i := nap.index - 1; i >= max(nap.index-callsPerTry-1, 0); i-- {
+		if s.isNap(nap.thread, i) {
+			earlier, failed := s.failureBefore(nap.thread, i)
+			return failed && earlier.Call == call
+		}
+	}
+	return false
 }
 
 // failureBefore looks for a failed call between a nap and the one before it.
@@ -106,6 +111,40 @@ func (s *Syscalls) Rival(poller model.Thread, poll Poll) model.Thread {
 		}
 	}
 	return rival
+}
+
+// LastOfNaps returns the end of a row of like naps with next to no work between them, in which a thread polls its own memory.
+func (s *Schedule) LastOfNaps(nap Stretch) (last Stretch, polls bool) {
+	const leastNaps, mostNaps = 8, 4096
+	follows := func(earlier, later Stretch) bool {
+		work := later.Start - earlier.Stop - s.WaitForCPU(nap.Thread, earlier.Stop, later.Start)
+		return work < nap.Duration()/8 && s.isNapLike(earlier, nap) && s.isNapLike(later, nap)
+	}
+	naps := 1
+	for first := nap; naps < leastNaps; naps++ {
+		earlier, slept := s.SleepBefore(first)
+		if !slept || !follows(earlier, first) {
+			break
+		}
+		first = earlier
+	}
+	last = nap
+	for later := range s.stretchesOf(nap.Thread, nap.Stop, s.end) {
+		if !later.State.Asleep() {
+			continue
+		}
+		if !follows(last, later) || naps == mostNaps {
+			// A thread that naps so until the trace ends only keeps time.
+			return last, naps >= leastNaps && naps < mostNaps && later.StopRow != noRow
+		}
+		last, naps = later, naps+1
+	}
+	return last, false
+}
+
+func (s *Schedule) isNapLike(sleep, nap Stretch) bool {
+	call := s.Syscalls.SleptIn(sleep)
+	return call.Purpose == ForTime && !call.Until && sleep.Duration() >= nap.Duration()/4 && sleep.Duration() <= 2*nap.Duration()
 }
 
 // Spins reports whether a thread that ran was only waiting. Without system calls, that shows where it goes on to nap and look again.

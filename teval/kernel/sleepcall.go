@@ -52,6 +52,8 @@ type SleepCall struct {
 	Purpose Purpose
 	// Until is set for a sleep until a time, as against one for some time.
 	Until bool
+	// OfDay is set if that is a time of day, which somebody may set.
+	OfDay bool
 
 	thread model.Thread
 	index  int // among the thread's calls
@@ -84,9 +86,11 @@ func (s *Syscalls) SleptIn(sleep Stretch) SleepCall {
 	case s.pollsNothing(call.Name, enter):
 		call.Purpose = ForTime
 	case strings.HasPrefix(call.Name, "clock_nanosleep"):
-		const timerAbstime = 1
+		const timerAbstime, realTime, tai = 1, 0, 11
+		clock, _ := s.Argument(enter, 0)
 		flags, _ := s.Argument(enter, 1)
 		call.Until = flags&timerAbstime != 0
+		call.OfDay = call.Until && (clock == realTime || clock == tai)
 	}
 	return call
 }
