@@ -76,7 +76,7 @@ func TestTheFlightRecorderSavesTheInstanceAndWhatLedUpToIt(t *testing.T) {
 	if got := output(t, "table", "trace-1.dat", "wakeup", "--show", "instances", "--format", "csv"); !strings.Contains(got, ","+wait+",") {
 		t.Errorf("%.300s", got)
 	}
-	from := strconv.Itoa(start - keep)
+	from := strconv.FormatInt(start-keep, 10)
 	_, want := csvOf(t, "events", shop, "--from", from, "--limit", "1")
 	if _, got := csvOf(t, "events", "trace-1.dat", "--limit", "1"); got[0][0] != want[0][0] {
 		t.Errorf("it starts with %q, want %q", got, want)
