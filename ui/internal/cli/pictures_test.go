@@ -138,6 +138,7 @@ func TestEveryViewHasAPage(t *testing.T) {
 		"timeline SHOP --task audio --cpu 1": ">CPU 1</text>", "table SHOP spans --show path": ">backup 194</text>", "table SHOP wakeup --show heatmap": "</table>",
 		"FLOW": "<title>build_dir: ", "TSC": "ticks", "SHOP --baseline FLOW": "compared with", "SHOP --baseline LOST": ">baseline</text>",
 		"findings SHOP": ">hog 193</text>", "findings SHOP --filter pid==-5": "No finding passes",
+		"events SHOP --filter id==59":                   "<td>execve(",
 		"table SHOP SHOP wakeup --show histogram":       "1,882 instances",
 		"table SHOP wakeup --by bucket(start_ts,100ms)": `<pre class="chart">`, "table SHOP wakeup --show explain": `class="bar" style`,
 	} {

@@ -147,7 +147,7 @@ func blockOf(ctx context.Context, r *view.Report, mostRows int) (block page.Bloc
 // pageTable has the columns that plain text has.
 func pageTable(ctx context.Context, r *view.Report, rows int) *page.Table {
 	columns, _ := chooseColumns(r)
-	t := &page.Table{}
+	t, worded := &page.Table{}, r.ForPeople()
 	for _, column := range columns {
 		c := r.Sheet.Columns[column]
 		t.Head = append(t.Head, page.Cell{Text: view.Title(c), IsNumber: c.Unit != sheet.Text})
@@ -156,7 +156,7 @@ func pageTable(ctx context.Context, r *view.Report, rows int) *page.Table {
 		for row := 0; row < rows && ctx.Err() == nil; row++ {
 			cells := slices.Clone(t.Head)
 			for i, column := range columns {
-				cells[i].Text = view.CellText(r.Clock, r.Sheet.Columns[column], r.Sheet.At(row, column))
+				cells[i].Text = view.CellText(r.Clock, worded.Columns[column], worded.At(row, column))
 			}
 			if r.View.Subject == view.Overview {
 				cells[0].Link = cells[0].Text
