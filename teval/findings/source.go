@@ -159,6 +159,10 @@ func (s *search) gather(from *source) {
 		if in.StopRow != query.NoRow || in.Value < s.leastCandidate(from, in.Thread) || !s.mayBeLoss(from, in) {
 			return
 		}
+		if _, mayHang := s.Schedule.FinalSleep(in.Thread); !mayHang && !s.Trace.Window().Owns(in.Stop) {
+			// The window in which it ends will judge it.
+			return
+		}
 		if s.newCandidate(from, l).isStated || !from.Marked && in.Value >= leastHang {
 			s.addToGroup(from, in, l)
 		}

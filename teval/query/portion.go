@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"context"
+	"iter"
 	"maps"
 	"math/bits"
 	"slices"
@@ -25,18 +26,12 @@ type Portion struct {
 	Window *model.Window
 
 	count int
-	// values counts the instances by bucketOf their value. A table without statistics has totals instead, by the identity of the row.
+	// values counts the instances by bucketOf their value. A table without statistics has totals instead, by the ID of the row.
 	values  []int64
 	max     int64
 	worst   Subject
 	concern Concern
-	totals  map[string]namedTotal
-}
-
-type namedTotal struct {
-	name    string
-	total   int64
-	concern Concern
+	totals  map[string]Tallied
 }
 
 // exactBits is how many leading bits of a value its bucket keeps, so a p99 is off by less than 0.1%.
@@ -55,13 +50,12 @@ func middleOf(bucket int) int64 {
 // PortionOf sums up the instances that a window owns. It also lists the rows that the next window, whose events begin at a time, needs to pair its own.
 func PortionOf(ctx context.Context, scope Scope, next int64) (p *Portion, carry []int32, err error) {
 	window, set := *scope.Trace.Window(), scope.Set
-	p = &Portion{Table: scope.Table, Window: &window}
-	switch {
-	case set.OnlyCounts:
-		p.countEvents(scope.Trace)
+	p = &Portion{Table: scope.Table, Window: &window, totals: map[string]Tallied{}}
+	if set.Tally != nil {
+		count, rows := set.Tally(ctx)
+		p.count = count
+		p.addTotals(slices.Values(rows))
 		return p, nil, nil
-	case set.Main != "":
-		return p, nil, p.addRows(ctx, scope)
 	}
 	peak := NewPeak(set.Whole.Count)
 	set.Whole.EachBatch(ctx, 0, set.Whole.Count, func(_ int, batch []Instance) {
@@ -116,45 +110,12 @@ func (p *Portion) addValues(bucket int, count int64) {
 	p.values[bucket] += count
 }
 
-func (p *Portion) addTotal(identity string, row namedTotal) {
-	if p.totals == nil {
-		p.totals = map[string]namedTotal{}
+// addTotals gives a row its latest name.
+func (p *Portion) addTotals(rows iter.Seq[Tallied]) {
+	for row := range rows {
+		id := strings.Clone(row.ID)
+		p.totals[id] = Tallied{id, strings.Clone(row.Name), p.totals[id].Total + row.Total, row.Concern}
 	}
-	p.totals[strings.Clone(identity)] = namedTotal{strings.Clone(row.name), p.totals[identity].total + row.total, row.concern}
-}
-
-// countEvents takes the few events that are not the window's own from the counts that the types hold.
-func (p *Portion) countEvents(trace *model.Trace) {
-	first, end := trace.OwnRows()
-	others := map[*model.Type]int{}
-	for _, rows := range [][2]int{{0, first}, {end, trace.Len()}} {
-		for row := rows[0]; row < rows[1]; row++ {
-			others[trace.Event(row).Type()]++
-		}
-	}
-	for _, typ := range trace.Types() {
-		p.addTotal(typ.Name(), namedTotal{typ.Name(), int64(typ.Count() - others[typ]), OfProgram})
-	}
-	p.count = end - first
-}
-
-func (p *Portion) addRows(ctx context.Context, scope Scope) error {
-	r, err := groupForMain(ctx, scope, nil)
-	if err != nil {
-		return err
-	}
-	p.count = r.countOutermost()
-	pid := slices.Index(r.Query.By, "pid")
-	for row := range r.rows {
-		cells := r.KeyCells(row)
-		same := identity(r.keys, cells)
-		if pid >= 0 {
-			// A thread that changes its name stays one row.
-			same = identity(r.keys[pid:], cells[pid:])
-		}
-		p.addTotal(same, namedTotal{r.RowName(row), int64(max(r.totals[row], 0)), r.Set.concernOf(r.example(row))})
-	}
-	return nil
 }
 
 // Join adds the portion of a later window.
@@ -168,9 +129,7 @@ func (p *Portion) Join(later *Portion) {
 	for bucket, count := range later.values {
 		p.addValues(bucket, count)
 	}
-	for identity, row := range later.totals {
-		p.addTotal(identity, row)
-	}
+	p.addTotals(maps.Values(later.totals))
 }
 
 // Summary returns the figures. Its P99 is always an estimate.
@@ -180,9 +139,7 @@ func (p *Portion) Summary() Summary {
 		s.Instead = &p.worst
 	}
 	if len(p.totals) > 0 {
-		s.Worst = slices.MaxFunc(slices.Collect(maps.Values(p.totals)), func(x, y namedTotal) int {
-			return cmp.Or(cmp.Compare(x.concern, y.concern), cmp.Compare(x.total, y.total), cmp.Compare(y.name, x.name))
-		}).name
+		s.Worst = leaderOf(slices.Collect(maps.Values(p.totals)))
 	}
 	above := int64(p.count/100 + 1)
 	for bucket, count := range slices.Backward(p.values) {

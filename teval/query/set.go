@@ -82,8 +82,8 @@ type Figures struct {
 	Peak *Peak
 	// Concern, if set, ranks an instance before its value does, when a summary names the worst.
 	Concern func(*Instance) Concern
-	// Tally, if set, is a quicker way than grouping to the number of all instances, and to the name of the row with most of Main.
-	Tally func(context.Context) (count int, leader string)
+	// Tally, if set, is a quicker way than grouping to the number of the instances that the trace owns, and to each row's total of Main.
+	Tally func(context.Context) (count int, rows []Tallied)
 }
 
 // Nesting says how instances lie in each other, and in call stacks.

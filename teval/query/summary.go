@@ -37,14 +37,30 @@ func Summarize(ctx context.Context, scope Scope, window *Window) (s Summary, err
 	switch set := scope.Set; {
 	case set.Main == "":
 		s, err = summarizeValues(ctx, scope, scope.window(window))
-	case set.Tally != nil && scope.window(window) == Always && !scope.Trace.Window().IsPart():
-		s.Count, s.Worst = set.Tally(ctx)
-		err = context.Cause(ctx)
+	case set.Tally != nil && scope.window(window) == Always:
+		count, rows := set.Tally(ctx)
+		s.Count, s.Worst, err = count, leaderOf(rows), context.Cause(ctx)
 	default:
 		s, err = summarizeRows(ctx, scope, window)
 	}
 	s.Table = scope.Table
 	return s, err
+}
+
+// A Tallied is a row of a table that has no statistics. Its ID is the same in all windows of a file.
+type Tallied struct {
+	ID, Name string
+	Total    int64
+	Concern  Concern
+}
+
+func leaderOf(rows []Tallied) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(rows, func(x, y Tallied) int {
+		return cmp.Or(cmp.Compare(x.Concern, y.Concern), cmp.Compare(x.Total, y.Total), cmp.Compare(y.Name, x.Name))
+	}).Name
 }
 
 // A Peak is what a summary needs of some instances.
@@ -168,8 +184,12 @@ func (r *Result) leadingRow(ctx context.Context) (int, error) {
 	return rows.ID(0), nil
 }
 
+// summarizeRows groups the instances, for the main measure alone.
 func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, error) {
-	r, err := groupForMain(ctx, scope, window)
+	brief := *scope.Set
+	brief.AddUp, brief.Details = nil, nil
+	brief.Measures = slices.DeleteFunc(slices.Clone(brief.Measures), func(m Measure) bool { return m.Name != brief.Main })
+	r, err := Run(ctx, Scope{Trace: scope.Trace, Set: &brief}, Query{Window: window})
 	if err != nil || r.Count() == 0 {
 		return Summary{}, err
 	}
@@ -178,14 +198,6 @@ func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, e
 		return Summary{}, err
 	}
 	return Summary{Count: r.countOutermost(), Worst: r.RowName(leader)}, nil
-}
-
-// groupForMain groups the instances, for the main measure alone.
-func groupForMain(ctx context.Context, scope Scope, window *Window) (*Result, error) {
-	brief := *scope.Set
-	brief.AddUp, brief.Details = nil, nil
-	brief.Measures = slices.DeleteFunc(slices.Clone(brief.Measures), func(m Measure) bool { return m.Name != brief.Main })
-	return Run(ctx, Scope{Trace: scope.Trace, Set: &brief}, Query{Window: window})
 }
 
 // countOutermost is Count without the instances that only repeat the one around them.

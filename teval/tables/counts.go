@@ -108,19 +108,22 @@ func fillWithEvent(in *query.Instance, e model.Event, thread model.Thread) {
 	in.Fill(ts, ts, row, row, thread, 0)
 }
 
-// tally reads the counts that the types already hold.
-func (c counting) tally(context.Context) (count int, leader string) {
-	byName := map[string]int{}
+// tally reads the counts that the types already hold, less the few events that are not a window's own.
+func (c counting) tally(context.Context) (count int, rows []query.Tallied) {
+	first, end := c.Trace.OwnRows()
+	byName := map[string]int64{}
 	for _, typ := range c.set.Starts {
-		byName[typ.Name()] += typ.Count()
+		byName[typ.Name()] += int64(typ.Count())
 	}
-	most := 0
-	for name, n := range byName {
-		if n > most || n == most && name < leader {
-			most, leader = n, name
+	for _, outside := range [][2]int{{0, first}, {end, c.Trace.Len()}} {
+		for row := outside[0]; row < outside[1]; row++ {
+			byName[c.Trace.Event(row).Type().Name()]--
 		}
 	}
-	return c.Trace.Len(), leader
+	for name, total := range byName {
+		rows = append(rows, query.Tallied{ID: name, Name: name, Total: total})
+	}
+	return end - first, rows
 }
 
 // choose makes instances of the events that are of the set's types, meet the condition and have a value.

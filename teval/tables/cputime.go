@@ -3,6 +3,8 @@ package tables
 import (
 	"context"
 	"slices"
+	"sort"
+	"strconv"
 
 	"tracetui/internal/units"
 	"tracetui/model"
@@ -144,24 +146,27 @@ func (c *cpuTime) cpu(in *query.Instance) int {
 	return cpu
 }
 
-// tally finds the thread that ran longest. A row is one thread, so that takes no grouping.
-func (c *cpuTime) tally(ctx context.Context) (count int, leader string) {
-	most, leaderIsProgram := int64(-1), false
+// tally needs no grouping, as a row is one thread.
+func (c *cpuTime) tally(ctx context.Context) (count int, rows []query.Tallied) {
+	window := c.Trace.Window()
 	for thread, history := range c.Schedule.AllHistories() {
-		stretches := c.byThread.Len(int(thread))
-		if stretches == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
+		first, end := int(c.firsts[thread]), c.byThread.Len(int(thread))
+		stopOf := func(i int) int64 {
+			stop, _ := history.Start(first + i + 1)
+			return stop
+		}
+		own := sort.Search(end, func(i int) bool { return stopOf(i) >= window.OwnFrom })
+		stretches := sort.Search(end, func(i int) bool { return stopOf(i) > window.OwnTo }) - own
+		if count += stretches; stretches == 0 || !c.Schedule.Told(thread) || ctx.Err() != nil {
 			continue
 		}
-		onCPU := c.onCPU(history, int(c.firsts[thread]), stretches)
-		if onCPU <= most && leaderIsProgram {
-			continue
+		row := query.Tallied{ID: strconv.Itoa(c.Trace.PID(thread)), Name: c.lastName(thread), Total: c.onCPU(history, first+own, stretches)}
+		if kernel.RoleOf(row.Name) == kernel.Program {
+			row.Concern = query.OfProgram
 		}
-		name := c.lastName(thread)
-		if isProgram := kernel.RoleOf(name) == kernel.Program; isProgram || !leaderIsProgram && onCPU > most {
-			most, leader, leaderIsProgram = onCPU, name, isProgram
-		}
+		rows = append(rows, row)
 	}
-	return c.byThread.Start(len(c.byThread)), leader
+	return count, rows
 }
 
 func (c *cpuTime) onCPU(history kernel.History, first, stretches int) (total int64) {
