@@ -83,15 +83,17 @@ func (h *nameHistory) of(thread Thread) []naming {
 	return h.namings[h.starts[thread]:h.starts[thread+1]]
 }
 
-func (h *nameHistory) at(thread Thread, row int) nameID {
+func (h *nameHistory) at(thread Thread, row int) nameID { return h.naming(thread, row).name }
+
+func (h *nameHistory) naming(thread Thread, row int) naming {
 	known := h.of(thread)
 	switch len(known) {
 	case 0:
-		return noName
+		return naming{row: -1}
 	case 1:
-		return known[0].name
+		return known[0]
 	}
-	return known[sort.Search(len(known)-1, func(i int) bool { return int(known[i+1].row) > row })].name
+	return known[sort.Search(len(known)-1, func(i int) bool { return int(known[i+1].row) > row })]
 }
 
 // Name returns what a thread was called at a row. Pass Len for its last name.

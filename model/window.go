@@ -39,6 +39,9 @@ func (t *Trace) CarryInto(next *Window, rows []int32) {
 	}
 }
 
+// NamedAt returns the row that gave a thread the name which it has at another, or -1.
+func (t *Trace) NamedAt(thread Thread, row int) int32 { return t.names.naming(thread, row).row }
+
 // OwnRows returns the range of the events that are in no other window's own time.
 func (t *Trace) OwnRows() (first, end int) {
 	w := t.Window()

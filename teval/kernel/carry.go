@@ -21,7 +21,13 @@ func (d *Delays) CarryNeeds() []scan.Need {
 func (d *Delays) RowsToCarry(rows []int32, ts int64) []int32 {
 	s := d.Timers.schedule
 	for _, history := range s.AllHistories() {
+		if history.Len() == 0 || history.diedBefore(ts) {
+			continue
+		}
 		rows = history.appendLatest(rows, ts)
+		if _, first := history.Start(0); s.isForked(history) {
+			rows = append(rows, first)
+		}
 	}
 	ends := s.threadEnds()
 	for _, fork := range s.trace.Forks() {
@@ -31,6 +37,13 @@ func (d *Delays) RowsToCarry(rows []int32, ts int64) []int32 {
 	}
 	for cpu := range s.cpus {
 		history := s.CPUHistory(cpu)
+		if i := search(history.Len(), ts-1, history.Start); history.Len() > 0 {
+			// Its thread may have been renamed since it got the CPU.
+			_, since := history.Start(i)
+			if named := s.trace.NamedAt(history.Holder(i), s.trace.Search(ts)-1); named > since {
+				rows = append(rows, named)
+			}
+		}
 		// A loss begins a stretch that has no event.
 		for i, row := search(history.Len(), ts-1, history.Start), int32(noRow); i > 0 && row == noRow; i-- {
 			_, row = history.Start(i)
@@ -43,9 +56,6 @@ func (d *Delays) RowsToCarry(rows []int32, ts int64) []int32 {
 // appendLatest adds the events that began a living thread's state at a time, and the state before it.
 func (h History) appendLatest(rows []int32, ts int64) []int32 {
 	const wholeStretches = 2
-	if h.Len() == 0 || h.diedBefore(ts) {
-		return rows
-	}
 	at := search(h.Len(), ts-1, h.Start)
 	// The waking that begins one of its next waits may have found it still running.
 	for i, wholes := min(at+wholeStretches, h.Len()-1), 0; i >= 0 && wholes < wholeStretches; i-- {
@@ -81,18 +91,22 @@ func (s *Schedule) appendDeaths(rows []int32, ts int64) []int32 {
 	return rows
 }
 
-// appendPending adds the arming of each timer that is yet to fire at a row, and all of each expiry whose wakeup is among the rows.
+// appendPending adds the arming of each timer that is yet to fire at a row, and all of each expiry whose entry or wakeup is among the rows.
+// It also adds those that tie the timers' clocks to the trace's.
 func (t *Timers) appendPending(rows []int32, cut int32) []int32 {
 	slices.Sort(rows)
 	known, index := rows, t.Expiries.Get()
 	for i := range index.all {
 		x := &index.all[i]
-		if x.ArmRow == noRow || x.ArmRow >= cut {
-			continue
+		if x.Row >= cut || x.ExitRow >= cut || holds(known, x.Row) || x.WakeRow != noRow && holds(known, x.WakeRow) {
+			rows = append(rows, x.Row, max(x.ExitRow, noRow))
+			if x.ArmRow != noRow && x.ArmRow < cut {
+				rows = t.appendArming(rows, x.ArmRow, x.originRow)
+			}
 		}
-		if x.Row >= cut || x.ExitRow >= cut || x.WakeRow != noRow && holds(known, x.WakeRow) {
-			rows = append(t.appendArming(rows, x.ArmRow, x.originRow), x.Row, max(x.ExitRow, noRow))
-		}
+	}
+	for _, sure := range index.sure {
+		rows = append(rows, sure.row, max(index.at(int(sure.row)).ExitRow, noRow))
 	}
 	for _, armed := range index.armed {
 		rows = t.appendArming(rows, armed.row, armed.originRow)

@@ -60,7 +60,7 @@ func (s *Syscalls) locksMutex(thread model.Thread, index int) bool {
 			return true
 		}
 	}
-	return wait.command == futexWait && calls.Len()-index <= tooFewCalls && s.usesGlibc()
+	return wait.command == futexWait && calls.Len()-index <= tooFewCalls && s.UsesGlibc()
 }
 
 // hasWaitersBit reports whether a value is FUTEX_WAITERS over a pid or less, as in a robust mutex and in all of musl's.

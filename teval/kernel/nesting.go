@@ -116,7 +116,12 @@ func (f *flattener) handOver(e model.Event) {
 	open, source := f.open[e.CPU()], f.source
 	if len(open) == 1 && open[0].kind >= Soft {
 		f.pause(e)
-		f.suspended[source.thread(source.prevPID.Of(e), e)] = open[0]
+		thread := source.thread(source.prevPID.Of(e), e)
+		if int(open[0].entry) < source.trace.CarriedRows() {
+			// The switches that followed its entry may not have been carried into this window.
+			thread = source.trace.Event(int(open[0].entry)).Thread()
+		}
+		f.suspended[thread] = open[0]
 	}
 	f.forget(e.CPU())
 	if len(f.suspended) == 0 {

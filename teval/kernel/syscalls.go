@@ -26,8 +26,8 @@ type Syscalls struct {
 	number scan.Field
 	names  map[int64]string
 	byType map[*model.Type]call // for per-call events
-	// usesGlibc tells the C library, for a wait on a lock that never ends and so has no unlock to be known by.
-	usesGlibc func() bool
+	// UsesGlibc tells the C library, for a wait on a lock that never ends and so has no unlock to be known by.
+	UsesGlibc func() bool
 
 	signatures   []signature // by type
 	verbOfNumber []verb
@@ -52,7 +52,7 @@ func newSyscalls(trace *model.Trace) *Syscalls {
 	if s.byType != nil {
 		s.number = scan.FieldOf(both, "__syscall_nr", "nr")
 	}
-	s.usesGlibc = sync.OnceValue(s.showsGlibc)
+	s.UsesGlibc = sync.OnceValue(s.showsGlibc)
 	s.readSignatures()
 	s.findNamers()
 	s.requests = scan.NewIndex(trace, s.startRequests)

@@ -47,6 +47,8 @@ type expiryIndex struct {
 	inCallback stretchesByCPU
 	// armed has the timers that are yet to fire, by their address.
 	armed map[int64]arming
+	// sure is that of the timerClock.
+	sure map[int64]sureOffset
 }
 
 func newTimerHandler(trace *model.Trace) *Handler {

@@ -36,12 +36,17 @@ type timerClock struct {
 	// isABase is set if the trace's clock is that of a base.
 	isABase bool
 	// sure has the latest offset of each base from a callback that began its pass. The key is the offset, roughly.
-	sure map[int64]int64
+	sure map[int64]sureOffset
+}
+
+type sureOffset struct {
+	offset int64
+	row    int32
 }
 
 func newTimerClock(trace *model.Trace) timerClock {
 	info := trace.Info()
-	return timerClock{make([]passes, info.CPUs), slices.Contains([]string{"mono", "boot", "tai"}, info.Clock), map[int64]int64{}}
+	return timerClock{make([]passes, info.CPUs), slices.Contains([]string{"mono", "boot", "tai"}, info.Clock), map[int64]sureOffset{}}
 }
 
 func (c timerClock) pass(e model.Event, hard bool) *pass {
@@ -67,11 +72,11 @@ func (c timerClock) offset(e model.Event, now int64, hard bool) int64 {
 	case mayGoOn:
 		// The pass has come to the next base, unless the interrupt read the clock again for what fell due meanwhile.
 		samePass := p.now + p.offset - now
-		if sure, known := c.sure[base]; !known || distance(samePass, sure) <= distance(offset, sure) {
+		if sure, known := c.sure[base]; !known || distance(samePass, sure.offset) <= distance(offset, sure.offset) {
 			offset = samePass
 		}
 	default:
-		c.sure[base] = offset
+		c.sure[base] = sureOffset{offset, int32(e.Row())}
 	}
 	*p = pass{now: now, offset: offset}
 	return offset

@@ -61,7 +61,7 @@ func (t *Timers) startFollowing() (*expiryIndex, scan.Consumer) {
 		steps.on(s.tracedSwitches(), f.handOver)
 		steps.on(slices.Concat(s.Interrupts.Handlers[Vector].Exits, s.Interrupts.Handlers[Device].Exits), f.clock.endPasses)
 	}
-	f.inCallback = f.nested.done
+	f.inCallback, f.sure = f.nested.done, f.clock.sure
 	return f.expiryIndex, steps.consumer(f.lose, nil)
 }
 

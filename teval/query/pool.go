@@ -69,7 +69,7 @@ func (p *Pool) Add(ctx context.Context, r *Result) error {
 	p.reconcileKeys(own.keys)
 	places, told := p.addMeasures(own.measures), r.toldMeasures()
 	for row := range r.Rows() {
-		pooled := p.rowFor(own.keys, r.KeyCells(row))
+		pooled := p.rowFor(r.pooledIdentity(row), own.keys, r.KeyCells(row))
 		if !r.IsEmpty(row) {
 			p.addRow(pooled, r, row, places, told)
 		}
@@ -122,20 +122,32 @@ func (p *Pool) addMeasures(measures []Measure) (places []int) {
 	return places
 }
 
-func (p *Pool) rowFor(keys []Key, cells []sheet.Cell) *pooledRow {
-	name := strings.Clone(identity(keys, cells))
-	if row := p.named[name]; row != nil {
-		return row
+// pooledIdentity keeps a thread's life one row through the windows of a file, whatever names it has in them.
+func (r *Result) pooledIdentity(row int) string {
+	if !r.Trace.Window().IsPart() || len(r.groupKeys) == len(r.keys) {
+		return identity(r.keys, r.KeyCells(row))
 	}
+	cells := r.groupCells(row)
+	if comm := slices.Index(r.Query.By, "comm"); comm >= 0 {
+		cells[comm] = sheet.Cell{}
+	}
+	return identity(r.groupKeys, cells)
+}
+
+// rowFor gives a row the latest cells.
+func (p *Pool) rowFor(name string, keys []Key, cells []sheet.Cell) *pooledRow {
 	for i, cell := range cells {
 		if p.keys[i].Unit == sheet.Text {
 			// A text may be part of its trace's memory.
 			cells[i] = sheet.TextCell(strings.Clone(plainText(keys[i].Unit, cell)))
 		}
 	}
-	row := &pooledRow{cells: cells, trace: len(p.wholes) - 1}
-	p.named[name] = row
-	p.rows = append(p.rows, row)
+	row := p.named[name]
+	if row == nil {
+		row = &pooledRow{trace: len(p.wholes) - 1}
+		p.named[strings.Clone(name)], p.rows = row, append(p.rows, row)
+	}
+	row.cells = cells
 	return row
 }
 

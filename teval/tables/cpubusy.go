@@ -129,6 +129,10 @@ func (b *busyPeriods) read(cpu, from int, buffer []query.Instance) {
 		if isSole {
 			startRow, stopRow = int32(sole.FirstRow), int32(sole.LastRow)
 		}
-		buffer[i].Fill(start, stop, startRow, stopRow, history.Holder(int(period.first)), 0)
+		thread := history.Holder(int(period.first))
+		if b.isCarried(history, int(period.first)+1) {
+			thread = history.Handover(int(period.first)).Thread
+		}
+		buffer[i].Fill(start, stop, startRow, stopRow, thread, 0)
 	}
 }

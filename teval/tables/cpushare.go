@@ -19,7 +19,6 @@ var cpuShareTable = definition{
 	isRest:    neverRests,
 	supported: hasEverySwitch,
 	windowed:  true,
-	inferred:  true,
 	plan:      planCPUShare,
 }
 

@@ -129,6 +129,10 @@ func (c *cpuTime) keys() []query.Key {
 	state.IDs = query.EachID(func(in *query.Instance) int64 { return int64(c.state(in)) })
 	life := query.Key{Name: "first_ts", Unit: sheet.Timestamp, IDs: threadIDs, Cell: func(in *query.Instance) sheet.Cell {
 		start, _ := c.Schedule.History(in.Thread).Start(0)
+		if c.Trace.Window().IsPart() {
+			// Only a fork is the same in all windows.
+			start, _ = c.Schedule.Life(in.Thread)
+		}
 		return sheet.NumberCell(start)
 	}}
 	return []query.Key{comm, state, life}

@@ -30,6 +30,7 @@ func hasBeats(s *Source) bool { return tellsPreemption(s) && s.Schedule.Wakes !=
 type Beats struct {
 	byThread map[model.Thread]*beating
 	all      []*beating
+	next     map[int]*carriedBeat // by pid
 }
 
 // Of returns a thread's beat, which has no Period if it keeps none.
@@ -49,15 +50,19 @@ func (s *Source) Beats(ctx context.Context) (*Beats, error) {
 	if hasBeats(s) {
 		found = make([]*beating, s.Trace.Threads())
 	}
+	next := make([]*carriedBeat, len(found))
 	err := parallel.For(ctx, len(found), func(_, thread int) error {
-		found[thread] = s.followBeat(ctx, model.Thread(thread))
+		found[thread], next[thread] = s.followBeat(ctx, model.Thread(thread))
 		return nil
 	})
 	if err != nil || ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	beats := &Beats{byThread: map[model.Thread]*beating{}}
-	for _, b := range found {
+	beats := &Beats{byThread: map[model.Thread]*beating{}, next: map[int]*carriedBeat{}}
+	for thread, b := range found {
+		if next[thread] != nil {
+			beats.next[s.Trace.PID(model.Thread(thread))] = next[thread]
+		}
 		if b != nil {
 			beats.byThread[b.thread] = b
 			beats.all = append(beats.all, b)

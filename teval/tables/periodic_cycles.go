@@ -37,27 +37,37 @@ type beating struct {
 type cycleCutter struct {
 	*Source
 	*beating
+	cutting
+	// lastSleep is the one before that in hand.
+	lastSleep kernel.Stretch
+}
+
+// A cutting is how far a cycleCutter has come.
+type cutting struct {
 	current cycle
 	inCycle bool
 	// earliest is the first time at which the next beat can come.
 	earliest int64
-	// lastSleep is the one before that in hand.
-	lastSleep kernel.Stretch
 	// breaks counts the cycles after which beats were missed.
-	breaks, missed, longestBreak int64
+	count, breaks, missed, longestBreak int64
 }
 
-// followBeat returns nil for a thread that keeps no beat, or only in bursts.
-func (s *Source) followBeat(ctx context.Context, thread model.Thread) *beating {
-	beat := s.beatOf(thread)
-	if beat.Period == 0 {
-		return nil
+// followBeat returns nil for a thread that keeps no beat, or only in bursts. It also returns what the file's next window needs to go on.
+func (s *Source) followBeat(ctx context.Context, thread model.Thread) (_ *beating, next *carriedBeat) {
+	b := &beating{Beat: s.beatOf(thread), thread: thread, leastLatency: math.MaxInt64, unfinishedRow: query.NoRow}
+	c := cycleCutter{Source: s, beating: b, cutting: cutting{earliest: math.MinInt64}}
+	from := c.resume()
+	if b.Period == 0 {
+		return nil, nil
 	}
-	b := &beating{Beat: beat, thread: thread, leastLatency: math.MaxInt64, unfinishedRow: query.NoRow}
-	c := cycleCutter{Source: s, beating: b, earliest: math.MinInt64}
 	history := s.Schedule.History(thread)
 	for i := 0; i < history.Len() && ctx.Err() == nil; i++ {
+		stop, _ := history.Start(i + 1)
+		if next == nil && stop >= s.nextWindow {
+			next = c.pause()
+		}
 		switch state, _ := history.State(i); {
+		case stop < from:
 		case state.Asleep():
 			c.sleep(s.Schedule.Stretch(thread, i), i)
 		case state == kernel.Unknown:
@@ -71,16 +81,15 @@ func (s *Source) followBeat(ctx context.Context, thread model.Thread) *beating {
 		b.unfinishedRow = c.current.startRow
 	}
 	c.finish()
-	count := int64(b.cycles.Len())
-	if count >= steadyCycles {
+	if c.count >= steadyCycles {
 		// One long break may be a fault.
 		c.missed -= c.longestBreak
 	}
-	if count < leastBeats || c.missed > count {
-		return nil
+	if c.count < leastBeats || c.missed > c.count {
+		return nil, next
 	}
-	b.IsSteady = count >= steadyCycles && c.breaks <= count/breakShare
-	return b
+	b.IsSteady = c.count >= steadyCycles && c.breaks <= c.count/breakShare
+	return b, next
 }
 
 func (c *cycleCutter) isResting() bool { return c.current.stopRow != query.NoRow }
@@ -88,6 +97,7 @@ func (c *cycleCutter) isResting() bool { return c.current.stopRow != query.NoRow
 // finish keeps the cycle in hand, if it came to an end.
 func (c *cycleCutter) finish() {
 	if c.inCycle && c.isResting() {
+		c.count++
 		c.cycles.Append(c.current)
 		c.leastLatency = min(c.leastLatency, c.current.latency)
 	}

@@ -27,6 +27,10 @@ type Source struct {
 	// Running tells in which functions a thread ran.
 	Running *scan.Index[RunningSamples]
 
+	// These are set for a window of a file. nextWindow is where the events of the next begin.
+	earlier    Inferences
+	nextWindow int64
+
 	built cache
 	beats atomic.Pointer[Beats]
 }

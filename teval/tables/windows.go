@@ -5,7 +5,6 @@ package tables
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,9 +14,33 @@ import (
 	"tracetui/teval/scan"
 )
 
+// Inferences is what the windows of a file have shown so far, and a later one might not show by itself.
+type Inferences struct {
+	beats     map[int]*carriedBeat // by pid
+	usesGlibc bool
+}
+
+// Inherit gives a window what was inferred before it. It comes before any question.
+func (s *Source) Inherit(earlier Inferences) {
+	s.earlier = earlier
+	if earlier.usesGlibc {
+		s.Schedule.Syscalls.UsesGlibc = func() bool { return true }
+	}
+}
+
+// Inferences is for the next window, after SurveyWindow.
+func (s *Source) Inferences() Inferences {
+	next := Inferences{s.earlier.beats, s.Schedule.Syscalls.UsesGlibc()}
+	if beats := s.beats.Load(); beats != nil && hasBeats(s) {
+		next.beats = beats.next
+	}
+	return next
+}
+
 // SurveyWindow is Survey for one window of a file. It has a portion for each table of the Catalog, which is nil if the window lacks its events.
 // It also lists the rows to carry into the next window, whose events begin at a time. pair, if set, is carried as the tables are.
 func (s *Source) SurveyWindow(ctx context.Context, next int64, pair *query.Pair, needs ...scan.Need) (portions []*query.Portion, carry []int32, err error) {
+	s.nextWindow = next
 	var builders []builder
 	for _, d := range definitions {
 		if s.describe(d).Lacks == "" {
@@ -36,7 +59,7 @@ func (s *Source) SurveyWindow(ctx context.Context, next int64, pair *query.Pair,
 		open[i] = rows
 		if place := slices.IndexFunc(definitions, func(d *definition) bool { return d.name == scope.Table.Name }); place >= 0 && err == nil {
 			d := definitions[place]
-			portion.IsEstimate, portion.IsWorstEstimate, portions[place] = s.isEstimate(d), d.isRest != nil, portion
+			portion.IsEstimate, portion.IsWorstEstimate, portions[place] = s.isEstimate(d, portion), d.isRest != nil, portion
 		}
 		return err
 	})
@@ -46,9 +69,12 @@ func (s *Source) SurveyWindow(ctx context.Context, next int64, pair *query.Pair,
 	return portions, s.Delays.RowsToCarry(append(carry, slices.Concat(open...)...), next), nil
 }
 
-func (s *Source) isEstimate(d *definition) bool {
+func (s *Source) isEstimate(d *definition, portion *query.Portion) bool {
 	switch {
 	case d.inferred:
+		return true
+	case d.windowed && portion.Carried > 0:
+		// Such a stretch lacks the interrupts that nested in it before the window.
 		return true
 	case !slices.Contains(d.events, switchEvents[0]):
 		return false
@@ -68,7 +94,7 @@ func (s *Source) latestRows(names []string, before int64) (rows []int32) {
 
 // CheckWindows says why the results of a query on windows would not add up to that on the whole file, if they would not.
 func CheckWindows(q query.Query) error {
-	d, err := definitionOf(q)
+	_, err := definitionOf(q)
 	switch {
 	case err != nil:
 		return err
@@ -76,9 +102,6 @@ func CheckWindows(q query.Query) error {
 		return errors.New("--unpaired")
 	case q.Within != "":
 		return errors.New("--within")
-	case d.windowed:
-		// Their rows are shares of the whole trace, or are cut at the edges of its buckets.
-		return fmt.Errorf("the table %s", d.name)
 	}
 	return nil
 }
@@ -89,7 +112,7 @@ var keysOfEnds = []string{"none", "comm", "pid", "cpu", "event", "state", "durat
 // WindowNotes marks the estimates in a result that is one window's part of the answer. The notes are the same for each window that has them.
 func WindowNotes(r *query.Result, portion *query.Portion, listsInstances bool) (notes []string) {
 	if portion != nil && portion.IsEstimate {
-		return []string{"all these figures are estimates: the instances of " + r.Table.Name + " are inferred from each window by itself"}
+		return []string{"all these figures are estimates: the instances of " + r.Table.Name + " depend on more than a window has"}
 	}
 	var doubtful []string
 	for _, m := range r.Set.Measures {
@@ -97,8 +120,14 @@ func WindowNotes(r *query.Result, portion *query.Portion, listsInstances bool) (
 			doubtful = append(doubtful, m.Name)
 		}
 	}
+	if r.Table.Name == cpuTimeTable.name {
+		doubtful = []string{"irq", "softirq", "net", "syscall", "migrations"}
+		if !slices.Contains(r.Query.By, "pid") || listsInstances {
+			notes = append(notes, "comm is an estimate: it is a thread's last name in each window")
+		}
+	}
 	if doubtful != nil {
-		notes = append(notes, "some instances lie across windows, so these columns are estimates: "+units.List(doubtful))
+		notes = append(notes, "instances may lie across windows, so these columns are estimates: "+units.List(doubtful))
 	}
 	asked := slices.Concat(r.Query.By, []string{r.Query.Filter, r.Query.Value, r.Query.If})
 	if listsInstances {

@@ -42,7 +42,7 @@ func (in *invocation) windowsLoader() func(context.Context) (*view.Session, view
 		return nil
 	}
 	return func(ctx context.Context) (*view.Session, view.View, error) {
-		session, err := view.OpenWhole(ctx, in.Source, view.WindowSize())
+		session, err := view.OpenWhole(ctx, in.CommandLine, view.WindowSize())
 		return session, in.View, failed(err)
 	}
 }

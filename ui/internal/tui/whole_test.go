@@ -16,7 +16,7 @@ func TestAFileThatDoesNotFitOpensTheWindowOfAnItem(t *testing.T) {
 	d.app = newApp(t.Context(), Config{
 		Load: func(context.Context) (*view.Session, view.View, error) { return nil, view.View{}, readers.ErrTooBig },
 		LoadByWindows: func(ctx context.Context) (*view.Session, view.View, error) {
-			session, err := view.OpenWhole(ctx, shipped("faults/inversion.dat"), 100<<10)
+			session, err := view.OpenWhole(ctx, view.CommandLine{Source: shipped("faults/inversion.dat")}, 100<<10)
 			return session, view.View{}, err
 		},
 	}, canvas.ThemeFor(termenv.ANSI256, true), &d.written)

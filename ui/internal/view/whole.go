@@ -2,6 +2,7 @@ package view
 
 import (
 	"context"
+	"fmt"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -21,20 +22,21 @@ type Whole struct {
 	portions []*query.Portion
 	tables   []query.Table
 	found    *findings.Report
+	metTasks map[string]bool
 }
 
-// OpenWhole goes through a source in windows of some size. The session can show the overview and the findings. It guards its own work.
-func OpenWhole(ctx context.Context, source Source, size int64) (*Session, error) {
-	p, err := OpenPassage(ctx, source, size)
+// OpenWhole goes through a file in windows of some size. The session can show the overview, and the findings that a command line asks for. It guards its own work.
+func OpenWhole(ctx context.Context, line CommandLine, size int64) (*Session, error) {
+	p, err := OpenPassage(ctx, line.Source, size)
 	if err != nil {
 		return nil, err
 	}
-	w := &Whole{Passage: p, portions: make([]*query.Portion, len(tables.Catalog()))}
+	w := &Whole{Passage: p, portions: make([]*query.Portion, len(tables.Catalog())), metTasks: map[string]bool{}}
 	var merger findings.Merger
 	needs := func(s *Session) []scan.Need { return s.Needs() }
 	err = p.run(ctx, nil, needs, func(ctx context.Context, s *Session, portions []*query.Portion) (func(context.Context) error, error) {
 		window := s.Trace.Window()
-		found, err := s.FindingsIn(ctx, &query.Window{From: window.OwnFrom, To: window.OwnTo})
+		found, err := w.find(ctx, s, &line)
 		return func(context.Context) error {
 			w.add(s, portions)
 			if !window.IsPart() {
@@ -48,6 +50,11 @@ func OpenWhole(ctx context.Context, source Source, size int64) (*Session, error)
 	if err != nil {
 		return nil, err
 	}
+	for _, task := range line.View.Tasks {
+		if !w.metTasks[task] {
+			return nil, fmt.Errorf("unknown task %q", task)
+		}
+	}
 	if w.found == nil {
 		w.found = merger.Report()
 	}
@@ -57,6 +64,25 @@ func OpenWhole(ctx context.Context, source Source, size int64) (*Session, error)
 	}
 	s.Info, s.Whole = w.info, w
 	return s, s.Prepare(ctx)
+}
+
+// find searches a window's own time. A task need not be in every window.
+func (w *Whole) find(ctx context.Context, s *Session, line *CommandLine) (*findings.Report, error) {
+	v, err := s.ViewOf(line)
+	if err != nil {
+		return nil, err
+	}
+	asked, window := v.Query.Bounds(), s.Trace.Window()
+	options := findings.Options{Window: query.Window{From: max(asked.From, window.OwnFrom), To: min(asked.To, window.OwnTo)}}
+	if v.Tasks != nil {
+		options.Threads = []model.Thread{}
+	}
+	for _, task := range v.Tasks {
+		if threads, err := s.threadsOfTasks(ctx, []string{task}); err == nil {
+			options.Threads, w.metTasks[task] = append(options.Threads, threads...), true
+		}
+	}
+	return findings.Find(ctx, s.Walker, options)
 }
 
 func (w *Whole) add(s *Session, portions []*query.Portion) {

@@ -29,10 +29,10 @@ func (c *CommandLine) CheckWindows() error {
 		return tables.CheckWindows(v.Query)
 	case v.Subject != Overview && v.Subject != Findings:
 		return errors.New(string(v.Subject))
-	case c.From != "" || c.To != "":
-		return errors.New("--from or --to")
-	case v.Tasks != nil || v.Deadlines != nil:
-		return errors.New("--task or --deadline")
+	case v.Subject == Overview && c.From+c.To != "":
+		return errors.New("the overview with --from or --to")
+	case v.Deadlines != nil:
+		return errors.New("--deadline")
 	}
 	return nil
 }
@@ -42,7 +42,7 @@ func RenderByWindows(ctx context.Context, line CommandLine, size int64) (*Report
 	if line.View.Subject == Table {
 		return tableByWindows(ctx, line, size)
 	}
-	s, err := OpenWhole(ctx, line.Source, size)
+	s, err := OpenWhole(ctx, line, size)
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ import (
 	"tracetui/readers"
 	"tracetui/teval/query"
 	"tracetui/teval/scan"
+	"tracetui/teval/tables"
 )
 
 // IsTooLarge reports whether an error is that of a trace, or of work on it, that does not fit in memory.
@@ -38,6 +39,8 @@ type Passage struct {
 	source  Source
 	windows *readers.Windows
 	size    int64
+	// inferred has what each window inherits, by its OwnFrom. The explorer may load it again.
+	inferred map[int64]tables.Inferences
 
 	// count is that of the windows so far, and info describes all of them.
 	count, events int
@@ -57,7 +60,7 @@ func OpenPassage(ctx context.Context, source Source, size int64) (*Passage, erro
 	if err != nil {
 		return nil, LoadError{err}
 	}
-	return &Passage{source: source, windows: windows, size: size}, nil
+	return &Passage{source: source, windows: windows, size: size, inferred: map[int64]tables.Inferences{}}, nil
 }
 
 // Around loads the few events that follow a time.
@@ -108,6 +111,7 @@ func (p *Passage) open(ctx context.Context, window model.Window) (*Session, erro
 		return nil, LoadError{err}
 	}
 	s, first := NewSession(p.source, trace), p.windows.First()
+	s.Inherit(p.inferred[window.OwnFrom])
 	if window.From != first.From {
 		s.Source.Options.From = s.Clock.Time(window.From)
 	}
@@ -166,6 +170,7 @@ func (p *Passage) step(ctx context.Context, window model.Window, pair *query.Pai
 		}
 	}
 	s.Trace.CarryInto(&next, carry)
+	p.inferred[next.OwnFrom] = s.Inferences()
 	return next, func(ctx context.Context) error {
 		p.note(s)
 		return keepResult(ctx)

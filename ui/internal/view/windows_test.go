@@ -23,7 +23,7 @@ func bothWays(t *testing.T, path string, windows int) (atOnce, whole *Session) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if whole, err = OpenWhole(t.Context(), Source{Path: path}, sizeFor(atOnce, windows)); err != nil {
+	if whole, err = OpenWhole(t.Context(), CommandLine{Source: Source{Path: path}}, sizeFor(atOnce, windows)); err != nil {
 		t.Fatal(err)
 	}
 	return atOnce, whole
@@ -110,6 +110,46 @@ func TestWindowsGiveTheFirstFinding(t *testing.T) {
 	}
 }
 
+func TestWindowsKeepWhatOnlyAnEarlierOneShows(t *testing.T) {
+	// The first two have a stall that is longer than a window, and the last a softirq that is preempted across two.
+	for name, table := range map[string]string{"major.dat": "periodic", "iomax.dat": "periodic", "ktimers.dat": "cpu-share"} {
+		atOnce, whole := bothWays(t, corpus.Path(t, "trouble/"+name), 5)
+		want, err := atOnce.Summarize(t.Context(), table, nil)
+		if got := whole.Whole.portion(table).Summary(); got.Max != want.Max || table == "cpu-share" && got.Count != want.Count || err != nil {
+			t.Errorf("%s: %+v, want %+v: %v", name, got, want, err)
+		}
+	}
+	// Only the start of its threads tells the C library, and so that the futex is a lock.
+	if _, whole := bothWays(t, corpus.Path(t, "trouble/deadlock.dat"), 4); len(whole.Whole.found.Findings) == 0 {
+		t.Error("the deadlock is not found")
+	}
+}
+
+func TestWindowsNarrowTheFindings(t *testing.T) {
+	atOnce, whole := bothWays(t, corpus.Shipped("faults/inversion.dat"), 3)
+	first := whole.Whole.found.Findings[0]
+	victims := func(line CommandLine, tasks ...string) (names []string, err error) {
+		line.Source, line.View = atOnce.Source, View{Subject: Findings, Tasks: tasks}
+		r, err := RenderByWindows(t.Context(), line, sizeFor(atOnce, 3))
+		for i := 0; err == nil && i < len(r.Findings); i++ {
+			names = append(names, r.Findings[i].Victim.Name)
+		}
+		return names, err
+	}
+	if names, err := victims(CommandLine{}, first.Victim.Name); !slices.Contains(names, first.Victim.Name) {
+		t.Errorf("the victim's findings are of %q: %v", names, err)
+	}
+	if names, err := victims(CommandLine{}, first.Culprit.Name); slices.Contains(names, first.Victim.Name) || err != nil {
+		t.Errorf("the culprit's findings are of %q: %v", names, err)
+	}
+	if names, err := victims(CommandLine{To: "+1us"}); names != nil || err != nil {
+		t.Errorf("the first microsecond's findings are of %q: %v", names, err)
+	}
+	if _, err := victims(CommandLine{}, "nobody"); err == nil {
+		t.Error("an unknown task is taken")
+	}
+}
+
 func TestWindowsGiveTheRowsOfTheWholeFile(t *testing.T) {
 	source := Source{Path: corpus.Shipped("shop.dat")}
 	atOnce, err := Open(t.Context(), source)
@@ -122,6 +162,7 @@ func TestWindowsGiveTheRowsOfTheWholeFile(t *testing.T) {
 		"off-cpu":   ofTable(query.Query{Table: "off-cpu", Having: "count > 2"}),
 		"cpu-busy":  ofTable(query.Query{Table: "cpu-busy"}),
 		"syscalls":  ofTable(query.Query{Table: "syscalls", Filter: "duration > 10us"}),
+		"cputime":   ofTable(query.Query{Table: "cputime"}),
 		"counts":    ofTable(query.Query{Table: "counts"}),
 		"buckets":   ofTable(query.Query{Table: "runtime", By: []string{"bucket(start_ts, 100ms)"}}),
 		"delta":     ofTable(query.Query{Pair: &query.Pair{Start: "sched_waking", Stop: "sched_switch", Keys: []string{"pid=next_pid"}}}),
@@ -159,7 +200,7 @@ func linesOf(rows sheet.Sheet) []string {
 func BenchmarkOverviewByWindows(b *testing.B) {
 	source := Source{Path: corpus.Path(b, "large/large.dat")}
 	for b.Loop() {
-		if _, err := OpenWhole(b.Context(), source, WindowSize()); err != nil {
+		if _, err := OpenWhole(b.Context(), CommandLine{Source: source}, WindowSize()); err != nil {
 			b.Fatal(err)
 		}
 	}
