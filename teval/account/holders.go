@@ -23,9 +23,13 @@ const (
 	StoppedTogether          // it alone went to sleep for good at the same time
 	MadeSameCall             // it made the call that the other polled
 	RanLast                  // it alone ran during the last nap of a poll
+	WasAsked                 // it usually answers, and was woken just before a wait that timed out
 )
 
-// Awaited returns the thread that a whole sleep was most likely for, where that was a nap of a poll or the thread's last.
+// recentSleeps is how many of a thread's sleeps show who usually wakes it.
+const recentSleeps = 10
+
+// Awaited returns the thread that a whole sleep was most likely for, where that was a nap of a poll, timed out, or was the thread's last.
 func (w *Walker) Awaited(sleep kernel.Stretch) (model.Thread, Evidence) {
 	calls := w.Schedule.Syscalls
 	if poll, polls := calls.PollAround(calls.SleptIn(sleep)); polls {
@@ -33,6 +37,9 @@ func (w *Walker) Awaited(sleep kernel.Stretch) (model.Thread, Evidence) {
 	}
 	if last, polls := w.Schedule.LastOfNaps(sleep); polls {
 		return withEvidence(w.onlyOtherToRun(last), RanLast)
+	}
+	if w.TimedOut(sleep) {
+		return withEvidence(w.lastAsked(sleep), WasAsked)
 	}
 	if !sleep.State.Asleep() || !w.Schedule.IsFinal(sleep) {
 		return model.NoThread, NoEvidence
@@ -66,6 +73,27 @@ func withEvidence(thread model.Thread, evidence Evidence) (model.Thread, Evidenc
 	return thread, evidence
 }
 
+// TimedOut reports whether a thread's own timer ended a whole sleep that was for something else.
+func (w *Walker) TimedOut(sleep kernel.Stretch) bool {
+	waker, woken := w.Schedule.WakerOf(sleep)
+	purpose := w.Schedule.Syscalls.SleptIn(sleep).Purpose
+	return woken && w.kindOfSleep(sleep, waker) == OwnTimer && (purpose == kernel.ForEvents || purpose == kernel.ForData || purpose == kernel.ForLock)
+}
+
+// lastAsked returns a thread that the sleeper woke just before a sleep, and that had lately answered it so, with no sleep of its own.
+func (w *Walker) lastAsked(sleep kernel.Stretch) model.Thread {
+	earlier, slept := w.Schedule.SleepBefore(sleep)
+	for i := 0; slept && i < recentSleeps; i++ {
+		waker := w.WakingThread(earlier)
+		answered := w.Schedule.WokeLately(earlier, waker) && w.Schedule.Asleep(waker, earlier.Start, earlier.Stop) < earlier.Duration()/2
+		if answered && w.Schedule.WokeLately(sleep, waker) {
+			return waker
+		}
+		earlier, slept = w.Schedule.SleepBefore(earlier)
+	}
+	return model.NoThread
+}
+
 // onlyOtherToRun returns the one thread of a program that had a CPU during a sleep.
 func (w *Walker) onlyOtherToRun(sleep kernel.Stretch) (only model.Thread) {
 	for cpu := range w.Trace.Info().CPUs {
@@ -97,7 +125,7 @@ func (w *Walker) WakingThread(sleep kernel.Stretch) model.Thread {
 
 // usualWakers lists the threads that woke the sleeper again and again of late, the latest first.
 func (w *Walker) usualWakers(sleep kernel.Stretch) (wakers []model.Thread) {
-	const recentSleeps, leastWakeups = 10, 2
+	const leastWakeups = 2
 	wakeups := map[model.Thread]int{}
 	for range recentSleeps {
 		var slept bool

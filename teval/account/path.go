@@ -128,6 +128,7 @@ func (p *Path) awaitedNote() []string {
 		UsuallyWakes:    "usually wakes it, and was held up",
 		StoppedTogether: "went to sleep for good at the same time",
 		MadeSameCall:    "made the call that it kept trying",
+		WasAsked:        "usually answers it, and was asked just before",
 		RanLast:         "alone ran during the last of its naps",
 	}
 	return []string{fmt.Sprintf("it was likely waiting for %s, which %s", p.meet(thread, sleep.Stop).Name, why[evidence])}

@@ -89,6 +89,27 @@ func (s *search) answersTo(from *source, sleep kernel.Stretch) answers {
 	return from.partners[pair]
 }
 
+// isRarelySoLong reports whether nearly all of a request's like are prompt, and its thread does not spend its time in others as long.
+func (c *candidate) isRarelySoLong() bool {
+	if !c.habit.isKnown() || c.duration() < max(patience*noticeable, farBeyond*c.habit.high) {
+		return false
+	}
+	t := c.from.tallies[c.in.Thread]
+	others, time := 0, int64(0)
+	for _, l := range t.sample {
+		if l.duration < c.duration()/farBeyond {
+			continue
+		}
+		if in := c.from.instance(l); in.Stop <= c.Start || in.Start >= c.Stop {
+			others, time = others+t.count/len(t.sample), time+l.duration
+		}
+		if others >= leastAlike {
+			return false
+		}
+	}
+	return !isMuch(time, t.last-t.first-c.duration())
+}
+
 // holdsAnswerUp reports whether a rest, so many waits into an account, kept back an answer that usually needs none.
 func (s *search) holdsAnswerUp(c *candidate, rest account.Stretch, depth int) bool {
 	if !c.awaitsPromptAnswer || depth == 0 || rest.Kind != account.OwnTimer && rest.Kind != account.ForInterrupt {
@@ -102,7 +123,7 @@ func (s *search) holdsAnswerUp(c *candidate, rest account.Stretch, depth int) bo
 		// It has nothing else to wait for.
 		return true
 	case depth > 1:
-		return false
+		return isMost(rest.Duration(), c.duration())
 	case !s.Schedule.Syscalls.Recorded():
 		// A server that puts a question by, as in a long poll, goes on waking for its other work.
 		return isNearlyAll(rest.Duration(), c.duration())

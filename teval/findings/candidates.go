@@ -26,6 +26,8 @@ type candidate struct {
 	isOpen   bool
 	// awaitsPromptAnswer is set for a sleep whose waker usually answers at once, with no sleep of its own.
 	awaitsPromptAnswer bool
+	// isNoLongPoll is set for a request that is so unlike the rest that even its server's wait for work holds it up.
+	isNoLongPoll bool
 	// isTooLongToWalk is set once its account turns out to have more than mostSteps.
 	isTooLongToWalk bool
 	habit           *habit

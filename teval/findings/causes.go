@@ -32,7 +32,8 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 	case v.from.Nature == tables.MemoryStall:
 		return stallText(v.from.alike[0].Cell(v.in).Text), ""
 	case v.kind == Saturated:
-		return s.saturationText(v)
+		text, advice = s.saturationText(v)
+		return text, joined(s.demotionText(v), advice)
 	case v.kind == Blocked && v.awaitedBirth():
 		return fmt.Sprintf("it waited for %s, which did not start until %s had passed", v.culprit.Name, s.Clock.Duration(v.chain[1].Sleep.Duration())), ""
 	case s.awaitedDelayedWork(v):
@@ -64,8 +65,8 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 			advice = asSentence(why)
 		}
 	}
-	if v.kind == Delayed && v.mayBeRealTime && !v.isRealTime() && v.role == kernel.Program {
-		advice = joined("At other times it has a real-time priority, so something changed its policy.", advice)
+	if v.kind == Delayed {
+		advice = joined(s.demotionText(v), advice)
 	}
 	if v.from.Marked && v.culprit.Name != "" && v.kind == Slow {
 		_, took := s.Calls.SlowCallee(v.Thread, v.Start, v.Stop, v.loss/2)
@@ -76,6 +77,16 @@ func (s *search) causeText(v *verdict) (text, advice string) {
 		text = inside + ", and " + text
 	}
 	return text, advice
+}
+
+func (s *search) demotionText(v *verdict) string {
+	if setter := s.demoter(v); setter != model.NoThread {
+		return s.party(setter, v.Start).Name + " had taken its real-time priority away."
+	}
+	if v.isDemoted() {
+		return "At other times it has a real-time priority, so something changed its policy."
+	}
+	return ""
 }
 
 // shareText says how much of a verdict's time something took, unless that is nearly all.

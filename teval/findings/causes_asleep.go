@@ -67,8 +67,11 @@ func (s *search) sleepText(v *verdict, share string) (text, advice string) {
 
 func (s *search) ownTimerText(v *verdict, place, share string) (text, advice string) {
 	switch {
-	case s.timedOut(v.cause.longest):
-		return "waited" + place + share + " until that timed out", ""
+	case s.TimedOut(s.Whole(v.cause.longest)):
+		if v.evidence == account.WasAsked {
+			advice = "It had just asked " + v.culprit.Name + ", which usually answers."
+		}
+		return "waited" + place + share + " until that timed out", advice
 	case !s.pollsByNaps(v):
 		return "slept on a timer" + share, ""
 	case v.culprit.Name != "":

@@ -120,6 +120,31 @@ func TestAPacketInAQueueIsBlamedOnWhoFilledIt(t *testing.T) {
 	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, filled+script), nil, nil)), "network t1 t2")
 }
 
+func TestWhoeverTookARealTimePriorityIsNamed(t *testing.T) {
+	s := &scene{}
+	s.WriteString("arch x86_64\n")
+	s.at(0, "1 switch S 0 prev_prio=49")
+	for cycle := range 100 {
+		priority := 49
+		if cycle >= 80 {
+			priority = 120
+		}
+		s.at(2*ms, "0 waking 1 prio=%d", priority)
+		s.at(us, "0 switch R 2")
+		if cycle == 79 {
+			s.at(us, "2 sys_enter_sched_setscheduler pid=1 policy=0")
+			s.at(us, "2 sys_exit_sched_setscheduler ret=0")
+		} else if cycle == 90 {
+			s.now += 100 * ms
+		}
+		s.at(us, "2 switch S 1 next_prio=%d", priority)
+		s.at(100*us, "1 switch S 0 prev_prio=%d", priority)
+	}
+	found := diagnosis(t, Scripted(t, s.String()), nil, nil)
+	Equal(t, "the findings", verdicts(found), "delayed t1 t2")
+	Equal(t, "whether it names the setter", strings.Contains(found[0].Sentence, "t2 had taken its real-time priority away"), true)
+}
+
 func TestACycleThatNeverEndsIsAnOverrun(t *testing.T) {
 	s := &scene{}
 	s.at(0, "1 switch S 0")

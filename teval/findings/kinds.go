@@ -62,6 +62,9 @@ func (s *search) name(v *verdict) *verdict {
 		v.kind = Memory
 	case s.isSaturated(v):
 		v.kind = Saturated
+		if setter := s.demoter(v); setter != model.NoThread {
+			v.culprit = s.party(setter, v.Start)
+		}
 	case v.kind == "":
 		s.nameSpender(v)
 	default:
@@ -158,13 +161,16 @@ func (s *search) nameSpender(v *verdict) {
 		}
 	case len(v.chain) > 0:
 		v.kind, v.culprit = Blocked, s.spenderOf(cause)
-	case s.pollsByNaps(v):
+		if asked, evidence := s.Awaited(s.Whole(cause)); evidence == account.WasAsked && !slices.Contains(v.parties(), asked) {
+			v.culprit, v.evidence = s.party(asked, cause.Stop), evidence
+		}
+	case s.pollsByNaps(v), !v.from.Marked && s.TimedOut(s.Whole(cause)):
 		v.kind = Blocked
 		s.nameAwaited(v, s.Whole(cause))
 	case v.from.Marked:
 		callee, _ := s.Calls.SlowCallee(v.Thread, v.Start, v.Stop, v.loss/2)
 		v.kind, v.culprit = Slow, Party{Name: callee}
-	case v.from.Nature == tables.LockWait, cause.State.Asleep() && cause.Kind != account.OwnTimer, s.timedOut(cause):
+	case v.from.Nature == tables.LockWait, cause.State.Asleep() && cause.Kind != account.OwnTimer:
 		v.kind = Blocked
 	case v.from.Nature == tables.Work && cause.Kind != account.Unrecorded:
 		v.kind, v.culprit = Overrun, s.party(v.Thread, v.Stop)
@@ -179,12 +185,6 @@ func (s *search) spenderOf(cause account.Stretch) Party {
 		return Party{cause.Cause, cause.Thread}
 	}
 	return s.party(cause.Thread, cause.Stop)
-}
-
-// timedOut reports whether a thread's own timer ended a sleep that was for something else.
-func (s *search) timedOut(cause account.Stretch) bool {
-	call := s.Schedule.Syscalls.SleptIn(s.Whole(cause))
-	return cause.Kind == account.OwnTimer && (call.Purpose == kernel.ForEvents || call.Purpose == kernel.ForData || call.Purpose == kernel.ForLock)
 }
 
 // pollsByNaps reports whether the victim's own time went to a row of naps with no work between them.
@@ -219,6 +219,18 @@ func (s *search) nameTimersHolder(v *verdict) {
 		v.culprit = s.party(cause.By, cause.Stop)
 		v.isUnexplained = cause.Kind == account.LateInterrupt && s.Schedule.Syscalls.InUserSpace(cause.By, cause.Start, s.Trace.Search(cause.Stop))
 	}
+}
+
+func (v *verdict) isDemoted() bool {
+	return v.mayBeRealTime && !v.isRealTime() && v.role == kernel.Program
+}
+
+// demoter returns the other thread that last set the policy of a victim which has lost its real-time priority.
+func (s *search) demoter(v *verdict) model.Thread {
+	if !v.isDemoted() {
+		return model.NoThread
+	}
+	return s.Schedule.Syscalls.PolicySetter(v.thread, v.Stop)
 }
 
 // isInversion reports whether the thread that was kept off the CPU is less urgent than the victim that waited for it.

@@ -64,7 +64,7 @@ func (s *search) regardOf(c *candidate, sleep account.Stretch, awaited model.Thr
 		return locked
 	case isOwn && c.from.Nature == tables.Call:
 		return forWork
-	case isOwn && (c.deadline > 0 || c.from.asks(c.in)):
+	case c.isNoLongPoll, isOwn && (c.deadline > 0 || c.from.asks(c.in)):
 		return unsure
 	case need == forWork && !s.Schedule.IsAtWork(awaited, whole.Start):
 		// A poller is held up only by a thread that has something in hand already, as it does if it was just asked.
@@ -126,9 +126,17 @@ func (s *search) restCounts(c *candidate, sleep account.Stretch, depth int) bool
 		return depth == 1 && !kernel.IsInterruptThread(s.lastName(sleep.Thread))
 	case c.deadline > 0 || c.from.asks(c.in):
 		return true
+	case c.setsPace(sleep):
+		return false
 	}
 	// Work that mostly sleeps is a wait for something to happen.
 	return c.habit.spent(rests) < c.habit.typical/2
+}
+
+// setsPace reports whether a thread's own nap is one that it often takes, in work that nobody is known to wait for.
+func (c *candidate) setsPace(sleep account.Stretch) bool {
+	isAwaited := c.from.Marked || c.from.AreCycles || c.from.Asks != ""
+	return sleep.Wait == account.NoWait && !isAwaited && c.slower == nil && c.duration() < clearlyBeyond*c.habit.high
 }
 
 // widenToPoll makes a candidate of the whole poll that a nap is a part of.

@@ -100,7 +100,7 @@ func (s *search) spendingOf(c *candidate, a *account.Account) spending {
 	for i, wait := range a.Waits {
 		outer := levelAt(wait.Sleep.Wait)
 		levels[i] = level{s.regardOf(c, wait.Sleep, wait.For, outer.need), outer.depth + 1, outer.isPolled}
-		if levels[i].need == unsure && !outer.isPolled && (outer.depth > 0 || !c.from.asks(c.in) && c.deadline == 0) {
+		if levels[i].need == unsure && !outer.isPolled && !c.isNoLongPoll && (outer.depth > 0 || !c.from.asks(c.in) && c.deadline == 0) {
 			levels[i].isPolled = s.needOf(s.Whole(wait.Sleep)) == forWork
 		}
 	}

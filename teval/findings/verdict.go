@@ -52,6 +52,7 @@ func (s *search) judge(c *candidate) *verdict {
 	case c.from.Nature == tables.Sleep && s.needOf(s.sleepOf(c.in)) == unsure:
 		return s.judgeUnsure(c)
 	}
+	c.isNoLongPoll = c.from.asks(c.in) && c.isRarelySoLong()
 	v := s.largestExcess(c)
 	switch {
 	case c.isTooLongToWalk && c.from.Nature == tables.Work:

@@ -67,10 +67,21 @@ func (s *Syscalls) failureBefore(thread model.Thread, nap int) (Poll, bool) {
 		result, _ := s.resultAt(thread, i)
 		if name, failed := linux.Errno(result); failed && slices.Contains(tryAgain, name) {
 			entered, _ := s.InKernel(s.Of(thread), i)
-			return Poll{Start: entered, Call: s.nameAt(thread, i), Error: name}, true
+			poll := Poll{Start: entered, Call: s.nameAt(thread, i), Error: name}
+			return poll, !poll.isForWork() || !s.succeededBefore(thread, nap, poll.Call)
 		}
 	}
 	return Poll{}, false
+}
+
+// succeededBefore reports whether a call also succeeded between a nap and the one before it, as it does where a thread drains a socket.
+func (s *Syscalls) succeededBefore(thread model.Thread, nap int, call string) bool {
+	for i := nap - 1; i >= max(nap-callsPerTry, 0) && !s.isNap(thread, i); i-- {
+		if result, _ := s.resultAt(thread, i); result >= 0 && s.nameAt(thread, i) == call {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Syscalls) isNap(thread model.Thread, index int) bool {

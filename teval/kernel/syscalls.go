@@ -27,7 +27,8 @@ type Syscalls struct {
 	names  map[int64]string
 	byType map[*model.Type]call // for per-call events
 	// UsesGlibc tells the C library, for a wait on a lock that never ends and so has no unlock to be known by.
-	UsesGlibc func() bool
+	UsesGlibc   func() bool
+	policyCalls func() map[int64][]model.Event
 
 	signatures   []signature // by type
 	verbOfNumber []verb
@@ -53,6 +54,7 @@ func newSyscalls(trace *model.Trace) *Syscalls {
 		s.number = scan.FieldOf(both, "__syscall_nr", "nr")
 	}
 	s.UsesGlibc = sync.OnceValue(s.showsGlibc)
+	s.policyCalls = sync.OnceValue(s.listPolicyCalls)
 	s.readSignatures()
 	s.findNamers()
 	s.requests = scan.NewIndex(trace, s.startRequests)
