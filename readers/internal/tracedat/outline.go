@@ -22,7 +22,8 @@ type Outline struct {
 
 // ReadOutline sets marks so closely that windows of some size can be cut at them.
 func ReadOutline(b *store.Builder, in *source.Input, windowBytes int64) (*Outline, error) {
-	const marksOfCPUInWindow = 32
+	// Each mark costs the inflating of a chunk.
+	const marksOfCPUInWindow, leastInWindow = 8, 64
 	f := newFile(b, in.File)
 	if err := f.readStructure(); err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func ReadOutline(b *store.Builder, in *source.Input, windowBytes int64) (*Outlin
 	if err != nil {
 		return nil, err
 	}
-	o := &Outline{Step: windowBytes / marksOfCPUInWindow / int64(max(len(cpus), 1))}
+	o := &Outline{Step: windowBytes / int64(max(marksOfCPUInWindow*len(cpus), leastInWindow))}
 	for _, data := range cpus {
 		o.cpus, o.Step = append(o.cpus, *data), max(o.Step, int64(data.buffer.pageSize))
 	}

@@ -7,6 +7,7 @@ package view
 import (
 	"context"
 	"errors"
+	"math/bits"
 	"runtime/debug"
 	"slices"
 
@@ -28,10 +29,12 @@ func IsTooLarge(err error) bool {
 }
 
 // WindowSize is the bytes of pages that a window can have in the memory that is free. Beyond some size they are only slower to open.
+// It is a power of two, so that one run finds what the last did.
 func WindowSize() int64 {
 	const bytesForEachOfPages, least, most = 4, 1 << 20, 128 << 20
 	debug.FreeOSMemory()
-	return min(max(memory.Available()/bytesForEachOfPages, least), most)
+	size := min(max(memory.Available()/bytesForEachOfPages, least), most)
+	return 1 << (bits.Len64(uint64(size)) - 1)
 }
 
 // A Passage goes through the windows of a file, and keeps what they say of the file itself.

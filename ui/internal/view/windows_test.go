@@ -197,6 +197,27 @@ func linesOf(rows sheet.Sheet) []string {
 	return lines
 }
 
+// BenchmarkOpenWindow is the wait after Enter, in the middle of the file that TRACETUI_BENCH names.
+func BenchmarkOpenWindow(b *testing.B) {
+	path := os.Getenv("TRACETUI_BENCH")
+	if path == "" {
+		path = corpus.Path(b, "large/large.dat")
+	}
+	p, err := OpenPassage(b.Context(), Source{Path: path}, WindowSize())
+	if err != nil {
+		b.Fatal(err)
+	}
+	window := p.windows.Sized(p.windows.First(), p.size)
+	for done, all := p.windows.Before(window.OwnTo); done < all/2; done, _ = p.windows.Before(window.OwnTo) {
+		window = p.windows.Sized(p.windows.After(window), p.size)
+	}
+	for b.Loop() {
+		if _, err := (&Whole{Passage: p}).OpenWindow(b.Context(), &window); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
 func BenchmarkOverviewByWindows(b *testing.B) {
 	source := Source{Path: corpus.Path(b, "large/large.dat")}
 	for b.Loop() {
