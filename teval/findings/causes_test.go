@@ -145,6 +145,27 @@ func TestWhoeverTookARealTimePriorityIsNamed(t *testing.T) {
 	Equal(t, "whether it names the setter", strings.Contains(found[0].Sentence, "t2 had taken its real-time priority away"), true)
 }
 
+// Thread 2 signals the futex while thread 1, whose wait has timed out, waits for its CPU. The wait then succeeds.
+func TestASignalAfterATimeoutEndsTheRetries(t *testing.T) {
+	script := jobs(func(s *scene) {
+		for range 10 {
+			s.at(us, "1 sys_enter_futex uaddr=64 op=137 val=0")
+			s.nap("S", 2, 5*ms)
+			s.at(us, "1 sys_exit_futex ret=-110")
+		}
+		s.at(us, "1 sys_enter_futex uaddr=64 op=137 val=0")
+		s.at(us, "1 switch S 2")
+		s.at(5*ms, "2 hrtimer_expire_entry hrtimer=9 function=hrtimer_wakeup now=1 common_flags=8")
+		s.at(us, "2 waking 1 common_flags=8")
+		s.at(us, "2 hrtimer_expire_exit hrtimer=9")
+		s.at(us, "2 sys_enter_futex uaddr=64 op=129 val=1")
+		s.at(us, "2 sys_exit_futex ret=1")
+		s.at(us, "2 switch S 1")
+		s.at(us, "1 sys_exit_futex ret=0")
+	})
+	Equal(t, "the findings", verdicts(diagnosis(t, Scripted(t, script), nil, nil)), "blocked t1 t2")
+}
+
 func TestACycleThatNeverEndsIsAnOverrun(t *testing.T) {
 	s := &scene{}
 	s.at(0, "1 switch S 0")

@@ -108,6 +108,9 @@ func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 		if woken && !waker.mayBeTimer() {
 			return waker, (retries > 0 && calls.Recorded() || retries >= leastUnseen) && s.IsTask(waker.Thread)
 		}
+		if waker, signalled := s.lateSignal(sleep); signalled {
+			return waker, true
+		}
 		timedOut := sleep
 		for sleep.State = Unknown; !sleep.State.Asleep() && next < s.StretchCount(sleep.Thread); next++ {
 			sleep = s.Stretch(sleep.Thread, next)
@@ -116,6 +119,26 @@ func (s *Schedule) EndOfRetries(sleep Stretch) (Waker, bool) {
 		// A thread that works between its waits is keeping time with them.
 		isAtOnce := sleep.State.Asleep() && sleep.Start-timedOut.Stop-s.WaitForCPU(sleep.Thread, timedOut.Stop, sleep.Start) < timedOut.Duration()/50
 		isFutex = retried && isAtOnce && (isLock || timedOut.Duration() <= longestTimeout) && max(again.address-first.address, first.address-again.address) <= wordSize
+	}
+	return Waker{}, false
+}
+
+// lateSignal returns the thread that signalled a futex after the wait on it had timed out, but before the sleeper had a CPU again.
+func (s *Schedule) lateSignal(sleep Stretch) (Waker, bool) {
+	calls := s.Syscalls
+	call := calls.SleptIn(sleep)
+	if !call.IsFutex() {
+		return Waker{}, false
+	}
+	if result, returned := calls.resultAt(sleep.Thread, call.index); !returned || result != 0 {
+		return Waker{}, false
+	}
+	rows := calls.Of(sleep.Thread).At(call.index)
+	wait, _ := calls.futexAt(rows.Enter)
+	for e := range s.trace.EventsOf(calls.Enters, max(sleep.StopRow, int(rows.Enter)), int(rows.Exit)) {
+		if signal, isFutex := calls.futexAt(int32(e.Row())); isFutex && signal.command == futexWake && signal.address == wait.address {
+			return s.actorAt(e), true
+		}
 	}
 	return Waker{}, false
 }
