@@ -13,7 +13,7 @@ import (
 
 // CarryNeeds lists the indexes that RowsToCarry reads.
 func (d *Delays) CarryNeeds() []scan.Need {
-	return []scan.Need{d.Timers.schedule.Timelines, d.Timers.Expiries}
+	return []scan.Need{d.Timers.schedule.Timelines, d.Timers.schedule.Syscalls.Calls, d.Timers.Expiries}
 }
 
 // RowsToCarry adds to some rows those that put the threads, the CPUs and the timers in the state that they have at a time.
@@ -32,7 +32,7 @@ func (d *Delays) RowsToCarry(rows []int32, ts int64) []int32 {
 	ends := s.threadEnds()
 	for _, fork := range s.trace.Forks() {
 		if end := ends[fork.Child]; !end.isTold || end.ts >= ts {
-			rows = append(rows, int32(fork.Row))
+			rows = s.Syscalls.appendCallAround(append(rows, int32(fork.Row)), fork.Parent, fork.Row)
 		}
 	}
 	for cpu := range s.cpus {
@@ -51,6 +51,15 @@ func (d *Delays) RowsToCarry(rows []int32, ts int64) []int32 {
 		}
 	}
 	return d.Timers.appendPending(s.appendDeaths(rows, ts), int32(s.trace.Search(ts)))
+}
+
+// appendCallAround adds the call that a thread was in at a row. That of a fork tells a thread from a process.
+func (s *Syscalls) appendCallAround(rows []int32, thread model.Thread, row int) []int32 {
+	if index, inside := s.latest(thread, row); inside {
+		call := s.Of(thread).At(index)
+		return append(rows, call.Enter, max(call.Exit, noRow))
+	}
+	return rows
 }
 
 // appendLatest adds the events that began a living thread's state at a time, and the state before it.

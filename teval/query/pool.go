@@ -176,7 +176,8 @@ func (p *Pool) addRow(pooled *pooledRow, r *Result, row int, places []int, told 
 	}
 	for i, place := range places {
 		p.measures[place].join(&pooled.totals[place], r.totals[row*len(places)+i])
-		if told[i] {
+		// A window may just have none of the events that the file has.
+		if told[i] || r.Trace.Window().IsPart() {
 			pooled.telling[place]++
 		}
 	}

@@ -20,6 +20,8 @@ const (
 	steadyCycles, breakShare = 32, 8
 	// An interval is on the beat if it is within a period divided by this.
 	beatTolerance = 8
+	// stretchesInBatch is how many in a row a sample takes.
+	stretchesInBatch = 192
 )
 
 // A Beat is how a thread is woken at regular times.
@@ -60,6 +62,8 @@ type wokenSleep struct {
 	waker       string
 	byInterrupt bool
 	batch       int
+	// call is set, and the thread is not, if it is from an earlier window.
+	call restCall
 }
 
 func wakerFamily(waker kernel.Waker) string {
@@ -71,7 +75,7 @@ func wakerFamily(waker kernel.Waker) string {
 }
 
 func (s *Source) sampleSleeps(thread model.Thread) (sample []wokenSleep) {
-	const batches, stretchesInBatch = 4, 192
+	const batches = 4
 	history := s.Schedule.History(thread)
 	count := history.Len()
 	for batch, i := 0, 0; batch < batches; batch++ {
@@ -82,7 +86,7 @@ func (s *Source) sampleSleeps(thread model.Thread) (sample []wokenSleep) {
 			}
 			sleep := s.Schedule.Stretch(thread, i)
 			if waker, woken := s.Schedule.WakerOf(sleep); woken {
-				sample = append(sample, wokenSleep{sleep, wakerFamily(waker), waker.Thread == model.NoThread || waker.Timer != "", batch})
+				sample = append(sample, wokenSleep{sleep, wakerFamily(waker), waker.Thread == model.NoThread || waker.Timer != "", batch, restCall{}})
 			}
 		}
 	}
@@ -92,11 +96,11 @@ func (s *Source) sampleSleeps(thread model.Thread) (sample []wokenSleep) {
 // beatOf returns the zero Beat for a thread that keeps none.
 func (s *Source) beatOf(thread model.Thread) (best Beat) {
 	const stretchesPerCycle = 3
-	if !s.Schedule.IsTask(thread) || s.Schedule.StretchCount(thread) < leastBeats*stretchesPerCycle {
+	if !s.Schedule.IsTask(thread) || s.Schedule.StretchCount(thread) < leastBeats*stretchesPerCycle && s.earlierSleeps(thread) == nil {
 		return best
 	}
-	sample := s.sampleSleeps(thread)
-	var bestRest kernel.Stretch
+	sample := s.withEarlierSleeps(thread)
+	var bestRest wokenSleep
 	for _, waker := range commonWakers(sample) {
 		if waker == "" && best.Period > 0 {
 			break
@@ -113,11 +117,11 @@ func (s *Source) beatOf(thread model.Thread) (best Beat) {
 		// An answer comes as regularly as the question, but the thread rests for longer than it waits for that.
 		if usual := rests[len(rests)/2]; usual.Duration() > bestRest.Duration() {
 			best = Beat{Period: period, ByInterrupt: usual.byInterrupt, waker: waker, rest: rests[len(rests)-1].Duration()}
-			bestRest = usual.Stretch
+			bestRest = usual
 		}
 	}
 	if best.Period > 0 {
-		best.call = s.restCallOf(bestRest)
+		best.call = s.callOf(bestRest)
 	}
 	if best.call.purpose == kernel.ForLock || best.call.purpose == kernel.ForRoom {
 		// Whoever holds it up may be regular, but that is no beat of its own.

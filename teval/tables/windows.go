@@ -5,18 +5,22 @@ package tables
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
 	"tracetui/internal/expr"
 	"tracetui/internal/units"
+	"tracetui/model"
 	"tracetui/teval/query"
 	"tracetui/teval/scan"
 )
 
 // Inferences is what the windows of a file have shown so far, and a later one might not show by itself.
 type Inferences struct {
-	beats     map[int]*carriedBeat // by pid
+	beats map[int]*carriedBeat // by pid
+	// sleeps has, by pid, those of the threads that have no beat so far.
+	sleeps    map[int][]wokenSleep
 	usesGlibc bool
 }
 
@@ -28,12 +32,20 @@ func (s *Source) Inherit(earlier Inferences) {
 	}
 }
 
-// Inferences is for the next window, after SurveyWindow.
+// Inferences is for the next window, after SurveyWindow. It takes from those that this one inherited the sleeps that showed no beat.
 func (s *Source) Inferences() Inferences {
-	next := Inferences{s.earlier.beats, s.Schedule.Syscalls.UsesGlibc()}
-	if beats := s.beats.Load(); beats != nil && hasBeats(s) {
-		next.beats = beats.next
+	next, beats := s.earlier, s.beats.Load()
+	next.usesGlibc = s.Schedule.Syscalls.UsesGlibc()
+	if beats == nil || !hasBeats(s) {
+		return next
 	}
+	next.beats, next.sleeps = beats.next, map[int][]wokenSleep{}
+	for thread := range model.Thread(s.Trace.Threads()) {
+		if pid := s.Trace.PID(thread); s.Schedule.IsTask(thread) && next.beats[pid] == nil {
+			next.sleeps[pid] = s.sleepsToCarry(thread)
+		}
+	}
+	maps.DeleteFunc(s.earlier.sleeps, func(pid int, _ []wokenSleep) bool { return next.beats[pid] == nil })
 	return next
 }
 

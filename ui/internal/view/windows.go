@@ -173,9 +173,9 @@ func (p *Passage) step(ctx context.Context, window model.Window, pair *query.Pai
 		}
 	}
 	s.Trace.CarryInto(&next, carry)
-	p.inferred[next.OwnFrom] = s.Inferences()
 	return next, func(ctx context.Context) error {
 		p.note(s)
+		p.inferred[next.OwnFrom] = s.Inferences()
 		return keepResult(ctx)
 	}, err
 }

@@ -119,6 +119,11 @@ func TestWindowsKeepWhatOnlyAnEarlierOneShows(t *testing.T) {
 			t.Errorf("%s: %+v, want %+v: %v", name, got, want, err)
 		}
 	}
+	// This beat is too slow for any one window.
+	v := View{Subject: Table, Query: query.Query{Table: "periodic", Filter: `comm == "ui-poll"`}}
+	if r, err := RenderByWindows(t.Context(), CommandLine{Source: Source{Path: corpus.Path(t, "trouble/quiet.dat")}, View: v}, 20<<10); err != nil || r.Sheet.Rows != 1 {
+		t.Errorf("the slow beat is not found: %v", err)
+	}
 	// Only the start of its threads tells the C library, and so that the futex is a lock.
 	if _, whole := bothWays(t, corpus.Path(t, "trouble/deadlock.dat"), 4); len(whole.Whole.found.Findings) == 0 {
 		t.Error("the deadlock is not found")
