@@ -2,7 +2,6 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,8 +108,7 @@ func (j *Job) prepare() (err error) {
 		if j.Keep > 0 {
 			return nil
 		}
-		// /tmp is often in memory.
-		dir = cmp.Or(os.Getenv("TMPDIR"), "/var/tmp")
+		dir = spoolFolder()
 	}
 	if j.folder, err = openFolder(dir); err != nil {
 		return err
@@ -125,6 +123,14 @@ func (j *Job) prepare() (err error) {
 		err, j.Spool = j.Spool.Close(), nil
 	}
 	return err
+}
+
+// spoolFolder prefers /var/tmp, as /tmp is often in memory. A small board may have only the latter.
+func spoolFolder() string {
+	if _, err := os.Stat("/var/tmp"); err == nil && os.Getenv("TMPDIR") == "" {
+		return "/var/tmp"
+	}
+	return os.TempDir()
 }
 
 // pathOf numbers the files, if there are several: trace-2.dat.
