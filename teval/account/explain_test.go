@@ -119,3 +119,11 @@ func TestExplainTellsOfALateTimer(t *testing.T) {
 	x, _ := ExplainWorst(t, Scripted(t, script), wakeups)
 	Equal(t, "the notes", x.Notes, []string{"before that, the timer that woke it ran 80 ns late"})
 }
+
+func TestAHolderThatExecsHasItsNewName(t *testing.T) {
+	a := Scripted(t, `0 0 0 switch R 2 next_comm=taskset next_prio=19
+		9 0 2 irq_handler_entry irq=1 name=nic; 10 0 2 waking 1 prio=49; 11 0 2 irq_handler_exit irq=1; 12 0 2 task_rename pid=2 oldcomm=taskset newcomm=crunch
+		100 0 2 switch S 1 prev_comm=crunch prev_prio=19 next_prio=49`)
+	x, _ := ExplainWorst(t, a, wakeups)
+	Equal(t, "parts", Listed(t, x.Sheet(a), "cause duration"), "crunch 90")
+}

@@ -16,7 +16,7 @@ func (w *Walker) splitWait(whole, wait kernel.Stretch, yield func(Stretch) bool)
 			s.Kind, s.Throttling = Throttled, throttling
 		}
 		if s.By != model.NoThread && s.By == pending.By {
-			pending.Stop = s.Stop
+			pending.Stop, pending.Cause = s.Stop, s.Cause
 			continue
 		}
 		if !yield(pending) {
