@@ -28,7 +28,8 @@ type decoder struct {
 	gains   []uint64
 	stacks  stackTable
 	threads map[sighting]bool
-	held    int64 // bytes that the budget has yet to hear of
+	lastMet sighting // spares most look-ups in threads
+	held    int64    // bytes that the budget has yet to hear of
 
 	// previous is the last event of this batch, and damaged is set if records were lost since.
 	previous store.Gap
@@ -40,7 +41,7 @@ type decoder struct {
 }
 
 func newDecoder(r *reader, worker int) *decoder {
-	d := &decoder{reader: r, worker: worker, writer: r.b.NewWriter(), streams: make([]store.StreamID, store.MaxCPUs+1)}
+	d := &decoder{reader: r, worker: worker, writer: r.b.NewWriter(), streams: make([]store.StreamID, store.MaxCPUs+1), lastMet: sighting{tid: -1}}
 	d.from, d.to = r.b.Window()
 	d.inspected = make([]bool, len(r.types))
 	d.stacks.ids, d.threads = map[stack]uint32{}, map[sighting]bool{}

@@ -15,7 +15,10 @@ type sighting struct{ tid, tgid, global int32 }
 
 func (d *decoder) meet(s sighting) {
 	const entryBytes = 128 // with the note that it may become
-	if s.tid != -1 && !d.threads[s] {
+	if s == d.lastMet {
+		return
+	}
+	if d.lastMet = s; s.tid != -1 && !d.threads[s] {
 		d.threads[s] = true
 		d.held += entryBytes
 	}

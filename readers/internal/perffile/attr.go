@@ -229,11 +229,20 @@ func (a *Attr) Clock() string {
 // An idTable finds the event that a record belongs to.
 type idTable struct {
 	attrs map[uint64]*Attr
+	// byLowBits spares most look-ups in attrs, as the kernel numbers events one after another.
+	byLowBits [1024]attrOfID
 	// Where the id is: bytes from the start of a sample, and from the end of any other record.
 	inSample, inTrailer int
 	// single is set when records need not, or do not, say whose they are.
 	single bool
 }
+
+type attrOfID struct {
+	id   uint64
+	attr *Attr
+}
+
+func (t *idTable) near(id uint64) *attrOfID { return &t.byLowBits[id%uint64(len(t.byLowBits))] }
 
 func newIDTable(attrs []*Attr) idTable {
 	t := idTable{attrs: map[uint64]*Attr{}, inTrailer: 8}
@@ -242,7 +251,7 @@ func newIDTable(attrs []*Attr) idTable {
 		for _, id := range a.IDs {
 			memory.CheckEvery(count)
 			count++
-			t.attrs[id] = a
+			t.attrs[id], *t.near(id) = a, attrOfID{id, a}
 		}
 	}
 	first := attrs[0]
@@ -258,6 +267,9 @@ func newIDTable(attrs []*Attr) idTable {
 func (f *File) attrByID(id uint64) *Attr {
 	if id == 0 { // perf made the record itself
 		return f.Attrs[0]
+	}
+	if near := f.ids.near(id); near.id == id {
+		return near.attr
 	}
 	return f.ids.attrs[id]
 }
