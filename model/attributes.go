@@ -75,7 +75,7 @@ func (t *Trace) matchTypes(match func(string) bool) func(Event) bool {
 			matches[id] = !negated
 		}
 	}
-	return func(e Event) bool { return matches[e.typeID()] }
+	return func(e Event) bool { return matches[e.TypeID()] }
 }
 
 // matchOncePerRecord spares wording again the events that repeat.
@@ -147,7 +147,7 @@ func (t *Trace) fieldAttribute(name string, types []*Type, fallback *Attribute) 
 		a.operand.Unit = otherwise.Unit
 	}
 	a.operand.Text = func(e Event) (string, bool) {
-		f := fields[e.typeID()]
+		f := fields[e.TypeID()]
 		if f == nil && fallback != nil {
 			return fallback.Text(e)
 		}
@@ -158,7 +158,7 @@ func (t *Trace) fieldAttribute(name string, types []*Type, fallback *Attribute) 
 	}
 	if numeric || otherwise.Number != nil {
 		a.operand.Number = func(e Event) (expr.Number, bool) {
-			f := fields[e.typeID()]
+			f := fields[e.TypeID()]
 			if f == nil && otherwise.Number != nil {
 				return otherwise.Number(e)
 			}

@@ -9,7 +9,10 @@ type Event struct {
 	row   int
 }
 
-const inPage = store.PageRows - 1
+const (
+	inPage  = store.PageRows - 1
+	inGroup = store.GroupRows - 1
+)
 
 // Row is the event's number in its trace.
 func (e Event) Row() int { return e.row }
@@ -18,16 +21,19 @@ func (e Event) Row() int { return e.row }
 func (e Event) Time() int64 { return e.trace.store.Time(e.page, e.row) }
 
 // Type is the kind of event.
-func (e Event) Type() *Type { return e.trace.types[e.typeID()] }
+func (e Event) Type() *Type { return e.trace.types[e.TypeID()] }
+
+// TypeID is Type().ID(), and costs less.
+func (e Event) TypeID() int { return int(e.trace.store.Type(e.record())) }
 
 // CPU is where the event happened, or -1 if the file does not say.
-func (e Event) CPU() int { return e.trace.store.Streams[e.stream()].CPU }
+func (e Event) CPU() int { return int(e.trace.cpus[e.head().Stream]) }
 
 // Buffer is the ftrace instance that recorded the event; the top one has no name.
 func (e Event) Buffer() string { return e.trace.store.Streams[e.stream()].Buffer }
 
 // PID is the id of the thread that was current, or -1 if the file does not say.
-func (e Event) PID() int { return int(e.trace.store.PID(e.record())) }
+func (e Event) PID() int { return int(e.head().PID) }
 
 // Thread is the thread that was current.
 func (e Event) Thread() Thread { return e.trace.ThreadAt(e.PID(), e) }
@@ -59,7 +65,7 @@ func (e Event) AppendText(dst []byte) []byte {
 // same one have the same type, CPU, pid and fields. Equal events mostly share one.
 func (e Event) Fingerprint() uint32 { return uint32(e.record()) }
 
-func (e Event) typeID() store.TypeID   { return e.trace.store.Type(e.record()) }
-func (e Event) stream() store.StreamID { return e.trace.store.Stream(e.record()) }
+func (e Event) stream() store.StreamID { return e.head().Stream }
 func (e Event) record() store.RecordID { return e.page.Record[e.row&inPage] }
-func (e Event) payload() []byte        { return e.trace.store.Payload(e.record()) }
+func (e Event) payload() []byte        { return e.head().Payload() }
+func (e Event) head() *store.Record    { return e.trace.store.Record(e.record()) }

@@ -93,20 +93,21 @@ const (
 // A Field reads one value from events of its type. Its getters report false
 // when the event lacks the value, and so do those of a nil Field.
 type Field struct {
-	// A little-endian number of 4 or 8 bytes at a fixed place, which most are, is read as the
-	// top of the word that ends where it does. For other fields, end is beyond any payload.
+	// A little-endian number at a fixed place, which most are, is cut out of the word that ends at end.
+	// For other fields, end is beyond any payload.
 	// A scan takes 3 to 9% longer without this.
-	end       int
-	shift     uint8
-	mask      int64
-	described store.Field
+	end         int
+	lift, shift uint8
+	mask        int64
+	described   store.Field
 }
 
 func newField(f store.Field) Field {
 	field := Field{described: f, end: math.MaxInt, mask: -1}
-	end := f.Base + f.Offset + f.Size
-	if f.Place == store.Fixed && f.Kind <= store.Pointer && !f.BigEndian && (f.Size == 4 || f.Size == 8) && end >= 8 {
-		field.end, field.shift = end, uint8(64-8*f.Size)
+	start := f.Base + f.Offset
+	if f.Place == store.Fixed && f.Kind <= store.Pointer && !f.BigEndian && f.Size >= 1 && f.Size <= 8 && start >= 0 {
+		field.end = max(start+f.Size, 8)
+		field.lift, field.shift = uint8(8*(field.end-start-f.Size)), uint8(64-8*f.Size)
 		if f.Kind != store.Int {
 			field.mask = int64(uint64(math.MaxUint64) >> field.shift)
 		}
@@ -139,7 +140,7 @@ func (f *Field) Int(e Event) (int64, bool) {
 	}
 	payload := e.payload()
 	if f.end <= len(payload) {
-		return int64(binary.LittleEndian.Uint64(payload[f.end-8:f.end])) >> (f.shift & 63) & f.mask, true
+		return int64(binary.LittleEndian.Uint64(payload[f.end-8:f.end])) << (f.lift & 63) >> (f.shift & 63) & f.mask, true
 	}
 	return f.described.Int(payload)
 }

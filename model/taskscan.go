@@ -69,7 +69,7 @@ func (s *taskScan) walk(ctx context.Context, types []*Type, from, to int) {
 }
 
 func (s *taskScan) readFields(e Event) {
-	sources := s.sources[e.typeID()]
+	sources := s.sources[e.TypeID()]
 	for i := range sources {
 		source := &sources[i]
 		pid := source.pidIn(e)

@@ -23,6 +23,7 @@ type Trace struct {
 	store     *store.Store
 	info      Info
 	types     []*Type // by store.TypeID
+	cpus      []int16 // by store.StreamID
 	gaps      []Gap
 	copies    copySet
 	copyCount int
@@ -81,6 +82,9 @@ func New(ctx context.Context, s *store.Store) (*Trace, error) {
 	}}
 	for id, described := range s.Types {
 		t.types = append(t.types, newType(store.TypeID(id), described, s.Counts[id]))
+	}
+	for _, stream := range s.Streams {
+		t.cpus = append(t.cpus, int16(stream.CPU))
 	}
 	t.placeGaps()
 	t.notedNames = sync.OnceValue(t.findNotedNames)

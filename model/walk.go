@@ -3,7 +3,7 @@ package model
 import (
 	"context"
 	"iter"
-	"slices"
+	"math/bits"
 
 	"tracetui/internal/store"
 )
@@ -12,15 +12,18 @@ import (
 const rowsBetweenChecks = 1 << 18
 
 // EventsOf yields the events of the given types among the rows [from, to), less the copies: see Event.IsCopy.
-// It passes over the pages that have none, and reads only the column of records in the others.
+// It passes over the groups of rows that have none, and reads only the column of records in the others.
 func (t *Trace) EventsOf(types []*Type, from, to int) iter.Seq[Event] {
 	choice := t.choose(types)
 	return func(yield func(Event) bool) {
-		var matches [store.PageRows + 1]uint16
-		for row, to := from, min(to, t.Len()); row < to && choice.bits != 0; row = (row | inPage) + 1 {
-			page, first := t.store.Pages[row>>store.PageBits], row&^inPage
-			for _, i := range t.match(&matches, choice, row, to) {
-				if !yield(Event{t, page, first + int(i)}) {
+		to := min(to, t.Len())
+		for first := from &^ inGroup; first < to && choice.bits != 0; first += store.GroupRows {
+			if t.store.Holds[first/store.GroupRows]&choice.bits == 0 {
+				continue
+			}
+			page := t.store.Pages[first>>store.PageBits]
+			for found := t.match(choice, page, first, from, to); found != 0; found &= found - 1 {
+				if !yield(Event{t, page, first + bits.TrailingZeros64(found)}) {
 					return
 				}
 			}
@@ -58,20 +61,13 @@ func (t *Trace) choose(types []*Type) typeChoice {
 	return choice
 }
 
-// match lists the places of the chosen events in the page of row, from there on and before the row to.
-// Collecting them first, without a branch, avoids a misprediction for each event: a scan takes up to 10% longer with one.
-func (t *Trace) match(matches *[store.PageRows + 1]uint16, choice typeChoice, row, to int) []uint16 {
-	if t.store.Holds[row>>store.PageBits]&choice.bits == 0 {
-		return nil
-	}
-	page, first := t.store.Pages[row>>store.PageBits], row&^inPage
-	start, n := row-first, 0
-	for i, record := range page.Record[start:min(to-first, store.PageRows)] {
-		matches[n] = uint16(start + i)
-		n += int(choice.wanted[t.store.Type(record)])
-	}
+// match has a bit for each chosen event among the rows [from, to) of the group that starts at first.
+func (t *Trace) match(choice typeChoice, page *store.Page, first, from, to int) uint64 {
+	records := page.Record[first&inPage:][:min(to-first, store.GroupRows)]
+	found := t.store.Match(records, choice.wanted)
 	if t.copies != nil {
-		return slices.DeleteFunc(matches[:n], func(i uint16) bool { return t.copies.has(first + int(i)) })
+		found &^= t.copies[first/store.GroupRows]
 	}
-	return matches[:n]
+	skipped := max(from-first, 0)
+	return found >> skipped << skipped
 }

@@ -25,7 +25,7 @@ func (t *Trace) CarryInto(next *Window, rows []int32) {
 		}
 		if e := t.Event(int(row)); e.Time() < next.From {
 			next.Events = append(next.Events, store.CarriedEvent{
-				Time: e.Time(), Stream: e.stream(), Type: e.typeID(), PID: int32(e.PID()), Payload: bytes.Clone(e.payload()),
+				Time: e.Time(), Stream: e.stream(), Type: e.Type().id, PID: int32(e.PID()), Payload: bytes.Clone(e.payload()),
 			})
 		}
 	}

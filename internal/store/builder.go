@@ -53,7 +53,7 @@ type Builder struct {
 	options  Options
 	from, to int64
 	unwanted []bool // by TypeID
-	slabs    *[maxSlabs]*slab
+	slabs    *slabTable
 
 	mu        sync.Mutex
 	failure   error
@@ -84,7 +84,7 @@ func (b *Builder) Reset() {
 	*b = Builder{
 		ctx: b.ctx, options: b.options, warnings: b.warnings, from: math.MinInt64, to: math.MaxInt64,
 		unwanted:  make([]bool, MaxTypes),
-		slabs:     new([maxSlabs]*slab),
+		slabs:     new(slabTable),
 		streamIDs: map[Stream]StreamID{},
 		budget:    newBudget(b.options.MemoryLimit),
 	}
@@ -207,7 +207,7 @@ func (b *Builder) Finish() (*Store, error) {
 	if len(window.Events)+len(window.Gaps) > 0 {
 		b.addCarried(window)
 	}
-	s := &Store{Window: *window, Info: b.Info, Types: b.types, Streams: b.streams, Gaps: b.gaps, Notes: b.notes}
+	s := &Store{Window: *window, Info: b.Info, Types: b.types, Streams: b.streams, Gaps: b.gaps, Notes: b.notes, slabs: b.slabs}
 	s.Counts = make([]int, len(b.types))
 	var runs []run
 	truncated, untimely := 0, 0
@@ -224,7 +224,7 @@ func (b *Builder) Finish() (*Store, error) {
 	}
 	b.writers = nil
 	for _, slab := range b.slabs[:b.slabCount] {
-		s.slabs, s.blockTypes = append(s.slabs, slab.bytes[:]), append(s.blockTypes, slab.types[:]...)
+		s.blockTypes = append(s.blockTypes, slab.types[:]...)
 	}
 	if truncated > 0 {
 		b.Warn(fmt.Sprintf("%s cut to %s bytes", units.Plural(truncated, "long event"), units.Count(MaxPayload)))

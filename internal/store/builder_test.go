@@ -53,7 +53,7 @@ func finish(t tracetest.T, b *Builder) (*Store, []event) {
 	events := make([]event, s.Rows)
 	for row := range events {
 		page, i := s.Pages[row/PageRows], row%PageRows
-		events[row] = event{s.Time(page, row), s.Stream(page.Record[i]), s.Type(page.Record[i]), s.PID(page.Record[i]), binary.LittleEndian.Uint32(s.Payload(page.Record[i]))}
+		events[row] = event{s.Time(page, row), s.Record(page.Record[i]).Stream, s.Type(page.Record[i]), s.Record(page.Record[i]).PID, binary.LittleEndian.Uint32(s.Record(page.Record[i]).Payload())}
 	}
 	return s, events
 }

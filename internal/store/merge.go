@@ -35,7 +35,7 @@ func (b *Builder) merge(s *Store, runs []run) error {
 		return err
 	}
 	s.Pages = make([]*Page, parallel.Pieces(s.Rows, PageRows))
-	s.Holds, s.TypeBits = make([]uint64, len(s.Pages)), typeBits(s.Counts)
+	s.Holds, s.TypeBits = make([]uint64, parallel.Pieces(s.Rows, GroupRows)), typeBits(s.Counts)
 	bases := s.planTimes(cuts)
 	sorters := make([]sorter, parallel.Workers())
 	return parallel.For(b.ctx, len(cuts), func(worker, i int) error {
@@ -67,7 +67,7 @@ func (b *Builder) holdOrder(s *Store, runs []run) {
 	steps := 0
 	for i := range runs {
 		r := &runs[i]
-		stream := s.Stream(r.page.Record[r.from])
+		stream := s.Record(r.page.Record[r.from]).Stream
 		r.floor = latest[stream]
 		if r.time(r.from) < previous[stream] {
 			steps++

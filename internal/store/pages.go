@@ -8,6 +8,10 @@ const (
 	PageRows = 1 << PageBits
 )
 
+// GroupRows is the number of events that a walk can pass over at once, if it wants none of their types.
+// A word has a bit for each of them.
+const GroupRows = 64
+
 // A Page holds consecutive events, column by column. It has no pointers, so
 // the collector skips it, and its fixed size lets the merge reuse it.
 //

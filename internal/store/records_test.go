@@ -37,9 +37,9 @@ func TestRecordsKeepTheirTypeStreamAndPayload(t *testing.T) {
 	ids := s.Pages[0].Record
 	for row, want := range added {
 		id := ids[row]
-		if s.Stream(id) != want.stream || s.Type(id) != want.typ || !bytes.Equal(s.Payload(id), want.payload) {
+		if s.Record(id).Stream != want.stream || s.Type(id) != want.typ || !bytes.Equal(s.Record(id).Payload(), want.payload) {
 			t.Fatalf("row %d has stream %d, type %d and %d bytes; want %d, %d and %d",
-				row, s.Stream(id), s.Type(id), len(s.Payload(id)), want.stream, want.typ, len(want.payload))
+				row, s.Record(id).Stream, s.Type(id), len(s.Record(id).Payload()), want.stream, want.typ, len(want.payload))
 		}
 		if twin := added[row^1]; twin.stream == want.stream && twin.typ == want.typ && ids[row^1] != id {
 			t.Fatalf("row %d and its twin are stored apart", row)

@@ -40,7 +40,7 @@ func (s *sorter) sort(cut slice) []event {
 func (s *Store) write(events []event, row int) {
 	for len(events) > 0 {
 		page, first := s.Pages[row>>PageBits], row&(PageRows-1)
-		count := min(len(events), PageRows-first)
+		count := min(len(events), GroupRows-row%GroupRows)
 		base, typeBits := page.base, s.TypeBits
 		var holds uint64
 		for n, e := range events[:count] {
@@ -53,8 +53,8 @@ func (s *Store) write(events []event, row int) {
 				s.upperTimes[row>>PageBits][first+n] = uint32((e.Value.time - base) >> 32)
 			}
 		}
-		// The slices on both sides may share the page.
-		atomic.OrUint64(&s.Holds[row>>PageBits], holds)
+		// The slices on both sides may share the group.
+		atomic.OrUint64(&s.Holds[row/GroupRows], holds)
 		events, row = events[count:], row+count
 	}
 }

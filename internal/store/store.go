@@ -121,7 +121,7 @@ type Store struct {
 	Rows       int
 	Start, End int64 // the least and greatest time
 	Pages      []*Page
-	// Holds has, for each page, the TypeBits of the types that are in it.
+	// Holds has, for each group of GroupRows events, the TypeBits of their types.
 	Holds    []uint64
 	TypeBits []uint64 // by TypeID; the rarest types share one
 	Types    []*Type
@@ -131,7 +131,7 @@ type Store struct {
 	Gaps     []Gap      // by time
 	Notes    []TaskNote // by time
 	Warnings []string
-	slabs    [][]byte
+	slabs    *slabTable
 	// blockTypes has the type of each block of the slabs. With columns of types and streams, an overview takes up to 15% more memory.
 	blockTypes []TypeID
 	// upperTimes has, for each page that is too long for its own column, the bits that are missing there.

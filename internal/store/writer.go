@@ -70,7 +70,7 @@ func (w *Writer) Add(ts int64, stream StreamID, typ TypeID, pid int32, payload [
 	page.time[i] = uint32(ts - w.runBase)
 	w.fill++
 	w.last = ts
-	page.Record[i] = w.intern(typ, recordHead(pid, stream, len(payload)), payload)
+	page.Record[i] = w.intern(typ, stream, pid, payload)
 }
 
 // startRun makes room for an event, or reports that it is not kept.
