@@ -123,11 +123,12 @@ func (s *search) addToGroup(from *source, in *query.Instance, l longInstance) {
 	if key.need != unsure {
 		key.like = from.likeOf(in)
 	}
-	if from.byLike[key] == nil {
-		from.byLike[key] = &group{mayBeRests: key.need == unsure}
-		from.groups = append(from.groups, from.byLike[key])
+	g := from.byLike[key]
+	if g == nil {
+		g = &group{mayBeRests: key.need == unsure}
+		from.byLike[key], from.groups = g, append(from.groups, g)
 	}
-	from.byLike[key].add(l)
+	g.add(l)
 	if l.duration >= noticeable && from.asks(in) {
 		from.longEnds = append(from.longEnds, in.Stop)
 	}

@@ -125,7 +125,10 @@ func spread(sample []longInstance, most int) []longInstance {
 }
 
 func longestFirst(x, y longInstance) int {
-	return cmp.Or(cmp.Compare(y.duration, x.duration), cmp.Compare(x.index, y.index))
+	if x.duration != y.duration {
+		return cmp.Compare(y.duration, x.duration)
+	}
+	return cmp.Compare(x.index, y.index)
 }
 
 // spent is what the typical instance spent on an activity. Only work has an account worth comparing: any other instance is one activity.

@@ -30,12 +30,12 @@ func (s *Source) newDecoder() *decoder {
 
 // decode fills in a step, and reports false for an event that is only a part of one.
 func (d *decoder) decode(e model.Event, s *step) bool {
-	s.kind, s.ts, s.row, s.cpu = d.kinds[e.Type().ID()], e.Time(), int32(e.Row()), int16(e.CPU())
+	s.kind, s.ts, s.row, s.cpu = d.kinds[e.TypeID()], e.Time(), int32(e.Row()), int16(e.CPU())
 	s.prev, s.announced = model.NoThread, false
 	if s.kind == recordStep || s.kind == sampleStep || s.kind == preludeStep {
 		return d.perf.decode(e, s)
 	}
-	id := e.Type().ID()
+	id := e.TypeID()
 	s.thread, s.target = d.thread(d.pid[id], e), -1
 	if s.kind == switchStep || s.kind == execStep {
 		s.prev = d.thread(d.prevPID[id], e)

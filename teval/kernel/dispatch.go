@@ -26,7 +26,7 @@ func (d *dispatcher) on(types []*model.Type, step func(model.Event)) bool {
 func (d *dispatcher) consumer(lose func(model.Gap), finish func(context.Context) error) scan.Consumer {
 	step := func(e model.Event) {
 		if e.CPU() >= 0 {
-			d.steps[e.Type().ID()](e)
+			d.steps[e.TypeID()](e)
 		}
 	}
 	return scan.Consumer{Types: d.types, Step: step, Gap: lose, Finish: finish}

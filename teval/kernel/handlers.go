@@ -24,30 +24,26 @@ const (
 type Handler struct {
 	Entries, Exits []*model.Type
 	id, name       scan.Field
-	stems          map[*model.Type]string
-}
-
-// Identity is equal for an entry and its exit.
-type Identity struct {
-	Number int64
-	Stem   string
+	// stems names the kinds of vector, and stemOf has the place of each type's in it.
+	stems  []string
+	stemOf []int64
 }
 
 // Identify returns what pairs an entry with its exit on one CPU.
-func (h *Handler) Identify(e model.Event) Identity {
-	number, _ := h.id.Int(e)
-	if h.stems == nil {
-		return Identity{Number: number}
+func (h *Handler) Identify(e model.Event) int64 {
+	if h.stems != nil {
+		return h.stemOf[e.TypeID()]
 	}
-	return Identity{number, h.stems[e.Type()]}
+	number, _ := h.id.Int(e)
+	return number
 }
 
 // Name returns the name of the handler that an entry starts.
 func (h *Handler) Name(entry model.Event) string {
-	if name := h.name.Text(entry); name != "" {
+	if name := h.name.Text(entry); name != "" || h.stems == nil {
 		return name
 	}
-	return h.stems[entry.Type()]
+	return h.stems[h.Identify(entry)]
 }
 
 func newHandler(entries, exits []*model.Type, id, name []string) *Handler {
@@ -58,7 +54,8 @@ func newHandler(entries, exits []*model.Type, id, name []string) *Handler {
 // newVectors finds x86's vectors, which have an event pair each, and arm's IPIs.
 func newVectors(trace *model.Trace) *Handler {
 	var entries, exits []*model.Type
-	stems := map[*model.Type]string{}
+	var stems []string
+	var stemOf []int64
 	for _, typ := range trace.Types() {
 		stem, enters := strings.CutSuffix(typ.Name(), "_entry")
 		stem, leaves := strings.CutSuffix(stem, "_exit")
@@ -67,7 +64,11 @@ func newVectors(trace *model.Trace) *Handler {
 		if !isVector && stem != "ipi" || !enters && !leaves {
 			continue
 		}
-		stems[typ] = stem
+		if !slices.Contains(stems, stem) {
+			stems = append(stems, stem)
+		}
+		stemOf = append(stemOf, make([]int64, typ.ID()+1-len(stemOf))...)
+		stemOf[typ.ID()] = int64(slices.Index(stems, stem))
 		if enters {
 			entries = append(entries, typ)
 		} else {
@@ -75,6 +76,6 @@ func newVectors(trace *model.Trace) *Handler {
 		}
 	}
 	h := newHandler(entries, exits, nil, []string{"reason"})
-	h.stems = stems
+	h.stems, h.stemOf = stems, stemOf
 	return h
 }

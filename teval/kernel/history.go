@@ -30,6 +30,8 @@ type WholeStretch struct {
 	Before, After State
 	// StartRow and StopRow are the events at its ends, or -1.
 	StartRow, StopRow int32
+	// Duration is set if it is Closed.
+	Duration int64
 	// ByWaking is set if a sched_waking began it, which only a thread that meant to sleep gets.
 	ByWaking bool
 }
@@ -137,14 +139,14 @@ func (h History) Wholes(kind StretchKind, whole *WholeStretch, visit func()) {
 		if kind.States.has(s.begun) && !kind.NotAfter.has(before) && s.flags&moved == 0 {
 			whole.First, whole.State, whole.Before = i, s.begun, before
 			whole.StartRow, whole.ByWaking = int32(s.start.row()), s.flags&byWaking != 0
-			whole.end(s, h.after(i))
+			whole.end(h.timelines, s, h.after(i))
 			visit()
 		}
 		before = s.state()
 	}
 }
 
-func (w *WholeStretch) end(first, next *threadStretch) {
+func (w *WholeStretch) end(t *timelines, first, next *threadStretch) {
 	w.After, w.StopRow = Unknown, noRow
 	switch {
 	case first.flags&lost != 0:
@@ -157,6 +159,7 @@ func (w *WholeStretch) end(first, next *threadStretch) {
 		w.Ending = Lost
 	default:
 		w.Ending, w.After, w.StopRow = Closed, next.begun, int32(next.start.row())
+		w.Duration = t.startOf(next.stamp) - t.startOf(first.stamp)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // An openHandler has been entered and has not left.
 type openHandler struct {
 	handlerStretch // start is when it last became the innermost
-	id             Identity
+	id             int64
 }
 
 // maxNesting is beyond what hardware does; entries whose exits were filtered out would pile up without it.
@@ -71,7 +71,7 @@ func (f *flattener) left(kind HandlerKind, e model.Event) int {
 }
 
 // find returns the depth at which a handler is open on an event's CPU, or -1.
-func (f *flattener) find(kind HandlerKind, id Identity, e model.Event) int {
+func (f *flattener) find(kind HandlerKind, id int64, e model.Event) int {
 	return slices.IndexFunc(f.open[e.CPU()], func(h openHandler) bool { return h.kind == kind && h.id == id })
 }
 

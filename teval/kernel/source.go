@@ -118,7 +118,7 @@ func (s *Source) use(kind stepKind, types []*model.Type) {
 }
 
 func (s *Source) kindOf(e model.Event) stepKind {
-	if id := e.Type().ID(); id < len(s.kinds) {
+	if id := e.TypeID(); id < len(s.kinds) {
 		return s.kinds[id]
 	}
 	return noStep

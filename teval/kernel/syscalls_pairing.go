@@ -101,6 +101,7 @@ func (p *callPairer) leave(e model.Event) {
 		open.Exit = int32(e.Row())
 		duration := e.Time() - t.since
 		p.longest.Durations.Offer(duration)
+		t.crests.Offer(duration)
 		if duration > p.longest.duration {
 			p.longest.Call, p.longest.Thread, p.longest.duration = *open, thread, duration
 		}

@@ -51,8 +51,14 @@ type Longest struct {
 // Longest returns the longest calls.
 func (s *Syscalls) Longest() Longest { return s.Calls.Get().longest }
 
+// CrestsOf returns those of the durations of a thread's whole calls.
+func (s *Syscalls) CrestsOf(thread model.Thread) greatest.Crests {
+	return s.Calls.Get().threads[thread].crests
+}
+
 type callsOfThread struct {
-	calls chunked.List[Syscall]
+	calls  chunked.List[Syscall]
+	crests greatest.Crests
 	// number is of the latest entry, and since is its time while the call is open.
 	number, since int64
 }

@@ -151,7 +151,7 @@ func (s *Syscalls) readSignatures() {
 
 func (s *Syscalls) verbOf(e model.Event) verb {
 	if s.byType != nil {
-		return s.signatures[e.Type().ID()].verb
+		return s.signatures[e.TypeID()].verb
 	}
 	if number, ok := s.number.Int(e); ok && uint64(number) < uint64(len(s.verbOfNumber)) {
 		return s.verbOfNumber[number]
@@ -161,7 +161,7 @@ func (s *Syscalls) verbOf(e model.Event) verb {
 
 // Argument returns one of the arguments of the call that an event enters, counted from 0.
 func (s *Syscalls) Argument(enter model.Event, index int) (int64, bool) {
-	signature := &s.signatures[enter.Type().ID()]
+	signature := &s.signatures[enter.TypeID()]
 	if index < len(signature.arguments) {
 		return signature.arguments[index].Int(enter)
 	}

@@ -143,7 +143,7 @@ func (f *timerFollower) isHard(e model.Event) bool {
 // open returns the expiry of a timer whose callback a CPU is in, or nil.
 func (f *timerFollower) open(cpu int, id int64) *Expiry {
 	for _, a := range f.nested.open[cpu] {
-		if a.id.Number != id {
+		if a.id != id {
 			continue
 		}
 		if latest := f.latest[cpu].expiry; latest != nil && latest.Row == a.entry {
@@ -158,7 +158,7 @@ func (f *timerFollower) leave(e model.Event) {
 	id, _ := f.id.Int(e)
 	var x *Expiry
 	if depth := f.nested.left(Timer, e); depth >= 0 {
-		x = f.open(e.CPU(), f.nested.open[e.CPU()][depth].id.Number)
+		x = f.open(e.CPU(), f.nested.open[e.CPU()][depth].id)
 	}
 	if x == nil {
 		f.strayExits = append(f.strayExits, int32(e.Row()))
@@ -189,7 +189,7 @@ func (f *timerFollower) wake(e model.Event) {
 	if len(open) == 0 {
 		return
 	}
-	x := f.open(e.CPU(), open[len(open)-1].id.Number)
+	x := f.open(e.CPU(), open[len(open)-1].id)
 	if latest := f.latest[e.CPU()]; latest.expiry == x && x.ArmRow == noRow {
 		f.findArming(woken, latest)
 	}

@@ -60,7 +60,7 @@ func (r *Result) findBasis(ctx context.Context) error {
 	}
 	selected := map[string]bool{}
 	r.EachListed(ctx, func(_ int, in *Instance) {
-		if event, isSample := r.Set.Sampled[r.Trace.Event(in.FirstRow()).Type().ID()]; isSample {
+		if event, isSample := r.Set.Sampled[r.Trace.Event(in.FirstRow()).TypeID()]; isSample {
 			selected[event] = true
 		}
 	})

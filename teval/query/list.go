@@ -38,11 +38,19 @@ func (in *Instance) Fill(start, stop int64, startRow, stopRow int32, thread mode
 	in.StartRow, in.StopRow, in.Thread, in.Item = startRow, stopRow, thread, item
 }
 
-// ReadTimes gives instances the times of their two events. The loop is so short that the processor waits for many at once.
+// ReadTimes gives instances the times of their two events. One that lacks an event reaches to that end of the trace.
+// The loop is so short that the processor waits for many at once.
 func ReadTimes(trace *model.Trace, batch []Instance) {
+	info := trace.Info()
 	for i := range batch {
 		in := &batch[i]
-		in.Start, in.Stop = trace.Event(int(in.StartRow)).Time(), trace.Event(int(in.StopRow)).Time()
+		in.Start, in.Stop = info.Start, info.End
+		if in.StartRow != NoRow {
+			in.Start = trace.Event(int(in.StartRow)).Time()
+		}
+		if in.StopRow != NoRow {
+			in.Stop = trace.Event(int(in.StopRow)).Time()
+		}
 		in.Value = in.Stop - in.Start
 	}
 }
@@ -206,24 +214,19 @@ func (p *Pairs) Len() int { return p.pairs.Len() }
 
 // List lists them in the order that they were added.
 func (p *Pairs) List(trace *model.Trace) List {
-	return Generated(p.Len(), func(index int) Instance {
+	return BetweenRows(trace, p.Len(), func(index int, in *Instance) {
 		pair := p.pairs.At(index)
-		return BetweenRows(trace, pair.startRow, pair.stopRow, pair.thread, pair.item)
+		in.StartRow, in.StopRow, in.Thread, in.Item = pair.startRow, pair.stopRow, pair.thread, pair.item
 	})
 }
 
-// BetweenRows returns an instance whose times are those of its events. One that lacks an event reaches to that end of the trace.
-func BetweenRows(trace *model.Trace, startRow, stopRow int32, thread model.Thread, item int32) Instance {
-	var start, stop int64
-	if startRow == NoRow {
-		start = trace.Info().Start
-	} else {
-		start = trace.Event(int(startRow)).Time()
-	}
-	if stopRow == NoRow {
-		stop = trace.Info().End
-	} else {
-		stop = trace.Event(int(stopRow)).Time()
-	}
-	return Interval(start, stop, startRow, stopRow, thread, item)
+// BetweenRows lists instances whose times are those of their events. fill sets all else.
+func BetweenRows(trace *model.Trace, count int, fill func(index int, in *Instance)) List {
+	return List{count, func(from int, buffer []Instance) int {
+		for i := range buffer {
+			fill(from+i, &buffer[i])
+		}
+		ReadTimes(trace, buffer)
+		return len(buffer)
+	}}
 }

@@ -69,6 +69,8 @@ type Peak struct {
 	// Worst is the instance of the greatest value, the earliest of several.
 	Worst    Instance
 	Greatest *greatest.Values
+	// Crests cover the whole list, in its order. Offer and Join leave them to whoever knows that.
+	Crests greatest.Crests
 }
 
 // NewPeak has room for at most so many instances.
@@ -102,6 +104,7 @@ func findPeak(ctx context.Context, scope Scope, window Window) *Peak {
 	peak := NewPeak(list.Count)
 	list.EachBatch(ctx, 0, list.Count, func(_ int, batch []Instance) {
 		for i := range batch {
+			peak.Crests.Offer(batch[i].Value)
 			if window.Holds(batch[i].Start) && part.Owns(batch[i].Stop) {
 				peak.Offer(&batch[i])
 			}
@@ -146,22 +149,28 @@ func mostConcerning(ctx context.Context, scope Scope, window Window, peak *Peak)
 		return peak.Worst
 	}
 	found, concern := Peak{Worst: peak.Worst}, set.Concern(&peak.Worst)
+	var least int64
+	mayBeAnswer := func(value int64) bool { return value >= least && (concern < OfProgram || value >= found.Worst.Value) }
+	examine := func(_ int, in *Instance) {
+		if !mayBeAnswer(in.Value) || !window.Holds(in.Start) || !part.Owns(in.Stop) {
+			return
+		}
+		if own := set.Concern(in); own > concern || own == concern && found.isWorse(in) {
+			found.Worst, concern = *in, own
+		}
+	}
 	// A concern costs far more than a value, and the longest hundredth mostly has the answer.
-	for _, least := range []int64{peak.Greatest.P99(peak.Count), math.MinInt64} {
+	for _, least = range []int64{peak.Greatest.P99(peak.Count), math.MinInt64} {
 		if concern == OfProgram {
 			break
 		}
-		set.Whole.EachBatch(ctx, 0, set.Whole.Count, func(_ int, batch []Instance) {
-			for i := range batch {
-				in := &batch[i]
-				if in.Value < least || concern == OfProgram && !found.isWorse(in) || !window.Holds(in.Start) || !part.Owns(in.Stop) {
-					continue
-				}
-				if own := set.Concern(in); own > concern || own == concern && found.isWorse(in) {
-					found.Worst, concern = *in, own
-				}
+		from := 0
+		for _, crest := range peak.Crests {
+			if mayBeAnswer(crest.Value) {
+				set.Whole.Each(ctx, from, from+crest.Count, examine)
 			}
-		})
+			from += crest.Count
+		}
 	}
 	return found.Worst
 }

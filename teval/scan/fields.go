@@ -44,7 +44,7 @@ func FieldOf(types []*model.Type, names ...string) Field {
 
 // Of returns the field of an event's type, or nil.
 func (f Field) Of(e model.Event) *model.Field {
-	if id := e.Type().ID(); id < len(f) {
+	if id := e.TypeID(); id < len(f) {
 		return f[id]
 	}
 	return nil
@@ -76,6 +76,6 @@ func SetOf(types []*model.Type) TypeSet {
 
 // Has reports whether the event's type is in the set.
 func (s TypeSet) Has(e model.Event) bool {
-	id := e.Type().ID()
+	id := e.TypeID()
 	return id < len(s) && s[id]
 }

@@ -73,7 +73,7 @@ func (c counting) keys(types []*model.Type) (keys []query.Key, err error) {
 	}
 	keys[0].IDs = func(batch []query.Instance, ids []int64) {
 		for i := range batch {
-			ids[i] = int64(c.Trace.Event(int(batch[i].StartRow)).Type().ID())
+			ids[i] = int64(c.Trace.Event(int(batch[i].StartRow)).TypeID())
 		}
 	}
 	return keys, nil

@@ -98,10 +98,6 @@ func (s *Source) handlerSet(kind kernel.HandlerKind, nameKey string) *query.Set 
 
 // pairHandlers pairs entries with exits on each CPU.
 func (s *Source) pairHandlers(kind kernel.HandlerKind, set *query.Set) plan {
-	type onCPU struct {
-		cpu int
-		id  kernel.Identity
-	}
 	h := s.Schedule.Interrupts.Handlers[kind]
-	return pairEvents(s, set, oneCPU, func(e model.Event, _ model.Thread) onCPU { return onCPU{e.CPU(), h.Identify(e)} })
+	return pairEvents(s, set, oneCPU, func(e model.Event, _ model.Thread) owned { return owned{int64(e.CPU()), h.Identify(e)} })
 }

@@ -74,7 +74,7 @@ func wakerFamily(waker kernel.Waker) string {
 	return kernel.Family(waker.Name)
 }
 
-func (s *Source) sampleSleeps(thread model.Thread) (sample []wokenSleep) {
+func (s *Source) sampleSleeps(thread model.Thread) (sample []*wokenSleep) {
 	const batches = 4
 	history := s.Schedule.History(thread)
 	count := history.Len()
@@ -86,7 +86,7 @@ func (s *Source) sampleSleeps(thread model.Thread) (sample []wokenSleep) {
 			}
 			sleep := s.Schedule.Stretch(thread, i)
 			if waker, woken := s.Schedule.WakerOf(sleep); woken {
-				sample = append(sample, wokenSleep{sleep, wakerFamily(waker), waker.Thread == model.NoThread || waker.Timer != "", batch, restCall{}})
+				sample = append(sample, &wokenSleep{sleep, wakerFamily(waker), waker.Thread == model.NoThread || waker.Timer != "", batch, restCall{}})
 			}
 		}
 	}
@@ -100,12 +100,12 @@ func (s *Source) beatOf(thread model.Thread) (best Beat) {
 		return best
 	}
 	sample := s.withEarlierSleeps(thread)
-	var bestRest wokenSleep
+	bestRest := &wokenSleep{}
 	for _, waker := range commonWakers(sample) {
 		if waker == "" && best.Period > 0 {
 			break
 		}
-		own := slices.DeleteFunc(slices.Clone(sample), func(sleep wokenSleep) bool { return waker != "" && sleep.waker != waker })
+		own := slices.DeleteFunc(slices.Clone(sample), func(sleep *wokenSleep) bool { return waker != "" && sleep.waker != waker })
 		period, rests := regularAmong(own)
 		if period == 0 {
 			period, rests = regularAmong(longOnes(own))
@@ -113,7 +113,7 @@ func (s *Source) beatOf(thread model.Thread) (best Beat) {
 		if period == 0 {
 			continue
 		}
-		slices.SortFunc(rests, func(x, y wokenSleep) int { return cmp.Compare(x.Duration(), y.Duration()) })
+		slices.SortFunc(rests, func(x, y *wokenSleep) int { return cmp.Compare(x.Duration(), y.Duration()) })
 		// An answer comes as regularly as the question, but the thread rests for longer than it waits for that.
 		if usual := rests[len(rests)/2]; usual.Duration() > bestRest.Duration() {
 			best = Beat{Period: period, ByInterrupt: usual.byInterrupt, waker: waker, rest: rests[len(rests)-1].Duration()}
@@ -131,7 +131,7 @@ func (s *Source) beatOf(thread model.Thread) (best Beat) {
 }
 
 // commonWakers lists those that end enough sleeps to give a beat, and then "" for all of them together.
-func commonWakers(sample []wokenSleep) (wakers []string) {
+func commonWakers(sample []*wokenSleep) (wakers []string) {
 	counts := map[string]int{}
 	for _, sleep := range sample {
 		if counts[sleep.waker]++; counts[sleep.waker] == leastBeats+1 {
@@ -145,7 +145,7 @@ func commonWakers(sample []wokenSleep) (wakers []string) {
 }
 
 // longOnes leaves out the naps that a thread takes inside its cycles.
-func longOnes(sleeps []wokenSleep) []wokenSleep {
+func longOnes(sleeps []*wokenSleep) []*wokenSleep {
 	if len(sleeps) == 0 {
 		return nil
 	}
@@ -155,13 +155,13 @@ func longOnes(sleeps []wokenSleep) []wokenSleep {
 	}
 	slices.Sort(durations)
 	long := durations[len(durations)*9/10]
-	return slices.DeleteFunc(sleeps, func(sleep wokenSleep) bool { return sleep.Duration() < long/2 })
+	return slices.DeleteFunc(sleeps, func(sleep *wokenSleep) bool { return sleep.Duration() < long/2 })
 }
 
 // regularAmong returns the time between the ends of some sleeps, and those that keep to it, if two thirds do.
-func regularAmong(sleeps []wokenSleep) (period int64, onBeat []wokenSleep) {
+func regularAmong(sleeps []*wokenSleep) (period int64, onBeat []*wokenSleep) {
 	var intervals []int64
-	var later []wokenSleep
+	var later []*wokenSleep
 	for i := 1; i < len(sleeps); i++ {
 		if sleeps[i].batch == sleeps[i-1].batch {
 			intervals, later = append(intervals, sleeps[i].Stop-sleeps[i-1].Stop), append(later, sleeps[i])

@@ -49,7 +49,7 @@ func (s *Source) livedEarlier(thread model.Thread) bool {
 	return born < s.Trace.Window().From
 }
 
-func (s *Source) earlierSleeps(thread model.Thread) []wokenSleep {
+func (s *Source) earlierSleeps(thread model.Thread) []*wokenSleep {
 	if sleeps := s.earlier.sleeps[s.Trace.PID(thread)]; sleeps != nil && s.livedEarlier(thread) {
 		return sleeps
 	}
@@ -57,12 +57,12 @@ func (s *Source) earlierSleeps(thread model.Thread) []wokenSleep {
 }
 
 // withEarlierSleeps is sampleSleeps. The earlier ones lead up to its first batch.
-func (s *Source) withEarlierSleeps(thread model.Thread) []wokenSleep {
-	isEarlier := func(sleep wokenSleep) bool { return sleep.Stop < s.Trace.Window().From }
+func (s *Source) withEarlierSleeps(thread model.Thread) []*wokenSleep {
+	isEarlier := func(sleep *wokenSleep) bool { return sleep.Stop < s.Trace.Window().From }
 	return slices.Concat(s.earlierSleeps(thread), slices.DeleteFunc(s.sampleSleeps(thread), isEarlier))
 }
 
-func (s *Source) callOf(sleep wokenSleep) restCall {
+func (s *Source) callOf(sleep *wokenSleep) restCall {
 	if sleep.Thread == model.NoThread {
 		return sleep.call
 	}
@@ -70,7 +70,7 @@ func (s *Source) callOf(sleep wokenSleep) restCall {
 }
 
 // sleepsToCarry copies the latest sleeps of a living thread that has few.
-func (s *Source) sleepsToCarry(thread model.Thread) (sleeps []wokenSleep) {
+func (s *Source) sleepsToCarry(thread model.Thread) (sleeps []*wokenSleep) {
 	const most = 64
 	if _, died := s.Schedule.Life(thread); died < s.nextWindow || s.Schedule.StretchCount(thread) > stretchesInBatch {
 		return nil
@@ -78,7 +78,7 @@ func (s *Source) sleepsToCarry(thread model.Thread) (sleeps []wokenSleep) {
 	for _, sleep := range s.withEarlierSleeps(thread) {
 		if call := s.callOf(sleep); sleep.Stop < s.nextWindow {
 			call.name = strings.Clone(call.name)
-			sleeps = append(sleeps, wokenSleep{kernel.Stretch{Start: sleep.Start, Stop: sleep.Stop}, strings.Clone(sleep.waker), sleep.byInterrupt, 0, call})
+			sleeps = append(sleeps, &wokenSleep{kernel.Stretch{Start: sleep.Start, Stop: sleep.Stop}, strings.Clone(sleep.waker), sleep.byInterrupt, 0, call})
 		}
 	}
 	return sleeps[max(len(sleeps)-most, 0):]

@@ -27,7 +27,7 @@ type sampledEvent struct {
 
 // weigh reports false for a counter that gained nothing, which perf does not take for a sample either.
 func (e *sampledEvent) weigh(sample model.Event) (weight int64, counts bool) {
-	weight, _ = e.weights[sample.Type().ID()].Int(sample)
+	weight, _ = e.weights[sample.TypeID()].Int(sample)
 	return weight, weight != 0 || !e.isCounter
 }
 

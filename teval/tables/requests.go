@@ -77,9 +77,9 @@ func (s *Source) planWork(find func(context.Context) (*kernel.WorkList, error), 
 
 // listWork gives each instance its index as its Item.
 func (s *Source) listWork(work *chunked.List[kernel.Work]) query.List {
-	return query.Generated(work.Len(), func(i int) query.Instance {
+	return query.BetweenRows(s.Trace, work.Len(), func(i int, in *query.Instance) {
 		w := work.At(i)
-		return query.BetweenRows(s.Trace, w.StartRow, w.StopRow, w.Thread, int32(i))
+		in.StartRow, in.StopRow, in.Thread, in.Item = w.StartRow, w.StopRow, w.Thread, int32(i)
 	})
 }
 

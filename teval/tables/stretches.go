@@ -12,6 +12,7 @@ import (
 	"tracetui/internal/parallel"
 	"tracetui/model"
 	"tracetui/teval"
+	"tracetui/teval/internal/greatest"
 	"tracetui/teval/kernel"
 	"tracetui/teval/query"
 	"tracetui/teval/scan"
@@ -40,6 +41,7 @@ type stretchList struct {
 	byThread    query.Sections
 	unpaired    query.Pairs
 	counts      teval.Counts
+	crests      greatest.Crests
 
 	// These are of the thread in hand, and of the core that has it. peak is nil if no summary is wanted.
 	thread  model.Thread
@@ -91,12 +93,16 @@ func (r *builder) pickStretches(ctx context.Context, picker stretchPicker) ([]*s
 		lists[i].collect(min(size, threads-i*size), picker)
 		return nil
 	})
-	for _, other := range peaks[1:] {
-		if other != nil {
-			peaks[0].Join(other)
-		}
+	if err != nil || !r.forSummary {
+		return lists, nil, err
 	}
-	return lists, peaks[0], err
+	for _, other := range peaks[1:] {
+		peaks[0].Join(other)
+	}
+	for _, l := range lists {
+		peaks[0].Crests, l.crests = append(peaks[0].Crests, l.crests...), nil
+	}
+	return lists, peaks[0], nil
 }
 
 func (l *stretchList) collect(threads int, picker stretchPicker) {
@@ -137,9 +143,7 @@ func (l *stretchList) add(e *kernel.WholeStretch) {
 		l.counts.Matched++
 		l.firsts.Append(int32(e.First))
 		if l.peak != nil {
-			var in query.Instance
-			fillStretch(&in, l.history, l.thread, int32(e.First))
-			l.peak.Offer(&in)
+			l.offer(e)
 		}
 	case kernel.Open:
 		l.counts.NeverStopped++
@@ -149,6 +153,16 @@ func (l *stretchList) add(e *kernel.WholeStretch) {
 	case kernel.Contradicted:
 		l.counts.Cancelled++
 	}
+}
+
+// offer reads no more than the duration of a stretch that cannot be the worst.
+func (l *stretchList) offer(e *kernel.WholeStretch) {
+	in := query.Instance{Value: e.Duration}
+	if in.Value >= l.peak.Worst.Value {
+		fillStretch(&in, l.history, l.thread, int32(e.First))
+	}
+	l.peak.Offer(&in)
+	l.crests.Offer(in.Value)
 }
 
 // neverStarted accounts for an event that ends an interval whose start was not seen.

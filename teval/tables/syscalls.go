@@ -81,6 +81,9 @@ func (l *syscallList) peak() *query.Peak {
 	}
 	longest := l.Longest()
 	peak := &query.Peak{Count: l.counts.Matched, Greatest: longest.Durations}
+	for thread := range l.ByThread() {
+		peak.Crests = append(peak.Crests, l.CrestsOf(thread)...)
+	}
 	worst := []query.Instance{{StartRow: longest.Call.Enter, StopRow: longest.Call.Exit, Thread: longest.Thread, Item: noItem}}
 	query.ReadTimes(l.Trace, worst)
 	peak.Worst = worst[0]

@@ -20,7 +20,7 @@ import (
 type Inferences struct {
 	beats map[int]*carriedBeat // by pid
 	// sleeps has, by pid, those of the threads that have no beat so far.
-	sleeps    map[int][]wokenSleep
+	sleeps    map[int][]*wokenSleep
 	usesGlibc bool
 }
 
@@ -39,13 +39,13 @@ func (s *Source) Inferences() Inferences {
 	if beats == nil || !hasBeats(s) {
 		return next
 	}
-	next.beats, next.sleeps = beats.next, map[int][]wokenSleep{}
+	next.beats, next.sleeps = beats.next, map[int][]*wokenSleep{}
 	for thread := range model.Thread(s.Trace.Threads()) {
 		if pid := s.Trace.PID(thread); s.Schedule.IsTask(thread) && next.beats[pid] == nil {
 			next.sleeps[pid] = s.sleepsToCarry(thread)
 		}
 	}
-	maps.DeleteFunc(s.earlier.sleeps, func(pid int, _ []wokenSleep) bool { return next.beats[pid] == nil })
+	maps.DeleteFunc(s.earlier.sleeps, func(pid int, _ []*wokenSleep) bool { return next.beats[pid] == nil })
 	return next
 }
 
