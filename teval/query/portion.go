@@ -62,6 +62,7 @@ func PortionOf(ctx context.Context, scope Scope, next int64) (p *Portion, carry 
 		for i := range batch {
 			in := &batch[i]
 			carry = set.appendIfOpen(carry, in, next)
+			peak.Crests.Offer(in.Value)
 			if !window.Owns(in.Stop) {
 				continue
 			}
