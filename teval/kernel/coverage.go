@@ -115,6 +115,9 @@ func (s *Schedule) Told(thread model.Thread) bool { return !s.Timelines.Get().th
 // Unseen returns how many of a thread's switches others show to be missing.
 func (s *Schedule) Unseen(thread model.Thread) int { return s.Timelines.Get().threads[thread].unseen() }
 
+// LacksSwitches reports whether any switch shows that another was not recorded.
+func (s *Schedule) LacksSwitches() bool { return s.Timelines.Get().coverage.contradictions > 0 }
+
 // Warnings says what the switches cannot tell, and what to record instead.
 func (s *Schedule) Warnings() []string {
 	c := &s.Timelines.Get().coverage

@@ -91,8 +91,8 @@ func (s *Source) isEstimate(d *definition, portion *query.Portion) bool {
 	case !slices.Contains(d.events, switchEvents[0]):
 		return false
 	}
-	// A loss ends a state at the last event before it, which an earlier window may have taken for unfinished.
-	return s.Schedule.FollowsSomeTasks() || d.windowed && len(s.Trace.Gaps()) > 0
+	// A loss or a missing switch casts doubt on a state, of which an earlier window has already counted a part.
+	return s.Schedule.FollowsSomeTasks() || d.windowed && (len(s.Trace.Gaps()) > 0 || s.Schedule.LacksSwitches())
 }
 
 // latestRows lists the last events of some names before a time. A window may have the starts of a table, and the first stop only come later.

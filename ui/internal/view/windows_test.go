@@ -130,6 +130,12 @@ func TestWindowsKeepWhatOnlyAnEarlierOneShows(t *testing.T) {
 	}
 }
 
+func TestWindowsMarkTheTimesAroundAMissingSwitch(t *testing.T) {
+	if _, whole := bothWays(t, corpus.Path(t, "trouble/hotplug.dat"), 4); !whole.Whole.portion("cputime").IsEstimate {
+		t.Error("cputime passes for exact, though a CPU went offline with no switch")
+	}
+}
+
 func TestWindowsNarrowTheFindings(t *testing.T) {
 	atOnce, whole := bothWays(t, corpus.Shipped("faults/inversion.dat"), 3)
 	first := whole.Whole.found.Findings[0]
