@@ -82,6 +82,8 @@ type Figures struct {
 	Peak *Peak
 	// Concern, if set, ranks an instance before its value does, when a summary names the worst.
 	Concern func(*Instance) Concern
+	// ForMain lists, where instances are Repeated, those with no Parent. No other adds to Main, so a summary groups only these.
+	ForMain *List
 	// Tally, if set, is a quicker way than grouping to the number of the instances that the trace owns, and to each row's total of Main.
 	Tally func(context.Context) (count int, rows []Tallied)
 }

@@ -197,6 +197,9 @@ func (r *Result) leadingRow(ctx context.Context) (int, error) {
 func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, error) {
 	brief := *scope.Set
 	brief.AddUp, brief.Details = nil, nil
+	if brief.ForMain != nil {
+		brief.Whole, brief.Nesting = *brief.ForMain, Nesting{}
+	}
 	brief.Measures = slices.DeleteFunc(slices.Clone(brief.Measures), func(m Measure) bool { return m.Name != brief.Main })
 	r, err := Run(ctx, Scope{Trace: scope.Trace, Set: &brief}, Query{Window: window})
 	if err != nil || r.Count() == 0 {
@@ -206,18 +209,5 @@ func summarizeRows(ctx context.Context, scope Scope, window *Window) (Summary, e
 	if err != nil {
 		return Summary{}, err
 	}
-	return Summary{Count: r.countOutermost(), Worst: r.RowName(leader)}, nil
-}
-
-// countOutermost is Count without the instances that only repeat the one around them.
-func (r *Result) countOutermost() (count int) {
-	if !r.Set.Repeated {
-		return r.Count()
-	}
-	for index := range r.list.Count {
-		if r.groupOf[index] != leftOut && r.Set.Parent(index) < 0 {
-			count++
-		}
-	}
-	return count
+	return Summary{Count: r.Count(), Worst: r.RowName(leader)}, nil
 }

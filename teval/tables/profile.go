@@ -134,6 +134,13 @@ func (p *profile) fill(number, from int, buffer []query.Instance) {
 	}
 }
 
+func (p *profile) readInnermost(from int, buffer []query.Instance) int {
+	for i := range buffer {
+		p.fill(from+i, 0, buffer[i:i+1])
+	}
+	return len(buffer)
+}
+
 func isInnermost(in *query.Instance) bool { return in.Item > 0 }
 
 // stackUpTo returns the stack that ends in an instance's frame.
@@ -178,6 +185,7 @@ func (p *profile) figures() query.Figures {
 	return query.Figures{
 		Value:   sheet.Column{Name: "period", Unit: unit},
 		Main:    "self",
+		ForMain: &query.List{Count: len(p.samples), Read: p.readInnermost},
 		Sampled: sampled(p.event),
 		Measures: append([]query.Measure{
 			{Name: "samples", Unit: sheet.Count, Of: samples},
