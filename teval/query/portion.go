@@ -57,19 +57,16 @@ func PortionOf(ctx context.Context, scope Scope, next int64) (p *Portion, carry 
 		p.addTotals(slices.Values(rows))
 		return p, nil, nil
 	}
-	peak := NewPeak(set.Whole.Count)
-	set.Whole.EachBatch(ctx, 0, set.Whole.Count, func(_ int, batch []Instance) {
+	peak := findPeak(ctx, scope, Always, func(batch []Instance) {
 		for i := range batch {
 			in := &batch[i]
 			carry = set.appendIfOpen(carry, in, next)
-			peak.Crests.Offer(in.Value)
 			if !window.Owns(in.Stop) {
 				continue
 			}
 			if in.Start < window.From {
 				p.Carried++
 			}
-			peak.Offer(in)
 			p.addValues(bucketOf(max(in.Value, 0)), 1)
 		}
 	})

@@ -99,7 +99,8 @@ func (p *Peak) Join(other *Peak) {
 	p.Greatest.Join(other.Greatest)
 }
 
-func findPeak(ctx context.Context, scope Scope, window Window) *Peak {
+// findPeak also shows every batch to visit, which spares its caller a second reading of the list.
+func findPeak(ctx context.Context, scope Scope, window Window, visit func([]Instance)) *Peak {
 	list, part := scope.Set.Whole, scope.Trace.Window()
 	peak := NewPeak(list.Count)
 	list.EachBatch(ctx, 0, list.Count, func(_ int, batch []Instance) {
@@ -109,6 +110,7 @@ func findPeak(ctx context.Context, scope Scope, window Window) *Peak {
 				peak.Offer(&batch[i])
 			}
 		}
+		visit(batch)
 	})
 	return peak
 }
@@ -116,7 +118,7 @@ func findPeak(ctx context.Context, scope Scope, window Window) *Peak {
 func summarizeValues(ctx context.Context, scope Scope, window Window) (Summary, error) {
 	peak := scope.Set.Peak
 	if peak == nil || window != Always || scope.Trace.Window().IsPart() {
-		peak = findPeak(ctx, scope, window)
+		peak = findPeak(ctx, scope, window, func([]Instance) {})
 	}
 	if peak.Count == 0 || ctx.Err() != nil {
 		return Summary{}, context.Cause(ctx)
